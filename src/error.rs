@@ -1,0 +1,71 @@
+//! The one error type: whose fault it is, what happened, and the mend.
+
+use std::fmt::{self, Display};
+use std::path::Path;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Fault {
+    /// Bad arguments or input. Nothing was changed.
+    Input,
+    /// The database file is not sound.
+    Damage,
+    Other,
+}
+
+#[derive(Debug)]
+pub struct Error {
+    pub fault: Fault,
+    pub message: String,
+    pub hint: Option<String>,
+}
+
+impl Error {
+    pub fn new(fault: Fault, message: impl Display) -> Self {
+        Self { fault, message: message.to_string(), hint: None }
+    }
+
+    pub fn input(message: impl Display) -> Self {
+        Self::new(Fault::Input, message)
+    }
+
+    pub fn failed(message: impl Display) -> Self {
+        Self::new(Fault::Other, message)
+    }
+
+    pub fn hint(self, hint: impl Display) -> Self {
+        Self { hint: Some(hint.to_string()), ..self }
+    }
+
+    pub fn exit_code(&self) -> u8 {
+        if self.fault == Fault::Input { 2 } else { 1 }
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)?;
+        self.hint.iter().try_for_each(|hint| write!(f, "\nhint: {hint}"))
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<serde_json::Error> for Error {
+    fn from(error: serde_json::Error) -> Self {
+        Self::failed(error)
+    }
+}
+
+/// Names the file in an I/O error, which by itself never does.
+pub trait OnPath<T> {
+    /// `verb` completes "cannot … PATH".
+    fn on_path(self, verb: &str, path: &Path) -> Result<T>;
+}
+
+impl<T> OnPath<T> for std::io::Result<T> {
+    fn on_path(self, verb: &str, path: &Path) -> Result<T> {
+        self.map_err(|error| Error::failed(format!("cannot {verb} {}: {error}", path.display())))
+    }
+}

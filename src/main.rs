@@ -1,0 +1,5 @@
+mod error;
+mod model;
+mod text;
+
+fn main() {}

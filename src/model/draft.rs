@@ -1,0 +1,72 @@
+//! An item as someone states it, before it is in the ledger.
+
+use super::statement::clean_all;
+use super::{By, Details, Id, Identity, Kind, Tier, limits};
+use crate::text::length;
+
+#[derive(Debug, Clone, Default, PartialEq, serde::Serialize)]
+pub struct Draft {
+    pub kind: Kind,
+    pub text: String,
+    pub details: Details,
+    pub scope: String,
+    pub by: By,
+    pub tier: Option<Tier>,
+    /// Ids as they were typed.
+    pub supersedes: Vec<String>,
+}
+
+impl Draft {
+    pub fn new(kind: Kind, text: impl Into<String>) -> Self {
+        Self { kind, text: text.into(), ..Self::default() }
+    }
+
+    /// The draft as it will be stored: redacted, with its scope spelt one way.
+    pub fn cleaned(mut self) -> Self {
+        clean_all([&mut self.text, &mut self.scope]);
+        self.details.clean();
+        let folders = self.scope.split(['/', '\\']).filter(|part| !matches!(*part, "" | "."));
+        self.scope = folders.collect::<Vec<_>>().join("/");
+        self
+    }
+
+    pub fn identity(&self, session: Option<&str>) -> Identity {
+        Identity {
+            kind: self.kind,
+            text: self.text.clone(),
+            scope: self.scope.clone(),
+            session: session.filter(|_| self.kind == Kind::Question).map(str::to_owned),
+            repeat: 0,
+        }
+    }
+
+    /// Each reason to refuse it, with the mend.
+    pub fn faults(&self) -> Vec<String> {
+        let mut faults = Vec::new();
+        let is_blank = |text: &str| crate::text::inert(text).trim().is_empty();
+        if is_blank(&self.text) {
+            faults.push(format!("the {} has no text; give it some, or leave it out", self.kind));
+        }
+        if self.kind == Kind::Worked && is_blank(&self.details.evidence) {
+            faults
+                .push("`worked` needs `evidence`; without any, record it as `untried`".to_owned());
+        }
+        if self.kind == Kind::Failed && is_blank(&self.details.why) {
+            faults.push("`failed` needs `why`: the exact error or reason".to_owned());
+        }
+        let size: usize =
+            self.details.texts().chain([&self.text, &self.scope]).map(|t| length(t)).sum();
+        if size > limits::ITEM_CHARS {
+            faults.push(format!(
+                "the {} has {size} characters, over the limit of {}; keep it in a file and name that",
+                self.kind,
+                limits::ITEM_CHARS
+            ));
+        }
+        let bad_ids = self.supersedes.iter().filter_map(|typed| Id::starting_with(typed).err());
+        faults.extend(bad_ids.map(|error| {
+            format!("`supersedes`: {}; give an earlier item's id, or use `rejected`", error.message)
+        }));
+        faults
+    }
+}

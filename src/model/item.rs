@@ -1,0 +1,107 @@
+//! An item as it stands now, derived from its facts.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use super::{By, Confidence, Details, Id, Identity, Kind, Mark, Recorded, Status, Tier, Time};
+use super::{Sighting, Via};
+
+/// Its fields are the JSON that commands print.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Item {
+    #[serde(serialize_with = "Id::short")]
+    pub id: Id,
+    pub kind: Kind,
+    pub text: String,
+    #[serde(flatten)]
+    pub details: Details,
+    pub scope: String,
+    pub by: By,
+    pub tier: Tier,
+    #[serde(serialize_with = "Id::short_list")]
+    pub supersedes: Vec<Id>,
+    pub status: Status,
+    pub answer: Option<String>,
+    /// When a snoozed question comes back.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub until: Option<Time>,
+    /// When it was first stated.
+    pub at: Time,
+    #[serde(skip)]
+    pub last_at: Time,
+    /// The session, branch and author of its first statement.
+    pub session: Option<String>,
+    pub branch: Option<String>,
+    pub author: Option<String>,
+    pub seen: u32,
+    /// The captured message that it comes from, and that message's line.
+    #[serde(skip)]
+    pub message: Option<Id>,
+    pub line: Option<u64>,
+    /// Set when word rules found it and nobody has confirmed it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub guess: Option<Confidence>,
+}
+
+impl Item {
+    /// Folds an item's facts. The order in which they are given, or arrived, makes no difference.
+    pub fn derive(
+        identity: &Recorded<Identity>,
+        sightings: &[Recorded<Sighting>],
+        marks: &[Recorded<Mark>],
+    ) -> Self {
+        let mut sightings: Vec<_> = sightings.iter().collect();
+        sightings.sort_by_key(|sighting| (sighting.revision, sighting.at, sighting.id));
+        let first = sightings.first();
+
+        let mut details = Details::default();
+        sightings.iter().for_each(|sighting| details.update(&sighting.details));
+
+        // A pin, or a tier given by hand, outranks whatever later sweeps say.
+        let tiers = sightings.iter().filter(|sighting| sighting.tier.is_some());
+        let tier = tiers.max_by_key(|sighting| matches!(sighting.via, Via::Pin | Via::Hand));
+
+        // Statuses are declared from the most alive to the most ended, so ties go to "ended".
+        let mark = marks.iter().max_by_key(|mark| (mark.counter, mark.status, mark.id));
+        let supersedes: BTreeSet<_> =
+            sightings.iter().flat_map(|s| &s.supersedes).copied().collect();
+        let stated = || sightings.iter().filter(|sighting| sighting.via != Via::Pin);
+
+        Self {
+            id: identity.id,
+            kind: identity.kind,
+            text: identity.text.clone(),
+            details,
+            scope: identity.scope.clone(),
+            by: sightings.iter().map(|sighting| sighting.by).max().unwrap_or_default(),
+            tier: tier.and_then(|sighting| sighting.tier).unwrap_or(identity.kind.default_tier()),
+            supersedes: supersedes.into_iter().collect(),
+            status: mark.map_or(identity.kind.live_status(), |mark| mark.status),
+            answer: mark.map(|mark| mark.answer.clone()).filter(|answer| !answer.is_empty()),
+            until: mark.and_then(|mark| mark.until),
+            at: stated().map(|sighting| sighting.at).min().unwrap_or(identity.at),
+            last_at: stated().map(|sighting| sighting.at).max().unwrap_or(identity.at),
+            session: first.and_then(|sighting| sighting.origin.session.clone()),
+            branch: first.and_then(|sighting| sighting.origin.branch.clone()),
+            author: first.and_then(|sighting| sighting.origin.author.clone()),
+            seen: stated().count() as u32,
+            message: sightings.iter().find_map(|sighting| sighting.message),
+            line: sightings.iter().find_map(|sighting| sighting.line),
+            guess: None,
+        }
+    }
+
+    /// The item as of `now`: a snooze that has run out leaves the question open.
+    pub fn woken(mut self, now: Time) -> Self {
+        if self.status == Status::Snoozed && self.until.is_none_or(|until| until <= now) {
+            (self.status, self.until) = (Status::Open, None);
+        }
+        self
+    }
+
+    /// Its title, or failing that its text.
+    pub fn title(&self) -> &str {
+        if self.details.title.is_empty() { &self.text } else { &self.details.title }
+    }
+}

@@ -1,0 +1,71 @@
+//! The small vocabularies that describe an item.
+
+use std::str::FromStr;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString, IntoStaticStr, VariantNames};
+
+use crate::text::clip;
+
+/// Declares an enum whose variants have one lower-case name in JSON, in SQL and on screen.
+macro_rules! vocabulary {
+    ($(#[$meta:meta])* $name:ident { $($variants:tt)* }) => {
+        $(#[$meta])*
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Serialize, Deserialize, JsonSchema, Display, EnumString, IntoStaticStr, VariantNames)]
+        #[serde(rename_all = "lowercase")]
+        #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+        pub enum $name { $($variants)* }
+    };
+}
+
+vocabulary! {
+    #[derive(Default)]
+    Kind {
+        Constraint, Feedback, Decision, #[default] Note, Setup,
+        Task, Blocker, Question, Failed, Worked, Fact, Untried,
+    }
+}
+
+vocabulary! { Tier { Priority, Working, Scratch } }
+
+vocabulary! {
+    #[derive(Default)]
+    By { #[default] Agent, Person }
+}
+
+vocabulary! { Status { Active, Open, Snoozed, Cleared, Done, Dropped, Answered, Superseded, Deleted } }
+
+impl Kind {
+    pub fn default_tier(self) -> Tier {
+        match self {
+            Self::Constraint | Self::Feedback | Self::Decision | Self::Note | Self::Setup => {
+                Tier::Priority
+            }
+            _ => Tier::Working,
+        }
+    }
+
+    /// The status of an item of this kind that nothing has ended.
+    pub fn live_status(self) -> Status {
+        if self == Self::Question { Status::Open } else { Status::Active }
+    }
+
+    /// Whether it says how to work, whatever the task.
+    pub fn is_rule(self) -> bool {
+        matches!(self, Self::Constraint | Self::Feedback)
+    }
+}
+
+impl Status {
+    pub fn has_ended(self) -> bool {
+        !matches!(self, Self::Active | Self::Open | Self::Snoozed)
+    }
+}
+
+/// Reads one of a vocabulary's names in any letter case; the error lists them.
+pub fn parse_name<T: FromStr + VariantNames>(name: &str) -> Result<T, String> {
+    let unknown = |_| format!("`{}` is not one of {}", clip(name, 40), T::VARIANTS.join(", "));
+    name.trim().parse().map_err(unknown)
+}

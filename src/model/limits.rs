@@ -1,0 +1,16 @@
+//! Stated limits on input, each well above what real use brings.
+
+/// Characters in one item, all of its fields together. A long decision record has about 20,000.
+pub const ITEM_CHARS: usize = 100_000;
+
+/// Bytes in one sweep document or imported note file.
+pub const DOCUMENT_BYTES: usize = 4 << 20;
+
+/// Entries of every sort in one sweep. A long session gives about forty.
+pub const SWEEP_ENTRIES: usize = 10_000;
+
+/// Characters kept of one captured message. Anything longer is a paste, so its ends are kept.
+pub const MESSAGE_CHARS: usize = 32_000;
+
+/// Characters kept of one compaction summary.
+pub const SUMMARY_CHARS: usize = 200_000;

@@ -1,0 +1,26 @@
+//! The types that everything else passes around. No SQL and no I/O.
+
+mod captured;
+mod draft;
+mod fact;
+mod guess;
+mod id;
+mod item;
+mod kinds;
+pub mod limits;
+mod session;
+mod statement;
+mod sweep;
+mod time;
+
+pub use captured::{Ask, Compaction, FileWrite, Form, Message, Recorded, Restore, Role, Thread};
+pub use draft::Draft;
+pub use fact::{Body, Fact, Tombstone};
+pub use guess::{Confidence, Guess};
+pub use id::Id;
+pub use item::Item;
+pub use kinds::{By, Kind, Status, Tier, parse_name};
+pub use session::{Origin, Session, SessionEvent, SessionStep};
+pub use statement::{Details, Identity, Mark, Sighting, Via};
+pub use sweep::{Answer, FileNote, Handoff, Outcome, Reading, Sweep, SweepDocument};
+pub use time::Time;

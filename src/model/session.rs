@@ -1,0 +1,66 @@
+//! Sessions, and where in a project something was said.
+
+use chrono::TimeDelta;
+use serde::{Deserialize, Serialize};
+
+use super::{Id, Time};
+
+/// Who was working where.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Origin {
+    pub session: Option<String>,
+    pub branch: Option<String>,
+    /// Git's name for a linked worktree; empty for the main one.
+    pub worktree: String,
+    pub author: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum SessionStep {
+    Start,
+    End,
+    /// Ended by `/clear`, so the next session in that worktree carries on from it.
+    Clear,
+    /// Began as a copy of the session that it follows.
+    Fork,
+}
+
+/// The fact that a session began or ended.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct SessionEvent {
+    pub session: String,
+    pub step: SessionStep,
+    /// Part of the hash, since a session can be resumed and ended many times.
+    pub time: Time,
+    pub branch: Option<String>,
+    #[serde(default)]
+    pub worktree: String,
+    /// The session that it was cleared or forked from.
+    pub follows: Option<String>,
+}
+
+/// A session as it stands now.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Session {
+    pub name: String,
+    pub first_at: Time,
+    /// Its latest activity; ending is not activity.
+    pub last_at: Time,
+    pub ended_at: Option<Time>,
+}
+
+impl Session {
+    /// A client that crashes sends no end, so silence this long counts as one.
+    pub const SILENCE: TimeDelta = TimeDelta::days(1);
+
+    pub fn is_live(&self, now: Time) -> bool {
+        self.ended_at.is_none_or(|ended| ended < self.last_at) && now - self.last_at < Self::SILENCE
+    }
+
+    /// The id by which a whole session is forgotten.
+    pub fn id(name: &str) -> Id {
+        Id::of("session name", &name)
+    }
+}

@@ -1,0 +1,129 @@
+//! The three facts behind an item: what it says, each time it was said, and what became of it.
+
+use serde::{Deserialize, Serialize};
+
+use super::{By, Id, Kind, Origin, Status, Tier, Time};
+use crate::text::{clean, normalise};
+
+/// What makes an item this item and no other.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Identity {
+    pub kind: Kind,
+    pub text: String,
+    /// The folder that it applies to; empty for the whole project.
+    #[serde(default)]
+    pub scope: String,
+    /// For a question, the session that asked it.
+    pub session: Option<String>,
+    /// For a question, how often that session had asked the same words before.
+    #[serde(default)]
+    pub repeat: u32,
+}
+
+impl Identity {
+    pub fn id(&self) -> Id {
+        Id::of("item", &Self { text: normalise(&self.text), ..self.clone() })
+    }
+}
+
+/// What can be said about an item without making it another one. Empty means not stated.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Details {
+    pub title: String,
+    pub why: String,
+    pub rejected: Vec<String>,
+    pub options: Vec<String>,
+    pub evidence: String,
+    pub files: Vec<String>,
+}
+
+impl Details {
+    /// Takes over whatever `later` states.
+    pub fn update(&mut self, later: &Self) {
+        fn take<T: Clone + Default + PartialEq>(field: &mut T, later: &T) {
+            if *later != T::default() {
+                field.clone_from(later);
+            }
+        }
+        take(&mut self.title, &later.title);
+        take(&mut self.why, &later.why);
+        take(&mut self.rejected, &later.rejected);
+        take(&mut self.options, &later.options);
+        take(&mut self.evidence, &later.evidence);
+        take(&mut self.files, &later.files);
+    }
+
+    pub fn texts(&self) -> impl Iterator<Item = &String> {
+        let Self { title, why, rejected, options, evidence, files } = self;
+        [title, why, evidence].into_iter().chain(rejected).chain(options).chain(files)
+    }
+
+    pub(super) fn clean(&mut self) {
+        let Self { title, why, rejected, options, evidence, files } = self;
+        clean_all([title, why, evidence]);
+        for list in [rejected, options, files] {
+            clean_list(list);
+        }
+    }
+}
+
+pub(super) fn clean_all<'a>(texts: impl IntoIterator<Item = &'a mut String>) {
+    texts.into_iter().for_each(|text| *text = clean(text));
+}
+
+pub(super) fn clean_list(list: &mut Vec<String>) {
+    clean_all(&mut *list);
+    list.retain(|text| !text.is_empty());
+}
+
+/// How a statement reached the ledger.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Via {
+    Sweep,
+    /// `add`, or an edit to a generated file.
+    Hand,
+    /// `pin` or `unpin`, which moves an item and does not restate it.
+    Pin,
+    /// The block at the end of a compaction summary.
+    Summary,
+    Import,
+    /// Found in a transcript, then acted on by someone.
+    Guess,
+}
+
+/// One statement of an item.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Sighting {
+    pub item: Id,
+    /// One above the item's last whenever the details change: the newest wins without a clock.
+    #[serde(default)]
+    pub revision: u32,
+    #[serde(flatten)]
+    pub details: Details,
+    pub tier: Option<Tier>,
+    #[serde(default)]
+    pub supersedes: Vec<Id>,
+    pub by: By,
+    pub via: Via,
+    #[serde(flatten)]
+    pub origin: Origin,
+    /// The captured message that its words come from, and that message's line.
+    pub message: Option<Id>,
+    pub line: Option<u64>,
+}
+
+/// A change of an item's status.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Mark {
+    pub item: Id,
+    pub status: Status,
+    /// One above the highest seen for the item. The highest wins, whatever the clocks say.
+    pub counter: u32,
+    #[serde(default)]
+    pub answer: String,
+    /// When a snoozed question comes back.
+    pub until: Option<Time>,
+}

@@ -1,0 +1,87 @@
+//! Instants: UTC in the ledger and in JSON, local time for people.
+
+use std::ops::{Add, Sub};
+
+use chrono::{DateTime, Local, SecondsFormat, TimeDelta, Utc};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+use crate::text::counted;
+
+/// Milliseconds since the Unix epoch.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Time(pub i64);
+
+impl Time {
+    pub fn now() -> Self {
+        // Tests of ageing and of skewed clocks run the real binary, so they need a way in.
+        let pretended = std::env::var("LEDGER_TEST_NOW").ok().and_then(|now| Self::parse(&now));
+        pretended.unwrap_or_else(|| Self(Utc::now().timestamp_millis()))
+    }
+
+    /// Reads RFC 3339.
+    pub fn parse(text: &str) -> Option<Self> {
+        DateTime::parse_from_rfc3339(text).ok().map(|time| Self(time.timestamp_millis()))
+    }
+
+    pub fn rfc3339(self) -> String {
+        self.utc().to_rfc3339_opts(SecondsFormat::Millis, true)
+    }
+
+    pub fn local(self) -> DateTime<Local> {
+        self.utc().with_timezone(&Local)
+    }
+
+    /// `2026-11-04`, in local time.
+    pub fn date(self) -> String {
+        self.local().format("%Y-%m-%d").to_string()
+    }
+
+    /// `2026-11-04 09:12`, in local time.
+    pub fn minute(self) -> String {
+        self.local().format("%Y-%m-%d %H:%M").to_string()
+    }
+
+    /// `3 days ago`.
+    pub fn ago(self, now: Self) -> String {
+        let age = now - self;
+        let units =
+            [(age.num_days(), "day"), (age.num_hours(), "hour"), (age.num_minutes(), "minute")];
+        match units.into_iter().find(|(count, _)| *count > 0) {
+            Some((count, unit)) => format!("{} ago", counted(count as usize, unit)),
+            None => "just now".to_owned(),
+        }
+    }
+
+    fn utc(self) -> DateTime<Utc> {
+        DateTime::from_timestamp_millis(self.0).unwrap_or_default()
+    }
+}
+
+impl Sub for Time {
+    type Output = TimeDelta;
+
+    fn sub(self, earlier: Self) -> TimeDelta {
+        self.utc() - earlier.utc()
+    }
+}
+
+impl Add<TimeDelta> for Time {
+    type Output = Self;
+
+    fn add(self, delta: TimeDelta) -> Self {
+        Self(self.0.saturating_add(delta.num_milliseconds()))
+    }
+}
+
+impl Serialize for Time {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&self.rfc3339())
+    }
+}
+
+impl<'de> Deserialize<'de> for Time {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::parse(&String::deserialize(deserializer)?)
+            .ok_or_else(|| de::Error::custom("a time is written in RFC 3339"))
+    }
+}

@@ -1,0 +1,11 @@
+//! Pure functions over text. Nothing here knows of the ledger, the clock or the disk.
+
+mod clean;
+mod cut;
+mod normalise;
+mod redact;
+pub mod words;
+
+pub use clean::{clean, inert, inline};
+pub use cut::{clip, counted, length};
+pub use normalise::normalise;

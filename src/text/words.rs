@@ -1,0 +1,87 @@
+//! Splits text into the words that search and matching compare.
+
+use std::collections::BTreeSet;
+
+use rust_stemmers::{Algorithm, Stemmer};
+use unicode_normalization::UnicodeNormalization;
+
+/// English words that say nothing of a text's subject. Negations are not among them.
+const STOP_WORDS: &[&str] = &[
+    "a", "about", "all", "also", "am", "an", "and", "any", "are", "as", "at", "be", "been", "but",
+    "by", "can", "could", "d", "did", "do", "does", "for", "from", "had", "has", "have", "how",
+    "i", "if", "in", "into", "is", "it", "its", "just", "ll", "m", "me", "my", "of", "on", "or",
+    "our", "re", "s", "should", "so", "some", "t", "than", "that", "the", "their", "them", "then",
+    "there", "these", "they", "this", "those", "to", "us", "ve", "was", "we", "were", "what",
+    "when", "where", "which", "who", "why", "will", "with", "would", "you", "your",
+];
+
+pub fn is_stop_word(word: &str) -> bool {
+    STOP_WORDS.binary_search(&word).is_ok()
+}
+
+/// Whether the character belongs to Chinese, Japanese or Korean, where spaces do not part words.
+pub fn is_cjk(c: char) -> bool {
+    matches!(c, '\u{3040}'..='\u{30fa}' | '\u{30fc}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}'
+        | '\u{ac00}'..='\u{d7af}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{323af}')
+}
+
+/// Lower-case words without accents, in order. Identifiers are split at underscores and humps,
+/// and a run of CJK becomes overlapping pairs.
+pub fn words(text: &str) -> Vec<String> {
+    let is_accent = |c: &char| ('\u{300}'..='\u{36f}').contains(c);
+    let chars: Vec<char> = if text.is_ascii() {
+        text.chars().collect()
+    } else {
+        text.nfkd().filter(|c| !is_accent(c)).nfc().collect()
+    };
+    let same_word = |a: &char, b: &char| {
+        a.is_alphanumeric()
+            && b.is_alphanumeric()
+            && is_cjk(*a) == is_cjk(*b)
+            && !(a.is_lowercase() && b.is_uppercase())
+    };
+    let mut found = Vec::new();
+    for run in chars.chunk_by(same_word).filter(|run| run[0].is_alphanumeric()) {
+        if is_cjk(run[0]) && run.len() > 1 {
+            found.extend(run.windows(2).map(String::from_iter));
+        } else {
+            found.push(run.iter().flat_map(|c| c.to_lowercase()).collect());
+        }
+    }
+    found
+}
+
+/// The English stem of a lower-case word.
+pub fn stem(word: &str) -> String {
+    Stemmer::create(Algorithm::English).stem(word).into_owned()
+}
+
+/// The stems that carry a text's subject.
+pub fn subject(text: &str) -> BTreeSet<String> {
+    words(text).iter().filter(|word| !is_stop_word(word)).map(|word| stem(word)).collect()
+}
+
+/// The share of their subjects that two texts have in common, from 0 to 1.
+pub fn likeness(a: &BTreeSet<String>, b: &BTreeSet<String>) -> f64 {
+    let shared = a.intersection(b).count();
+    shared as f64 / (a.len() + b.len() - shared).max(1) as f64
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn splits_identifiers_accents_and_cjk() {
+        assert_eq!(
+            words("parseConfig parse_config Café"),
+            ["parse", "config", "parse", "config", "cafe"]
+        );
+        assert_eq!(words("缓存改用redis实现"), ["缓存", "存改", "改用", "redis", "实现"]);
+    }
+
+    #[test]
+    fn stop_words_are_sorted_for_the_binary_search() {
+        assert!(STOP_WORDS.is_sorted());
+    }
+}
