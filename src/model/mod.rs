@@ -1,5 +1,6 @@
 //! The types that everything else passes around. No SQL and no I/O.
 
+pub mod audit;
 mod captured;
 mod draft;
 mod fact;

@@ -4,6 +4,7 @@ mod clean;
 mod cut;
 mod normalise;
 mod redact;
+pub mod verdict;
 pub mod words;
 
 pub use clean::{clean, inert, inline};
