@@ -4,6 +4,7 @@ mod clean;
 mod cut;
 mod normalise;
 mod redact;
+pub mod sentences;
 pub mod verdict;
 pub mod words;
 
