@@ -1,6 +1,7 @@
 //! Pure functions over text. Nothing here knows of the ledger, the clock or the disk.
 
 mod clean;
+pub mod cues;
 mod cut;
 mod normalise;
 mod redact;

@@ -1,0 +1,101 @@
+//! Finds listed words and phrases in a sentence.
+
+use std::collections::HashMap;
+use std::sync::OnceLock;
+
+use super::words::{is_cjk, words};
+
+/// A comma-separated list of phrases, matched as whole words whatever their case and accents.
+pub struct Cues {
+    list: &'static str,
+    index: OnceLock<Index>,
+}
+
+#[derive(Default)]
+struct Index {
+    by_first_word: HashMap<String, Vec<Vec<String>>>,
+    /// Chinese, Japanese and Korean phrases, which no space sets apart.
+    unspaced: Vec<&'static str>,
+}
+
+impl Cues {
+    pub const fn new(list: &'static str) -> Self {
+        Self { list, index: OnceLock::new() }
+    }
+
+    /// How many words the longest phrase has that `words` starts with.
+    pub fn opening(&self, words: &[String]) -> Option<usize> {
+        let phrases = self.index().by_first_word.get(words.first()?)?;
+        phrases.iter().filter(|phrase| words.starts_with(phrase)).map(Vec::len).max()
+    }
+
+    pub fn opens(&self, words: &[String]) -> bool {
+        self.opening(words).is_some() || self.unspaced_in(words.get(..1).unwrap_or_default())
+    }
+
+    pub fn has(&self, word: &String) -> bool {
+        self.opens(std::slice::from_ref(word))
+    }
+
+    pub fn occurs_in(&self, words: &[String]) -> bool {
+        (0..words.len()).any(|at| self.opening(&words[at..]).is_some()) || self.unspaced_in(words)
+    }
+
+    /// The words that are left once every leading phrase is taken off.
+    pub fn skip<'a>(&self, mut words: &'a [String]) -> &'a [String] {
+        while let Some(count) = self.opening(words) {
+            words = &words[count..];
+        }
+        words
+    }
+
+    fn unspaced_in(&self, words: &[String]) -> bool {
+        let mut text = String::new();
+        for pair in words.iter().filter(|word| word.starts_with(is_cjk)) {
+            // Neighbouring pairs share a character.
+            let shared = text.chars().next_back().and_then(|last| pair.strip_prefix(last));
+            text.push_str(shared.unwrap_or(pair));
+        }
+        !text.is_empty() && self.index().unspaced.iter().any(|phrase| text.contains(phrase))
+    }
+
+    fn index(&self) -> &Index {
+        self.index.get_or_init(|| {
+            let mut index = Index::default();
+            for phrase in self.list.split(',').map(str::trim) {
+                let parts = words(phrase);
+                match parts.first() {
+                    Some(_) if phrase.contains(is_cjk) => index.unspaced.push(phrase),
+                    Some(first) => {
+                        index.by_first_word.entry(first.clone()).or_default().push(parts)
+                    }
+                    None => {}
+                }
+            }
+            index
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    static CUES: Cues = Cues::new("no, no more, don't, jamás, 不要, しないで");
+
+    #[test]
+    fn matches_whole_words_in_any_spelling() {
+        for text in ["Please DON’T", "jamas uses eso", "金额不要用浮点数", "push しないでください"]
+        {
+            assert!(CUES.occurs_in(&words(text)), "{text}");
+        }
+        for text in ["nobody knows", "don the hat", "不过要小心", ""] {
+            assert!(!CUES.occurs_in(&words(text)), "{text}");
+        }
+    }
+
+    #[test]
+    fn the_longest_opening_is_skipped() {
+        assert_eq!(CUES.skip(&words("no, no more mocks")), ["mocks"]);
+    }
+}
