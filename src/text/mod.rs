@@ -1,8 +1,10 @@
 //! Pure functions over text. Nothing here knows of the ledger, the clock or the disk.
 
+pub mod claim;
 mod clean;
 pub mod cues;
 mod cut;
+pub mod instructions;
 mod normalise;
 mod redact;
 pub mod sentences;

@@ -1,0 +1,127 @@
+//! Reads a session for the person's standing instructions, and for the corrections that end them.
+
+use std::collections::HashMap;
+
+use crate::model::{
+    Confidence, Details, Form, Guess, Id, Identity, Kind, Message, Recorded, Role, Status, Thread,
+};
+use crate::text::claim::Claim;
+use crate::text::clip;
+use crate::text::instructions::{Force, Quote, Ruling, answered, quotes};
+
+/// How many instructions back a correction reaches, which keeps a long session linear.
+const REACH: usize = 200;
+
+/// Every instruction of the session, oldest first. One that was replaced is `superseded`.
+pub fn detect(thread: &Thread) -> Vec<Guess> {
+    let mut found = Found::default();
+    let mut reply = "";
+    for message in &thread.messages {
+        if message.role == Role::Reply {
+            reply = &message.text;
+            continue;
+        }
+        found.prompts += 1;
+        for (quote, why) in said(message, reply) {
+            found.add(guess(message, quote, why), reply);
+        }
+    }
+    found.entries.into_iter().map(|entry| entry.guess).collect()
+}
+
+/// The binding words of a prompt, each with what it answered.
+fn said(message: &Message, reply: &str) -> Vec<(Quote, Option<String>)> {
+    match message.form {
+        Form::Command => Vec::new(),
+        Form::Choice => message.asks.iter().flat_map(chosen).collect(),
+        Form::Plain | Form::MidTurn | Form::Refusal => {
+            let with_context = |quote: Quote| {
+                let why = (message.form == Form::Plain).then(|| answered(&quote.text, reply));
+                (quote, why.flatten())
+            };
+            quotes(&message.text).into_iter().map(with_context).collect()
+        }
+    }
+}
+
+/// An answer to the question tool. A pick from a menu is a choice whatever its words.
+fn chosen(ask: &crate::model::Ask) -> Vec<(Quote, Option<String>)> {
+    let typed = if ask.options.contains(&ask.answer) { Vec::new() } else { quotes(&ask.answer) };
+    let whole = Quote { text: clip(&ask.answer, 300), force: Force::Leaning };
+    let found = if typed.is_empty() && !whole.text.is_empty() { vec![whole] } else { typed };
+    found.into_iter().map(|quote| (quote, Some(clip(&ask.question, 140)))).collect()
+}
+
+fn guess(message: &Recorded<Message>, quote: Quote, answered: Option<String>) -> Guess {
+    let why = answered.map(|words| format!("in answer to: {words}")).unwrap_or_default();
+    Guess {
+        identity: Identity { kind: Kind::Constraint, text: quote.text, ..Identity::default() },
+        details: Details { why, ..Details::default() },
+        confidence: match quote.force {
+            Force::Rule => Confidence::Sure,
+            Force::Leaning => Confidence::Doubtful,
+            Force::Remark => Confidence::Minor,
+        },
+        session: message.session.clone(),
+        branch: message.branch.clone(),
+        message: message.line.map(|_| message.id),
+        line: message.line,
+        at: message.at,
+        status: Status::Active,
+        answer: None,
+        ended_at: None,
+    }
+}
+
+#[derive(Default)]
+struct Found {
+    entries: Vec<Entry>,
+    places: HashMap<Id, usize>,
+    /// How many prompts have been read.
+    prompts: usize,
+}
+
+struct Entry {
+    guess: Guess,
+    ruling: Ruling,
+    prompt: usize,
+}
+
+impl Found {
+    fn add(&mut self, mut guess: Guess, reply: &str) {
+        let ruling = Ruling::new(&guess.identity.text);
+        if guess.confidence > Confidence::Minor {
+            self.end_replaced(&mut guess, &ruling, reply);
+        }
+        let place = *self.places.entry(guess.identity.id()).or_insert(self.entries.len());
+        match self.entries.get_mut(place) {
+            // Said again, so it binds again, even if it had been replaced.
+            Some(known) => {
+                (known.guess.status, known.guess.ended_at) = (Status::Active, None);
+                known.prompt = self.prompts;
+            }
+            None => self.entries.push(Entry { guess, ruling, prompt: self.prompts }),
+        }
+    }
+
+    fn end_replaced(&mut self, later: &mut Guess, ruling: &Ruling, reply: &str) {
+        // "SQLite instead" replaces one choice: the last, if it was just made or just spoken of.
+        let mut spoken_of = ruling.is_bare_revision().then(|| Claim::new(reply));
+        let earlier = self.entries.iter_mut().rev().take(REACH);
+        for entry in earlier.filter(|entry| entry.guess.status == Status::Active) {
+            let is_meant = entry.ruling.purpose().is_some()
+                && spoken_of.as_ref().is_some_and(|reply| {
+                    self.prompts - entry.prompt <= 1 || entry.ruling.is_picked_in(reply)
+                });
+            if !is_meant && (entry.prompt == self.prompts || !ruling.overrules(&entry.ruling)) {
+                continue;
+            }
+            (entry.guess.status, entry.guess.ended_at) = (Status::Superseded, Some(later.at));
+            later.confidence = later.confidence.max(entry.guess.confidence);
+            if is_meant {
+                spoken_of = None;
+                later.details.why = entry.ruling.purpose().unwrap_or_default().to_owned();
+            }
+        }
+    }
+}
