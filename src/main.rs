@@ -1,5 +1,6 @@
 mod error;
 mod model;
 mod text;
+mod transcripts;
 
 fn main() {}

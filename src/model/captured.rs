@@ -7,7 +7,9 @@ use std::ops::Deref;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Id, Time};
+use super::fact::bounded;
+use super::statement::clean_list;
+use super::{Id, Time, limits};
 
 /// The content of a fact of a known type, with the fact's id and time.
 #[derive(Debug, Clone, PartialEq)]
@@ -81,6 +83,24 @@ pub struct Message {
     pub tokens: Option<u64>,
 }
 
+impl Ask {
+    /// As it is stored: redacted, and within the limits.
+    pub fn cleaned(mut self) -> Self {
+        self.question = bounded(&self.question, limits::MESSAGE_CHARS);
+        self.answer = bounded(&self.answer, limits::MESSAGE_CHARS);
+        clean_list(&mut self.options);
+        self
+    }
+}
+
+impl Message {
+    /// As it is stored: redacted, and within the limits.
+    pub fn cleaned(self) -> Self {
+        let text = bounded(&self.text, limits::MESSAGE_CHARS);
+        Self { text, asks: self.asks.into_iter().map(Ask::cleaned).collect(), ..self }
+    }
+}
+
 /// A successful write by one of the client's file tools.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -121,6 +141,23 @@ pub struct Restore {
     pub session: String,
     pub path: String,
     pub line: Option<u64>,
+}
+
+/// One entry of the task list that an agent keeps for itself.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Task {
+    /// The client's number for it; empty where the list is always replaced whole.
+    pub id: String,
+    pub text: String,
+    pub status: TaskStatus,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TaskStatus {
+    Pending,
+    InProgress,
+    Completed,
 }
 
 /// All that was captured of one session, each list in the order it happened.

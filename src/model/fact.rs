@@ -121,14 +121,7 @@ impl Body {
                 clean_list(&mut sweep.unsaved);
                 clean_all([&mut sweep.closed]);
             }
-            Self::Message(message) => {
-                message.text = bounded(&message.text, limits::MESSAGE_CHARS);
-                for ask in &mut message.asks {
-                    ask.question = bounded(&ask.question, limits::MESSAGE_CHARS);
-                    ask.answer = bounded(&ask.answer, limits::MESSAGE_CHARS);
-                    clean_list(&mut ask.options);
-                }
-            }
+            Self::Message(message) => *message = std::mem::take(message).cleaned(),
             Self::Compaction(Compaction { summary, .. }) => {
                 *summary = summary.as_ref().map(|text| bounded(text, limits::SUMMARY_CHARS));
             }
@@ -141,7 +134,7 @@ impl Body {
 }
 
 /// Cleans first and cuts second, since half a secret would no longer be recognised.
-fn bounded(text: &str, limit: usize) -> String {
+pub(super) fn bounded(text: &str, limit: usize) -> String {
     const GAP: &str = "\n[…]\n";
     let text = clean(text);
     let size = length(&text);

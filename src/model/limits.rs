@@ -14,3 +14,6 @@ pub const MESSAGE_CHARS: usize = 32_000;
 
 /// Characters kept of one compaction summary.
 pub const SUMMARY_CHARS: usize = 200_000;
+
+/// Bytes in one transcript line, once the middles of its long strings are dropped.
+pub const LINE_BYTES: usize = 16 << 20;

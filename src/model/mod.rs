@@ -15,6 +15,7 @@ mod sweep;
 mod time;
 
 pub use captured::{Ask, Compaction, FileWrite, Form, Message, Recorded, Restore, Role, Thread};
+pub use captured::{Task, TaskStatus};
 pub use draft::Draft;
 pub use fact::{Body, Fact, Tombstone};
 pub use guess::{Confidence, Guess};
