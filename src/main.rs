@@ -1,4 +1,5 @@
 mod error;
+mod formats;
 mod model;
 mod text;
 mod transcripts;

@@ -1,0 +1,4 @@
+//! Text in and out.
+
+pub mod notes;
+pub mod session_file;

@@ -1,0 +1,200 @@
+//! Reads the notes that people already keep, whoever wrote them. Each reader recognises its format
+//! by content, and keeps as a note whatever fits no field. `docs/formats.md` describes them.
+
+mod dates;
+mod notepad;
+mod outline;
+mod record;
+mod resume;
+mod session;
+mod standing;
+#[cfg(test)]
+mod tests;
+
+use std::collections::HashSet;
+
+use serde::Serialize;
+
+use crate::model::{Draft, Handoff, Id, Kind, Status, Tier, Time, parse_name};
+
+pub use record::numbered;
+pub use session::header;
+pub use standing::{Reference, Standing};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
+#[serde(rename_all = "kebab-case")]
+pub enum Format {
+    #[strum(to_string = "RESUME.md")]
+    Resume,
+    #[strum(to_string = "notepad")]
+    Notepad,
+    #[strum(to_string = "session file")]
+    SessionFile,
+    #[strum(to_string = "decision record")]
+    DecisionRecord,
+}
+
+/// All that one file says.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Notes {
+    /// The date of the whole file.
+    pub at: Option<Time>,
+    pub entries: Vec<Entry>,
+    pub handoff: Handoff,
+    /// Dates that were not used, because day and month could be either way round.
+    pub doubtful_dates: Vec<String>,
+}
+
+/// One item, as a file states it.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Entry {
+    pub draft: Draft,
+    /// Its own date, where it has one.
+    pub at: Option<Time>,
+    /// Set where the file says that it no longer holds.
+    pub ended: Option<Status>,
+    /// The id that a generated file shows beside it.
+    pub id: Option<String>,
+    /// The lines that it was read from.
+    source: String,
+}
+
+/// Reads a file in any of the formats. Its name only supplies a date or number that the text lacks.
+pub fn read(text: &str, file_name: &str) -> Option<(Format, Notes)> {
+    let text = outline::tidy(text);
+    let sections = outline::sections(&text);
+    // The formats with the surest signs go first, since any of them may quote another's headings.
+    let (format, mut notes) = if notepad::recognises(&sections) {
+        (Format::Notepad, notepad::read(&sections))
+    } else if session::recognises(&sections) {
+        (Format::SessionFile, session::read(&sections))
+    } else if resume::recognises(&sections) {
+        (Format::Resume, resume::read(&sections))
+    } else {
+        (Format::DecisionRecord, record::read(&sections, file_name)?)
+    };
+    notes.at = notes.at.or_else(|| dates::find(file_name)?.time.ok());
+    Some((format, notes))
+}
+
+impl Notes {
+    /// Leaves out each entry that stands, line for line, in `known`.
+    pub fn drop_entries_in(&mut self, known: &str) {
+        let known: HashSet<_> = outline::tidy(known).lines().map(outline::key).collect();
+        let is_new = |line| !(known.contains(&line) || String::is_empty(&line));
+        self.entries.retain(|entry| entry.source.lines().map(outline::key).any(is_new));
+    }
+
+    /// Adds an entry, unless it has no words.
+    fn push(&mut self, mut draft: Draft, at: Option<Time>, source: &str) {
+        let id = split_id(source).1.map(str::to_owned);
+        if draft.kind == Kind::Failed && draft.details.why.is_empty() {
+            draft.details.why = NO_REASON.to_owned();
+        }
+        if draft.kind == Kind::Worked && draft.details.evidence.is_empty() {
+            draft.kind = Kind::Note;
+        }
+        if draft.text.chars().any(|c| !c.is_whitespace() && !c.is_ascii_punctuation()) {
+            self.entries.push(Entry { draft, at, ended: None, id, source: source.to_owned() });
+        }
+    }
+
+    /// Keeps text that fits no field.
+    fn keep(&mut self, text: &str) {
+        self.push(working(Kind::Note, text), None, text);
+    }
+
+    /// The time of a date, noting it if it is in doubt.
+    fn time(&mut self, dated: &dates::Dated) -> Option<Time> {
+        dated.time.map_err(|spelling| self.doubtful_dates.push(spelling.to_owned())).ok()
+    }
+}
+
+/// A failure is worth remembering even where its reason was not written down.
+pub const NO_REASON: &str = "No reason was recorded.";
+
+/// What a handoff states belongs to that piece of work, and does not bind for good.
+fn working(kind: Kind, text: &str) -> Draft {
+    Draft { tier: Some(Tier::Working), ..Draft::new(kind, text.trim()) }
+}
+
+/// A text, and the `[id]` that closes it in a generated file.
+fn split_id(text: &str) -> (&str, Option<&str>) {
+    let split = text.strip_suffix(']').and_then(|text| text.rsplit_once(" ["));
+    match split.filter(|(_, id)| id.len() == 8 && Id::starting_with(id).is_ok()) {
+        Some((text, id)) => (text, Some(id)),
+        None => (text, None),
+    }
+}
+
+/// The kind that opens a text, as in `Constraint: …`, and what follows it.
+fn labelled(text: &str) -> Option<(Kind, &str)> {
+    let (label, rest) = outline::field(text)?;
+    let kind = match label.as_str() {
+        "pending" => Kind::Question,
+        "blocked" => Kind::Blocker,
+        "to do" | "todo" => Kind::Task,
+        _ => parse_name(&label).ok()?,
+    };
+    Some((kind, rest))
+}
+
+/// Moves a text such as `Reason: …` into the draft, and says whether it was one.
+fn take_field(text: &str, draft: &mut Draft) -> bool {
+    let Some((label, value)) = outline::field(text).filter(|(_, value)| !value.is_empty()) else {
+        return false;
+    };
+    let list = |separator| {
+        let values = value.strip_suffix('.').unwrap_or(value).split(separator);
+        values.map(|value| without_letter(value.trim()).to_owned())
+    };
+    let details = &mut draft.details;
+    match label.as_str() {
+        "reason" | "why" | "rationale" | "failed because" => {
+            outline::append(&mut details.why, value)
+        }
+        "evidence" | "confirmed by" => outline::append(&mut details.evidence, value),
+        "rejected" => details.rejected.extend(list("; ")),
+        "options" | "option" => details.options.extend(list("; ")),
+        "files" | "file" => details.files.extend(list(", ")),
+        "scope" if draft.scope.is_empty() && !value.contains(' ') => draft.scope = value.to_owned(),
+        _ => return false,
+    }
+    true
+}
+
+/// `(a) keep it` is `keep it`.
+fn without_letter(option: &str) -> &str {
+    match option.split_once(") ") {
+        Some((letter, rest)) if letter.len() == 2 && letter.starts_with('(') => rest,
+        _ => option,
+    }
+}
+
+/// Whether a line only says which command shows what a generated file had no room for.
+fn is_pointer(line: &str) -> bool {
+    let (label, command) = outline::field(line).unwrap_or_default();
+    [" more", " not shown", "in full"].iter().any(|end| label.ends_with(end))
+        && outline::opens_with(&outline::key(command), "ledger")
+        && !line.contains('\n')
+}
+
+/// Words from which templates build their "nothing here" lines. The first four open such a line.
+const EMPTY_WORDS: &str = "no none nothing n a active all any approaches are at attempts blockers \
+    confirmed currently decisions failed failures far files identified in known made major \
+    modified moment new now open or pending progress questions right session significant so \
+    specific still the there this time untested untried working yet";
+
+/// Whether the text only says that its section is empty.
+fn is_placeholder(text: &str) -> bool {
+    let key = outline::key(text);
+    let mut words = key.split(' ');
+    words.next().is_some_and(|first| EMPTY_WORDS.split(' ').take(4).any(|word| word == first))
+        && words.all(|word| EMPTY_WORDS.split(' ').any(|empty| empty == word))
+}
+
+/// Splits at the first dash that stands between spaces.
+fn split_at_dash(text: &str) -> Option<(&str, &str)> {
+    let splits = [" — ", " – ", " -- ", " - "].into_iter().filter_map(|dash| text.split_once(dash));
+    splits.min_by_key(|(before, _)| before.len())
+}
