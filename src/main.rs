@@ -1,7 +1,23 @@
+//! `ledger` keeps what a coding agent's compaction drops. ARCHITECTURE.md is the map.
+
+mod cli;
+mod transcripts;
 mod error;
 mod formats;
 mod model;
+mod project;
+mod store;
 mod text;
-mod transcripts;
+mod work;
 
-fn main() {}
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    match cli::run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            cli::report("error", &error);
+            ExitCode::from(error.exit_code())
+        }
+    }
+}

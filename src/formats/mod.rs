@@ -1,4 +1,10 @@
-//! Text in and out.
+//! Text in and out: the sweep document, the generated files, and what agents and people are shown.
 
+pub mod known;
+pub mod notepad;
+pub mod phrases;
+pub mod receipt;
+pub mod resume;
+pub mod sweep;
 pub mod notes;
 pub mod session_file;

@@ -58,9 +58,8 @@ impl Item {
         let mut details = Details::default();
         sightings.iter().for_each(|sighting| details.update(&sighting.details));
 
-        // A pin, or a tier given by hand, outranks whatever later sweeps say.
         let tiers = sightings.iter().filter(|sighting| sighting.tier.is_some());
-        let tier = tiers.max_by_key(|sighting| matches!(sighting.via, Via::Pin | Via::Hand));
+        let tier = tiers.max_by_key(|sighting| sighting.via.is_deliberate());
 
         // Statuses are declared from the most alive to the most ended, so ties go to "ended".
         let mark = marks.iter().max_by_key(|mark| (mark.counter, mark.status, mark.id));

@@ -13,6 +13,7 @@ mod session;
 mod statement;
 mod sweep;
 mod time;
+pub mod when;
 
 pub use captured::{Ask, Compaction, FileWrite, Form, Message, Recorded, Restore, Role, Thread};
 pub use captured::{Task, TaskStatus};

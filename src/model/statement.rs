@@ -94,6 +94,13 @@ pub enum Via {
     Guess,
 }
 
+impl Via {
+    /// Whether someone chose to do it, so that its tier outranks whatever later sweeps say.
+    pub fn is_deliberate(self) -> bool {
+        matches!(self, Self::Pin | Self::Hand)
+    }
+}
+
 /// One statement of an item.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Sighting {

@@ -1,0 +1,70 @@
+use super::Context;
+use super::output::item_line;
+use crate::error::Result;
+use crate::formats::receipt;
+use crate::model::{By, Details, Draft, Kind, Tier, parse_name};
+use crate::project::homes;
+use crate::work::items;
+use crate::work::statement::Effect;
+
+/// Record one decision, constraint, question or other item
+#[derive(clap::Args)]
+#[command(after_help = "\
+Example:
+  ledger add decision \"Queue events in Postgres\" --why \"The host offers no Redis\"")]
+pub struct Args {
+    /// constraint, feedback, decision, note or setup, which last; or task, blocker, question,
+    /// failed, worked, fact or untried
+    #[arg(value_parser = parse_name::<Kind>)]
+    kind: Kind,
+    /// What it says
+    text: String,
+    /// The reason; required for `failed`
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    why: Option<String>,
+    /// An alternative that was turned down; repeat for more
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    rejected: Vec<String>,
+    /// What shows it; required for `worked`
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    evidence: Option<String>,
+    /// priority, working or scratch [default: by kind]
+    #[arg(long, value_parser = parse_name::<Tier>)]
+    tier: Option<Tier>,
+    /// An earlier item that this replaces; repeat for more
+    #[arg(long, value_name = "ID")]
+    supersedes: Vec<String>,
+    /// person or agent [default: agent in an agent's shell, else person]
+    #[arg(long, value_name = "WHO", value_parser = parse_name::<By>)]
+    by: Option<By>,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<()> {
+    let typist = if homes::client_session().is_some() { By::Agent } else { By::Person };
+    let draft = Draft {
+        details: Details {
+            why: args.why.unwrap_or_default(),
+            rejected: args.rejected,
+            evidence: args.evidence.unwrap_or_default(),
+            ..Details::default()
+        },
+        by: args.by.unwrap_or(typist),
+        tier: args.tier,
+        supersedes: args.supersedes,
+        ..Draft::new(args.kind, args.text)
+    };
+    let stated = context.work(|workspace| items::add(workspace, &draft))?;
+    context.print(&stated.item, || {
+        let verb = match stated.effect {
+            Effect::Saved => "Saved",
+            Effect::Updated => "Updated",
+            Effect::Known => "Already known:",
+        };
+        let mut text = item_line(verb, &stated.item);
+        text.extend(stated.superseded.iter().map(|id| format!("It supersedes {id}.\n")));
+        if stated.item.status.has_ended() {
+            text += &format!("It stays {}.", receipt::revival(&stated.item));
+        }
+        text
+    })
+}

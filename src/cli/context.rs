@@ -1,0 +1,54 @@
+//! The options that every command takes, and what follows from them.
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::output;
+use crate::error::Result;
+use crate::project::{Project, homes};
+use crate::work::Workspace;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Global options")]
+pub struct Context {
+    /// Run as if started in DIR
+    #[arg(short = 'C', value_name = "DIR", global = true)]
+    dir: Option<PathBuf>,
+    /// The session [default: the id that the client puts in the environment]
+    #[arg(long, value_name = "ID", global = true)]
+    pub session: Option<String>,
+    /// Print one JSON document and nothing else
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+impl Context {
+    /// A path from the command line, as seen from where we run.
+    pub fn path(&self, path: &Path) -> PathBuf {
+        self.dir.as_deref().unwrap_or(Path::new("")).join(path)
+    }
+
+    pub fn project(&self) -> Result<Project> {
+        Project::discover(self.dir.as_deref().unwrap_or(Path::new(".")))
+    }
+
+    /// Runs an operation on the project, and reports the steps that it did without.
+    pub fn work<T>(&self, operation: impl FnOnce(&mut Workspace) -> Result<T>) -> Result<T> {
+        let session = self.session.clone().filter(|session| !session.is_empty()).or_else(homes::client_session);
+        let mut workspace = Workspace::open(self.project()?, session, Workspace::PATIENCE)?;
+        let outcome = operation(&mut workspace);
+        workspace.take_warnings().iter().for_each(|warning| output::report("warning", warning));
+        outcome
+    }
+
+    /// Prints the value as JSON if that was asked for, and otherwise the text.
+    pub fn print(&self, value: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
+        output::print(&if self.json { serde_json::to_string_pretty(value)? } else { text() })
+    }
+
+    /// The limit on a list: the one given, or else a screenful for people and none for programs.
+    pub fn limit(&self, given: Option<usize>, screenful: usize) -> Option<usize> {
+        given.or((!self.json).then_some(screenful))
+    }
+}

@@ -1,0 +1,55 @@
+//! The commands: arguments in, text or JSON out. Each has a file of its own.
+
+mod add;
+mod context;
+mod log;
+mod notepad;
+mod output;
+mod pin;
+mod resume;
+mod sweep;
+
+use clap::{Parser, Subcommand};
+use context::Context;
+pub use output::report;
+
+use crate::error::Result;
+use crate::model::Tier;
+
+/// Keeps what a coding agent's compaction drops: decisions, rules, files and open questions.
+#[derive(Parser)]
+#[command(name = "ledger", version, max_term_width = 100)]
+struct Cli {
+    #[command(flatten)]
+    context: Context,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Sweep(sweep::Args),
+    Add(add::Args),
+    Pin(pin::Pin),
+    Unpin(pin::Unpin),
+    Delete(pin::Delete),
+
+    Resume(resume::Args),
+    Notepad(notepad::Args),
+    Log(log::Args),
+}
+
+pub fn run() -> Result<()> {
+    let Cli { context, command } = Cli::parse();
+    match command {
+        Command::Sweep(args) => sweep::run(args, &context),
+        Command::Add(args) => add::run(args, &context),
+        Command::Pin(args) => pin::run(&args.ids, Tier::Priority, &context),
+        Command::Unpin(args) => pin::run(&args.ids, Tier::Working, &context),
+        Command::Delete(args) => pin::delete(&args.ids, &context),
+
+        Command::Resume(args) => resume::run(args, &context),
+        Command::Notepad(args) => notepad::run(args, &context),
+        Command::Log(args) => log::run(args, &context),
+    }
+}

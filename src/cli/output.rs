@@ -1,0 +1,53 @@
+//! Writing to the terminal: colour where it is wanted, lines that fit, and a quiet closed pipe.
+
+use std::fmt::Display;
+use std::io::{ErrorKind, Write};
+
+use anstyle::{AnsiColor, Style};
+
+use crate::error::{Error, Result};
+use crate::model::Item;
+use crate::text::{inert, inline};
+
+pub const ID: Style = AnsiColor::Yellow.on_default();
+pub const STRONG: Style = Style::new().bold();
+pub const FAINT: Style = Style::new().dimmed();
+pub const GOOD: Style = AnsiColor::Green.on_default();
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+
+pub fn paint(style: Style, text: impl Display) -> String {
+    format!("{style}{text}{style:#}")
+}
+
+/// Prints text with a final newline. Styles are dropped for a pipe, or under `NO_COLOR`.
+pub fn print(text: &str) -> Result<()> {
+    let newline = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
+    match write!(anstream::stdout().lock(), "{text}{newline}") {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Error::failed(format!("cannot print: {error}"))),
+        _ => Ok(()),
+    }
+}
+
+/// Tells the person on stderr; `level` is `error` or `warning`.
+pub fn report(level: &str, error: &Error) {
+    writeln!(anstream::stderr(), "{} {}", paint(BAD, format!("{level}:")), inert(&error.to_string())).ok();
+}
+
+/// The terminal's width, or for a pipe a width that keeps most lines whole.
+pub fn width() -> usize {
+    console::Term::stdout().size_checked().map_or(200, |(_, columns)| usize::from(columns).max(40))
+}
+
+/// Someone's text on one line that fits beside `used` columns of other things.
+pub fn fit(text: &str, used: usize) -> String {
+    let (text, room) = (inline(text), width().saturating_sub(used).max(20));
+    // Wide characters take two columns, so the cut may have to come sooner.
+    let cuts = (room / 2..=room).rev().map(|limit| crate::text::clip(&text, limit));
+    cuts.into_iter().find(|cut| console::measure_text_width(cut) <= room).unwrap_or_default()
+}
+
+/// What was done to an item: `Saved 4be1c07a decision: Queue events in Postgres`.
+pub fn item_line(verb: &str, item: &Item) -> String {
+    let kind = item.kind.to_string();
+    format!("{verb} {} {kind}: {}\n", paint(ID, item.id), fit(&item.text, verb.len() + kind.len() + 12))
+}

@@ -1,0 +1,44 @@
+//! `pin`, `unpin` and `delete`, which differ only in where they move an item.
+
+use super::Context;
+use super::output::item_line;
+use crate::error::Result;
+use crate::model::{Item, Tier};
+use crate::work::items;
+
+/// Keep items in Priority for good, or a sentence that the audit found
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  ledger pin 4be1c07a")]
+pub struct Pin {
+    #[arg(required = true, value_name = "ID")]
+    pub ids: Vec<String>,
+}
+
+/// Move items from Priority to Working
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  ledger unpin 4be1c07a")]
+pub struct Unpin {
+    #[arg(required = true, value_name = "ID")]
+    pub ids: Vec<String>,
+}
+
+/// Take items out of every view; `query --all` still finds them
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  ledger delete 4be1c07a 77a0c2d1")]
+pub struct Delete {
+    #[arg(required = true, value_name = "ID")]
+    pub ids: Vec<String>,
+}
+
+pub fn run(ids: &[String], tier: Tier, context: &Context) -> Result<()> {
+    let moved = context.work(|workspace| items::pin(workspace, ids, tier))?;
+    print(if tier == Tier::Priority { "Pinned" } else { "Unpinned" }, &moved, context)
+}
+
+pub fn delete(ids: &[String], context: &Context) -> Result<()> {
+    print("Deleted", &context.work(|workspace| items::delete(workspace, ids))?, context)
+}
+
+fn print(verb: &str, items: &[Item], context: &Context) -> Result<()> {
+    context.print(&items, || items.iter().map(|item| item_line(verb, item)).collect())
+}

@@ -1,0 +1,153 @@
+//! RESUME.md: the handoff, in one block that a reader with no memory can act on.
+
+use super::phrases::{self, gist, labelled};
+use crate::model::{Handoff, Item, Time};
+use crate::text::{clip, inline, length};
+
+const BUDGET: usize = 1_200;
+const OPENING: &str = "RESUME -";
+const IN_PROGRESS: &str = " - sweep in progress ";
+
+/// Line widths to try, widest first: shorter lines are better than missing ones.
+const WIDTHS: [usize; 3] = [260, 180, 130];
+
+#[derive(Default)]
+pub struct Resume {
+    pub handoff: Handoff,
+    pub at: Time,
+    /// What happened, if the work is finished.
+    pub closed: String,
+    /// How long ago the next step was stated, if the work has moved since.
+    pub stale: Option<String>,
+    pub questions: Vec<Item>,
+    /// The last sweep's decisions.
+    pub decisions: Vec<Item>,
+    /// Failed approaches and blockers.
+    pub caveats: Vec<Item>,
+    /// Constraints and feedback.
+    pub rules: Vec<Item>,
+    pub others: Vec<Item>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Section {
+    ReadFirst,
+    Context,
+    Open,
+}
+
+struct Line {
+    section: Section,
+    /// Its place within the section.
+    order: usize,
+    text: String,
+}
+
+impl Resume {
+    /// The block, within its budget.
+    pub fn render(&self) -> String {
+        let mut block = String::new();
+        for width in WIDTHS {
+            let (lines, essential) = self.lines(width);
+            let mut shown = 0;
+            while shown < lines.len() && length(&self.block(width, &lines, shown + 1)) <= BUDGET {
+                shown += 1;
+            }
+            block = self.block(width, &lines, shown);
+            if shown >= essential {
+                break;
+            }
+        }
+        block
+    }
+
+    /// The block with nothing cut or left out.
+    pub fn render_full(&self) -> String {
+        let width = usize::MAX / 2;
+        let (lines, _) = self.lines(width);
+        self.block(width, &lines, lines.len())
+    }
+
+    /// Every line, the most needed first, and how many of them are essential.
+    fn lines(&self, width: usize) -> (Vec<Line>, usize) {
+        let line = |section, order, text| Line { section, order, text };
+        let context = |items: &[Item], order| -> Vec<Line> {
+            items.iter().map(|item| line(Section::Context, order, labelled(item, width))).collect()
+        };
+        let question = |item: &Item| line(Section::Open, 0, format!("{} [{}]", gist(item, width), item.id));
+        let mut questions = self.questions.iter().map(question);
+        let mut decisions = context(&self.decisions, 0).into_iter();
+        let mut rules = context(&self.rules, 1).into_iter();
+        let mut caveats = context(&self.caveats, 2).into_iter();
+
+        // Questions and decisions take turns, so that many of one cannot crowd out the other.
+        let mut lines = Vec::new();
+        lines.extend(questions.next().into_iter().chain(decisions.next()).chain(caveats.next()));
+        lines.extend(rules.next());
+        while questions.len() + decisions.len() > 0 {
+            lines.extend(questions.next().into_iter().chain(decisions.next()));
+        }
+        let essential = lines.len();
+
+        let mut reading = self.handoff.read_first.iter().map(|reading| {
+            let text = phrases::joined(&[reading.path.clone(), reading.why.clone()], " - ");
+            line(Section::ReadFirst, 0, clip(&text, width))
+        });
+        lines.extend(reading.next());
+        lines.extend(rules.by_ref().take(2).chain(reading).chain(caveats).chain(rules));
+        if !self.handoff.tests.is_empty() {
+            lines.push(line(Section::Context, 4, clip(&format!("Tests: {}", self.handoff.tests), width)));
+        }
+        lines.extend(context(&self.others, 3));
+        (lines, essential)
+    }
+
+    fn block(&self, width: usize, lines: &[Line], shown: usize) -> String {
+        let date = self.at.date();
+        if !self.closed.is_empty() {
+            return format!("{OPENING} CLOSED {date}: {}\n", clip(&self.closed, width.max(BUDGET - 40)));
+        }
+        let prose_width = width + width / 2;
+        let mut block = vec![format!("{OPENING} {} - {date}", clip(&self.handoff.goal, width / 2))];
+        let state = phrases::state(&self.handoff, prose_width);
+        if !state.is_empty() {
+            block.push(format!("State: {state}"));
+        }
+        let sections = [(Section::ReadFirst, "Read first:"), (Section::Context, "Key context:"), (Section::Open, "Open:")];
+        for (section, heading) in sections {
+            let mut own: Vec<_> = lines[..shown].iter().filter(|line| line.section == section).collect();
+            own.sort_by_key(|line| line.order);
+            let mut bullets: Vec<_> = own.iter().map(|line| format!("- {}", line.text)).collect();
+            if section == Section::Context && shown < lines.len() {
+                bullets.push(format!("- {} more: ledger resume --full", lines.len() - shown));
+            }
+            if !bullets.is_empty() {
+                block.push(heading.to_owned());
+                block.append(&mut bullets);
+            }
+        }
+        if !self.handoff.next.is_empty() {
+            let age = self.stale.as_ref().map(|age| format!(" (as of {age})")).unwrap_or_default();
+            block.push(format!("Next: {}{age}", clip(&self.handoff.next, prose_width)));
+        }
+        block.join("\n") + "\n"
+    }
+}
+
+/// Whether a file is a handoff, and not somebody's own file of the same name.
+pub fn is_handoff(text: &str) -> bool {
+    text.trim_start_matches('\u{feff}').starts_with(OPENING)
+}
+
+/// The line that stands on top of the file while a sweep runs.
+pub fn stub(goal: &str, now: Time) -> String {
+    format!("{OPENING} {}{IN_PROGRESS}{}\n", clip(&inline(goal), WIDTHS[2]), now.date())
+}
+
+/// A file's stub line, or nothing, and all that follows it.
+pub fn split_stub(text: &str) -> (&str, &str) {
+    let first = text.split_inclusive('\n').next().unwrap_or_default();
+    let ends_in_date = |(_, date): (&str, &str)| date.trim().chars().all(|c| c.is_ascii_digit() || c == '-');
+    let is_stub = is_handoff(first) && first.rsplit_once(IN_PROGRESS).is_some_and(ends_in_date);
+    text.split_at(if is_stub { first.len() } else { 0 })
+}

@@ -1,0 +1,76 @@
+//! Reads a sweep document. Lines and JSON both become entries, which are checked in one place.
+//!
+//! The writer is usually a model: whatever has one clear meaning is accepted, and every other fault
+//! is reported at once, so that a single retry is enough.
+
+mod entries;
+mod json;
+mod lines;
+
+use crate::error::{Error, Result};
+use crate::model::{SweepDocument, limits};
+
+const FAULTS_SHOWN: usize = 30;
+
+/// A key with its value and fields, and where it stands in the document.
+#[derive(Debug, Default)]
+struct Entry {
+    place: String,
+    key: String,
+    value: String,
+    fields: Vec<Entry>,
+}
+
+impl Entry {
+    fn new(place: &str, key: &str, value: &str) -> Self {
+        Self { place: place.to_owned(), key: entries::canonical_key(key), value: value.to_owned(), fields: Vec::new() }
+    }
+}
+
+pub fn parse(text: &str) -> Result<SweepDocument> {
+    let (document, mut faults) = salvage(text);
+    if faults.is_empty() {
+        return Ok(document);
+    }
+    if faults.len() > FAULTS_SHOWN {
+        let more = format!("and {} more", faults.len() - FAULTS_SHOWN);
+        faults.splice(FAULTS_SHOWN.., [more]);
+    }
+    Err(refusal(&faults))
+}
+
+/// The error for a sweep with these faults.
+pub fn refusal(faults: &[String]) -> Error {
+    Error::input(format!("the sweep was not recorded:\n  {}", faults.join("\n  ")))
+        .hint("mend these and send the whole sweep again")
+}
+
+/// All that can be read of a document, and the faults of the rest.
+pub fn salvage(text: &str) -> (SweepDocument, Vec<String>) {
+    let text = crate::text::inert(text);
+    let (skipped, body) = unwrap(&text);
+    let mut faults = Vec::new();
+    let entries = if body.trim_start().starts_with(['{', '[']) {
+        json::read(&("\n".repeat(skipped) + body), &mut faults)
+    } else {
+        lines::read(body, skipped, &mut faults)
+    };
+    if entries.len() > limits::SWEEP_ENTRIES {
+        let limit = limits::SWEEP_ENTRIES;
+        let fault = format!("it has over {limit} entries, the limit; split it into several sweeps");
+        return (SweepDocument::default(), vec![fault]);
+    }
+    let document = entries::build(entries, &mut faults).cleaned();
+    (document, faults)
+}
+
+/// The document without a title above it or a code fence around it, and how many lines that skips.
+fn unwrap(text: &str) -> (usize, &str) {
+    let is_fence = |line: &str| line.trim().starts_with("```") || line.trim().starts_with("~~~");
+    let is_wrapping = |line: &&str| line.trim().is_empty() || line.starts_with('#') || is_fence(line);
+    let top: Vec<_> = text.split_inclusive('\n').take_while(is_wrapping).collect();
+    let body = text[top.iter().map(|line| line.len()).sum()..].trim_end();
+    let last_line = body.rfind('\n').map_or(0, |newline| newline + 1);
+    let is_fenced = top.iter().any(|line| is_fence(line)) && is_fence(&body[last_line..]);
+    (top.len(), if is_fenced { &body[..last_line] } else { body })
+}

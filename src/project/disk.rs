@@ -1,0 +1,90 @@
+//! Reading, replacing and locking files safely.
+
+use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
+use std::io::{ErrorKind, Read, Write};
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use crate::error::{Error, OnPath, Result};
+use crate::model::limits;
+
+/// Reads a whole document as UTF-8, and stops at the limit rather than at the end of memory.
+pub fn read_document(source: impl Read, name: &str) -> Result<String> {
+    let mut bytes = Vec::new();
+    let read = source.take(limits::DOCUMENT_BYTES as u64 + 1).read_to_end(&mut bytes);
+    read.map_err(|error| Error::input(format!("cannot read {name}: {error}")))?;
+    if bytes.len() > limits::DOCUMENT_BYTES {
+        let limit = limits::DOCUMENT_BYTES >> 20;
+        return Err(Error::input(format!("{name} is over the limit of {limit} MiB"))
+            .hint("split it, or leave long text in a file and name that file"));
+    }
+    String::from_utf8(bytes)
+        .map_err(|_| Error::input(format!("{name} is not UTF-8 text")).hint("save it as UTF-8"))
+}
+
+/// A document that was named on the command line.
+pub fn read_named(path: &Path) -> Result<String> {
+    let missing = || Error::input(format!("there is no file {}", path.display())).hint("check the path");
+    read_if_present(path)?.ok_or_else(missing)
+}
+
+/// A file's text, or nothing if there is no such file.
+pub fn read_if_present(path: &Path) -> Result<Option<String>> {
+    match File::open(path) {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
+        file => read_document(file.on_path("read", path)?, &path.display().to_string()).map(Some),
+    }
+}
+
+/// Replaces a file in one step, keeping its mode. A symlink stays, and its target is replaced.
+/// A new file is for its owner alone.
+pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
+    let target = dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let dir = target.parent().filter(|dir| !dir.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let write = || {
+        fs::create_dir_all(dir)?;
+        let mut draft = tempfile::Builder::new().prefix(".ledger-").suffix(".tmp").tempfile_in(dir)?;
+        draft.as_file_mut().write_all(content)?;
+        if let Ok(existing) = fs::metadata(&target) {
+            draft.as_file().set_permissions(existing.permissions())?;
+        }
+        draft.as_file().sync_all()?;
+        draft.persist(&target).map(drop).map_err(|failure| failure.error)
+    };
+    write().on_path("write", path)
+}
+
+pub fn create_private_dir(dir: &Path) -> Result<()> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(dir).on_path("create", dir)
+}
+
+/// Options that create a missing file for its owner alone.
+pub fn private_file() -> OpenOptions {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.create(true).write(true);
+    options
+}
+
+/// Holds a lock until the file is dropped or the process dies.
+pub fn lock(path: &Path, patience: Duration) -> Result<File> {
+    let file = private_file().open(path).on_path("lock", path)?;
+    let started = Instant::now();
+    loop {
+        match file.try_lock() {
+            Ok(()) => return Ok(file),
+            Err(TryLockError::Error(error)) => return Err(error).on_path("lock", path),
+            Err(TryLockError::WouldBlock) if started.elapsed() < patience => {
+                std::thread::sleep(Duration::from_millis(2));
+            }
+            Err(TryLockError::WouldBlock) => {
+                return Err(Error::failed(format!("another process holds {}", path.display()))
+                    .hint("try again when it has finished"));
+            }
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! The project's git state. What hooks need is read from files; the rest asks git itself.
+
+use std::cell::OnceCell;
+use std::fs::{self, OpenOptions};
+use std::io::Write;
+use std::collections::HashMap;
+use std::path::{Component, Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use crate::error::{OnPath, Result};
+
+#[derive(Debug, Clone)]
+pub struct Git {
+    root: PathBuf,
+    dir: PathBuf,
+    /// The folder that all worktrees share.
+    pub common_dir: PathBuf,
+    author: OnceCell<Option<String>>,
+}
+
+/// A file that differs from the last commit.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Change {
+    /// The two letters of `git status --short`.
+    pub code: String,
+    pub path: String,
+}
+
+impl Git {
+    /// The repository whose worktree has its top at `root`.
+    pub(super) fn at(root: &Path) -> Option<Self> {
+        let dot_git = root.join(".git");
+        let dir = if dot_git.is_file() {
+            root.join(fs::read_to_string(&dot_git).ok()?.strip_prefix("gitdir:")?.trim())
+        } else {
+            dot_git
+        };
+        if !dir.join("HEAD").exists() {
+            return None;
+        }
+        let dir = dunce::canonicalize(dir).ok()?;
+        let common_dir = match fs::read_to_string(dir.join("commondir")) {
+            Ok(relative) => dunce::canonicalize(dir.join(relative.trim())).ok()?,
+            Err(_) => dir.clone(),
+        };
+        Some(Self { root: root.to_owned(), dir, common_dir, author: OnceCell::new() })
+    }
+
+    /// A git command in this worktree that takes paths literally and leaves the index alone.
+    pub fn command(&self) -> Command {
+        let mut git = Command::new("git");
+        git.current_dir(&self.root).args(["--no-optional-locks", "--literal-pathspecs"]);
+        git
+    }
+
+    /// What git prints, or nothing if it fails: its state is context, never a reason to stop.
+    pub fn output(&self, arguments: &[&str]) -> Option<String> {
+        let output = self.command().args(arguments).stdin(Stdio::null()).output().ok()?;
+        let text = String::from_utf8_lossy(&output.stdout);
+        output.status.success().then(|| text.trim_end().to_owned())
+    }
+
+    pub fn branch(&self) -> Option<String> {
+        let head = fs::read_to_string(self.dir.join("HEAD")).ok()?;
+        match head.trim().strip_prefix("ref: refs/heads/")? {
+            // A reftable repository keeps only this placeholder in the file.
+            ".invalid" => self.output(&["symbolic-ref", "--short", "HEAD"]),
+            name => Some(name.to_owned()),
+        }
+    }
+
+    pub(super) fn worktree(&self) -> String {
+        let name = self.dir.file_name().filter(|_| self.dir != self.common_dir);
+        name.unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    pub fn author(&self) -> Option<String> {
+        self.author.get_or_init(|| self.output(&["config", "user.name"])).clone()
+    }
+
+    pub fn head(&self) -> Option<String> {
+        self.output(&["rev-parse", "--verify", "HEAD"])
+    }
+
+    pub fn commits_since(&self, commit: &str) -> Option<usize> {
+        let range = format!("{commit}..HEAD");
+        self.output(&["rev-list", "--count", "--end-of-options", &range])?.parse().ok()
+    }
+
+    /// What is not committed among `paths`, or with none given in the whole worktree.
+    pub fn changes(&self, paths: &[&str]) -> Option<Vec<Change>> {
+        let status = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--"];
+        let listing = self.output(&[&status, paths].concat())?;
+        let change = |entry: &str| {
+            Some(Change { code: entry.get(..2)?.to_owned(), path: entry.get(3..)?.to_owned() })
+        };
+        Some(listing.split('\0').filter_map(change).collect())
+    }
+
+    /// Whether each path is committed as it stands. One that git knows nothing of is left out.
+    pub fn committed(&self, paths: &[&str]) -> HashMap<String, bool> {
+        // Git refuses the whole command over one path that lies outside the worktree.
+        let is_inside = |path: &&str| Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
+        let inside: Vec<_> = paths.iter().copied().filter(|path| !path.is_empty()).filter(is_inside).collect();
+        let Some(changes) = Some(&inside).filter(|paths| !paths.is_empty()).and_then(|paths| self.changes(paths)) else {
+            return HashMap::new();
+        };
+        let mut standing: HashMap<_, _> = changes.into_iter().map(|change| (change.path, false)).collect();
+        if inside.iter().any(|path| !standing.contains_key(*path) && self.root.join(path).exists()) {
+            let tracked = self.output(&[&["ls-files", "-z", "--"], &inside[..]].concat()).unwrap_or_default();
+            for path in tracked.split_terminator('\0') {
+                standing.entry(path.to_owned()).or_insert(true);
+            }
+        }
+        standing
+    }
+
+    /// Keeps a generated file out of `git status`. A file that the person tracks stays tracked.
+    pub fn exclude(&self, path: &str) -> Result<()> {
+        let file = self.common_dir.join("info").join("exclude");
+        let rules = fs::read(&file).unwrap_or_default();
+        let rule = format!("/{path}");
+        if String::from_utf8_lossy(&rules).lines().any(|line| line == rule) {
+            return Ok(());
+        }
+        let gap = if rules.is_empty() || rules.ends_with(b"\n") { "" } else { "\n" };
+        fs::create_dir_all(self.common_dir.join("info"))
+            .and_then(|()| OpenOptions::new().create(true).append(true).open(&file))
+            .and_then(|mut rules| rules.write_all(format!("{gap}{rule}\n").as_bytes()))
+            .on_path("write", &file)
+    }
+}

@@ -1,0 +1,118 @@
+//! Where the project is, and where its ledger and files go.
+
+mod config;
+pub mod disk;
+mod git;
+pub mod homes;
+pub mod hook_log;
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+pub use config::Config;
+pub use git::{Change, Git};
+
+use crate::error::{Error, OnPath, Result};
+use crate::model::Origin;
+
+pub const DATABASE: &str = "ledger.db";
+const OUTSIDE_GIT: &str = ".ledger";
+
+#[derive(Debug, Clone)]
+pub struct Project {
+    /// The top of this worktree, with symlinks resolved.
+    pub root: PathBuf,
+    /// The folder of the ledger, which may not exist yet.
+    pub ledger_dir: PathBuf,
+    pub git: Option<Git>,
+}
+
+impl Project {
+    /// Finds the project that holds `start`, without running git and without creating anything.
+    pub fn discover(start: &Path) -> Result<Self> {
+        let start = dunce::canonicalize(start).map_err(|error| {
+            Error::input(format!("cannot work in {}: {error}", start.display()))
+                .hint("name a folder that exists")
+        })?;
+        let (root, git) = find_root(&start);
+        let ledger_dir = match (homes::variable("LEDGER_DIR"), &git) {
+            (Some(chosen), _) => start.join(chosen),
+            (None, Some(git)) => awaiting_adoption(git).unwrap_or_else(|| in_git(git)),
+            (None, None) => root.join(OUTSIDE_GIT),
+        };
+        Ok(Self { root, ledger_dir, git })
+    }
+
+    pub fn name(&self) -> String {
+        self.root.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    pub fn branch(&self) -> Option<String> {
+        self.git.as_ref()?.branch()
+    }
+
+    /// Git's name for a linked worktree, which survives a move; empty for the main one.
+    pub fn worktree(&self) -> String {
+        self.git.as_ref().map(Git::worktree).unwrap_or_default()
+    }
+
+    pub fn origin(&self, session: Option<&str>) -> Origin {
+        Origin {
+            session: session.map(str::to_owned),
+            branch: self.branch(),
+            worktree: self.worktree(),
+            author: self.git.as_ref().and_then(Git::author),
+        }
+    }
+
+    /// A path as the ledger stores it: with forward slashes, and relative if inside the worktree.
+    pub fn relative(&self, path: &str) -> String {
+        let inside = Path::new(path).strip_prefix(&self.root).ok().and_then(Path::to_str);
+        let path = inside.unwrap_or(path).replace('\\', "/");
+        path.trim_start_matches("./").to_owned()
+    }
+
+    /// Makes the ledger's folder, for its owner alone and out of git's sight.
+    pub fn create_ledger_dir(&self) -> Result<()> {
+        let is_new = !self.ledger_dir.exists();
+        disk::create_private_dir(&self.ledger_dir)?;
+        // A folder that was there before is the person's, and may hold files that they track.
+        if is_new || self.ledger_dir.ends_with(OUTSIDE_GIT) {
+            let ignore = self.ledger_dir.join(".gitignore");
+            fs::write(&ignore, "*\n").on_path("write", &ignore)?;
+        }
+        Ok(())
+    }
+
+    /// Where the ledger belongs, if it was made before its folder became a repository.
+    pub fn adoptive_dir(&self) -> Option<PathBuf> {
+        let git = self.git.as_ref().filter(|_| homes::variable("LEDGER_DIR").is_none())?;
+        Some(in_git(git)).filter(|dir| *dir != self.ledger_dir)
+    }
+}
+
+fn in_git(git: &Git) -> PathBuf {
+    git.common_dir.join("ledger")
+}
+
+fn awaiting_adoption(git: &Git) -> Option<PathBuf> {
+    let earlier = git.common_dir.parent()?.join(OUTSIDE_GIT);
+    (!in_git(git).exists() && earlier.join(DATABASE).exists()).then_some(earlier)
+}
+
+fn find_root(start: &Path) -> (PathBuf, Option<Git>) {
+    let is_home = |dir: &Path| homes::home().and_then(|home| dunce::canonicalize(home).ok()).is_some_and(|home| home == dir);
+    for dir in start.ancestors() {
+        if let Some(git) = Git::at(dir) {
+            return (dir.to_owned(), Some(git));
+        }
+        // A ledger in the home folder would otherwise swallow every project below it.
+        if dir.join(OUTSIDE_GIT).join(DATABASE).exists() && (dir == start || !is_home(dir)) {
+            return (dir.to_owned(), None);
+        }
+    }
+    // The agent may have moved into a subfolder; the client remembers where it started.
+    let started_in = env::var_os("CLAUDE_PROJECT_DIR").and_then(|dir| dunce::canonicalize(dir).ok());
+    let root = started_in.filter(|dir| start.starts_with(dir) && !is_home(dir));
+    (root.unwrap_or_else(|| start.to_owned()), None)
+}

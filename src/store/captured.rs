@@ -1,0 +1,99 @@
+//! What was captured from transcripts, and the early copies that wait for them.
+
+use rusqlite::params;
+use serde::de::DeserializeOwned;
+
+use super::Ledger;
+use super::columns::{Json, RECORDED, recorded};
+use crate::error::Result;
+use crate::model::{Body, Compaction, Fact, Id, Recorded, Thread, Time};
+
+impl Ledger {
+    /// All of one session, with its early copies last.
+    pub fn thread(&self, session: &str) -> Result<Thread> {
+        Ok(Thread {
+            session: session.to_owned(),
+            messages: self.captured(session, "'prompt', 'reply'")?,
+            writes: self.captured(session, "'write'")?,
+            compactions: self.captured(session, "'compaction'")?,
+            restores: self.captured(session, "'restore'")?,
+        })
+    }
+
+    /// The latest compactions of every session, newest first.
+    pub fn compactions(&self, limit: Option<usize>) -> Result<Vec<Recorded<Compaction>>> {
+        let sql = format!(
+            "SELECT {RECORDED} FROM captured JOIN fact USING (id) WHERE kind = 'compaction'
+             ORDER BY captured.at DESC LIMIT ?"
+        );
+        self.rows(&sql, [limit.map_or(-1, |limit| limit as i64)], recorded)
+    }
+
+    /// The paths that a session wrote after `since`, the latest first, each with its time.
+    pub fn paths_written(&self, session: &str, since: Time) -> Result<Vec<(String, Time)>> {
+        self.rows(
+            "SELECT path, max(at) FROM captured WHERE session = ? AND kind = 'write' AND at > ?
+             GROUP BY path ORDER BY 2 DESC, path",
+            params![session, since],
+            |row| Ok((row.get(0)?, row.get(1)?)),
+        )
+    }
+
+    /// How many prompts a session has had after `since`. `/compact` and its like are not turns.
+    pub fn turns_since(&self, session: &str, since: Time) -> Result<usize> {
+        let sql = "SELECT count(*) FROM captured JOIN fact USING (id)
+                   WHERE session = ? AND kind = 'prompt' AND captured.at > ?
+                       AND body ->> 'form' != 'command'";
+        Ok(self.number(sql, params![session, since])? as usize)
+    }
+
+    /// Holds a message or a compaction until the transcript has it. One of each kind waits at most.
+    pub fn hold_early(&self, copy: &Fact) -> Result<()> {
+        let Some((session, kind)) = copy.body.session().zip(kind_of(&copy.body)) else { return Ok(()) };
+        self.execute("REPLACE INTO early VALUES (?, ?, ?, ?)", params![session, kind, copy.at, copy.body.json()])?;
+        self.outdate_guesses(session)
+    }
+
+    pub(super) fn derive_captured(&self, row: i64, fact: &Fact) -> Result<()> {
+        let (session, line, branch, path) = match &fact.body {
+            Body::Message(message) => (&message.session, message.line, message.branch.as_ref(), None),
+            Body::Compaction(compaction) => (&compaction.session, compaction.line, None, None),
+            Body::Write(write) => (&write.session, write.line, None, Some(&write.path)),
+            Body::Restore(restore) => (&restore.session, restore.line, None, Some(&restore.path)),
+            _ => return Ok(()),
+        };
+        let kind = kind_of(&fact.body);
+        self.execute(
+            "INSERT INTO captured VALUES (?, ?, ?, ?, ?, ?, ?)",
+            params![row, session, kind, fact.at, line.map(|line| line as i64), branch, path],
+        )?;
+        if path.is_none() {
+            self.execute("DELETE FROM early WHERE session = ? AND kind = ?", params![session, kind])?;
+            self.outdate_guesses(session)?;
+        }
+        Ok(())
+    }
+
+    /// Clocks step backwards within a transcript, so its lines give the order.
+    fn captured<T: DeserializeOwned>(&self, session: &str, kinds: &str) -> Result<Vec<Recorded<T>>> {
+        let sql = format!(
+            "SELECT {RECORDED} FROM captured JOIN fact USING (id)
+             WHERE session = ? AND kind IN ({kinds}) ORDER BY line, fact.at, fact.hash"
+        );
+        let mut rows = self.rows(&sql, [session], recorded)?;
+        let sql = format!("SELECT kind, at, body FROM early WHERE session = ? AND kind IN ({kinds}) ORDER BY at");
+        rows.extend(self.rows(&sql, [session], |row| {
+            let id = Id::of("early", &(session, row.get::<_, String>(0)?));
+            Ok(Recorded { id, at: row.get(1)?, body: row.get::<_, Json<T>>(2)?.0 })
+        })?);
+        Ok(rows)
+    }
+}
+
+fn kind_of(body: &Body) -> Option<&'static str> {
+    match body {
+        Body::Message(message) => Some(message.role.into()),
+        Body::Write(_) | Body::Compaction(_) | Body::Restore(_) => Some(body.type_name()),
+        _ => None,
+    }
+}

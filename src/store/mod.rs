@@ -1,0 +1,73 @@
+//! All the SQL. Each file adds the methods of one table family to [`Ledger`].
+
+mod captured;
+mod columns;
+mod facts;
+mod faults;
+mod generated;
+mod guesses;
+mod items;
+mod open;
+mod search;
+mod sessions;
+mod sweeps;
+
+use std::cell::Cell;
+use std::path::{Path, PathBuf};
+
+pub use generated::Lines;
+pub use items::{History, Selection};
+use rusqlite::{Connection, OptionalExtension, Params, Row, Transaction, TransactionBehavior};
+
+use crate::error::Result;
+
+pub struct Ledger {
+    connection: Connection,
+    /// None for a ledger that lives in memory.
+    dir: Option<PathBuf>,
+    appended: Cell<u64>,
+}
+
+impl Ledger {
+    pub fn dir(&self) -> Option<&Path> {
+        self.dir.as_deref()
+    }
+
+    pub fn is_stored(&self) -> bool {
+        self.dir.is_some()
+    }
+
+    /// How many new facts this connection has appended.
+    pub fn appended(&self) -> u64 {
+        self.appended.get()
+    }
+
+    /// Commits all of `work` or none of it. Inside another transaction, it is part of that one.
+    pub fn transaction<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        if !self.connection.is_autocommit() {
+            return work();
+        }
+        // A deferred transaction that has to upgrade its lock fails instead of waiting its turn.
+        let transaction = Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?;
+        let value = work()?;
+        transaction.commit()?;
+        Ok(value)
+    }
+
+    fn execute(&self, sql: &str, params: impl Params) -> Result<usize> {
+        Ok(self.connection.prepare_cached(sql)?.execute(params)?)
+    }
+
+    fn row<T>(&self, sql: &str, params: impl Params, read: impl FnOnce(&Row) -> rusqlite::Result<T>) -> Result<Option<T>> {
+        Ok(self.connection.prepare_cached(sql)?.query_row(params, read).optional()?)
+    }
+
+    fn rows<T>(&self, sql: &str, params: impl Params, read: impl FnMut(&Row) -> rusqlite::Result<T>) -> Result<Vec<T>> {
+        Ok(self.connection.prepare_cached(sql)?.query_map(params, read)?.collect::<Result<_, _>>()?)
+    }
+
+    /// The one number that a query gives; zero for no row or NULL.
+    fn number(&self, sql: &str, params: impl Params) -> Result<u32> {
+        Ok(self.row(sql, params, |row| row.get::<_, Option<u32>>(0))?.flatten().unwrap_or(0))
+    }
+}

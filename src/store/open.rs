@@ -1,0 +1,100 @@
+//! Opening, creating and migrating the database, safely when many processes do so at once.
+
+use std::cell::Cell;
+use std::path::Path;
+use std::time::Duration;
+
+use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior};
+
+use super::Ledger;
+use crate::error::{Error, OnPath, Result};
+use crate::project::{DATABASE, disk};
+
+refinery::embed_migrations!("migrations");
+
+/// The number of the last migration, kept in `PRAGMA user_version`.
+pub const FORMAT: u32 = 1;
+
+impl Ledger {
+    /// Opens the ledger in `dir` if there is one. `patience` is how long to wait for a lock.
+    pub fn open(dir: &Path, patience: Duration) -> Result<Option<Self>> {
+        let file = dir.join(DATABASE);
+        if !file.exists() {
+            return Ok(None);
+        }
+        let (mut connection, format) = connect(&file, patience)?;
+        if format > FORMAT {
+            return Err(Error::failed(format!(
+                "{} has format {format}, from a newer release; this one reads up to {FORMAT}",
+                file.display()
+            ))
+            .hint("upgrade with `cargo install session-ledger`; the ledger was not touched"));
+        }
+        if format < FORMAT {
+            let _only_migrator = disk::lock(&dir.join("migrate.lock"), patience)?;
+            if format_of(&connection)? < FORMAT {
+                connection.pragma_update(None, "journal_mode", "WAL")?;
+                migrate(&mut connection)?;
+            }
+        }
+        Ok(Some(Self::on(connection, Some(dir))))
+    }
+
+    /// Opens the ledger in `dir`, an existing folder, making it if need be.
+    pub fn create(dir: &Path, patience: Duration) -> Result<Self> {
+        let file = dir.join(DATABASE);
+        // SQLite gives its side files the mode of this one.
+        if !file.exists() {
+            disk::private_file().open(&file).on_path("create", &file)?;
+        }
+        Self::open(dir, patience)?.ok_or_else(|| Error::failed(format!("{} vanished", file.display())))
+    }
+
+    /// An empty ledger that is never written to disk.
+    pub fn in_memory() -> Result<Self> {
+        let mut connection = Connection::open_in_memory()?;
+        migrate(&mut connection)?;
+        Ok(Self::on(connection, None))
+    }
+
+    fn on(connection: Connection, dir: Option<&Path>) -> Self {
+        connection.set_prepared_statement_cache_capacity(64);
+        Self { connection, dir: dir.map(Path::to_owned), appended: Cell::new(0) }
+    }
+}
+
+fn connect(file: &Path, patience: Duration) -> Result<(Connection, u32)> {
+    let attempt = |name: &Path, flags: OpenFlags| {
+        let connection = Connection::open_with_flags(name, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+        connection.busy_timeout(patience)?;
+        let format = format_of(&connection)?;
+        // With these, a commit has reached the disk itself by the time it is acknowledged.
+        connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON")?;
+        Ok::<_, rusqlite::Error>((connection, format))
+    };
+    match attempt(file, OpenFlags::SQLITE_OPEN_READ_WRITE) {
+        // In a read-only folder SQLite cannot make its side files. Without a log, it needs none.
+        Err(error)
+            if matches!(error.sqlite_error_code(), Some(ErrorCode::CannotOpen | ErrorCode::ReadOnly))
+                && !file.with_extension("db-wal").metadata().is_ok_and(|log| log.len() > 0) =>
+        {
+            let path = file.to_string_lossy().replace('%', "%25").replace('?', "%3f").replace('#', "%23");
+            let uri = format!("file:{path}?immutable=1");
+            Ok(attempt(uri.as_ref(), OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI)?)
+        }
+        opened => Ok(opened?),
+    }
+}
+
+fn format_of(connection: &Connection) -> rusqlite::Result<u32> {
+    connection.pragma_query_value(None, "user_version", |row| row.get(0))
+}
+
+/// Applies every pending migration in one transaction. A kill before the format is set costs
+/// nothing: the next run finds none pending.
+fn migrate(connection: &mut Connection) -> Result<()> {
+    connection.set_transaction_behavior(TransactionBehavior::Immediate);
+    let report = migrations::runner().set_grouped(true).run(connection);
+    report.map_err(|error| Error::failed(format!("cannot set up the ledger: {error}")))?;
+    Ok(connection.pragma_update(None, "user_version", FORMAT)?)
+}

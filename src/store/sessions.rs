@@ -1,0 +1,68 @@
+//! When each session was active, and how it began and ended.
+
+use rusqlite::{Row, params};
+
+use super::Ledger;
+use super::columns::{RECORDED, recorded};
+use crate::error::Result;
+use crate::model::{Body, Fact, Recorded, Session, SessionEvent, SessionStep, Time};
+
+/// [`Session::is_live`] in SQL. Its parameter is the time before which silence means an end.
+pub(super) const LIVE_SESSIONS: &str =
+    "SELECT name FROM session WHERE last_at > ? AND (ended_at IS NULL OR ended_at < last_at)";
+
+const SESSION: &str = "name, first_at, last_at, ended_at";
+
+impl Ledger {
+    pub fn session(&self, name: &str) -> Result<Option<Session>> {
+        self.row(&format!("SELECT {SESSION} FROM session WHERE name = ?"), [name], read_session)
+    }
+
+    /// The sessions active after `since`, the latest first.
+    pub fn sessions(&self, since: Time) -> Result<Vec<Session>> {
+        let sql = format!("SELECT {SESSION} FROM session WHERE last_at > ? ORDER BY last_at DESC");
+        self.rows(&sql, [since], read_session)
+    }
+
+    /// Oldest first.
+    pub fn session_events(&self, name: &str) -> Result<Vec<Recorded<SessionEvent>>> {
+        let sql = format!(
+            "SELECT {RECORDED} FROM session_event JOIN fact USING (id) WHERE session = ? ORDER BY fact.at"
+        );
+        self.rows(&sql, [name], recorded)
+    }
+
+    /// The sessions ended by `/clear` in a worktree after `since`, the latest first.
+    pub fn cleared_sessions(&self, worktree: &str, since: Time) -> Result<Vec<String>> {
+        self.rows(
+            "SELECT session FROM session_event WHERE step = 'clear' AND worktree = ? AND at > ?
+             ORDER BY at DESC",
+            params![worktree, since],
+            |row| row.get(0),
+        )
+    }
+
+    pub(super) fn derive_session(&self, row: i64, fact: &Fact) -> Result<()> {
+        let Some(name) = fact.body.session() else { return Ok(()) };
+        let mut ended_at = None;
+        if let Body::Session(event) = &fact.body {
+            let step = serde_json::to_value(event.step)?;
+            self.execute(
+                "INSERT INTO session_event VALUES (?, ?, ?, ?, ?)",
+                params![row, name, step.as_str(), event.worktree, fact.at],
+            )?;
+            ended_at = matches!(event.step, SessionStep::End | SessionStep::Clear).then_some(fact.at);
+        }
+        self.execute(
+            "INSERT INTO session (name, first_at, last_at, ended_at) VALUES (?1, ?2, ?3, ?4)
+             ON CONFLICT DO UPDATE SET first_at = min(first_at, ?2), last_at = max(last_at, ?3),
+                 ended_at = coalesce(max(ended_at, ?4), ended_at, ?4)",
+            params![name, fact.at, if ended_at.is_some() { Time(0) } else { fact.at }, ended_at],
+        )?;
+        Ok(())
+    }
+}
+
+fn read_session(row: &Row) -> rusqlite::Result<Session> {
+    Ok(Session { name: row.get(0)?, first_at: row.get(1)?, last_at: row.get(2)?, ended_at: row.get(3)? })
+}

@@ -1,0 +1,70 @@
+//! Finding sweeps by session and by place.
+
+use rusqlite::{Params, params};
+
+use super::Ledger;
+use super::columns::{RECORDED, recorded};
+use crate::error::Result;
+use crate::model::{Id, Recorded, Sweep};
+
+impl Ledger {
+    /// The latest sweeps, newest first.
+    pub fn sweeps(&self, limit: Option<usize>) -> Result<Vec<Recorded<Sweep>>> {
+        self.sweeps_where("true", [], limit)
+    }
+
+    /// A session's sweeps, newest first.
+    pub fn sweeps_of(&self, session: &str, limit: Option<usize>) -> Result<Vec<Recorded<Sweep>>> {
+        self.sweeps_where("session = ?", [session], limit)
+    }
+
+    /// The sweep that the next one of this session builds on. Sweeps with no session follow one
+    /// another within a worktree and branch.
+    pub fn previous_sweep(&self, session: Option<&str>, worktree: &str, branch: Option<&str>) -> Result<Option<Recorded<Sweep>>> {
+        Ok(match session {
+            Some(session) => self.sweeps_of(session, Some(1))?,
+            None => self.sweeps_where("session IS NULL AND worktree = ? AND branch IS ?", params![worktree, branch], Some(1))?,
+        }
+        .pop())
+    }
+
+    /// The latest sweep on a branch of a worktree. A `decisive` one says where the work stands,
+    /// or closes it.
+    pub fn last_sweep_on(&self, worktree: &str, branch: Option<&str>, decisive: bool) -> Result<Option<Recorded<Sweep>>> {
+        let condition = "worktree = ? AND branch IS ? AND decisive >= ?";
+        Ok(self.sweeps_where(condition, params![worktree, branch, decisive], Some(1))?.pop())
+    }
+
+    pub fn last_sweep_in(&self, worktree: &str) -> Result<Option<Recorded<Sweep>>> {
+        Ok(self.sweeps_where("+worktree = ?", [worktree], Some(1))?.pop())
+    }
+
+    /// Whether the session has recorded this very document before.
+    pub fn has_swept(&self, session: Option<&str>, document: Id) -> Result<bool> {
+        let sql = "SELECT 1 FROM sweep WHERE session IS ? AND document = ?";
+        Ok(self.number(sql, params![session, document])? > 0)
+    }
+
+    pub fn next_sweep_counter(&self) -> Result<u32> {
+        Ok(self.number("SELECT max(counter) FROM sweep", [])?.saturating_add(1))
+    }
+
+    pub(super) fn derive_sweep(&self, row: i64, sweep: &Sweep) -> Result<()> {
+        let Sweep { counter, origin, document, .. } = sweep;
+        let decisive = sweep.handoff.has_progress() || !sweep.closed.is_empty();
+        self.execute(
+            "INSERT INTO sweep VALUES (?, ?, ?, ?, ?, ?, ?)",
+            params![row, counter, origin.session, origin.branch, origin.worktree, document, decisive],
+        )?;
+        Ok(())
+    }
+
+    fn sweeps_where(&self, condition: &str, params: impl Params, limit: Option<usize>) -> Result<Vec<Recorded<Sweep>>> {
+        let sql = format!(
+            "SELECT {RECORDED} FROM sweep JOIN fact USING (id) WHERE {condition}
+             ORDER BY counter DESC, fact.at DESC LIMIT {}",
+            limit.map_or(-1, |limit| limit as i64)
+        );
+        self.rows(&sql, params, recorded)
+    }
+}

@@ -1,0 +1,49 @@
+//! Keeps the guesses in step with what was captured, and turns one into an item when acted on.
+
+use super::{Workspace, instructions, questions};
+use crate::error::Result;
+use crate::model::{Body, Fact, Item, Origin, Sighting, Via};
+
+/// Raise this when a word rule changes, and every past session is read again.
+const RULES_VERSION: u32 = 1;
+
+/// Reads the sessions that have grown. Where the ledger cannot be written, the last guesses stand.
+pub fn refresh(workspace: &Workspace) -> Result<()> {
+    for session in workspace.ledger.sessions_to_guess(RULES_VERSION)? {
+        if refresh_session(workspace, &session).is_err() {
+            break;
+        }
+    }
+    Ok(())
+}
+
+pub fn refresh_session(workspace: &Workspace, session: &str) -> Result<()> {
+    let ledger = &workspace.ledger;
+    ledger.transaction(|| {
+        let thread = ledger.thread(session)?;
+        let guesses = [questions::detect(&thread), instructions::detect(&thread)].concat();
+        ledger.replace_guesses(session, &guesses, RULES_VERSION)
+    })
+}
+
+/// Records a guess as an item with the same id, anchored to its message. It starts out live,
+/// since only a person or an agent may end a recorded item. A real item is returned as it is.
+pub fn adopt(workspace: &Workspace, item: Item) -> Result<Item> {
+    let ledger = &workspace.ledger;
+    let Some(guess) = ledger.guess(item.id)? else { return Ok(item) };
+    let sighting = Sighting {
+        item: item.id,
+        revision: 0,
+        details: guess.details,
+        tier: Some(item.tier),
+        supersedes: Vec::new(),
+        by: item.by,
+        via: Via::Guess,
+        origin: Origin { session: Some(guess.session), branch: guess.branch, ..workspace.origin() },
+        message: guess.message,
+        line: guess.line,
+    };
+    ledger.append(&Fact::new(Body::Item(guess.identity), guess.at))?;
+    ledger.append(&Fact::new(Body::Sighting(Box::new(sighting)), guess.at))?;
+    Ok(ledger.item(item.id)?.unwrap_or(item))
+}

@@ -1,0 +1,109 @@
+//! Where the work stands in this worktree: what RESUME.md and `resume` show.
+
+use super::{Workspace, lookup};
+use crate::error::{Error, Result};
+use crate::formats::phrases;
+use crate::formats::resume::Resume;
+use crate::model::{Body, By, Item, Kind, Recorded, Status, Sweep, Tier};
+use crate::store::Selection;
+use crate::text::clean;
+
+/// More of one kind than a handoff could use, even in full.
+const ENOUGH: Option<usize> = Some(50);
+
+/// The sweep that says where the work stands: this branch's latest, or else this worktree's.
+pub fn current(workspace: &Workspace) -> Result<Option<Recorded<Sweep>>> {
+    match on_this_branch(workspace)? {
+        None => workspace.ledger.last_sweep_in(&workspace.project.worktree()),
+        sweep => Ok(sweep),
+    }
+}
+
+pub fn on_this_branch(workspace: &Workspace) -> Result<Option<Recorded<Sweep>>> {
+    let (worktree, branch) = (workspace.project.worktree(), workspace.project.branch());
+    let last = |decisive| workspace.ledger.last_sweep_on(&worktree, branch.as_deref(), decisive);
+    let Some(latest) = last(false)? else { return Ok(None) };
+    // A sweep that only added items does not wipe out the state that an earlier session left.
+    let Some(mut standing) = last(true)?.filter(|sweep| sweep.closed.is_empty() && sweep.id != latest.id) else {
+        return Ok(Some(latest));
+    };
+    standing.body.outcome = latest.body.outcome;
+    Ok(Some(standing))
+}
+
+pub fn resume(workspace: &Workspace) -> Result<Option<Resume>> {
+    let Some(sweep) = current(workspace)? else { return Ok(None) };
+    let ledger = &workspace.ledger;
+    let all = Selection { limit: ENOUGH, ..Selection::default() };
+    let outcome = &sweep.outcome;
+    let swept = lookup::items(workspace, &[&outcome.saved[..], &outcome.updated, &outcome.known].concat())?;
+    let branches = Vec::from_iter(sweep.origin.branch.clone());
+    let here = Selection { branches: Some(&branches), ..all };
+    let of_session = ledger.items(&match sweep.origin.session.as_deref() {
+        Some(session) => Selection { session: Some(session), ..all },
+        None => here,
+    })?;
+    let mut rules = ledger.items(&Selection {
+        kinds: &[Kind::Constraint, Kind::Feedback],
+        tier: Some(Tier::Priority),
+        oldest_first: true,
+        ..all
+    })?;
+    rules.sort_by_key(|rule| (rule.by != By::Person, rule.kind));
+    let unfinished = ledger.items(&Selection { kinds: &[Kind::Question, Kind::Blocker, Kind::Task], ..here })?;
+
+    let mut resume = Resume {
+        stale: staleness(workspace, &sweep)?,
+        at: sweep.at,
+        closed: sweep.closed.clone(),
+        handoff: sweep.handoff.clone(),
+        ..Resume::default()
+    };
+    if resume.handoff.goal.is_empty() {
+        resume.handoff.goal = workspace.project.name();
+    }
+    let was_swept = |item: &Item| swept.iter().any(|own| own.id == item.id);
+    let mut seen = std::collections::HashSet::new();
+    for item in rules.iter().chain(&swept).chain(&of_session).chain(&unfinished) {
+        if item.status.has_ended() || item.status == Status::Snoozed || item.tier == Tier::Scratch || !seen.insert(item.id) {
+            continue;
+        }
+        let list = match item.kind {
+            Kind::Question => &mut resume.questions,
+            Kind::Decision if was_swept(item) => &mut resume.decisions,
+            Kind::Failed | Kind::Blocker => &mut resume.caveats,
+            Kind::Constraint | Kind::Feedback => &mut resume.rules,
+            _ => &mut resume.others,
+        };
+        list.push(item.clone());
+    }
+    resume.others.sort_by_key(|item| item.kind);
+    Ok(Some(resume))
+}
+
+/// How many turns and commits have passed since the sweep, in words; nothing if it is current.
+pub fn staleness(workspace: &Workspace, sweep: &Recorded<Sweep>) -> Result<Option<String>> {
+    if sweep.handoff.next.is_empty() {
+        return Ok(None);
+    }
+    let turns = sweep.origin.session.as_deref().map(|session| workspace.ledger.turns_since(session, sweep.at));
+    let git = workspace.project.git.as_ref().zip(sweep.commit.as_deref());
+    let commits = git.and_then(|(git, commit)| git.commits_since(commit));
+    Ok(phrases::staleness(turns.transpose()?.unwrap_or(0), commits.unwrap_or(0)))
+}
+
+/// Says that the work is finished, so that no later session is handed it.
+pub fn close(workspace: &mut Workspace, what_happened: &str) -> Result<()> {
+    let closed = clean(what_happened);
+    if closed.is_empty() {
+        return Err(Error::input("say what happened").hint("for example: ledger resume --close \"merged to main\""));
+    }
+    workspace.change(|workspace| {
+        if current(workspace)?.is_some_and(|sweep| sweep.closed == closed) {
+            return Ok(());
+        }
+        let counter = workspace.ledger.next_sweep_counter()?;
+        let sweep = Sweep { origin: workspace.origin(), closed: closed.clone(), counter, ..Sweep::default() };
+        workspace.append(Body::Sweep(Box::new(sweep))).map(drop)
+    })
+}

@@ -1,0 +1,18 @@
+//! The operations behind the commands, the hooks and the MCP tools. No printing and no SQL.
+
+pub mod capture;
+pub mod edits;
+pub mod guesses;
+pub mod handoff;
+mod instructions;
+pub mod items;
+pub mod log;
+pub mod lookup;
+pub mod notepad;
+pub mod questions;
+pub mod statement;
+pub mod sweep;
+pub mod views;
+mod workspace;
+
+pub use workspace::Workspace;

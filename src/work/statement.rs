@@ -1,0 +1,146 @@
+//! Stating an item, and changing its status: the two writes that every feed comes down to.
+
+use super::{Workspace, guesses, lookup};
+use crate::error::{Error, Result};
+use crate::model::{Body, Draft, Fact, Id, Item, Mark, Origin, Sighting, Status, Time, Via};
+use crate::store::History;
+
+/// The circumstances in which items are stated.
+pub struct Statement {
+    pub via: Via,
+    pub origin: Origin,
+    pub at: Time,
+    /// Set for what may have been recorded before: it revives nothing and undoes no later update.
+    pub is_replay: bool,
+    /// The captured message that the words come from, and its line.
+    pub message: Option<Id>,
+    pub line: Option<u64>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Effect {
+    Saved,
+    Updated,
+    Known,
+}
+
+pub struct Stated {
+    pub item: Item,
+    pub effect: Effect,
+    pub superseded: Vec<Id>,
+}
+
+impl Statement {
+    /// Made now, in the workspace's session.
+    pub fn new(workspace: &Workspace, via: Via) -> Self {
+        let is_replay = matches!(via, Via::Import | Via::Summary);
+        Self { via, origin: workspace.origin(), at: Time::now(), is_replay, message: None, line: None }
+    }
+
+    /// Records a draft, within the caller's transaction. Gives nothing if it has been forgotten.
+    pub fn record(&self, workspace: &Workspace, draft: &Draft) -> Result<Option<Stated>> {
+        let ledger = &workspace.ledger;
+        let draft = draft.clone().cleaned();
+        let identity = Fact::new(Body::Item(draft.identity(self.origin.session.as_deref())), self.at);
+        let id = identity.id;
+        if ledger.is_forgotten(id)? {
+            return Ok(None);
+        }
+        let mut replaced = Vec::new();
+        for typed in &draft.supersedes {
+            let old = guesses::adopt(workspace, lookup::item(workspace, typed)?)?;
+            replaced.extend(Some(old).filter(|old| old.id != id));
+        }
+
+        let before = ledger.item(id)?;
+        let sighting = Sighting {
+            item: id,
+            revision: 0,
+            details: draft.details,
+            tier: draft.tier,
+            supersedes: replaced.iter().map(|old| old.id).collect(),
+            by: draft.by,
+            via: self.via,
+            origin: self.origin.clone(),
+            message: self.message,
+            line: self.line,
+        };
+        let history = ledger.history(id)?;
+        ledger.append(&identity)?;
+        if let Some(sighting) = self.if_it_adds(sighting, before.as_ref().zip(history.as_ref())) {
+            ledger.append(&Fact::new(Body::Sighting(Box::new(sighting)), self.at))?;
+        }
+
+        replaced.retain(|old| !old.status.has_ended());
+        if let Some(ended) = before.as_ref().filter(|item| self.revives(item.status, !replaced.is_empty())) {
+            mark(workspace, ended, ended.kind.live_status())?;
+        }
+        for old in &replaced {
+            mark(workspace, old, Status::Superseded)?;
+        }
+
+        let Some(item) = ledger.item(id)? else { return Ok(None) };
+        let standing = |item: &Item| (item.details.clone(), item.tier, item.status, item.by, item.supersedes.clone());
+        let effect = match before {
+            None => Effect::Saved,
+            Some(before) if standing(&before) == standing(&item) => Effect::Known,
+            Some(_) => Effect::Updated,
+        };
+        Ok(Some(Stated { item, effect, superseded: replaced.iter().map(|old| old.id).collect() }))
+    }
+
+    /// The sighting with its revision set, unless the ledger already has all that it says.
+    fn if_it_adds(&self, sighting: Sighting, known: Option<(&Item, &History)>) -> Option<Sighting> {
+        let Some((item, history)) = known else { return Some(sighting) };
+        let earlier = || history.sightings.iter().map(|earlier| &earlier.body);
+        let was_said = earlier().any(|earlier| *earlier == Sighting { revision: earlier.revision, ..sighting.clone() });
+        let was_said_here = earlier().any(|earlier| earlier.origin == sighting.origin);
+
+        let mut details = item.details.clone();
+        details.update(&sighting.details);
+        let changes = details != item.details
+            || sighting.by > item.by
+            || sighting.supersedes.iter().any(|old| !item.supersedes.contains(old))
+            // A tier that was asked for once and overruled by a pin is not news the second time.
+            || sighting.tier.is_some_and(|tier| tier != item.tier && (!was_said || !is_pinned(history) || self.via.is_deliberate()));
+        if (self.is_replay && was_said) || (was_said_here && !changes) {
+            return None;
+        }
+        let highest = earlier().map(|earlier| earlier.revision).max().unwrap_or(0);
+        Some(Sighting { revision: highest.saturating_add(changes.into()), ..sighting })
+    }
+
+    fn revives(&self, status: Status, replaces_a_live_item: bool) -> bool {
+        match status {
+            _ if replaces_a_live_item => status.has_ended(),
+            Status::Cleared | Status::Done => !self.is_replay,
+            Status::Deleted => self.via == Via::Hand,
+            _ => false,
+        }
+    }
+}
+
+fn is_pinned(history: &History) -> bool {
+    history.sightings.iter().any(|sighting| sighting.tier.is_some() && sighting.via.is_deliberate())
+}
+
+/// Gives an item or a guess a status, unless it has it already; returns it as it then stands.
+pub fn mark(workspace: &Workspace, item: &Item, status: Status) -> Result<Item> {
+    mark_with(workspace, item, status, "", None)
+}
+
+/// [`mark`], with a question's answer or the end of its snooze.
+pub fn mark_with(workspace: &Workspace, item: &Item, status: Status, answer: &str, until: Option<Time>) -> Result<Item> {
+    let item = guesses::adopt(workspace, item.clone())?;
+    let answer = crate::text::clean(answer);
+    if (item.status, item.answer.as_deref().unwrap_or_default(), item.until) != (status, &answer, until) {
+        let counter = next_counter(workspace, item.id)?;
+        workspace.append(Body::Mark(Mark { item: item.id, status, counter, answer, until }))?;
+    }
+    workspace.ledger.item(item.id)?.ok_or_else(|| Error::input(format!("{} has been forgotten", item.id)))
+}
+
+pub(super) fn next_counter(workspace: &Workspace, id: Id) -> Result<u32> {
+    let highest = workspace.ledger.marks(id)?.iter().map(|mark| mark.counter).max();
+    Ok(highest.unwrap_or(0).saturating_add(1))
+}

@@ -1,0 +1,229 @@
+//! The sweep: begin, record, and the receipt.
+
+use super::statement::{self, Effect, Statement};
+use super::{Workspace, capture, guesses, handoff, lookup, questions, views};
+use crate::error::{Error, Fault, Result};
+use crate::formats::known::Known;
+use crate::formats::receipt::{Receipt, Similar};
+use crate::formats::sweep::refusal;
+use crate::model::{Body, Handoff, Id, Item, Kind, Outcome, Status, Sweep, SweepDocument, Tier, Time, Via};
+use crate::project::Git;
+use crate::store::Selection;
+use crate::text::words::{likeness, subject};
+
+/// The share of their words from which two items are pointed out as nearly the same.
+const NEARLY_THE_SAME: f64 = 0.6;
+
+/// More items than `sweep begin` has room for.
+const ENOUGH: Option<usize> = Some(60);
+
+/// Writes the stub, and gathers what the agent need not say again.
+pub fn begin(workspace: &Workspace, goal: &str) -> Result<Known> {
+    let ledger = &workspace.ledger;
+    let handoff = handoff::current(workspace)?.filter(|sweep| sweep.closed.is_empty()).map(|sweep| sweep.body.handoff);
+    let known_goal = handoff.as_ref().map(|handoff| handoff.goal.as_str());
+    let goal = [Some(goal), known_goal].into_iter().flatten().find(|goal| !goal.trim().is_empty());
+    workspace.tolerate(views::write_stub(workspace, &goal.map_or_else(|| workspace.project.name(), crate::text::clean)));
+    catch_up(workspace);
+
+    let all = Selection { limit: ENOUGH, ..Selection::default() };
+    let priority = Selection { tier: Some(Tier::Priority), ..all };
+    let worktree = workspace.project.worktree();
+    let mut items = ledger.items(&match workspace.session.as_deref() {
+        Some(session) => Selection { session: Some(session), ..all },
+        None => Selection { live_in: Some((&worktree, Time::now())), ..all },
+    })?;
+    items.retain(|item| item.kind != Kind::Question);
+    // What an earlier session left unfinished can only be marked done by its id.
+    let unfinished = Selection { kinds: &[Kind::Task, Kind::Blocker], tier: Some(Tier::Working), limit: Some(5), ..all };
+    let mut earlier = [ledger.items(&unfinished)?, ledger.items(&priority)?].concat();
+    let unlisted = ledger.count_items(&priority)?.saturating_sub(ENOUGH.unwrap_or_default());
+    earlier.retain(|item| item.kind != Kind::Question && !items.iter().any(|own| own.id == item.id));
+
+    let changes = workspace.project.git.as_ref().and_then(|git| git.changes(&[])).unwrap_or_default();
+    let uncommitted = changes.into_iter().map(|change| change.path);
+    Ok(Known {
+        handoff,
+        items,
+        questions: questions::to_settle(workspace)?,
+        earlier,
+        unlisted,
+        branch: workspace.project.branch(),
+        uncommitted: uncommitted.filter(|path| !views::RESUME_PATHS.contains(&path.as_str())).collect(),
+    })
+}
+
+/// Commits the whole document, then writes the files. One with nothing new leaves no trace.
+pub fn record(workspace: &mut Workspace, document: &SweepDocument) -> Result<Receipt> {
+    let attempt = |workspace: &Workspace| {
+        catch_up(workspace);
+        workspace.ledger.transaction(|| apply(workspace, document))
+    };
+    // With no ledger yet, a first attempt in memory shows whether there is cause to make one.
+    let trial = if workspace.ledger.is_stored() { None } else { Some(attempt(workspace)?) };
+    let (sweep, is_new) = match trial {
+        Some((sweep, false)) => (sweep, false),
+        _ => {
+            workspace.create_ledger()?;
+            attempt(workspace)?
+        }
+    };
+    // A retry may follow a crash between the commit and the files.
+    let is_retry = workspace.ledger.has_swept(workspace.session.as_deref(), digest(document))?;
+    let written = if is_new || is_retry { views::refresh(workspace) } else { Vec::new() };
+    workspace.tolerate(views::remove_stub(workspace));
+    if is_new {
+        Ok(Receipt { written, ..receipt(workspace, &sweep)? })
+    } else {
+        let known = lookup::items(workspace, &sweep.outcome.known)?;
+        Ok(Receipt { nothing_new: true, known, partial: document.partial, ..Receipt::default() })
+    }
+}
+
+/// The receipt of this session's last sweep, or outside a session of this worktree's.
+pub fn last_receipt(workspace: &Workspace) -> Result<Option<Receipt>> {
+    let own = workspace.session.as_deref().map(|session| workspace.ledger.sweeps_of(session, Some(1)));
+    let last = match own.transpose()?.and_then(|mut sweeps| sweeps.pop()) {
+        None => workspace.ledger.last_sweep_in(&workspace.project.worktree())?,
+        own => own,
+    };
+    last.map(|sweep| receipt(workspace, &sweep)).transpose()
+}
+
+pub fn receipt(workspace: &Workspace, sweep: &Sweep) -> Result<Receipt> {
+    let outcome = &sweep.outcome;
+    let mut similar = Vec::new();
+    for &(id, earlier) in &outcome.similar {
+        similar.extend(workspace.ledger.item(earlier)?.map(|earlier| Similar { id, earlier }));
+    }
+    Ok(Receipt {
+        nothing_new: false,
+        saved: lookup::items(workspace, &outcome.saved)?,
+        updated: lookup::items(workspace, &outcome.updated)?,
+        known: lookup::items(workspace, &outcome.known)?,
+        ended: lookup::items(workspace, &outcome.ended)?,
+        similar,
+        unsaved: sweep.unsaved.clone(),
+        partial: sweep.partial,
+        written: views::present(workspace),
+        resume: handoff::resume(workspace)?.map(|resume| resume.render()),
+    })
+}
+
+/// A sweep also captures, for people who have no hooks; it never fails for want of that.
+fn catch_up(workspace: &Workspace) {
+    if workspace.tolerate(capture::current(workspace)).is_some() {
+        workspace.tolerate(guesses::refresh(workspace));
+    }
+}
+
+fn digest(document: &SweepDocument) -> Id {
+    Id::of("sweep document", document)
+}
+
+/// Gives the sweep, and whether it changed anything and so was recorded.
+fn apply(workspace: &Workspace, document: &SweepDocument) -> Result<(Sweep, bool)> {
+    let ledger = &workspace.ledger;
+    check_references(workspace, document)?;
+    let appended = ledger.appended();
+    let is_retry = ledger.has_swept(workspace.session.as_deref(), digest(document))?;
+    let statement = Statement { is_replay: is_retry, ..Statement::new(workspace, Via::Sweep) };
+    let mut unsaved = document.unsaved.clone();
+    let mut outcome = Outcome::default();
+    for draft in &document.items {
+        match statement.record(workspace, draft)? {
+            Some(stated) => note_outcome(workspace, &mut outcome, stated)?,
+            None => unsaved.push(format!("a {} that was erased with `ledger forget`", draft.kind)),
+        }
+    }
+    if !is_retry {
+        outcome.ended.extend(settle(workspace, document)?);
+    }
+
+    let origin = statement.origin;
+    let previous = ledger.previous_sweep(origin.session.as_deref(), &origin.worktree, origin.branch.as_deref())?;
+    let was_closed = previous.as_ref().is_some_and(|sweep| !sweep.closed.is_empty());
+    let earlier = previous.filter(|_| !was_closed).map(|sweep| sweep.body.handoff).unwrap_or_default();
+    let handoff = earlier.updated(&with_relative_paths(workspace, &document.handoff));
+    let has_moved = Handoff { goal: earlier.goal.clone(), ..handoff.clone() } != earlier && !(is_retry && was_closed);
+    let is_new = has_moved || ledger.appended() > appended;
+    let mut sweep = Sweep { origin, handoff, outcome, unsaved, partial: document.partial, ..Sweep::default() };
+    if is_new {
+        sweep.document = Some(digest(document));
+        sweep.commit = workspace.project.git.as_ref().and_then(Git::head);
+        sweep.counter = ledger.next_sweep_counter()?;
+        workspace.append(Body::Sweep(Box::new(sweep.clone())))?;
+    }
+    Ok((sweep, is_new))
+}
+
+/// Finds every id that names the wrong thing, so that one retry can mend them all.
+fn check_references(workspace: &Workspace, document: &SweepDocument) -> Result<()> {
+    let superseded = document.items.iter().flat_map(|draft| &draft.supersedes).map(|id| ("supersedes", id));
+    let answered = document.answered.iter().map(|answer| ("answered", &answer.id));
+    let mut faults = Vec::new();
+    for (key, typed) in superseded.chain(answered).chain(document.done.iter().map(|id| ("done", id))) {
+        match lookup::item(workspace, typed) {
+            Ok(item) if key == "answered" && item.kind != Kind::Question => {
+                faults.push(format!("`answered`: {typed} is a {}, not a question; use `done`", item.kind));
+            }
+            Ok(_) => {}
+            Err(error @ Error { fault: Fault::Input, .. }) => {
+                faults.push(format!("`{key}`: {}; {}", error.message, error.hint.unwrap_or_default()));
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    if faults.is_empty() { Ok(()) } else { Err(refusal(&faults)) }
+}
+
+fn note_outcome(workspace: &Workspace, outcome: &mut Outcome, stated: statement::Stated) -> Result<()> {
+    let id = stated.item.id;
+    outcome.ended.extend(stated.superseded);
+    if [&outcome.saved, &outcome.updated, &outcome.known].iter().any(|ids| ids.contains(&id)) {
+        return Ok(());
+    }
+    match stated.effect {
+        Effect::Saved => {
+            outcome.saved.push(id);
+            outcome.similar.extend(nearest(workspace, &stated.item)?.map(|earlier| (id, earlier)));
+        }
+        Effect::Updated => outcome.updated.push(id),
+        Effect::Known => outcome.known.push(id),
+    }
+    Ok(())
+}
+
+fn nearest(workspace: &Workspace, item: &Item) -> Result<Option<Id>> {
+    let own = subject(&item.text);
+    let candidates = workspace.ledger.resembling(item)?.into_iter();
+    let scored = candidates.map(|other| (likeness(&own, &subject(&other.text)), other.id));
+    let near = scored.filter(|(likeness, _)| *likeness >= NEARLY_THE_SAME);
+    Ok(near.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, id)| id))
+}
+
+/// Marks what the document answers or finishes, and gives the ids of what that changed.
+fn settle(workspace: &Workspace, document: &SweepDocument) -> Result<Vec<Id>> {
+    let answered = document.answered.iter().map(|answer| (&answer.id, Some(&answer.answer)));
+    let mut ended = Vec::new();
+    for (typed, answer) in answered.chain(document.done.iter().map(|id| (id, None))) {
+        let before = lookup::item(workspace, typed)?;
+        let after = match answer {
+            Some(answer) => statement::mark_with(workspace, &before, Status::Answered, answer, None)?,
+            None if before.status.has_ended() => continue,
+            None if before.kind == Kind::Question => statement::mark(workspace, &before, Status::Dropped)?,
+            None => statement::mark(workspace, &before, Status::Done)?,
+        };
+        ended.extend((after != before).then_some(after.id));
+    }
+    Ok(ended)
+}
+
+fn with_relative_paths(workspace: &Workspace, handoff: &Handoff) -> Handoff {
+    let mut handoff = handoff.clone();
+    let reading = handoff.read_first.iter_mut().map(|reading| &mut reading.path);
+    for path in reading.chain(handoff.files.iter_mut().map(|file| &mut file.path)) {
+        *path = workspace.project.relative(path);
+    }
+    handoff
+}

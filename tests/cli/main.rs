@@ -1,0 +1,5 @@
+//! Every test here runs the built binary, with real SQLite and real git, in a home of its own.
+
+mod support;
+
+mod sweep;
