@@ -1,13 +1,13 @@
 //! `ledger` keeps what a coding agent's compaction drops. ARCHITECTURE.md is the map.
 
 mod cli;
-mod transcripts;
 mod error;
 mod formats;
 mod model;
 mod project;
 mod store;
 mod text;
+mod transcripts;
 mod work;
 
 use std::process::ExitCode;

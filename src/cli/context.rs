@@ -35,7 +35,11 @@ impl Context {
 
     /// Runs an operation on the project, and reports the steps that it did without.
     pub fn work<T>(&self, operation: impl FnOnce(&mut Workspace) -> Result<T>) -> Result<T> {
-        let session = self.session.clone().filter(|session| !session.is_empty()).or_else(homes::client_session);
+        let session = self
+            .session
+            .clone()
+            .filter(|session| !session.is_empty())
+            .or_else(homes::client_session);
         let mut workspace = Workspace::open(self.project()?, session, Workspace::PATIENCE)?;
         let outcome = operation(&mut workspace);
         workspace.take_warnings().iter().for_each(|warning| output::report("warning", warning));

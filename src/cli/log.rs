@@ -13,9 +13,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let entries = context.work(|workspace| log::entries(workspace, context.limit(args.limit, 30)))?;
+    let entries =
+        context.work(|workspace| log::entries(workspace, context.limit(args.limit, 30)))?;
     context.print(&entries, || match entries.is_empty() {
-        true => "No sweeps or compactions yet. `ledger ingest` reads this project's past sessions.".to_owned(),
+        true => "No sweeps or compactions yet. `ledger ingest` reads this project's past sessions."
+            .to_owned(),
         false => entries.iter().map(line).collect(),
     })
 }
@@ -33,5 +35,10 @@ fn line(entry: &Entry) -> String {
             ("compaction", trigger.iter().cloned().chain(size).collect::<Vec<_>>().join(" "))
         }
     };
-    format!("{} {} {kind:10} {}\n", paint(ID, entry.id), paint(FAINT, entry.at.minute()), fit(&detail, 37))
+    format!(
+        "{} {} {kind:10} {}\n",
+        paint(ID, entry.id),
+        paint(FAINT, entry.at.minute()),
+        fit(&detail, 37)
+    )
 }

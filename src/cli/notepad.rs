@@ -53,7 +53,8 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
             context.print(&json!({ "text": text }), || text.clone())
         }
         Some(Action::Delete { section: Lasting::Priority, title }) => {
-            let item = context.work(|workspace| notepad::delete_priority(workspace, &title.join(" ")))?;
+            let item =
+                context.work(|workspace| notepad::delete_priority(workspace, &title.join(" ")))?;
             context.print(&item, || item_line("Deleted", &item))
         }
         Some(Action::Clear { section }) => {
@@ -62,7 +63,9 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
                 Passing::Scratch => Tier::Scratch,
             };
             let items = context.work(|workspace| notepad::clear(workspace, tier))?;
-            context.print(&items, || format!("Cleared {}.", counted(items.len(), &format!("{tier} note"))))
+            context.print(&items, || {
+                format!("Cleared {}.", counted(items.len(), &format!("{tier} note")))
+            })
         }
     }
 }

@@ -23,14 +23,22 @@ pub fn paint(style: Style, text: impl Display) -> String {
 pub fn print(text: &str) -> Result<()> {
     let newline = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
     match write!(anstream::stdout().lock(), "{text}{newline}") {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Error::failed(format!("cannot print: {error}"))),
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Error::failed(format!("cannot print: {error}")))
+        }
         _ => Ok(()),
     }
 }
 
 /// Tells the person on stderr; `level` is `error` or `warning`.
 pub fn report(level: &str, error: &Error) {
-    writeln!(anstream::stderr(), "{} {}", paint(BAD, format!("{level}:")), inert(&error.to_string())).ok();
+    writeln!(
+        anstream::stderr(),
+        "{} {}",
+        paint(BAD, format!("{level}:")),
+        inert(&error.to_string())
+    )
+    .ok();
 }
 
 /// The terminal's width, or for a pipe a width that keeps most lines whole.
@@ -49,5 +57,9 @@ pub fn fit(text: &str, used: usize) -> String {
 /// What was done to an item: `Saved 4be1c07a decision: Queue events in Postgres`.
 pub fn item_line(verb: &str, item: &Item) -> String {
     let kind = item.kind.to_string();
-    format!("{verb} {} {kind}: {}\n", paint(ID, item.id), fit(&item.text, verb.len() + kind.len() + 12))
+    format!(
+        "{verb} {} {kind}: {}\n",
+        paint(ID, item.id),
+        fit(&item.text, verb.len() + kind.len() + 12)
+    )
 }

@@ -28,7 +28,9 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
             Some(resume) if args.full => Some(resume.render_full()),
             Some(resume) => Some(resume.render()),
             // A handoff written by hand or by another tool is better than none.
-            None => views::resume_file(workspace).map(|text| inert(split_stub(&text).1).into_owned()),
+            None => {
+                views::resume_file(workspace).map(|text| inert(split_stub(&text).1).into_owned())
+            }
         };
         Ok((block.filter(|block| !block.is_empty()), views::has_stub(workspace)))
     })?;

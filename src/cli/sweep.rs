@@ -62,9 +62,8 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
 fn read(file: Option<&Path>, context: &Context) -> Result<String> {
     match file.filter(|file| *file != Path::new("-")) {
         Some(file) => disk::read_named(&context.path(file)),
-        None if io::stdin().is_terminal() => {
-            Err(Error::input("there is no sweep to record").hint("name a file, or send one on standard input"))
-        }
+        None if io::stdin().is_terminal() => Err(Error::input("there is no sweep to record")
+            .hint("name a file, or send one on standard input")),
         None => disk::read_document(io::stdin().lock(), "the sweep"),
     }
 }

@@ -29,11 +29,18 @@ impl Known {
     pub fn render(&self) -> String {
         let mut top = vec!["Sweep begun.".to_owned()];
         if let Some(handoff) = self.handoff.as_ref().filter(|handoff| handoff.has_progress()) {
-            top.push(format!("Last handoff: {} - {}", clip(&handoff.goal, 60), phrases::state(handoff, 160)));
+            top.push(format!(
+                "Last handoff: {} - {}",
+                clip(&handoff.goal, 60),
+                phrases::state(handoff, 160)
+            ));
         }
         let sections = [
             ("Saved this session:", &self.items),
-            ("Open questions (close with `answered: ID text`, or `done: ID` if moot):", &self.questions),
+            (
+                "Open questions (close with `answered: ID text`, or `done: ID` if moot):",
+                &self.questions,
+            ),
             ("Saved earlier:", &self.earlier),
         ];
         let total = self.unlisted + sections.iter().map(|(_, items)| items.len()).sum::<usize>();
@@ -42,12 +49,15 @@ impl Known {
         }
         let git = self.git();
         let more = |count| format!("{count} more: ledger query WORDS");
-        let fixed: usize = top.iter().chain(&git).chain([&more(total)]).map(|line| length(line) + 1).sum();
+        let fixed: usize =
+            top.iter().chain(&git).chain([&more(total)]).map(|line| length(line) + 1).sum();
         let mut room = BUDGET.saturating_sub(fixed);
 
         // The first two sections take turns, so that neither crowds the other out.
         let rounds = 0..self.items.len().max(self.questions.len());
-        let order = rounds.flat_map(|round| [(0, round), (1, round)]).chain((0..self.earlier.len()).map(|round| (2, round)));
+        let order = rounds
+            .flat_map(|round| [(0, round), (1, round)])
+            .chain((0..self.earlier.len()).map(|round| (2, round)));
         let mut lines: [Vec<String>; 3] = Default::default();
         let mut shown = 0;
         for (section, index) in order {
@@ -60,7 +70,12 @@ impl Known {
             lines[section].push(text);
         }
         let rest = (shown < total).then(|| more(total - shown));
-        top.into_iter().chain(lines.concat()).chain(rest).chain(git).map(|line| line + "\n").collect()
+        top.into_iter()
+            .chain(lines.concat())
+            .chain(rest)
+            .chain(git)
+            .map(|line| line + "\n")
+            .collect()
     }
 
     fn git(&self) -> Option<String> {

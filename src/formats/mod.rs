@@ -2,9 +2,9 @@
 
 pub mod known;
 pub mod notepad;
+pub mod notes;
 pub mod phrases;
 pub mod receipt;
 pub mod resume;
-pub mod sweep;
-pub mod notes;
 pub mod session_file;
+pub mod sweep;

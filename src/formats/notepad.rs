@@ -56,11 +56,18 @@ pub fn is_long(item: &Item) -> bool {
 impl Notepad {
     pub fn render(&self) -> String {
         let mut blocks = vec!["# Notepad".to_owned()];
-        let sections = [(Tier::Priority, &self.priority), (Tier::Working, &self.working), (Tier::Scratch, &self.scratch)];
+        let sections = [
+            (Tier::Priority, &self.priority),
+            (Tier::Working, &self.working),
+            (Tier::Scratch, &self.scratch),
+        ];
         for (tier, section) in sections {
             blocks.push(heading(tier).to_owned());
             if section.hidden > 0 {
-                blocks.push(format!("{} older notes are not shown: `ledger query` finds them.", section.hidden));
+                blocks.push(format!(
+                    "{} older notes are not shown: `ledger query` finds them.",
+                    section.hidden
+                ));
             }
             let mut notes: Vec<_> = section.notes.iter().collect();
             notes.sort_by_key(|note| note.at);
@@ -84,7 +91,8 @@ impl Note {
         }
         let details = &item.details;
         let letters = ('a'..='z').cycle().zip(&details.options);
-        let options: Vec<_> = letters.map(|(letter, option)| format!("({letter}) {option}")).collect();
+        let options: Vec<_> =
+            letters.map(|(letter, option)| format!("({letter}) {option}")).collect();
         // A constraint's reason stands bare, as its heading is already the statement.
         let is_bare = item.kind == Kind::Constraint && note.lines.is_empty();
         note.add(if is_bare { "" } else { "Reason: " }, &details.why);
@@ -102,7 +110,8 @@ impl Note {
     pub fn of_handoff(handoff: &Handoff, blockers: &[Item], stale: Option<&str>, at: Time) -> Self {
         let goal = clip(&handoff.goal, TITLE_WIDTH);
         let tally = tally(handoff).map(|tally| format!(", {tally} done")).unwrap_or_default();
-        let mut note = Self { at, heading: format!("Task: {}{tally}", capitalised(&goal)), lines: Vec::new() };
+        let mut note =
+            Self { at, heading: format!("Task: {}{tally}", capitalised(&goal)), lines: Vec::new() };
         note.add("", &handoff.state);
         note.add("Completed: ", &joined(&handoff.completed, ", "));
         note.add("Remaining: ", &joined(&handoff.remaining, ", "));
@@ -117,9 +126,14 @@ impl Note {
     pub fn of_files(files: &[WrittenFile], at: Time) -> Self {
         let line = |WrittenFile { file, committed }: &WrittenFile| {
             let in_git = committed.map(|yes| if yes { "committed" } else { "not committed" });
-            let standing = joined(&[file.status.clone(), in_git.unwrap_or_default().to_owned()], ", ");
+            let standing =
+                joined(&[file.status.clone(), in_git.unwrap_or_default().to_owned()], ", ");
             let change = clip(&joined(&[file.path.clone(), file.note.clone()], " - "), LINE_WIDTH);
-            if standing.is_empty() { format!("- {change}") } else { format!("- {change} ({})", clip(&standing, TITLE_WIDTH)) }
+            if standing.is_empty() {
+                format!("- {change}")
+            } else {
+                format!("- {change} ({})", clip(&standing, TITLE_WIDTH))
+            }
         };
         let mut lines: Vec<_> = files.iter().take(FILES_SHOWN).map(line).collect();
         if files.len() > FILES_SHOWN {
@@ -134,7 +148,8 @@ impl Note {
         }
         let line = format!("{label}{}", clip(text, LINE_WIDTH));
         // Someone's text must not start a heading, a code block or a comment in ours.
-        let is_markup = line.starts_with(['#', '<']) || ["```", "~~~", "---", "==="].iter().any(|mark| line.starts_with(mark));
+        let is_markup = line.starts_with(['#', '<'])
+            || ["```", "~~~", "---", "==="].iter().any(|mark| line.starts_with(mark));
         self.lines.push(if is_markup { format!("\\{line}") } else { line });
     }
 
@@ -147,9 +162,11 @@ impl Note {
 /// `7 of 12`, counted from the lists unless the writer did their own counting.
 fn tally(handoff: &Handoff) -> Option<String> {
     let steps = || handoff.completed.iter().chain(&handoff.remaining);
-    let has_number = |text: &String| text.split_whitespace().any(|word| word.parse::<u32>().is_ok());
+    let has_number =
+        |text: &String| text.split_whitespace().any(|word| word.parse::<u32>().is_ok());
     let (done, all) = (handoff.completed.len(), steps().count());
     let tally = format!("{done} of {all}");
     let agrees = !has_number(&handoff.state) || handoff.state.contains(&tally);
-    (0 < done && done < all && agrees && !steps().chain([&handoff.goal]).any(has_number)).then_some(tally)
+    (0 < done && done < all && agrees && !steps().chain([&handoff.goal]).any(has_number))
+        .then_some(tally)
 }

@@ -12,7 +12,8 @@ pub fn gist(item: &Item, limit: usize) -> String {
     if !item.scope.is_empty() {
         text = format!("In {}/: {text}", inline(&item.scope));
     }
-    let mut asides = vec![if item.kind == Kind::Worked { &details.evidence } else { &details.why }.clone()];
+    let mut asides =
+        vec![if item.kind == Kind::Worked { &details.evidence } else { &details.why }.clone()];
     if !details.options.is_empty() {
         asides.insert(0, details.options.join(" / "));
     }
@@ -63,7 +64,8 @@ pub fn staleness(turns: usize, commits: usize) -> Option<String> {
 
 /// The parts that are not empty, on one line and without their own full stops.
 pub fn joined(parts: &[String], separator: &str) -> String {
-    let parts: Vec<_> = parts.iter().filter(|part| !part.is_empty()).map(|part| without_stop(part)).collect();
+    let parts: Vec<_> =
+        parts.iter().filter(|part| !part.is_empty()).map(|part| without_stop(part)).collect();
     inline(&parts.join(separator))
 }
 

@@ -39,7 +39,8 @@ pub struct Similar {
 
 impl Receipt {
     pub fn render(&self) -> String {
-        let (still_ended, known): (Vec<_>, Vec<_>) = self.known.iter().partition(|item| item.status.has_ended());
+        let (still_ended, known): (Vec<_>, Vec<_>) =
+            self.known.iter().partition(|item| item.status.has_ended());
         let mut lines = Vec::new();
         let mut list = |heading: &str, mut entries: Vec<String>| {
             if entries.len() > LISTED {
@@ -54,15 +55,33 @@ impl Receipt {
         if !self.nothing_new {
             for tier in [Tier::Priority, Tier::Working, Tier::Scratch] {
                 let saved = self.saved.iter().filter(|item| item.tier == tier);
-                list(&format!("Saved to {}", capitalised(tier.into())), saved.map(saved_line).collect());
+                list(
+                    &format!("Saved to {}", capitalised(tier.into())),
+                    saved.map(saved_line).collect(),
+                );
             }
             list("Updated", self.updated.iter().map(saved_line).collect());
-            list("Ended", self.ended.iter().map(|item| format!("{} ({})", line(item), item.status)).collect());
-            list("Nearly the same as an earlier item; both are kept", self.similar.iter().map(Similar::line).collect());
+            list(
+                "Ended",
+                self.ended.iter().map(|item| format!("{} ({})", line(item), item.status)).collect(),
+            );
+            list(
+                "Nearly the same as an earlier item; both are kept",
+                self.similar.iter().map(Similar::line).collect(),
+            );
             list("Already known", known.into_iter().map(line).collect());
-            list("Left unsaved on purpose", self.unsaved.iter().map(|text| clip(text, 2 * WIDTH)).collect());
+            list(
+                "Left unsaved on purpose",
+                self.unsaved.iter().map(|text| clip(text, 2 * WIDTH)).collect(),
+            );
         }
-        list("Ended earlier, and not revived", still_ended.into_iter().map(|item| format!("{} ({})", line(item), revival(item))).collect());
+        list(
+            "Ended earlier, and not revived",
+            still_ended
+                .into_iter()
+                .map(|item| format!("{} ({})", line(item), revival(item)))
+                .collect(),
+        );
         lines.push(self.verdict());
         let block = self.resume.as_ref().map(|block| format!("\n{block}")).unwrap_or_default();
         format!("{}\n{block}", lines.join("\n"))
@@ -71,16 +90,31 @@ impl Receipt {
     fn verdict(&self) -> String {
         const PARTIAL: &str = "This sweep was partial: some of the conversation was not covered.";
         if self.nothing_new {
-            return if self.partial { format!("Nothing new was saved. {PARTIAL}") } else { NOTHING_NEW.to_owned() };
+            return if self.partial {
+                format!("Nothing new was saved. {PARTIAL}")
+            } else {
+                NOTHING_NEW.to_owned()
+            };
         }
-        let places = ["the ledger".to_owned()].into_iter().chain(self.written.clone()).collect::<Vec<_>>().join(", ");
-        format!("Written to {places}. {}", if self.partial { PARTIAL } else { "You're safe to compact." })
+        let places = ["the ledger".to_owned()]
+            .into_iter()
+            .chain(self.written.clone())
+            .collect::<Vec<_>>()
+            .join(", ");
+        format!(
+            "Written to {places}. {}",
+            if self.partial { PARTIAL } else { "You're safe to compact." }
+        )
     }
 
     /// The receipt in one line, for a context that lost the whole one.
     pub fn summary(&self) -> String {
         let partial = if self.partial { "; it was partial" } else { "" };
-        format!("{} saved, {} updated{partial}", counted(self.saved.len(), "item"), self.updated.len())
+        format!(
+            "{} saved, {} updated{partial}",
+            counted(self.saved.len(), "item"),
+            self.updated.len()
+        )
     }
 }
 
@@ -93,8 +127,13 @@ impl Similar {
 /// An item's status, and how to bring it back.
 pub fn revival(item: &Item) -> String {
     let how = match item.status {
-        Status::Superseded => format!("to go back, state it with `supersedes` and the id that `ledger show {}` gives as current", item.id),
-        Status::Answered | Status::Dropped => format!("`ledger questions reopen {}` revives it", item.id),
+        Status::Superseded => format!(
+            "to go back, state it with `supersedes` and the id that `ledger show {}` gives as current",
+            item.id
+        ),
+        Status::Answered | Status::Dropped => {
+            format!("`ledger questions reopen {}` revives it", item.id)
+        }
         _ => "`ledger add` with the same words revives it".to_owned(),
     };
     format!("{}; {how}", item.status)
@@ -105,6 +144,7 @@ fn line(item: &Item) -> String {
 }
 
 fn saved_line(item: &Item) -> String {
-    let hint = if notepad::is_long(item) { " (long: stored whole, shortened in the views)" } else { "" };
+    let hint =
+        if notepad::is_long(item) { " (long: stored whole, shortened in the views)" } else { "" };
     format!("{}{hint}", line(item))
 }

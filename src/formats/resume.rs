@@ -74,7 +74,8 @@ impl Resume {
         let context = |items: &[Item], order| -> Vec<Line> {
             items.iter().map(|item| line(Section::Context, order, labelled(item, width))).collect()
         };
-        let question = |item: &Item| line(Section::Open, 0, format!("{} [{}]", gist(item, width), item.id));
+        let question =
+            |item: &Item| line(Section::Open, 0, format!("{} [{}]", gist(item, width), item.id));
         let mut questions = self.questions.iter().map(question);
         let mut decisions = context(&self.decisions, 0).into_iter();
         let mut rules = context(&self.rules, 1).into_iter();
@@ -94,9 +95,14 @@ impl Resume {
             line(Section::ReadFirst, 0, clip(&text, width))
         });
         lines.extend(reading.next());
-        lines.extend(rules.by_ref().take(2).chain(reading).chain(caveats).chain(rules));
+        lines.extend(rules.by_ref().take(2));
+        lines.extend(reading.chain(caveats).chain(rules));
         if !self.handoff.tests.is_empty() {
-            lines.push(line(Section::Context, 4, clip(&format!("Tests: {}", self.handoff.tests), width)));
+            lines.push(line(
+                Section::Context,
+                4,
+                clip(&format!("Tests: {}", self.handoff.tests), width),
+            ));
         }
         lines.extend(context(&self.others, 3));
         (lines, essential)
@@ -105,7 +111,10 @@ impl Resume {
     fn block(&self, width: usize, lines: &[Line], shown: usize) -> String {
         let date = self.at.date();
         if !self.closed.is_empty() {
-            return format!("{OPENING} CLOSED {date}: {}\n", clip(&self.closed, width.max(BUDGET - 40)));
+            return format!(
+                "{OPENING} CLOSED {date}: {}\n",
+                clip(&self.closed, width.max(BUDGET - 40))
+            );
         }
         let prose_width = width + width / 2;
         let mut block = vec![format!("{OPENING} {} - {date}", clip(&self.handoff.goal, width / 2))];
@@ -113,9 +122,14 @@ impl Resume {
         if !state.is_empty() {
             block.push(format!("State: {state}"));
         }
-        let sections = [(Section::ReadFirst, "Read first:"), (Section::Context, "Key context:"), (Section::Open, "Open:")];
+        let sections = [
+            (Section::ReadFirst, "Read first:"),
+            (Section::Context, "Key context:"),
+            (Section::Open, "Open:"),
+        ];
         for (section, heading) in sections {
-            let mut own: Vec<_> = lines[..shown].iter().filter(|line| line.section == section).collect();
+            let mut own: Vec<_> =
+                lines[..shown].iter().filter(|line| line.section == section).collect();
             own.sort_by_key(|line| line.order);
             let mut bullets: Vec<_> = own.iter().map(|line| format!("- {}", line.text)).collect();
             if section == Section::Context && shown < lines.len() {
@@ -147,7 +161,8 @@ pub fn stub(goal: &str, now: Time) -> String {
 /// A file's stub line, or nothing, and all that follows it.
 pub fn split_stub(text: &str) -> (&str, &str) {
     let first = text.split_inclusive('\n').next().unwrap_or_default();
-    let ends_in_date = |(_, date): (&str, &str)| date.trim().chars().all(|c| c.is_ascii_digit() || c == '-');
+    let ends_in_date =
+        |(_, date): (&str, &str)| date.trim().chars().all(|c| c.is_ascii_digit() || c == '-');
     let is_stub = is_handoff(first) && first.rsplit_once(IN_PROGRESS).is_some_and(ends_in_date);
     text.split_at(if is_stub { first.len() } else { 0 })
 }

@@ -42,7 +42,10 @@ impl Config {
     /// The user's file, then the project's. The latter lies beside the ledger, not in the worktree,
     /// so that a cloned repository cannot change what is recorded.
     pub fn files(project: &Project) -> impl Iterator<Item = PathBuf> {
-        homes::user_config().into_iter().chain([project.ledger_dir.clone()]).map(|dir| dir.join("config.toml"))
+        homes::user_config()
+            .into_iter()
+            .chain([project.ledger_dir.clone()])
+            .map(|dir| dir.join("config.toml"))
     }
 
     pub fn load(project: &Project) -> Result<Self> {
@@ -55,7 +58,8 @@ impl Config {
             };
             let own: DocumentMut = text.parse().map_err(|error| fault(&error))?;
             settings.extend(own.iter().map(|(key, value)| (key, value.clone())));
-            config = toml_edit::de::from_document(settings.clone()).map_err(|error| fault(&error))?;
+            config =
+                toml_edit::de::from_document(settings.clone()).map_err(|error| fault(&error))?;
         }
         Ok(config)
     }

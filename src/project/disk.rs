@@ -24,14 +24,17 @@ pub fn read_document(source: impl Read, name: &str) -> Result<String> {
 
 /// A document that was named on the command line.
 pub fn read_named(path: &Path) -> Result<String> {
-    let missing = || Error::input(format!("there is no file {}", path.display())).hint("check the path");
+    let missing =
+        || Error::input(format!("there is no file {}", path.display())).hint("check the path");
     read_if_present(path)?.ok_or_else(missing)
 }
 
 /// A file's text, or nothing if there is no such file.
 pub fn read_if_present(path: &Path) -> Result<Option<String>> {
     match File::open(path) {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Ok(None)
+        }
         file => read_document(file.on_path("read", path)?, &path.display().to_string()).map(Some),
     }
 }
@@ -43,7 +46,8 @@ pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
     let dir = target.parent().filter(|dir| !dir.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let write = || {
         fs::create_dir_all(dir)?;
-        let mut draft = tempfile::Builder::new().prefix(".ledger-").suffix(".tmp").tempfile_in(dir)?;
+        let mut draft =
+            tempfile::Builder::new().prefix(".ledger-").suffix(".tmp").tempfile_in(dir)?;
         draft.as_file_mut().write_all(content)?;
         if let Ok(existing) = fs::metadata(&target) {
             draft.as_file().set_permissions(existing.permissions())?;

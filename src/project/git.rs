@@ -1,9 +1,9 @@
 //! The project's git state. What hooks need is read from files; the rest asks git itself.
 
 use std::cell::OnceCell;
+use std::collections::HashMap;
 use std::fs::{self, OpenOptions};
 use std::io::Write;
-use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -100,14 +100,22 @@ impl Git {
     /// Whether each path is committed as it stands. One that git knows nothing of is left out.
     pub fn committed(&self, paths: &[&str]) -> HashMap<String, bool> {
         // Git refuses the whole command over one path that lies outside the worktree.
-        let is_inside = |path: &&str| Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
-        let inside: Vec<_> = paths.iter().copied().filter(|path| !path.is_empty()).filter(is_inside).collect();
-        let Some(changes) = Some(&inside).filter(|paths| !paths.is_empty()).and_then(|paths| self.changes(paths)) else {
+        let is_inside = |path: &&str| {
+            Path::new(path).components().all(|part| matches!(part, Component::Normal(_)))
+        };
+        let inside: Vec<_> =
+            paths.iter().copied().filter(|path| !path.is_empty()).filter(is_inside).collect();
+        let Some(changes) =
+            Some(&inside).filter(|paths| !paths.is_empty()).and_then(|paths| self.changes(paths))
+        else {
             return HashMap::new();
         };
-        let mut standing: HashMap<_, _> = changes.into_iter().map(|change| (change.path, false)).collect();
-        if inside.iter().any(|path| !standing.contains_key(*path) && self.root.join(path).exists()) {
-            let tracked = self.output(&[&["ls-files", "-z", "--"], &inside[..]].concat()).unwrap_or_default();
+        let mut standing: HashMap<_, _> =
+            changes.into_iter().map(|change| (change.path, false)).collect();
+        if inside.iter().any(|path| !standing.contains_key(*path) && self.root.join(path).exists())
+        {
+            let tracked =
+                self.output(&[&["ls-files", "-z", "--"], &inside[..]].concat()).unwrap_or_default();
             for path in tracked.split_terminator('\0') {
                 standing.entry(path.to_owned()).or_insert(true);
             }

@@ -35,7 +35,8 @@ pub fn slug(dir: &Path) -> String {
     const LONGEST: usize = 200;
     let path = dir.to_string_lossy();
     let plain = |unit| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric);
-    let slug: String = path.encode_utf16().map(|unit| plain(unit).map_or('-', char::from)).collect();
+    let slug: String =
+        path.encode_utf16().map(|unit| plain(unit).map_or('-', char::from)).collect();
     if slug.len() <= LONGEST {
         return slug;
     }

@@ -13,7 +13,8 @@ use crate::text::{clean, clip};
 const MOST_BYTES: u64 = 32 << 10;
 
 pub fn path() -> Option<PathBuf> {
-    let state = homes::variable("XDG_STATE_HOME").or_else(|| Some(homes::home()?.join(".local/state")));
+    let state =
+        homes::variable("XDG_STATE_HOME").or_else(|| Some(homes::home()?.join(".local/state")));
     Some(state?.join("ledger").join("hooks.log"))
 }
 

@@ -101,7 +101,11 @@ fn awaiting_adoption(git: &Git) -> Option<PathBuf> {
 }
 
 fn find_root(start: &Path) -> (PathBuf, Option<Git>) {
-    let is_home = |dir: &Path| homes::home().and_then(|home| dunce::canonicalize(home).ok()).is_some_and(|home| home == dir);
+    let is_home = |dir: &Path| {
+        homes::home()
+            .and_then(|home| dunce::canonicalize(home).ok())
+            .is_some_and(|home| home == dir)
+    };
     for dir in start.ancestors() {
         if let Some(git) = Git::at(dir) {
             return (dir.to_owned(), Some(git));
@@ -112,7 +116,8 @@ fn find_root(start: &Path) -> (PathBuf, Option<Git>) {
         }
     }
     // The agent may have moved into a subfolder; the client remembers where it started.
-    let started_in = env::var_os("CLAUDE_PROJECT_DIR").and_then(|dir| dunce::canonicalize(dir).ok());
+    let started_in =
+        env::var_os("CLAUDE_PROJECT_DIR").and_then(|dir| dunce::canonicalize(dir).ok());
     let root = started_in.filter(|dir| start.starts_with(dir) && !is_home(dir));
     (root.unwrap_or_else(|| start.to_owned()), None)
 }

@@ -49,14 +49,21 @@ impl Ledger {
 
     /// Holds a message or a compaction until the transcript has it. One of each kind waits at most.
     pub fn hold_early(&self, copy: &Fact) -> Result<()> {
-        let Some((session, kind)) = copy.body.session().zip(kind_of(&copy.body)) else { return Ok(()) };
-        self.execute("REPLACE INTO early VALUES (?, ?, ?, ?)", params![session, kind, copy.at, copy.body.json()])?;
+        let Some((session, kind)) = copy.body.session().zip(kind_of(&copy.body)) else {
+            return Ok(());
+        };
+        self.execute(
+            "REPLACE INTO early VALUES (?, ?, ?, ?)",
+            params![session, kind, copy.at, copy.body.json()],
+        )?;
         self.outdate_guesses(session)
     }
 
     pub(super) fn derive_captured(&self, row: i64, fact: &Fact) -> Result<()> {
         let (session, line, branch, path) = match &fact.body {
-            Body::Message(message) => (&message.session, message.line, message.branch.as_ref(), None),
+            Body::Message(message) => {
+                (&message.session, message.line, message.branch.as_ref(), None)
+            }
             Body::Compaction(compaction) => (&compaction.session, compaction.line, None, None),
             Body::Write(write) => (&write.session, write.line, None, Some(&write.path)),
             Body::Restore(restore) => (&restore.session, restore.line, None, Some(&restore.path)),
@@ -68,20 +75,29 @@ impl Ledger {
             params![row, session, kind, fact.at, line.map(|line| line as i64), branch, path],
         )?;
         if path.is_none() {
-            self.execute("DELETE FROM early WHERE session = ? AND kind = ?", params![session, kind])?;
+            self.execute(
+                "DELETE FROM early WHERE session = ? AND kind = ?",
+                params![session, kind],
+            )?;
             self.outdate_guesses(session)?;
         }
         Ok(())
     }
 
     /// Clocks step backwards within a transcript, so its lines give the order.
-    fn captured<T: DeserializeOwned>(&self, session: &str, kinds: &str) -> Result<Vec<Recorded<T>>> {
+    fn captured<T: DeserializeOwned>(
+        &self,
+        session: &str,
+        kinds: &str,
+    ) -> Result<Vec<Recorded<T>>> {
         let sql = format!(
             "SELECT {RECORDED} FROM captured JOIN fact USING (id)
              WHERE session = ? AND kind IN ({kinds}) ORDER BY line, fact.at, fact.hash"
         );
         let mut rows = self.rows(&sql, [session], recorded)?;
-        let sql = format!("SELECT kind, at, body FROM early WHERE session = ? AND kind IN ({kinds}) ORDER BY at");
+        let sql = format!(
+            "SELECT kind, at, body FROM early WHERE session = ? AND kind IN ({kinds}) ORDER BY at"
+        );
         rows.extend(self.rows(&sql, [session], |row| {
             let id = Id::of("early", &(session, row.get::<_, String>(0)?));
             Ok(Recorded { id, at: row.get(1)?, body: row.get::<_, Json<T>>(2)?.0 })

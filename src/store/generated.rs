@@ -25,16 +25,20 @@ impl Lines {
 
 impl Ledger {
     pub fn generated_lines(&self, name: &str) -> Result<Lines> {
-        let stored = self.row("SELECT lines, previous FROM generated WHERE name = ?", [name], |row| {
-            Ok([row.get::<_, Vec<u8>>(0)?, row.get(1)?].concat())
-        })?;
+        let stored =
+            self.row("SELECT lines, previous FROM generated WHERE name = ?", [name], |row| {
+                Ok([row.get::<_, Vec<u8>>(0)?, row.get(1)?].concat())
+            })?;
         Ok(Lines(stored.unwrap_or_default().as_chunks().0.iter().copied().collect()))
     }
 
     /// Called before `previous` is replaced by `text`: after a crash, the file may hold either.
     pub fn remember_generated(&self, name: &str, text: &str, previous: &str) -> Result<()> {
         let hashes = |text: &str| text.lines().flat_map(hash).collect::<Vec<u8>>();
-        self.execute("REPLACE INTO generated VALUES (?, ?, ?)", params![name, hashes(text), hashes(previous)])?;
+        self.execute(
+            "REPLACE INTO generated VALUES (?, ?, ?)",
+            params![name, hashes(text), hashes(previous)],
+        )?;
         Ok(())
     }
 }

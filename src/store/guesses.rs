@@ -34,7 +34,14 @@ impl Ledger {
         for guess in guesses {
             self.execute(
                 "REPLACE INTO guess VALUES (?, ?, ?, ?, ?, ?)",
-                params![session, guess.identity.id(), guess.identity.kind, guess.status, guess.at, json!(guess)],
+                params![
+                    session,
+                    guess.identity.id(),
+                    guess.identity.kind,
+                    guess.status,
+                    guess.at,
+                    json!(guess)
+                ],
             )?;
         }
         self.execute("UPDATE session SET guessed = ? WHERE name = ?", params![version, session])?;

@@ -50,7 +50,8 @@ impl Ledger {
         let order = if selection.oldest_first { "at, id" } else { "last_at DESC, id DESC" };
         let limit = selection.limit.map_or(-1, |limit| limit as i64);
         // Choosing the rows first spares reading the text of those past the limit.
-        let chosen = format!("SELECT id FROM item WHERE {conditions} ORDER BY {order} LIMIT {limit}");
+        let chosen =
+            format!("SELECT id FROM item WHERE {conditions} ORDER BY {order} LIMIT {limit}");
         let sql = format!("SELECT {ITEM} FROM item WHERE id IN ({chosen}) ORDER BY {order}");
         self.rows(&sql, rusqlite::params_from_iter(values), read_item)
     }
@@ -66,11 +67,19 @@ impl Ledger {
         let sql = format!("SELECT {RECORDED} FROM fact WHERE hash = ? AND type = 'item'");
         let Some(identity) = self.row(&sql, [id], recorded)? else { return Ok(None) };
         let sql = format!("SELECT {RECORDED} FROM sighting JOIN fact USING (id) WHERE item = ?");
-        Ok(Some(History { identity, sightings: self.rows(&sql, [id], recorded)?, marks: self.marks(id)? }))
+        Ok(Some(History {
+            identity,
+            sightings: self.rows(&sql, [id], recorded)?,
+            marks: self.marks(id)?,
+        }))
     }
 
     pub fn marks(&self, id: Id) -> Result<Vec<Recorded<Mark>>> {
-        self.rows(&format!("SELECT {RECORDED} FROM mark JOIN fact USING (id) WHERE item = ?"), [id], recorded)
+        self.rows(
+            &format!("SELECT {RECORDED} FROM mark JOIN fact USING (id) WHERE item = ?"),
+            [id],
+            recorded,
+        )
     }
 
     /// The items that have not ended at the far end of this one's chain of supersessions.
@@ -117,7 +126,8 @@ impl Ledger {
 
     /// Facts arrive in any order, so an item gets its row once it has both its text and a sighting.
     pub(super) fn derive_item(&self, id: Id) -> Result<()> {
-        let Some(history) = self.history(id)?.filter(|history| !history.sightings.is_empty()) else {
+        let Some(history) = self.history(id)?.filter(|history| !history.sightings.is_empty())
+        else {
             return Ok(());
         };
         let item = Item::derive(&history.identity, &history.sightings, &history.marks);
@@ -126,13 +136,30 @@ impl Ledger {
             "REPLACE INTO item VALUES ((SELECT id FROM fact WHERE hash = ?1), ?1,
                  ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
-                id, item.kind, item.text, json!(item.details), item.scope, item.by, item.tier,
-                item.status, item.answer, item.until, item.at, item.last_at, item.session,
-                item.branch, item.author, item.seen, item.message, item.line.map(|line| line as i64),
+                id,
+                item.kind,
+                item.text,
+                json!(item.details),
+                item.scope,
+                item.by,
+                item.tier,
+                item.status,
+                item.answer,
+                item.until,
+                item.at,
+                item.last_at,
+                item.session,
+                item.branch,
+                item.author,
+                item.seen,
+                item.message,
+                item.line.map(|line| line as i64),
             ],
         )?;
         let row = self.connection.last_insert_rowid();
-        if earlier.is_none_or(|earlier| (&earlier.details, &earlier.answer) != (&item.details, &item.answer)) {
+        if earlier.is_none_or(|earlier| {
+            (&earlier.details, &earlier.answer) != (&item.details, &item.answer)
+        }) {
             self.index_item(row, &item)?;
         }
         Ok(())

@@ -47,7 +47,8 @@ impl Ledger {
         if !file.exists() {
             disk::private_file().open(&file).on_path("create", &file)?;
         }
-        Self::open(dir, patience)?.ok_or_else(|| Error::failed(format!("{} vanished", file.display())))
+        Self::open(dir, patience)?
+            .ok_or_else(|| Error::failed(format!("{} vanished", file.display())))
     }
 
     /// An empty ledger that is never written to disk.
@@ -65,7 +66,8 @@ impl Ledger {
 
 fn connect(file: &Path, patience: Duration) -> Result<(Connection, u32)> {
     let attempt = |name: &Path, flags: OpenFlags| {
-        let connection = Connection::open_with_flags(name, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+        let connection =
+            Connection::open_with_flags(name, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
         connection.busy_timeout(patience)?;
         let format = format_of(&connection)?;
         // With these, a commit has reached the disk itself by the time it is acknowledged.
@@ -75,12 +77,18 @@ fn connect(file: &Path, patience: Duration) -> Result<(Connection, u32)> {
     match attempt(file, OpenFlags::SQLITE_OPEN_READ_WRITE) {
         // In a read-only folder SQLite cannot make its side files. Without a log, it needs none.
         Err(error)
-            if matches!(error.sqlite_error_code(), Some(ErrorCode::CannotOpen | ErrorCode::ReadOnly))
-                && !file.with_extension("db-wal").metadata().is_ok_and(|log| log.len() > 0) =>
+            if matches!(
+                error.sqlite_error_code(),
+                Some(ErrorCode::CannotOpen | ErrorCode::ReadOnly)
+            ) && !file.with_extension("db-wal").metadata().is_ok_and(|log| log.len() > 0) =>
         {
-            let path = file.to_string_lossy().replace('%', "%25").replace('?', "%3f").replace('#', "%23");
+            let path =
+                file.to_string_lossy().replace('%', "%25").replace('?', "%3f").replace('#', "%23");
             let uri = format!("file:{path}?immutable=1");
-            Ok(attempt(uri.as_ref(), OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI)?)
+            Ok(attempt(
+                uri.as_ref(),
+                OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI,
+            )?)
         }
         opened => Ok(opened?),
     }

@@ -17,17 +17,23 @@ impl Ledger {
             return Ok(Vec::new());
         }
         // A text that differs in up to two words still holds one of three parts whole.
-        let parts = terms.chunks(terms.len().div_ceil(3)).map(|part| format!("({})", part.join(" ")));
+        let parts =
+            terms.chunks(terms.len().div_ceil(3)).map(|part| format!("({})", part.join(" ")));
         let sql = format!(
             "SELECT {ITEM} FROM item_search JOIN item ON item.id = item_search.rowid
              WHERE item_search MATCH ? AND kind = ? AND hash != ? AND status IN ('active', 'open')
              ORDER BY item_search.rowid DESC LIMIT 20"
         );
-        self.rows(&sql, params![parts.collect::<Vec<_>>().join(" OR "), item.kind, item.id], read_item)
+        self.rows(
+            &sql,
+            params![parts.collect::<Vec<_>>().join(" OR "), item.kind, item.id],
+            read_item,
+        )
     }
 
     pub(super) fn index_item(&self, row: i64, item: &Item) -> Result<()> {
-        let body: Vec<_> = item.details.texts().chain(&item.answer).flat_map(|text| words(text)).collect();
+        let body: Vec<_> =
+            item.details.texts().chain(&item.answer).flat_map(|text| words(text)).collect();
         self.execute(
             "REPLACE INTO item_search (rowid, title, body) VALUES (?, ?, ?)",
             params![row, words(&item.text).join(" "), body.join(" ")],

@@ -51,7 +51,8 @@ impl Ledger {
                 "INSERT INTO session_event VALUES (?, ?, ?, ?, ?)",
                 params![row, name, step.as_str(), event.worktree, fact.at],
             )?;
-            ended_at = matches!(event.step, SessionStep::End | SessionStep::Clear).then_some(fact.at);
+            ended_at =
+                matches!(event.step, SessionStep::End | SessionStep::Clear).then_some(fact.at);
         }
         self.execute(
             "INSERT INTO session (name, first_at, last_at, ended_at) VALUES (?1, ?2, ?3, ?4)
@@ -64,5 +65,10 @@ impl Ledger {
 }
 
 fn read_session(row: &Row) -> rusqlite::Result<Session> {
-    Ok(Session { name: row.get(0)?, first_at: row.get(1)?, last_at: row.get(2)?, ended_at: row.get(3)? })
+    Ok(Session {
+        name: row.get(0)?,
+        first_at: row.get(1)?,
+        last_at: row.get(2)?,
+        ended_at: row.get(3)?,
+    })
 }

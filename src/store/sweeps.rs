@@ -20,17 +20,31 @@ impl Ledger {
 
     /// The sweep that the next one of this session builds on. Sweeps with no session follow one
     /// another within a worktree and branch.
-    pub fn previous_sweep(&self, session: Option<&str>, worktree: &str, branch: Option<&str>) -> Result<Option<Recorded<Sweep>>> {
+    pub fn previous_sweep(
+        &self,
+        session: Option<&str>,
+        worktree: &str,
+        branch: Option<&str>,
+    ) -> Result<Option<Recorded<Sweep>>> {
         Ok(match session {
             Some(session) => self.sweeps_of(session, Some(1))?,
-            None => self.sweeps_where("session IS NULL AND worktree = ? AND branch IS ?", params![worktree, branch], Some(1))?,
+            None => self.sweeps_where(
+                "session IS NULL AND worktree = ? AND branch IS ?",
+                params![worktree, branch],
+                Some(1),
+            )?,
         }
         .pop())
     }
 
     /// The latest sweep on a branch of a worktree. A `decisive` one says where the work stands,
     /// or closes it.
-    pub fn last_sweep_on(&self, worktree: &str, branch: Option<&str>, decisive: bool) -> Result<Option<Recorded<Sweep>>> {
+    pub fn last_sweep_on(
+        &self,
+        worktree: &str,
+        branch: Option<&str>,
+        decisive: bool,
+    ) -> Result<Option<Recorded<Sweep>>> {
         let condition = "worktree = ? AND branch IS ? AND decisive >= ?";
         Ok(self.sweeps_where(condition, params![worktree, branch, decisive], Some(1))?.pop())
     }
@@ -54,12 +68,25 @@ impl Ledger {
         let decisive = sweep.handoff.has_progress() || !sweep.closed.is_empty();
         self.execute(
             "INSERT INTO sweep VALUES (?, ?, ?, ?, ?, ?, ?)",
-            params![row, counter, origin.session, origin.branch, origin.worktree, document, decisive],
+            params![
+                row,
+                counter,
+                origin.session,
+                origin.branch,
+                origin.worktree,
+                document,
+                decisive
+            ],
         )?;
         Ok(())
     }
 
-    fn sweeps_where(&self, condition: &str, params: impl Params, limit: Option<usize>) -> Result<Vec<Recorded<Sweep>>> {
+    fn sweeps_where(
+        &self,
+        condition: &str,
+        params: impl Params,
+        limit: Option<usize>,
+    ) -> Result<Vec<Recorded<Sweep>>> {
         let sql = format!(
             "SELECT {RECORDED} FROM sweep JOIN fact USING (id) WHERE {condition}
              ORDER BY counter DESC, fact.at DESC LIMIT {}",

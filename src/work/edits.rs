@@ -10,11 +10,16 @@ pub fn drafts(text: &str, ours: &Lines) -> Vec<Draft> {
     let (mut tier, mut in_run) = (Tier::Working, false);
     for line in text.lines().filter(|line| !line.trim().is_empty()) {
         let tiers = [Tier::Priority, Tier::Working, Tier::Scratch];
-        tier = tiers.into_iter().find(|&tier| line.trim() == notepad::heading(tier)).unwrap_or(tier);
+        tier =
+            tiers.into_iter().find(|&tier| line.trim() == notepad::heading(tier)).unwrap_or(tier);
         match drafts.last_mut() {
             _ if ours.contains(line) => {}
             Some(draft) if in_run => draft.text.extend(["\n", line]),
-            _ => drafts.push(Draft { by: By::Person, tier: Some(tier), ..Draft::new(Kind::Note, line) }),
+            _ => drafts.push(Draft {
+                by: By::Person,
+                tier: Some(tier),
+                ..Draft::new(Kind::Note, line)
+            }),
         }
         in_run = !ours.contains(line);
     }

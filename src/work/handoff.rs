@@ -24,7 +24,9 @@ pub fn on_this_branch(workspace: &Workspace) -> Result<Option<Recorded<Sweep>>> 
     let last = |decisive| workspace.ledger.last_sweep_on(&worktree, branch.as_deref(), decisive);
     let Some(latest) = last(false)? else { return Ok(None) };
     // A sweep that only added items does not wipe out the state that an earlier session left.
-    let Some(mut standing) = last(true)?.filter(|sweep| sweep.closed.is_empty() && sweep.id != latest.id) else {
+    let Some(mut standing) =
+        last(true)?.filter(|sweep| sweep.closed.is_empty() && sweep.id != latest.id)
+    else {
         return Ok(Some(latest));
     };
     standing.body.outcome = latest.body.outcome;
@@ -36,7 +38,8 @@ pub fn resume(workspace: &Workspace) -> Result<Option<Resume>> {
     let ledger = &workspace.ledger;
     let all = Selection { limit: ENOUGH, ..Selection::default() };
     let outcome = &sweep.outcome;
-    let swept = lookup::items(workspace, &[&outcome.saved[..], &outcome.updated, &outcome.known].concat())?;
+    let swept =
+        lookup::items(workspace, &[&outcome.saved[..], &outcome.updated, &outcome.known].concat())?;
     let branches = Vec::from_iter(sweep.origin.branch.clone());
     let here = Selection { branches: Some(&branches), ..all };
     let of_session = ledger.items(&match sweep.origin.session.as_deref() {
@@ -50,7 +53,8 @@ pub fn resume(workspace: &Workspace) -> Result<Option<Resume>> {
         ..all
     })?;
     rules.sort_by_key(|rule| (rule.by != By::Person, rule.kind));
-    let unfinished = ledger.items(&Selection { kinds: &[Kind::Question, Kind::Blocker, Kind::Task], ..here })?;
+    let unfinished =
+        ledger.items(&Selection { kinds: &[Kind::Question, Kind::Blocker, Kind::Task], ..here })?;
 
     let mut resume = Resume {
         stale: staleness(workspace, &sweep)?,
@@ -65,7 +69,11 @@ pub fn resume(workspace: &Workspace) -> Result<Option<Resume>> {
     let was_swept = |item: &Item| swept.iter().any(|own| own.id == item.id);
     let mut seen = std::collections::HashSet::new();
     for item in rules.iter().chain(&swept).chain(&of_session).chain(&unfinished) {
-        if item.status.has_ended() || item.status == Status::Snoozed || item.tier == Tier::Scratch || !seen.insert(item.id) {
+        if item.status.has_ended()
+            || item.status == Status::Snoozed
+            || item.tier == Tier::Scratch
+            || !seen.insert(item.id)
+        {
             continue;
         }
         let list = match item.kind {
@@ -86,7 +94,11 @@ pub fn staleness(workspace: &Workspace, sweep: &Recorded<Sweep>) -> Result<Optio
     if sweep.handoff.next.is_empty() {
         return Ok(None);
     }
-    let turns = sweep.origin.session.as_deref().map(|session| workspace.ledger.turns_since(session, sweep.at));
+    let turns = sweep
+        .origin
+        .session
+        .as_deref()
+        .map(|session| workspace.ledger.turns_since(session, sweep.at));
     let git = workspace.project.git.as_ref().zip(sweep.commit.as_deref());
     let commits = git.and_then(|(git, commit)| git.commits_since(commit));
     Ok(phrases::staleness(turns.transpose()?.unwrap_or(0), commits.unwrap_or(0)))
@@ -96,14 +108,20 @@ pub fn staleness(workspace: &Workspace, sweep: &Recorded<Sweep>) -> Result<Optio
 pub fn close(workspace: &mut Workspace, what_happened: &str) -> Result<()> {
     let closed = clean(what_happened);
     if closed.is_empty() {
-        return Err(Error::input("say what happened").hint("for example: ledger resume --close \"merged to main\""));
+        return Err(Error::input("say what happened")
+            .hint("for example: ledger resume --close \"merged to main\""));
     }
     workspace.change(|workspace| {
         if current(workspace)?.is_some_and(|sweep| sweep.closed == closed) {
             return Ok(());
         }
         let counter = workspace.ledger.next_sweep_counter()?;
-        let sweep = Sweep { origin: workspace.origin(), closed: closed.clone(), counter, ..Sweep::default() };
+        let sweep = Sweep {
+            origin: workspace.origin(),
+            closed: closed.clone(),
+            counter,
+            ..Sweep::default()
+        };
         workspace.append(Body::Sweep(Box::new(sweep))).map(drop)
     })
 }

@@ -16,7 +16,9 @@ pub fn add(workspace: &mut Workspace, draft: &Draft) -> Result<Stated> {
             workspace.append(Body::Tombstone(workspace.ledger.next_tombstone(id, true)?))?;
         }
         let stated = Statement::new(workspace, Via::Hand).record(workspace, draft)?;
-        stated.ok_or_else(|| Error::input("this session has been forgotten").hint("add it from a terminal"))
+        stated.ok_or_else(|| {
+            Error::input("this session has been forgotten").hint("add it from a terminal")
+        })
     })
 }
 
@@ -24,7 +26,9 @@ pub fn add(workspace: &mut Workspace, draft: &Draft) -> Result<Stated> {
 pub fn pin(workspace: &mut Workspace, ids: &[String], tier: Tier) -> Result<Vec<Item>> {
     change_each(workspace, ids, |workspace, item| {
         let mut item = guesses::adopt(workspace, item)?;
-        if tier == Tier::Priority && matches!(item.status, Status::Cleared | Status::Done | Status::Deleted) {
+        if tier == Tier::Priority
+            && matches!(item.status, Status::Cleared | Status::Done | Status::Deleted)
+        {
             item = statement::mark(workspace, &item, item.kind.live_status())?;
         }
         if item.status.has_ended() {
@@ -52,10 +56,18 @@ pub fn pin(workspace: &mut Workspace, ids: &[String], tier: Tier) -> Result<Vec<
 }
 
 pub fn delete(workspace: &mut Workspace, ids: &[String]) -> Result<Vec<Item>> {
-    change_each(workspace, ids, |workspace, item| statement::mark(workspace, &item, Status::Deleted))
+    change_each(workspace, ids, |workspace, item| {
+        statement::mark(workspace, &item, Status::Deleted)
+    })
 }
 
 /// Changes all of the named items or, if one is at fault, none.
-pub fn change_each(workspace: &mut Workspace, ids: &[String], change: impl Fn(&Workspace, Item) -> Result<Item>) -> Result<Vec<Item>> {
-    workspace.change(|workspace| ids.iter().map(|typed| change(workspace, lookup::item(workspace, typed)?)).collect())
+pub fn change_each(
+    workspace: &mut Workspace,
+    ids: &[String],
+    change: impl Fn(&Workspace, Item) -> Result<Item>,
+) -> Result<Vec<Item>> {
+    workspace.change(|workspace| {
+        ids.iter().map(|typed| change(workspace, lookup::item(workspace, typed)?)).collect()
+    })
 }

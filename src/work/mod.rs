@@ -4,7 +4,7 @@ pub mod capture;
 pub mod edits;
 pub mod guesses;
 pub mod handoff;
-mod instructions;
+pub mod instructions;
 pub mod items;
 pub mod log;
 pub mod lookup;

@@ -3,7 +3,9 @@
 use super::{Workspace, handoff, statement};
 use crate::error::{Error, Result};
 use crate::formats::notepad::{self, Note, Notepad, Section, WrittenFile};
-use crate::model::{Body, FileNote, Id, Item, Kind, Mark, Recorded, Session, Status, Sweep, Tier, Time};
+use crate::model::{
+    Body, FileNote, Id, Item, Kind, Mark, Recorded, Session, Status, Sweep, Tier, Time,
+};
 use crate::store::Selection;
 use crate::text::{clip, normalise};
 
@@ -13,12 +15,17 @@ const SHOWN: Option<usize> = Some(150);
 const RULES: [Kind; 2] = [Kind::Constraint, Kind::Feedback];
 
 pub fn view(workspace: &Workspace) -> Result<Notepad> {
-    let section = |(items, hidden): (Vec<Item>, usize)| Section { notes: items.iter().map(Note::of_item).collect(), hidden };
+    let section = |(items, hidden): (Vec<Item>, usize)| Section {
+        notes: items.iter().map(Note::of_item).collect(),
+        hidden,
+    };
     let (mut working, hidden) = notes(workspace, Tier::Working)?;
     let mut progress = Vec::new();
     for (session, sweep) in work_in_progress(workspace)? {
         if let Some(sweep) = sweep.as_ref().filter(|sweep| sweep.handoff.has_progress()) {
-            let blocks = |item: &mut Item| item.kind == Kind::Blocker && item.session == session && item.details.why.is_empty();
+            let blocks = |item: &mut Item| {
+                item.kind == Kind::Blocker && item.session == session && item.details.why.is_empty()
+            };
             let blockers: Vec<_> = working.extract_if(.., blocks).collect();
             let mut handoff = sweep.handoff.clone();
             if handoff.goal.is_empty() {
@@ -52,7 +59,8 @@ pub fn notes(workspace: &Workspace, tier: Tier) -> Result<(Vec<Item>, usize)> {
         ),
     };
     let mut items = ledger.items(&main)?;
-    let mut hidden = if Some(items.len()) == SHOWN { ledger.count_items(&main)? - items.len() } else { 0 };
+    let mut hidden =
+        if Some(items.len()) == SHOWN { ledger.count_items(&main)? - items.len() } else { 0 };
     for item in ledger.items(&lasting)? {
         if !items.iter().any(|shown| shown.id == item.id) {
             hidden = hidden.saturating_sub(1);
@@ -68,23 +76,36 @@ pub fn notes(workspace: &Workspace, tier: Tier) -> Result<(Vec<Item>, usize)> {
 pub fn delete_priority(workspace: &mut Workspace, title: &str) -> Result<Item> {
     let wanted = normalise(title);
     workspace.change(|workspace| {
-        let items = workspace.ledger.items(&Selection { tier: Some(Tier::Priority), ..Selection::default() })?;
+        let items = workspace
+            .ledger
+            .items(&Selection { tier: Some(Tier::Priority), ..Selection::default() })?;
         let names = |item: &Item| {
             let shown = notepad::title(item);
-            [format!("{}: {shown}", item.kind), shown, item.text.clone(), item.id.to_string()].map(|name| normalise(&name))
+            [format!("{}: {shown}", item.kind), shown, item.text.clone(), item.id.to_string()]
+                .map(|name| normalise(&name))
         };
-        let mut matches: Vec<_> = items.iter().filter(|item| names(item).contains(&wanted)).collect();
+        let mut matches: Vec<_> =
+            items.iter().filter(|item| names(item).contains(&wanted)).collect();
         if matches.is_empty() && !wanted.is_empty() {
-            matches = items.iter().filter(|item| normalise(item.title()).contains(&wanted)).collect();
+            matches =
+                items.iter().filter(|item| normalise(item.title()).contains(&wanted)).collect();
         }
         match matches[..] {
             [item] => statement::mark(workspace, item, Status::Deleted),
-            [] => Err(Error::input(format!("no priority note has the title `{}`", clip(title, 60)))
-                .hint("`ledger notepad` shows the titles")),
+            [] => {
+                Err(Error::input(format!("no priority note has the title `{}`", clip(title, 60)))
+                    .hint("`ledger notepad` shows the titles"))
+            }
             _ => {
-                let lines = matches.iter().take(10).map(|item| format!("\n  {} {}", item.id, notepad::title(item)));
-                Err(Error::input(format!("several priority notes have that title:{}", lines.collect::<String>()))
-                    .hint("choose with `ledger delete ID`"))
+                let lines = matches
+                    .iter()
+                    .take(10)
+                    .map(|item| format!("\n  {} {}", item.id, notepad::title(item)));
+                Err(Error::input(format!(
+                    "several priority notes have that title:{}",
+                    lines.collect::<String>()
+                ))
+                .hint("choose with `ledger delete ID`"))
             }
         }
     })
@@ -97,14 +118,28 @@ pub fn clear(workspace: &mut Workspace, tier: Tier) -> Result<Vec<Item>> {
         if tier == Tier::Working && !work_in_progress(workspace)?.is_empty() {
             let item = progress_id(workspace);
             let counter = statement::next_counter(workspace, item)?;
-            workspace.append(Body::Mark(Mark { item, status: Status::Cleared, counter, answer: String::new(), until: None }))?;
+            workspace.append(Body::Mark(Mark {
+                item,
+                status: Status::Cleared,
+                counter,
+                answer: String::new(),
+                until: None,
+            }))?;
         }
-        clear_selected(workspace, &Selection { tier: Some(tier), live_in: Some((&worktree, Time::now())), ..Selection::default() })
+        clear_selected(
+            workspace,
+            &Selection {
+                tier: Some(tier),
+                live_in: Some((&worktree, Time::now())),
+                ..Selection::default()
+            },
+        )
     })
 }
 
 pub(super) fn clear_selected(workspace: &Workspace, selection: &Selection) -> Result<Vec<Item>> {
-    let notes = workspace.ledger.items(selection)?.into_iter().filter(|item| item.kind != Kind::Question);
+    let notes =
+        workspace.ledger.items(selection)?.into_iter().filter(|item| item.kind != Kind::Question);
     notes.map(|item| statement::mark(workspace, &item, Status::Cleared)).collect()
 }
 
@@ -114,7 +149,13 @@ fn progress_id(workspace: &Workspace) -> Id {
 }
 
 fn progress_cleared_at(workspace: &Workspace) -> Result<Time> {
-    Ok(workspace.ledger.marks(progress_id(workspace))?.iter().map(|mark| mark.at).max().unwrap_or_default())
+    Ok(workspace
+        .ledger
+        .marks(progress_id(workspace))?
+        .iter()
+        .map(|mark| mark.at)
+        .max()
+        .unwrap_or_default())
 }
 
 type Work = (Option<String>, Option<Recorded<Sweep>>);
@@ -124,14 +165,20 @@ fn work_in_progress(workspace: &Workspace) -> Result<Vec<Work>> {
     let (ledger, now) = (&workspace.ledger, Time::now());
     let (worktree, branch) = (workspace.project.worktree(), workspace.project.branch());
     let closed = handoff::current(workspace)?.filter(|sweep| !sweep.closed.is_empty());
-    let since = progress_cleared_at(workspace)?.max(closed.map(|sweep| sweep.at).unwrap_or_default());
-    let live = ledger.sessions(now + -Session::SILENCE)?.into_iter().filter(|session| session.is_live(now));
+    let since =
+        progress_cleared_at(workspace)?.max(closed.map(|sweep| sweep.at).unwrap_or_default());
+    let live = ledger
+        .sessions(now + -Session::SILENCE)?
+        .into_iter()
+        .filter(|session| session.is_live(now));
     let mut work = Vec::new();
     for session in live.map(|session| Some(session.name)).chain([None]) {
         let sweep = ledger.previous_sweep(session.as_deref(), &worktree, branch.as_deref())?;
         let is_here = match (&sweep, &session) {
             (Some(sweep), _) => sweep.origin.worktree == worktree,
-            (None, Some(name)) => ledger.session_events(name)?.last().is_some_and(|event| event.worktree == worktree),
+            (None, Some(name)) => {
+                ledger.session_events(name)?.last().is_some_and(|event| event.worktree == worktree)
+            }
             (None, None) => false,
         };
         if is_here {
@@ -142,21 +189,35 @@ fn work_in_progress(workspace: &Workspace) -> Result<Vec<Work>> {
 }
 
 /// The files that the sweep described, then any others that the session was seen to write.
-fn files_note(workspace: &Workspace, session: Option<&str>, sweep: Option<&Recorded<Sweep>>) -> Result<Option<Note>> {
+fn files_note(
+    workspace: &Workspace,
+    session: Option<&str>,
+    sweep: Option<&Recorded<Sweep>>,
+) -> Result<Option<Note>> {
     let mut files = sweep.map(|sweep| sweep.handoff.files.clone()).unwrap_or_default();
     let mut at = sweep.map(|sweep| sweep.at).unwrap_or_default();
     if let Some(session) = session {
-        let described: std::collections::HashSet<_> = files.iter().map(|file| file.path.clone()).collect();
-        for (path, written_at) in workspace.ledger.paths_written(session, progress_cleared_at(workspace)?)? {
+        let described: std::collections::HashSet<_> =
+            files.iter().map(|file| file.path.clone()).collect();
+        for (path, written_at) in
+            workspace.ledger.paths_written(session, progress_cleared_at(workspace)?)?
+        {
             at = at.max(written_at);
-            files.extend((!described.contains(&path)).then(|| FileNote { path, ..FileNote::default() }));
+            files.extend(
+                (!described.contains(&path)).then(|| FileNote { path, ..FileNote::default() }),
+            );
         }
     }
     if files.is_empty() {
         return Ok(None);
     }
-    let paths: Vec<_> = files.iter().take(notepad::FILES_SHOWN).map(|file| file.path.as_str()).collect();
-    let committed = workspace.project.git.as_ref().map(|git| git.committed(&paths)).unwrap_or_default();
-    let standing = |file: &FileNote| WrittenFile { committed: committed.get(file.path.as_str()).copied(), file: file.clone() };
+    let paths: Vec<_> =
+        files.iter().take(notepad::FILES_SHOWN).map(|file| file.path.as_str()).collect();
+    let committed =
+        workspace.project.git.as_ref().map(|git| git.committed(&paths)).unwrap_or_default();
+    let standing = |file: &FileNote| WrittenFile {
+        committed: committed.get(file.path.as_str()).copied(),
+        file: file.clone(),
+    };
     Ok(Some(Note::of_files(&files.iter().map(standing).collect::<Vec<_>>(), at)))
 }

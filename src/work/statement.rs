@@ -34,14 +34,22 @@ impl Statement {
     /// Made now, in the workspace's session.
     pub fn new(workspace: &Workspace, via: Via) -> Self {
         let is_replay = matches!(via, Via::Import | Via::Summary);
-        Self { via, origin: workspace.origin(), at: Time::now(), is_replay, message: None, line: None }
+        Self {
+            via,
+            origin: workspace.origin(),
+            at: Time::now(),
+            is_replay,
+            message: None,
+            line: None,
+        }
     }
 
     /// Records a draft, within the caller's transaction. Gives nothing if it has been forgotten.
     pub fn record(&self, workspace: &Workspace, draft: &Draft) -> Result<Option<Stated>> {
         let ledger = &workspace.ledger;
         let draft = draft.clone().cleaned();
-        let identity = Fact::new(Body::Item(draft.identity(self.origin.session.as_deref())), self.at);
+        let identity =
+            Fact::new(Body::Item(draft.identity(self.origin.session.as_deref())), self.at);
         let id = identity.id;
         if ledger.is_forgotten(id)? {
             return Ok(None);
@@ -72,7 +80,9 @@ impl Statement {
         }
 
         replaced.retain(|old| !old.status.has_ended());
-        if let Some(ended) = before.as_ref().filter(|item| self.revives(item.status, !replaced.is_empty())) {
+        if let Some(ended) =
+            before.as_ref().filter(|item| self.revives(item.status, !replaced.is_empty()))
+        {
             mark(workspace, ended, ended.kind.live_status())?;
         }
         for old in &replaced {
@@ -80,7 +90,9 @@ impl Statement {
         }
 
         let Some(item) = ledger.item(id)? else { return Ok(None) };
-        let standing = |item: &Item| (item.details.clone(), item.tier, item.status, item.by, item.supersedes.clone());
+        let standing = |item: &Item| {
+            (item.details.clone(), item.tier, item.status, item.by, item.supersedes.clone())
+        };
         let effect = match before {
             None => Effect::Saved,
             Some(before) if standing(&before) == standing(&item) => Effect::Known,
@@ -93,7 +105,8 @@ impl Statement {
     fn if_it_adds(&self, sighting: Sighting, known: Option<(&Item, &History)>) -> Option<Sighting> {
         let Some((item, history)) = known else { return Some(sighting) };
         let earlier = || history.sightings.iter().map(|earlier| &earlier.body);
-        let was_said = earlier().any(|earlier| *earlier == Sighting { revision: earlier.revision, ..sighting.clone() });
+        let was_said = earlier()
+            .any(|earlier| *earlier == Sighting { revision: earlier.revision, ..sighting.clone() });
         let was_said_here = earlier().any(|earlier| earlier.origin == sighting.origin);
 
         let mut details = item.details.clone();
@@ -130,14 +143,25 @@ pub fn mark(workspace: &Workspace, item: &Item, status: Status) -> Result<Item> 
 }
 
 /// [`mark`], with a question's answer or the end of its snooze.
-pub fn mark_with(workspace: &Workspace, item: &Item, status: Status, answer: &str, until: Option<Time>) -> Result<Item> {
+pub fn mark_with(
+    workspace: &Workspace,
+    item: &Item,
+    status: Status,
+    answer: &str,
+    until: Option<Time>,
+) -> Result<Item> {
     let item = guesses::adopt(workspace, item.clone())?;
     let answer = crate::text::clean(answer);
-    if (item.status, item.answer.as_deref().unwrap_or_default(), item.until) != (status, &answer, until) {
+    if (item.status, item.answer.as_deref().unwrap_or_default(), item.until)
+        != (status, &answer, until)
+    {
         let counter = next_counter(workspace, item.id)?;
         workspace.append(Body::Mark(Mark { item: item.id, status, counter, answer, until }))?;
     }
-    workspace.ledger.item(item.id)?.ok_or_else(|| Error::input(format!("{} has been forgotten", item.id)))
+    workspace
+        .ledger
+        .item(item.id)?
+        .ok_or_else(|| Error::input(format!("{} has been forgotten", item.id)))
 }
 
 pub(super) fn next_counter(workspace: &Workspace, id: Id) -> Result<u32> {

@@ -6,7 +6,9 @@ use crate::error::{Error, Fault, Result};
 use crate::formats::known::Known;
 use crate::formats::receipt::{Receipt, Similar};
 use crate::formats::sweep::refusal;
-use crate::model::{Body, Handoff, Id, Item, Kind, Outcome, Status, Sweep, SweepDocument, Tier, Time, Via};
+use crate::model::{
+    Body, Handoff, Id, Item, Kind, Outcome, Status, Sweep, SweepDocument, Tier, Time, Via,
+};
 use crate::project::Git;
 use crate::store::Selection;
 use crate::text::words::{likeness, subject};
@@ -20,10 +22,15 @@ const ENOUGH: Option<usize> = Some(60);
 /// Writes the stub, and gathers what the agent need not say again.
 pub fn begin(workspace: &Workspace, goal: &str) -> Result<Known> {
     let ledger = &workspace.ledger;
-    let handoff = handoff::current(workspace)?.filter(|sweep| sweep.closed.is_empty()).map(|sweep| sweep.body.handoff);
+    let handoff = handoff::current(workspace)?
+        .filter(|sweep| sweep.closed.is_empty())
+        .map(|sweep| sweep.body.handoff);
     let known_goal = handoff.as_ref().map(|handoff| handoff.goal.as_str());
     let goal = [Some(goal), known_goal].into_iter().flatten().find(|goal| !goal.trim().is_empty());
-    workspace.tolerate(views::write_stub(workspace, &goal.map_or_else(|| workspace.project.name(), crate::text::clean)));
+    workspace.tolerate(views::write_stub(
+        workspace,
+        &goal.map_or_else(|| workspace.project.name(), crate::text::clean),
+    ));
     catch_up(workspace);
 
     let all = Selection { limit: ENOUGH, ..Selection::default() };
@@ -35,12 +42,19 @@ pub fn begin(workspace: &Workspace, goal: &str) -> Result<Known> {
     })?;
     items.retain(|item| item.kind != Kind::Question);
     // What an earlier session left unfinished can only be marked done by its id.
-    let unfinished = Selection { kinds: &[Kind::Task, Kind::Blocker], tier: Some(Tier::Working), limit: Some(5), ..all };
+    let unfinished = Selection {
+        kinds: &[Kind::Task, Kind::Blocker],
+        tier: Some(Tier::Working),
+        limit: Some(5),
+        ..all
+    };
     let mut earlier = [ledger.items(&unfinished)?, ledger.items(&priority)?].concat();
     let unlisted = ledger.count_items(&priority)?.saturating_sub(ENOUGH.unwrap_or_default());
-    earlier.retain(|item| item.kind != Kind::Question && !items.iter().any(|own| own.id == item.id));
+    earlier
+        .retain(|item| item.kind != Kind::Question && !items.iter().any(|own| own.id == item.id));
 
-    let changes = workspace.project.git.as_ref().and_then(|git| git.changes(&[])).unwrap_or_default();
+    let changes =
+        workspace.project.git.as_ref().and_then(|git| git.changes(&[])).unwrap_or_default();
     let uncommitted = changes.into_iter().map(|change| change.path);
     Ok(Known {
         handoff,
@@ -49,7 +63,9 @@ pub fn begin(workspace: &Workspace, goal: &str) -> Result<Known> {
         earlier,
         unlisted,
         branch: workspace.project.branch(),
-        uncommitted: uncommitted.filter(|path| !views::RESUME_PATHS.contains(&path.as_str())).collect(),
+        uncommitted: uncommitted
+            .filter(|path| !views::RESUME_PATHS.contains(&path.as_str()))
+            .collect(),
     })
 }
 
@@ -82,7 +98,8 @@ pub fn record(workspace: &mut Workspace, document: &SweepDocument) -> Result<Rec
 
 /// The receipt of this session's last sweep, or outside a session of this worktree's.
 pub fn last_receipt(workspace: &Workspace) -> Result<Option<Receipt>> {
-    let own = workspace.session.as_deref().map(|session| workspace.ledger.sweeps_of(session, Some(1)));
+    let own =
+        workspace.session.as_deref().map(|session| workspace.ledger.sweeps_of(session, Some(1)));
     let last = match own.transpose()?.and_then(|mut sweeps| sweeps.pop()) {
         None => workspace.ledger.last_sweep_in(&workspace.project.worktree())?,
         own => own,
@@ -141,13 +158,20 @@ fn apply(workspace: &Workspace, document: &SweepDocument) -> Result<(Sweep, bool
     }
 
     let origin = statement.origin;
-    let previous = ledger.previous_sweep(origin.session.as_deref(), &origin.worktree, origin.branch.as_deref())?;
+    let previous = ledger.previous_sweep(
+        origin.session.as_deref(),
+        &origin.worktree,
+        origin.branch.as_deref(),
+    )?;
     let was_closed = previous.as_ref().is_some_and(|sweep| !sweep.closed.is_empty());
-    let earlier = previous.filter(|_| !was_closed).map(|sweep| sweep.body.handoff).unwrap_or_default();
+    let earlier =
+        previous.filter(|_| !was_closed).map(|sweep| sweep.body.handoff).unwrap_or_default();
     let handoff = earlier.updated(&with_relative_paths(workspace, &document.handoff));
-    let has_moved = Handoff { goal: earlier.goal.clone(), ..handoff.clone() } != earlier && !(is_retry && was_closed);
+    let has_moved = Handoff { goal: earlier.goal.clone(), ..handoff.clone() } != earlier
+        && !(is_retry && was_closed);
     let is_new = has_moved || ledger.appended() > appended;
-    let mut sweep = Sweep { origin, handoff, outcome, unsaved, partial: document.partial, ..Sweep::default() };
+    let mut sweep =
+        Sweep { origin, handoff, outcome, unsaved, partial: document.partial, ..Sweep::default() };
     if is_new {
         sweep.document = Some(digest(document));
         sweep.commit = workspace.project.git.as_ref().and_then(Git::head);
@@ -159,17 +183,27 @@ fn apply(workspace: &Workspace, document: &SweepDocument) -> Result<(Sweep, bool
 
 /// Finds every id that names the wrong thing, so that one retry can mend them all.
 fn check_references(workspace: &Workspace, document: &SweepDocument) -> Result<()> {
-    let superseded = document.items.iter().flat_map(|draft| &draft.supersedes).map(|id| ("supersedes", id));
+    let superseded =
+        document.items.iter().flat_map(|draft| &draft.supersedes).map(|id| ("supersedes", id));
     let answered = document.answered.iter().map(|answer| ("answered", &answer.id));
     let mut faults = Vec::new();
-    for (key, typed) in superseded.chain(answered).chain(document.done.iter().map(|id| ("done", id))) {
+    for (key, typed) in
+        superseded.chain(answered).chain(document.done.iter().map(|id| ("done", id)))
+    {
         match lookup::item(workspace, typed) {
             Ok(item) if key == "answered" && item.kind != Kind::Question => {
-                faults.push(format!("`answered`: {typed} is a {}, not a question; use `done`", item.kind));
+                faults.push(format!(
+                    "`answered`: {typed} is a {}, not a question; use `done`",
+                    item.kind
+                ));
             }
             Ok(_) => {}
             Err(error @ Error { fault: Fault::Input, .. }) => {
-                faults.push(format!("`{key}`: {}; {}", error.message, error.hint.unwrap_or_default()));
+                faults.push(format!(
+                    "`{key}`: {}; {}",
+                    error.message,
+                    error.hint.unwrap_or_default()
+                ));
             }
             Err(error) => return Err(error),
         }
@@ -177,7 +211,11 @@ fn check_references(workspace: &Workspace, document: &SweepDocument) -> Result<(
     if faults.is_empty() { Ok(()) } else { Err(refusal(&faults)) }
 }
 
-fn note_outcome(workspace: &Workspace, outcome: &mut Outcome, stated: statement::Stated) -> Result<()> {
+fn note_outcome(
+    workspace: &Workspace,
+    outcome: &mut Outcome,
+    stated: statement::Stated,
+) -> Result<()> {
     let id = stated.item.id;
     outcome.ended.extend(stated.superseded);
     if [&outcome.saved, &outcome.updated, &outcome.known].iter().any(|ids| ids.contains(&id)) {
@@ -209,9 +247,13 @@ fn settle(workspace: &Workspace, document: &SweepDocument) -> Result<Vec<Id>> {
     for (typed, answer) in answered.chain(document.done.iter().map(|id| (id, None))) {
         let before = lookup::item(workspace, typed)?;
         let after = match answer {
-            Some(answer) => statement::mark_with(workspace, &before, Status::Answered, answer, None)?,
+            Some(answer) => {
+                statement::mark_with(workspace, &before, Status::Answered, answer, None)?
+            }
             None if before.status.has_ended() => continue,
-            None if before.kind == Kind::Question => statement::mark(workspace, &before, Status::Dropped)?,
+            None if before.kind == Kind::Question => {
+                statement::mark(workspace, &before, Status::Dropped)?
+            }
             None => statement::mark(workspace, &before, Status::Done)?,
         };
         ended.extend((after != before).then_some(after.id));

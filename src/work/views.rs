@@ -23,7 +23,8 @@ pub enum View {
 /// a file that cannot be written is only a warning.
 pub fn refresh(workspace: &Workspace) -> Vec<String> {
     let Some(_lock) = workspace.tolerate(lock(workspace)) else { return Vec::new() };
-    let write_both = || [View::Resume, View::Notepad].map(|view| workspace.tolerate(rewrite(workspace, view)));
+    let write_both =
+        || [View::Resume, View::Notepad].map(|view| workspace.tolerate(rewrite(workspace, view)));
     let appended = workspace.ledger.appended();
     let mut written = write_both();
     // An edit that was kept from one file may show in either.
@@ -44,7 +45,10 @@ pub fn write_stub(workspace: &Workspace, goal: &str) -> Result<()> {
     let _lock = lock(workspace)?;
     let path = resume_path(workspace);
     let current = disk::read_if_present(&path)?.unwrap_or_default();
-    disk::replace(&path, (resume::stub(goal, Time::now()) + resume::split_stub(&current).1).as_bytes())
+    disk::replace(
+        &path,
+        (resume::stub(goal, Time::now()) + resume::split_stub(&current).1).as_bytes(),
+    )
 }
 
 /// Takes the stub off again. If that was all there was, the file goes.
@@ -73,9 +77,14 @@ pub fn resume_path(workspace: &Workspace) -> PathBuf {
     let project = &workspace.project;
     let mut places = RESUME_PATHS.map(|path| project.root.join(path)).to_vec();
     places.retain(|path| stays_inside(path, &project.root));
-    let is_handoff = |path: &&PathBuf| disk::read_if_present(path).ok().flatten().is_some_and(|text| resume::is_handoff(&text));
-    let chosen = places.iter().find(is_handoff).or_else(|| places.iter().find(|path| is_free(path)));
-    chosen.cloned().unwrap_or_else(|| project.ledger_dir.join(project.worktree()).join(RESUME_PATHS[0]))
+    let is_handoff = |path: &&PathBuf| {
+        disk::read_if_present(path).ok().flatten().is_some_and(|text| resume::is_handoff(&text))
+    };
+    let chosen =
+        places.iter().find(is_handoff).or_else(|| places.iter().find(|path| is_free(path)));
+    chosen
+        .cloned()
+        .unwrap_or_else(|| project.ledger_dir.join(project.worktree()).join(RESUME_PATHS[0]))
 }
 
 pub fn notepad_path(workspace: &Workspace) -> Result<PathBuf> {
@@ -84,8 +93,11 @@ pub fn notepad_path(workspace: &Workspace) -> Result<PathBuf> {
         .ok_or_else(|| Error::failed("the notepad has no home folder to go in").hint("set HOME"))?;
     let path = dir.join("notepad.md");
     if path.is_symlink() && !stays_inside(&path, root) {
-        return Err(Error::failed(format!("{} is a link out of the project, so it was not written", path.display()))
-            .hint("remove the link; `ledger notepad` prints the notepad"));
+        return Err(Error::failed(format!(
+            "{} is a link out of the project, so it was not written",
+            path.display()
+        ))
+        .hint("remove the link; `ledger notepad` prints the notepad"));
     }
     Ok(path)
 }
@@ -93,7 +105,9 @@ pub fn notepad_path(workspace: &Workspace) -> Result<PathBuf> {
 /// Rewrites one file if what it shows has changed, and gives its path if it has anything to show.
 fn rewrite(workspace: &Workspace, view: View) -> Result<Option<PathBuf>> {
     let (path, text) = match view {
-        View::Resume => (resume_path(workspace), handoff::resume(workspace)?.map(|resume| resume.render())),
+        View::Resume => {
+            (resume_path(workspace), handoff::resume(workspace)?.map(|resume| resume.render()))
+        }
         View::Notepad => (notepad_path(workspace)?, Some(notepad::view(workspace)?.render())),
     };
     let Some(text) = text else { return Ok(None) };
@@ -109,11 +123,13 @@ fn rewrite(workspace: &Workspace, view: View) -> Result<Option<PathBuf>> {
         for draft in edits::drafts(current, &ours) {
             // It belongs to no session, so that it stays until it is cleared.
             let origin = Origin { session: None, ..workspace.origin() };
-            Statement { origin, ..Statement::new(workspace, Via::Hand) }.record(workspace, &draft)?;
+            Statement { origin, ..Statement::new(workspace, Via::Hand) }
+                .record(workspace, &draft)?;
         }
         workspace.ledger.remember_generated(&name, &text, current)
     })?;
-    let in_worktree = RESUME_PATHS.iter().find(|relative| workspace.project.root.join(relative) == path);
+    let in_worktree =
+        RESUME_PATHS.iter().find(|relative| workspace.project.root.join(relative) == path);
     if let Some((git, relative)) = workspace.project.git.as_ref().zip(in_worktree) {
         workspace.tolerate(git.exclude(relative));
     }
@@ -123,7 +139,11 @@ fn rewrite(workspace: &Workspace, view: View) -> Result<Option<PathBuf>> {
 
 /// There is nothing to lock, and nothing else writing, until the ledger exists.
 fn lock(workspace: &Workspace) -> Result<Option<File>> {
-    workspace.ledger.dir().map(|dir| disk::lock(&dir.join("views.lock"), workspace.patience)).transpose()
+    workspace
+        .ledger
+        .dir()
+        .map(|dir| disk::lock(&dir.join("views.lock"), workspace.patience))
+        .transpose()
 }
 
 /// Removes a file, and the folder that was made for it if that is now empty.
@@ -138,14 +158,18 @@ fn remove(workspace: &Workspace, path: &Path) -> Result<()> {
 /// Whether writing to the path would write inside `root`, whatever links are on the way.
 fn stays_inside(path: &Path, root: &Path) -> bool {
     let nearest = path.ancestors().find(|ancestor| ancestor.symlink_metadata().is_ok());
-    nearest.and_then(|nearest| dunce::canonicalize(nearest).ok()).is_some_and(|real| real.starts_with(root))
+    nearest
+        .and_then(|nearest| dunce::canonicalize(nearest).ok())
+        .is_some_and(|real| real.starts_with(root))
 }
 
 /// `resume.md` takes the name too, since on some file systems it is the same file.
 fn is_free(path: &Path) -> bool {
     let Some((dir, name)) = path.parent().zip(path.file_name()) else { return false };
     match fs::read_dir(dir) {
-        Ok(siblings) => !siblings.flatten().any(|sibling| sibling.file_name().eq_ignore_ascii_case(name)),
+        Ok(siblings) => {
+            !siblings.flatten().any(|sibling| sibling.file_name().eq_ignore_ascii_case(name))
+        }
         Err(_) => !dir.exists(),
     }
 }

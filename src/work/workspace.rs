@@ -26,11 +26,17 @@ impl Workspace {
 
     /// Creates nothing.
     pub fn open(project: Project, session: Option<String>, patience: Duration) -> Result<Self> {
-        let ledger = Ledger::open(&project.ledger_dir, patience)?.map_or_else(Ledger::in_memory, Ok)?;
+        let ledger =
+            Ledger::open(&project.ledger_dir, patience)?.map_or_else(Ledger::in_memory, Ok)?;
         Ok(Self::on(project, ledger, session, patience))
     }
 
-    pub fn on(project: Project, ledger: Ledger, session: Option<String>, patience: Duration) -> Self {
+    pub fn on(
+        project: Project,
+        ledger: Ledger,
+        session: Option<String>,
+        patience: Duration,
+    ) -> Self {
         Self { project, ledger, session, patience, warnings: RefCell::default() }
     }
 

@@ -3,15 +3,37 @@
 use strum::VariantNames;
 
 use super::Entry;
-use crate::model::{Answer, By, Draft, FileNote, Id, Kind, Reading, SweepDocument, limits, parse_name};
+use crate::model::{
+    Answer, By, Draft, FileNote, Id, Kind, Reading, SweepDocument, limits, parse_name,
+};
 use crate::text::{clip, length};
 
 const SWEEP_KEYS: &[&str] = &[
-    "goal", "state", "completed", "remaining", "next", "tests", "read", "file", "answered", "done",
-    "unsaved", "partial",
+    "goal",
+    "state",
+    "completed",
+    "remaining",
+    "next",
+    "tests",
+    "read",
+    "file",
+    "answered",
+    "done",
+    "unsaved",
+    "partial",
 ];
-const ITEM_FIELDS: &[&str] =
-    &["why", "rejected", "option", "evidence", "title", "file", "scope", "by", "tier", "supersedes"];
+const ITEM_FIELDS: &[&str] = &[
+    "why",
+    "rejected",
+    "option",
+    "evidence",
+    "title",
+    "file",
+    "scope",
+    "by",
+    "tier",
+    "supersedes",
+];
 
 /// Other spellings that have one clear meaning.
 const SPELLINGS: &[(&str, &str)] = &[
@@ -25,7 +47,10 @@ const SPELLINGS: &[(&str, &str)] = &[
 
 pub(super) fn canonical_key(key: &str) -> String {
     let key = key.trim().to_lowercase().replace([' ', '-'], "_");
-    SPELLINGS.iter().find(|(spelling, _)| *spelling == key).map_or(key, |(_, name)| (*name).to_owned())
+    SPELLINGS
+        .iter()
+        .find(|(spelling, _)| *spelling == key)
+        .map_or(key, |(_, name)| (*name).to_owned())
 }
 
 pub(super) fn is_entry_key(key: &str) -> bool {
@@ -37,7 +62,8 @@ pub(super) fn is_field_key(key: &str) -> bool {
 }
 
 pub(super) fn is_list_key(key: &str) -> bool {
-    ["completed", "remaining", "read", "file", "done", "unsaved", "rejected", "option"].contains(&key)
+    ["completed", "remaining", "read", "file", "done", "unsaved", "rejected", "option"]
+        .contains(&key)
 }
 
 pub(super) fn build(entries: Vec<Entry>, faults: &mut Vec<String>) -> SweepDocument {
@@ -63,13 +89,17 @@ fn add(document: &mut SweepDocument, entry: &Entry, faults: &mut Vec<String>) {
         _ => &[],
     };
     check_fields(entry, own_fields, faults);
-    if entry.fields.iter().chain([entry]).map(|part| length(&part.value)).sum::<usize>() > limits::ITEM_CHARS {
+    if entry.fields.iter().chain([entry]).map(|part| length(&part.value)).sum::<usize>()
+        > limits::ITEM_CHARS
+    {
         let limit = limits::ITEM_CHARS;
-        return faults.push(format!("{place}: `{key}` is over the limit of {limit} characters; shorten it"));
+        return faults
+            .push(format!("{place}: `{key}` is over the limit of {limit} characters; shorten it"));
     }
     if value.is_empty() {
         if entry.fields.iter().any(|field| !field.value.is_empty()) {
-            faults.push(format!("{place}: `{key}` has fields but no value of its own; give it one"));
+            faults
+                .push(format!("{place}: `{key}` has fields but no value of its own; give it one"));
         }
         return;
     }
@@ -81,7 +111,9 @@ fn add(document: &mut SweepDocument, entry: &Entry, faults: &mut Vec<String>) {
         "tests" => append(&mut handoff.tests, value),
         "completed" => handoff.completed.extend(names(value)),
         "remaining" => handoff.remaining.extend(names(value)),
-        "read" => handoff.read_first.push(Reading { path: value.clone(), why: field(entry, "why") }),
+        "read" => {
+            handoff.read_first.push(Reading { path: value.clone(), why: field(entry, "why") })
+        }
         "file" => handoff.files.push(FileNote {
             path: value.clone(),
             status: field(entry, "status"),
@@ -97,7 +129,9 @@ fn add(document: &mut SweepDocument, entry: &Entry, faults: &mut Vec<String>) {
         _ => match value.to_lowercase().as_str() {
             "true" | "yes" => document.partial = true,
             "false" | "no" => document.partial = false,
-            _ => faults.push(format!("{place}: `partial` is true or false; say what is missing under `unsaved`")),
+            _ => faults.push(format!(
+                "{place}: `partial` is true or false; say what is missing under `unsaved`"
+            )),
         },
     }
 }
@@ -105,7 +139,9 @@ fn add(document: &mut SweepDocument, entry: &Entry, faults: &mut Vec<String>) {
 fn draft(kind: Kind, entry: &Entry, faults: &mut Vec<String>) -> Option<Draft> {
     check_fields(entry, ITEM_FIELDS, faults);
     let mut draft = Draft::new(kind, &entry.value);
-    for Entry { place, key, value, .. } in entry.fields.iter().filter(|field| !field.value.is_empty()) {
+    for Entry { place, key, value, .. } in
+        entry.fields.iter().filter(|field| !field.value.is_empty())
+    {
         let mut refuse = |fault: String| faults.push(format!("{place}: `{key}`: {fault}"));
         let details = &mut draft.details;
         match key.as_str() {
@@ -158,22 +194,30 @@ fn check_fields(entry: &Entry, allowed: &[&str], faults: &mut Vec<String>) {
 
 fn check_ids(place: &str, typed: &[String], faults: &mut Vec<String>) {
     let errors = typed.iter().filter_map(|id| Id::starting_with(id).err());
-    faults.extend(errors.map(|error| format!("{place}: {}; use one that `sweep begin` listed", error.message)));
+    faults.extend(
+        errors
+            .map(|error| format!("{place}: {}; use one that `sweep begin` listed", error.message)),
+    );
 }
 
 fn unknown(entry: &Entry, what: &str, known: &[&str]) -> String {
     let key = clip(&entry.key, 40);
     let nearest = known.iter().min_by_key(|name| strsim::damerau_levenshtein(name, &key));
-    let mend = match nearest.filter(|name| strsim::damerau_levenshtein(name, &key) <= name.len() / 3) {
-        Some(name) => format!("did you mean `{name}`?"),
-        None => format!("use one of {}", known.join(", ")),
-    };
+    let mend =
+        match nearest.filter(|name| strsim::damerau_levenshtein(name, &key) <= name.len() / 3) {
+            Some(name) => format!("did you mean `{name}`?"),
+            None => format!("use one of {}", known.join(", ")),
+        };
     format!("{}: `{key}` is not a {what}; {mend}", entry.place)
 }
 
 fn field(entry: &Entry, key: &str) -> String {
     let mut text = String::new();
-    entry.fields.iter().filter(|field| field.key == key).for_each(|field| append(&mut text, &field.value));
+    entry
+        .fields
+        .iter()
+        .filter(|field| field.key == key)
+        .for_each(|field| append(&mut text, &field.value));
     text
 }
 
@@ -188,7 +232,8 @@ fn append(text: &mut String, more: &str) {
 /// `a.rs, b.rs` is a list; a sentence with a comma in it is not.
 fn names(value: &str) -> Vec<String> {
     let parts: Vec<_> = value.split(", ").map(|part| part.trim().to_owned()).collect();
-    let is_name = |part: &String| part.split_whitespace().count() <= 2 && !part.contains(['(', '{']);
+    let is_name =
+        |part: &String| part.split_whitespace().count() <= 2 && !part.contains(['(', '{']);
     if parts.iter().all(is_name) { parts } else { vec![value.to_owned()] }
 }
 

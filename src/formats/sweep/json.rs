@@ -25,7 +25,9 @@ pub(super) fn read(text: &str, faults: &mut Vec<String>) -> Vec<Entry> {
                 (name @ ("read" | "file"), Value::Object(fields)) => {
                     Some(with_fields(&place, name, "path", fields, faults))
                 }
-                ("answered", Value::Object(fields)) => Some(with_fields(&place, &key, "id", fields, faults)),
+                ("answered", Value::Object(fields)) => {
+                    Some(with_fields(&place, &key, "id", fields, faults))
+                }
                 (_, element) => scalar(&place, &key, element, faults),
             });
         }
@@ -35,7 +37,9 @@ pub(super) fn read(text: &str, faults: &mut Vec<String>) -> Vec<Entry> {
 
 fn item(place: &str, element: Value, faults: &mut Vec<String>) -> Option<Entry> {
     let Value::Object(mut fields) = element else {
-        faults.push(format!(r#"{place}: an item is an object; write {{"kind": "note", "text": "…"}}"#));
+        faults.push(format!(
+            r#"{place}: an item is an object; write {{"kind": "note", "text": "…"}}"#
+        ));
         return None;
     };
     let kind = take(&mut fields, "kind");
@@ -50,7 +54,13 @@ fn item(place: &str, element: Value, faults: &mut Vec<String>) -> Option<Entry> 
 }
 
 /// An object as an entry whose value is the field called `main`.
-fn with_fields(place: &str, key: &str, main: &str, mut fields: Map<String, Value>, faults: &mut Vec<String>) -> Entry {
+fn with_fields(
+    place: &str,
+    key: &str,
+    main: &str,
+    mut fields: Map<String, Value>,
+    faults: &mut Vec<String>,
+) -> Entry {
     let value = scalar(&format!("{place}.{main}"), main, take(&mut fields, main), faults);
     let mut entry = Entry::new(place, key, &value.unwrap_or_default().value);
     for (name, value) in fields {
@@ -71,7 +81,9 @@ fn take(fields: &mut Map<String, Value>, name: &str) -> Value {
 fn elements(place: &str, value: Value) -> Vec<(String, Value)> {
     match value {
         Value::Array(list) if list.is_empty() => vec![(place.to_owned(), Value::Null)],
-        Value::Array(list) => list.into_iter().enumerate().map(|(i, v)| (format!("{place}[{i}]"), v)).collect(),
+        Value::Array(list) => {
+            list.into_iter().enumerate().map(|(i, v)| (format!("{place}[{i}]"), v)).collect()
+        }
         value => vec![(place.to_owned(), value)],
     }
 }

@@ -23,7 +23,12 @@ struct Entry {
 
 impl Entry {
     fn new(place: &str, key: &str, value: &str) -> Self {
-        Self { place: place.to_owned(), key: entries::canonical_key(key), value: value.to_owned(), fields: Vec::new() }
+        Self {
+            place: place.to_owned(),
+            key: entries::canonical_key(key),
+            value: value.to_owned(),
+            fields: Vec::new(),
+        }
     }
 }
 
@@ -67,7 +72,8 @@ pub fn salvage(text: &str) -> (SweepDocument, Vec<String>) {
 /// The document without a title above it or a code fence around it, and how many lines that skips.
 fn unwrap(text: &str) -> (usize, &str) {
     let is_fence = |line: &str| line.trim().starts_with("```") || line.trim().starts_with("~~~");
-    let is_wrapping = |line: &&str| line.trim().is_empty() || line.starts_with('#') || is_fence(line);
+    let is_wrapping =
+        |line: &&str| line.trim().is_empty() || line.starts_with('#') || is_fence(line);
     let top: Vec<_> = text.split_inclusive('\n').take_while(is_wrapping).collect();
     let body = text[top.iter().map(|line| line.len()).sum()..].trim_end();
     let last_line = body.rfind('\n').map_or(0, |newline| newline + 1);

@@ -11,5 +11,9 @@ pub fn detect(_thread: &Thread) -> Vec<Guess> {
 
 /// The open questions that a sweep should settle, the most pressing first.
 pub fn to_settle(workspace: &Workspace) -> Result<Vec<Item>> {
-    workspace.ledger.items(&Selection { kinds: &[Kind::Question], limit: Some(30), ..Selection::default() })
+    workspace.ledger.items(&Selection {
+        kinds: &[Kind::Question],
+        limit: Some(30),
+        ..Selection::default()
+    })
 }

@@ -1,5 +1,7 @@
 //! A scratch home and project to run `ledger` in.
 
+pub mod transcript;
+
 use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -39,7 +41,8 @@ impl Sandbox {
         let home = dunce::canonicalize(scratch.path()).unwrap().join("home");
         let dir = home.join("project");
         fs::create_dir_all(&dir).unwrap();
-        fs::write(home.join(".gitconfig"), "[user]\nname = Tester\nemail = tester@example.com\n").unwrap();
+        fs::write(home.join(".gitconfig"), "[user]\nname = Tester\nemail = tester@example.com\n")
+            .unwrap();
         let env = [
             ("HOME", home.to_str().unwrap()),
             ("PATH", &env::var("PATH").unwrap()),
@@ -113,7 +116,11 @@ impl Sandbox {
     #[track_caller]
     pub fn each(&self, field: &str, args: &[&str]) -> Vec<String> {
         let list = self.json(args);
-        list.as_array().unwrap().iter().map(|entry| entry[field].as_str().unwrap().to_owned()).collect()
+        list.as_array()
+            .unwrap()
+            .iter()
+            .map(|entry| entry[field].as_str().unwrap().to_owned())
+            .collect()
     }
 
     /// The stderr of a command that must be refused as bad input.
@@ -181,7 +188,11 @@ impl Sandbox {
     /// The files under the home that hold this text in any of their bytes.
     pub fn files_holding(&self, text: &str) -> Vec<PathBuf> {
         let holds = |bytes: &[u8]| memchr::memmem::find(bytes, text.as_bytes()).is_some();
-        self.snapshot().into_iter().filter(|(_, bytes)| holds(bytes)).map(|(path, _)| path).collect()
+        self.snapshot()
+            .into_iter()
+            .filter(|(_, bytes)| holds(bytes))
+            .map(|(path, _)| path)
+            .collect()
     }
 }
 
@@ -211,7 +222,13 @@ pub fn finish(mut command: Command, stdin: &[u8]) -> Output {
 /// A quick property test that tries the same cases on every run.
 pub fn seeded(cases: u32) -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
-    proptest::test_runner::Config { cases, rng_seed, max_shrink_iters: 50, failure_persistence: None, ..Default::default() }
+    proptest::test_runner::Config {
+        cases,
+        rng_seed,
+        max_shrink_iters: 50,
+        failure_persistence: None,
+        ..Default::default()
+    }
 }
 
 /// Asserts that a text holds each of the parts, and shows the text if it does not.
