@@ -5,7 +5,27 @@ use std::sync::OnceLock;
 
 use super::words::{is_cjk, words};
 
+/// Stands among [`clause_words`] wherever a clause starts or ends.
+pub const PAUSE: &str = "|";
+
+/// The words of a sentence, with a [`PAUSE`] around each clause.
+pub fn clause_words(sentence: &str) -> Vec<String> {
+    let clauses = sentence.split(" - ").flat_map(|part| part.split(is_pause)).map(words);
+    let mut found = vec![PAUSE.to_owned()];
+    for clause in clauses.filter(|clause| !clause.is_empty()) {
+        found.extend(clause);
+        found.push(PAUSE.to_owned());
+    }
+    found
+}
+
+fn is_pause(c: char) -> bool {
+    ",.;:!?–—()¿¡…，。；：！？、（）".contains(c)
+}
+
 /// A comma-separated list of phrases, matched as whole words whatever their case and accents.
+///
+/// Among [`clause_words`], `^` ties a phrase to the start of a clause and `$` to the end of one.
 pub struct Cues {
     list: &'static str,
     index: OnceLock<Index>,
@@ -63,9 +83,12 @@ impl Cues {
         self.index.get_or_init(|| {
             let mut index = Index::default();
             for phrase in self.list.split(',').map(str::trim) {
-                let parts = words(phrase);
+                let pause = |is_tied: bool| is_tied.then(|| PAUSE.to_owned());
+                let (start, end) = (pause(phrase.starts_with('^')), pause(phrase.ends_with('$')));
+                let is_unspaced = phrase.contains(is_cjk) && start.is_none() && end.is_none();
+                let parts: Vec<_> = start.into_iter().chain(words(phrase)).chain(end).collect();
                 match parts.first() {
-                    Some(_) if phrase.contains(is_cjk) => index.unspaced.push(phrase),
+                    Some(_) if is_unspaced => index.unspaced.push(phrase),
                     Some(first) => {
                         index.by_first_word.entry(first.clone()).or_default().push(parts)
                     }
@@ -91,6 +114,16 @@ mod tests {
         }
         for text in ["nobody knows", "don the hat", "不过要小心", ""] {
             assert!(!CUES.occurs_in(&words(text)), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_tied_phrase_matches_only_at_the_edge_of_a_clause() {
+        static TIED: Cues = Cues::new("^no$, ^好$");
+        for (text, expected) in
+            [("Hm - no.", true), ("no tests", false), ("好，改", true), ("好像", false)]
+        {
+            assert_eq!(TIED.occurs_in(&clause_words(text)), expected, "{text}");
         }
     }
 

@@ -6,6 +6,7 @@ pub mod cues;
 mod cut;
 pub mod instructions;
 mod normalise;
+pub mod questions;
 mod redact;
 pub mod sentences;
 pub mod verdict;

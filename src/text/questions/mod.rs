@@ -1,0 +1,14 @@
+//! Word rules for questions: what a message asks, and whether a later one answers it.
+
+mod answering;
+mod asking;
+mod options;
+mod phrases;
+mod question;
+mod response;
+mod wording;
+
+pub use answering::{Distance, Verdict, judge};
+pub use asking::asked;
+pub use question::{Nature, Question};
+pub use response::Response;
