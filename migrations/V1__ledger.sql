@@ -156,3 +156,11 @@ CREATE TABLE generated (
     lines    BLOB NOT NULL,
     previous BLOB NOT NULL
 ) STRICT;
+
+-- The ids that the brief held after each of a session's compactions, which count from one.
+CREATE TABLE handover (
+    session    TEXT NOT NULL,
+    compaction INTEGER NOT NULL,
+    ids        TEXT NOT NULL, -- JSON
+    PRIMARY KEY (session, compaction)
+) STRICT;

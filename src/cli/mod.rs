@@ -1,6 +1,7 @@
 //! The commands: arguments in, text or JSON out. Each has a file of its own.
 
 mod add;
+mod audit;
 mod context;
 mod log;
 mod notepad;
@@ -37,6 +38,7 @@ enum Command {
     Resume(resume::Args),
     Notepad(notepad::Args),
     Log(log::Args),
+    Audit(audit::Args),
 }
 
 pub fn run() -> Result<()> {
@@ -51,5 +53,6 @@ pub fn run() -> Result<()> {
         Command::Resume(args) => resume::run(args, &context),
         Command::Notepad(args) => notepad::run(args, &context),
         Command::Log(args) => log::run(args, &context),
+        Command::Audit(args) => audit::run(args, &context),
     }
 }

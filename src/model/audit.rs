@@ -1,5 +1,7 @@
 //! What an audit finds. The fields that serialise are the JSON that `ledger audit` prints.
 
+use std::cmp::Reverse;
+
 use serde::Serialize;
 
 use super::{Confidence, Id, Time};
@@ -99,10 +101,17 @@ impl Audit {
     /// What was lost or only partly kept, the surest and worst first.
     pub fn losses(&self) -> Vec<&Unit> {
         let mut losses: Vec<_> = self.units.iter().filter(|unit| unit.verdict.is_loss()).collect();
-        losses.sort_by_key(|unit| {
-            let sureness = unit.guess.unwrap_or(Confidence::Sure);
-            (std::cmp::Reverse((sureness, unit.verdict)), unit.kind, unit.guess.is_some())
-        });
+        losses.sort_by_key(|unit| unit.gravity());
         losses
+    }
+}
+
+impl Unit {
+    /// Sorts the surest and worst losses first.
+    pub fn gravity(&self) -> impl Ord + use<> {
+        let doubt = Reverse(self.guess.unwrap_or(Confidence::Sure));
+        let is_file = self.kind == UnitKind::File;
+        // A lost file is still on disk, so it yields to anything said that may matter.
+        (self.guess == Some(Confidence::Minor), is_file, doubt, Reverse(self.verdict), self.kind)
     }
 }

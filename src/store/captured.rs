@@ -47,6 +47,11 @@ impl Ledger {
         Ok(self.number(sql, params![session, since])? as usize)
     }
 
+    /// What an early copy is called until it is a fact.
+    pub fn early_id(session: &str, kind: &str) -> Id {
+        Id::of("early", &(session, kind))
+    }
+
     /// Holds a message or a compaction until the transcript has it. One of each kind waits at most.
     pub fn hold_early(&self, copy: &Fact) -> Result<()> {
         let Some((session, kind)) = copy.body.session().zip(kind_of(&copy.body)) else {
@@ -99,7 +104,7 @@ impl Ledger {
             "SELECT kind, at, body FROM early WHERE session = ? AND kind IN ({kinds}) ORDER BY at"
         );
         rows.extend(self.rows(&sql, [session], |row| {
-            let id = Id::of("early", &(session, row.get::<_, String>(0)?));
+            let id = Self::early_id(session, &row.get::<_, String>(0)?);
             Ok(Recorded { id, at: row.get(1)?, body: row.get::<_, Json<T>>(2)?.0 })
         })?);
         Ok(rows)

@@ -1,5 +1,6 @@
 //! All the SQL. Each file adds the methods of one table family to [`Ledger`].
 
+mod audits;
 mod captured;
 mod columns;
 mod facts;

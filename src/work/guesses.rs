@@ -2,7 +2,7 @@
 
 use super::{Workspace, instructions, questions};
 use crate::error::Result;
-use crate::model::{Body, Fact, Item, Origin, Sighting, Via};
+use crate::model::{Body, Fact, Guess, Item, Origin, Sighting, Thread, Via};
 
 /// Raise this when a word rule changes, and every past session is read again.
 const RULES_VERSION: u32 = 1;
@@ -21,9 +21,13 @@ pub fn refresh_session(workspace: &Workspace, session: &str) -> Result<()> {
     let ledger = &workspace.ledger;
     ledger.transaction(|| {
         let thread = ledger.thread(session)?;
-        let guesses = [questions::detect(&thread), instructions::detect(&thread)].concat();
-        ledger.replace_guesses(session, &guesses, RULES_VERSION)
+        ledger.replace_guesses(session, &detect(&thread), RULES_VERSION)
     })
+}
+
+/// All that the word rules find in a session.
+pub fn detect(thread: &Thread) -> Vec<Guess> {
+    [questions::detect(thread), instructions::detect(thread)].concat()
 }
 
 /// Records a guess as an item with the same id, anchored to its message. It starts out live,

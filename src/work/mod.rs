@@ -1,5 +1,6 @@
 //! The operations behind the commands, the hooks and the MCP tools. No printing and no SQL.
 
+pub mod audit;
 pub mod capture;
 pub mod edits;
 pub mod guesses;

@@ -67,6 +67,7 @@ pub struct Finding<'a> {
 
 impl<'a> Finding<'a> {
     pub const UNKNOWN: Self = Self { verdict: Verdict::Unknown, evidence: None };
+    pub const CARRIED: Self = Self { verdict: Verdict::Kept, evidence: None };
     const LOST: Self = Self { verdict: Verdict::Lost, evidence: None };
 
     fn new(verdict: Verdict, evidence: &'a str) -> Self {
@@ -123,7 +124,7 @@ impl<'a> Summary<'a> {
         })
     }
 
-    /// Whether it names the file. `namesakes` are the other written paths with the same last part.
+    /// Whether it names the file. `namesakes` are the written paths with the same last part.
     pub fn file(&self, path: &str, namesakes: &[&str]) -> Finding<'a> {
         paths::find(self.text, path, namesakes)
     }

@@ -10,7 +10,11 @@ pub fn find<'a>(summary: &'a str, path: &str, namesakes: &[&str]) -> Finding<'a>
     let mentions = places.filter_map(|at| mention(summary, at, at + name.len()));
     let judged = mentions.map(|mention| {
         let own = agreement(mention, path);
-        let rival = namesakes.iter().map(|other| agreement(mention, other)).max();
+        let rival = namesakes
+            .iter()
+            .filter(|other| **other != path)
+            .map(|other| agreement(mention, other))
+            .max();
         let verdict = match rival {
             Some(rival) if rival > own => return Finding::LOST,
             Some(rival) if rival == own => Verdict::Partial,

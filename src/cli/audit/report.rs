@@ -1,0 +1,192 @@
+//! The audit for a terminal: a line for each compaction, then the losses.
+
+use std::collections::HashSet;
+
+use crate::cli::output::{BAD, FAINT, GOOD, ID, STRONG, fit, paint};
+use crate::model::audit::{Audit, Report, Unit, UnitKind, Verdict};
+use crate::model::{Confidence, Id};
+use crate::text::{clip, counted};
+
+/// How much of a project's history fits a screen.
+const COMPACTIONS: usize = 12;
+const LOSSES: usize = 12;
+
+/// The columns before a loss's text, and before the lines below it.
+const LOSS_INDENT: usize = 29;
+
+pub struct View {
+    /// Whether to cut nothing short, and show the evidence.
+    pub is_whole: bool,
+    /// Whether other commands know the ids.
+    pub is_stored: bool,
+}
+
+impl View {
+    pub fn render(&self, report: &Report) -> String {
+        if report.compactions.is_empty() {
+            return match self.is_stored {
+                true => {
+                    "No compactions in this project's sessions yet. \
+                         `ledger audit --transcript FILE` reads any other."
+                }
+                false => "This transcript has no compactions, so nothing was lost.",
+            }
+            .to_owned();
+        }
+        let hidden = report.compactions.len().saturating_sub(self.limit(COMPACTIONS));
+        let shown = &report.compactions[hidden..];
+        let mut lines = table(shown);
+        if hidden > 0 {
+            let earlier = counted(hidden, "earlier compaction");
+            lines.push(paint(FAINT, format!("{earlier}: `ledger log` lists them")));
+        }
+        let losses = losses(shown);
+        lines.push(String::new());
+        lines.extend(self.loss_lines(&losses));
+        lines.extend(self.advice(shown, &losses));
+        lines.join("\n")
+    }
+
+    fn limit(&self, screenful: usize) -> usize {
+        if self.is_whole { usize::MAX } else { screenful }
+    }
+
+    fn loss_lines(&self, losses: &[(&Audit, &Unit)]) -> Vec<String> {
+        let mut lines = Vec::new();
+        for (audit, unit) in losses.iter().take(self.limit(LOSSES)) {
+            let verdict = format!("{:7}", unit.verdict);
+            let verdict = if unit.verdict == Verdict::Lost { paint(BAD, verdict) } else { verdict };
+            let marks = marks(unit);
+            let room = LOSS_INDENT + marks.len() + "  restored".len() * usize::from(unit.restored);
+            let text = match unit.kind {
+                UnitKind::File => fit_path(&unit.text, room),
+                _ => fit(&unit.text, room),
+            };
+            let restored = if unit.restored { paint(GOOD, "  restored") } else { String::new() };
+            let (id, kind, marks) = (paint(ID, unit.id), unit.kind, paint(FAINT, marks));
+            lines.push(format!("{id} {verdict} {kind:11} {text}{marks}{restored}"));
+            let mut aside = |text: String| {
+                lines.push(format!("{:LOSS_INDENT$}{}", "", paint(FAINT, fit(&text, LOSS_INDENT))));
+            };
+            if unit.kind == UnitKind::Instruction && !unit.why.is_empty() {
+                aside(unit.why.clone());
+            }
+            if let Some(evidence) = unit.evidence.as_ref().filter(|_| self.is_whole) {
+                aside(format!("{} says: {evidence}", audit.id));
+            }
+        }
+        if losses.len() > self.limit(LOSSES) {
+            let more = losses.len() - LOSSES;
+            lines.push(paint(FAINT, format!("and {more} more")));
+        }
+        lines
+    }
+
+    fn advice(&self, audits: &[Audit], losses: &[(&Audit, &Unit)]) -> Vec<String> {
+        let units = audits.iter().flat_map(|audit| &audit.units);
+        let unknown: HashSet<_> =
+            units.filter(|unit| unit.verdict == Verdict::Unknown).map(|unit| unit.id).collect();
+        let mut advice = Vec::new();
+        if !unknown.is_empty() {
+            let count = unknown.len();
+            advice.push(format!(
+                "{count} cannot be checked: the summary is encrypted, or words cannot tell."
+            ));
+        }
+        if losses.is_empty() {
+            advice.insert(0, "No losses found.".to_owned());
+            return advice;
+        }
+        advice.insert(0, String::new());
+        if !self.is_whole {
+            let worst = losses[0].0.id;
+            let file = if self.is_stored { "" } else { " --transcript FILE" };
+            advice.push(format!("`ledger audit {worst}{file}` shows one compaction in full."));
+        }
+        if self.is_stored && losses.iter().any(|(_, unit)| unit.guess.is_some()) {
+            advice.push(
+                "`ledger pin ID` keeps a guess for good; `ledger delete ID` dismisses it."
+                    .to_owned(),
+            );
+        }
+        advice
+    }
+}
+
+/// Each loss once, as of the last compaction that lost it; the surest and worst first.
+fn losses(audits: &[Audit]) -> Vec<(&Audit, &Unit)> {
+    let mut seen: HashSet<(Id, Option<&str>)> = HashSet::new();
+    let mut losses = Vec::new();
+    for audit in audits.iter().rev() {
+        for unit in audit.losses() {
+            // A file is the same loss whichever session wrote it, but its id is not.
+            let key = match unit.kind {
+                UnitKind::File => (Id([0; 32]), Some(unit.text.as_str())),
+                _ => (unit.id, None),
+            };
+            losses.extend(seen.insert(key).then_some((audit, unit)));
+        }
+    }
+    losses.sort_by_key(|(_, unit)| unit.gravity());
+    losses
+}
+
+fn marks(unit: &Unit) -> &'static str {
+    match unit.guess {
+        None => "",
+        Some(Confidence::Sure) => "  (guess)",
+        Some(_) => "  (weak guess)",
+    }
+}
+
+/// A path that fits, cut at its start: its end is what tells it from the others.
+fn fit_path(path: &str, used: usize) -> String {
+    let endings = path.match_indices('/').map(|(at, _)| format!("…{}", &path[at..]));
+    let mut spellings = std::iter::once(path.to_owned()).chain(endings);
+    spellings.find(|spelling| fit(spelling, used) == *spelling).unwrap_or_else(|| fit(path, used))
+}
+
+/// A line for each compaction, under its session, with how many of each kind it kept.
+fn table(audits: &[Audit]) -> Vec<String> {
+    let occurs = |kind: &UnitKind| audits.iter().any(|audit| audit.kept(*kind).1 > 0);
+    let width = |kind: UnitKind| {
+        let cells = audits.iter().map(|audit| cell(audit, kind).len());
+        cells.fold(format!("{kind}s").len(), usize::max)
+    };
+    let columns: Vec<_> = UnitKind::ALL.into_iter().filter(occurs).map(|k| (k, width(k))).collect();
+    let heads: String =
+        columns.iter().map(|(kind, width)| format!(" {:>width$}", format!("{kind}s"))).collect();
+    let mut lines =
+        vec![paint(STRONG, format!("{:25} cause  tokens swept{heads}", "Kept by each summary"))];
+    for session in audits.chunk_by(|a, b| a.session == b.session) {
+        if session.len() < audits.len() {
+            lines.push(paint(FAINT, format!("session {}", clip(&session[0].session, 40))));
+        }
+        lines.extend(session.iter().map(|audit| row(audit, &columns)));
+    }
+    lines
+}
+
+fn row(audit: &Audit, columns: &[(UnitKind, usize)]) -> String {
+    let painted = |&(kind, width): &(UnitKind, usize)| {
+        let text = format!(" {:>width$}", cell(audit, kind));
+        let has_loss = audit.units.iter().any(|unit| unit.kind == kind && unit.verdict.is_loss());
+        if has_loss { paint(BAD, text) } else { text }
+    };
+    let trigger = clip(audit.trigger.as_deref().unwrap_or("-"), 6);
+    let tokens = audit.tokens_before.map_or("-".to_owned(), |n| format!("{}k", n.div_ceil(1000)));
+    let swept = if audit.swept { "yes" } else { "no" };
+    let cells: String = columns.iter().map(painted).collect();
+    let (id, at) = (paint(ID, audit.id), audit.at.minute());
+    format!("{id} {at} {trigger:6} {tokens:>6} {swept:5}{cells}")
+}
+
+/// `3/7`, or `?/7` where none could be checked.
+fn cell(audit: &Audit, kind: UnitKind) -> String {
+    let mut units = audit.units.iter().filter(|unit| unit.kind == kind);
+    match audit.kept(kind) {
+        (_, 0) => "-".to_owned(),
+        (_, all) if units.all(|unit| unit.verdict == Verdict::Unknown) => format!("?/{all}"),
+        (kept, all) => format!("{kept}/{all}"),
+    }
+}
