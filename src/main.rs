@@ -1,6 +1,7 @@
 //! `ledger` keeps what a coding agent's compaction drops. ARCHITECTURE.md is the map.
 
 mod cli;
+mod clients;
 mod error;
 mod formats;
 mod model;

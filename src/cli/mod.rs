@@ -3,12 +3,15 @@
 mod add;
 mod audit;
 mod context;
+mod doctor;
+mod install;
 mod log;
 mod notepad;
 mod output;
 mod pin;
 mod resume;
 mod sweep;
+mod uninstall;
 
 use clap::{Parser, Subcommand};
 use context::Context;
@@ -39,6 +42,10 @@ enum Command {
     Notepad(notepad::Args),
     Log(log::Args),
     Audit(audit::Args),
+
+    Install(install::Args),
+    Uninstall(uninstall::Args),
+    Doctor(doctor::Args),
 }
 
 pub fn run() -> Result<()> {
@@ -54,5 +61,9 @@ pub fn run() -> Result<()> {
         Command::Notepad(args) => notepad::run(args, &context),
         Command::Log(args) => log::run(args, &context),
         Command::Audit(args) => audit::run(args, &context),
+
+        Command::Install(args) => install::run(args, &context),
+        Command::Uninstall(args) => uninstall::run(args, &context),
+        Command::Doctor(args) => doctor::run(args, &context),
     }
 }

@@ -2,4 +2,6 @@
 
 mod support;
 
+mod doctor;
+mod install;
 mod sweep;

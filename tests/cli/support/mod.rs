@@ -173,14 +173,15 @@ impl Sandbox {
         self.dir.join(".git/ledger/ledger.db")
     }
 
-    /// Every file and folder under the home, with its bytes.
+    /// Every file and folder under the home, with its bytes; for a link, where it points.
     pub fn snapshot(&self) -> BTreeMap<PathBuf, Vec<u8>> {
         let (mut found, mut pending) = (BTreeMap::new(), vec![self.home.clone()]);
         while let Some(path) = pending.pop() {
             if path.is_dir() && !path.is_symlink() {
                 pending.extend(fs::read_dir(&path).unwrap().map(|entry| entry.unwrap().path()));
             }
-            found.insert(path.clone(), fs::read(&path).unwrap_or_default());
+            let link = fs::read_link(&path).map(|to| to.into_os_string().into_encoded_bytes());
+            found.insert(path.clone(), link.or_else(|_| fs::read(&path)).unwrap_or_default());
         }
         found
     }

@@ -1,0 +1,76 @@
+use super::Context;
+use super::output::{BAD, GOOD, ID, paint};
+use crate::clients::setup::Program;
+use crate::clients::setup::checks::{self, Check, Health};
+use crate::error::{Error, Result};
+use crate::project::homes::abbreviated;
+use crate::project::{Config, Project, hook_log};
+use crate::text::{counted, inline};
+
+/// Check the set-up and the ledger, and say how to mend what is wrong
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  ledger doctor")]
+pub struct Args {}
+
+pub fn run(_args: Args, context: &Context) -> Result<()> {
+    let (project, program) = (context.project()?, Program::current()?);
+    let mut all = vec![checks::program(&program)];
+    all.extend(checks::clients(&project.root, &program));
+    all.extend([config(&project), hook_faults()]);
+    context.print(&all, || all.iter().map(line).collect())?;
+    match all.iter().filter(|check| check.status == Health::Failed).count() {
+        0 => Ok(()),
+        failed => Err(Error::failed(format!("{} failed", counted(failed, "check")))),
+    }
+}
+
+fn config(project: &Project) -> Check {
+    match Config::load(project) {
+        Err(error) => Check::from_error("config", error),
+        Ok(config) => {
+            let files: Vec<String> = Config::files(project)
+                .filter(|file| file.exists())
+                .map(|file| abbreviated(&file))
+                .collect();
+            let source =
+                if files.is_empty() { "the defaults".to_owned() } else { files.join(", then ") };
+            Check::ok(
+                "config",
+                format!("{source}{}", if config.capture { "" } else { "; capture is off" }),
+            )
+        }
+    }
+}
+
+fn hook_faults() -> Check {
+    const SHOWN: usize = 3;
+    let lines = hook_log::lines();
+    let Some(path) = hook_log::path().filter(|_| !lines.is_empty()) else {
+        return Check::ok("hook log", "no faults");
+    };
+    let latest = lines[lines.len().saturating_sub(SHOWN)..].join("\n");
+    let mend =
+        format!("the next hook catches up; once the cause is gone, delete {}", abbreviated(&path));
+    Check::warning(
+        "hook log",
+        format!("{}, the latest last:\n{latest}", counted(lines.len(), "fault")),
+        mend,
+    )
+}
+
+fn line(check: &Check) -> String {
+    const INDENT: &str = "\n        ";
+    let style = match check.status {
+        Health::Ok => GOOD,
+        Health::Warning => ID,
+        Health::Failed => BAD,
+    };
+    let mend = check.mend.iter().map(|mend| format!("mend: {}", inline(mend)));
+    let lines: Vec<String> = check.detail.lines().map(inline).chain(mend).collect();
+    format!(
+        "{} {}: {}\n",
+        paint(style, format!("{:7}", check.status)),
+        check.name,
+        lines.join(INDENT)
+    )
+}

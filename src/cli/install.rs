@@ -1,0 +1,187 @@
+use serde::Serialize;
+use similar::TextDiff;
+
+use super::Context;
+use super::output::{FAINT, STRONG, paint};
+use crate::clients::setup::checks::APPROVE_IN_CODEX;
+use crate::clients::setup::{Change, Client, Place, Plan, Program};
+use crate::error::Result;
+use crate::project::homes::abbreviated;
+use crate::project::{Config, Project};
+use crate::text::{clean, inert};
+
+/// Set up Claude Code and Codex: hooks, skills and permissions
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  ledger install --dry-run")]
+pub struct Args {
+    #[command(flatten)]
+    target: Target,
+    /// Only the skills: record nothing unless asked
+    #[arg(long)]
+    no_hooks: bool,
+}
+
+/// The options that `install` and `uninstall` share.
+#[derive(clap::Args)]
+pub struct Target {
+    /// Only this client [default: those found on this machine]
+    #[arg(long)]
+    client: Option<Client>,
+    /// In this project's files, which can be committed, rather than your own
+    #[arg(long)]
+    project: bool,
+    /// Show what would change, and change nothing
+    #[arg(long)]
+    pub dry_run: bool,
+}
+
+impl Target {
+    /// Plans every client's changes before it makes any.
+    pub fn carry_out<'a>(
+        &self,
+        project: &Project,
+        by_default: &[Client],
+        plan: impl Fn(Place) -> Result<Plan<'a>>,
+    ) -> Result<Vec<Plan<'a>>> {
+        let clients = if self.client.is_some() { self.client.as_slice() } else { by_default };
+        let place = |client| {
+            if self.project { Place::project(client, &project.root) } else { Place::user(client) }
+        };
+        let plans =
+            clients.iter().map(|client| plan(place(*client)?)).collect::<Result<Vec<_>>>()?;
+        if !self.dry_run {
+            plans.iter().try_for_each(Plan::apply)?;
+        }
+        Ok(plans)
+    }
+
+    pub fn report(&self, plans: &[Plan]) -> Report {
+        let changes = plans.iter().flat_map(|plan| {
+            plan.changes.iter().map(|change| Changed {
+                client: plan.place.client,
+                path: change.path.display().to_string(),
+                action: action(change),
+            })
+        });
+        Report { dry_run: self.dry_run, changes: changes.collect() }
+    }
+
+    /// A line for each file; in a dry run also the lines that would change in the person's own.
+    pub fn describe(&self, plan: &Plan) -> String {
+        let mut text = format!("{}\n", paint(STRONG, plan.place.client));
+        for change in &plan.changes {
+            let holds = paint(FAINT, format!("({})", change.holds));
+            text +=
+                &format!("  {:6} {} {holds}\n", action(change), inert(&abbreviated(&change.path)));
+            if self.dry_run && change.is_settings {
+                let [before, after] =
+                    [&change.before, &change.after].map(|text| text.as_deref().unwrap_or_default());
+                // Settings may hold keys, and an agent may be reading this.
+                let diff = clean(
+                    &TextDiff::from_lines(before, after)
+                        .unified_diff()
+                        .context_radius(0)
+                        .to_string(),
+                );
+                text.extend(
+                    diff.lines()
+                        .filter(|line| line.starts_with(['+', '-']))
+                        .map(|line| format!("    {line}\n")),
+                );
+            }
+        }
+        if plan.changes.is_empty() {
+            text += "  already set up\n";
+        }
+        text
+    }
+}
+
+#[derive(Serialize)]
+pub struct Report {
+    dry_run: bool,
+    changes: Vec<Changed>,
+}
+
+#[derive(Serialize)]
+struct Changed {
+    client: Client,
+    path: String,
+    action: &'static str,
+}
+
+pub const DRY_RUN: &str = "This was a dry run: nothing was changed.";
+
+fn action(change: &Change) -> &'static str {
+    match (&change.before, &change.after) {
+        (None, _) => "add",
+        (_, None) => "remove",
+        _ => "edit",
+    }
+}
+
+pub fn run(Args { target, no_hooks }: Args, context: &Context) -> Result<()> {
+    let (project, program) = (context.project()?, Program::current()?);
+    let mut found: Vec<Client> =
+        Client::ALL.into_iter().filter(|client| client.is_present()).collect();
+    if found.is_empty() {
+        found.push(Client::ClaudeCode);
+    }
+    let plans =
+        target.carry_out(&project, &found, |place| Plan::install(place, &program, !no_hooks))?;
+    context.print(&target.report(&plans), || {
+        let mut paragraphs: Vec<String> = plans.iter().map(|plan| target.describe(plan)).collect();
+        paragraphs.push(if no_hooks {
+            pointer(&plans)
+        } else {
+            what_is_recorded(&target, &project)
+        });
+        paragraphs.extend(about_path(&target, &program));
+        paragraphs.push(if target.dry_run {
+            DRY_RUN.to_owned()
+        } else {
+            next_steps(&plans, no_hooks)
+        });
+        paragraphs.join("\n")
+    })
+}
+
+fn what_is_recorded(target: &Target, project: &Project) -> String {
+    let scope = if target.project { "this project" } else { "every project" };
+    let config = Config::files(project).next().unwrap_or_default();
+    format!(
+        "In {scope}, the hooks record your prompts, the agent's closing messages, the names of\n\
+         files written and each compaction's summary, with secrets redacted; never file contents or tool\n\
+         output. It stays on this machine, in the project's .git/ledger/ (outside git, .ledger/).\n\
+         To record only what you save, put `capture = false` in {}.\n",
+        abbreviated(&config)
+    )
+}
+
+fn pointer(plans: &[Plan]) -> String {
+    let file =
+        |plan: &Plan| if plan.place.client == Client::Codex { "AGENTS.md" } else { "CLAUDE.md" };
+    format!(
+        "Without hooks, only what you save is recorded, and a new session is not told of it. To point it\n\
+         to the handoff, add this line to {}:\n\n  \
+         At the start of a session, and after a compaction, read RESUME.md if there is one.\n",
+        plans.iter().map(file).collect::<Vec<_>>().join(" and ")
+    )
+}
+
+fn about_path(target: &Target, program: &Program) -> Option<String> {
+    let fault = program.lookup.fault()?;
+    let caution = if target.project { " Do not commit them." } else { "" };
+    Some(format!("{fault}, so these files use the full path.{caution}\n"))
+}
+
+fn next_steps(plans: &[Plan], no_hooks: bool) -> String {
+    let step = |plan: &Plan| {
+        match plan.place.client {
+        Client::ClaudeCode => "Next, in a new Claude Code session: type /save-before-compact before you compact or stop.\n".to_owned(),
+        Client::Codex if no_hooks => "Next, in a new Codex session: type $save-before-compact before you compact or stop.\n".to_owned(),
+        Client::Codex => format!("Next, {APPROVE_IN_CODEX}: until then it skips them in silence.\n"),
+    }
+    };
+    plans.iter().map(step).collect()
+}

@@ -1,0 +1,3 @@
+//! Each client's hook protocol and settings.
+
+pub mod setup;
