@@ -3,6 +3,7 @@
 pub mod known;
 pub mod notepad;
 pub mod notes;
+pub mod page;
 pub mod phrases;
 pub mod receipt;
 pub mod resume;

@@ -1,0 +1,120 @@
+//! Follows each unit across a session's compactions: a row for the unit, a cell for each verdict.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use super::{Compaction, listed};
+use crate::formats::phrases::capitalised;
+use crate::model::Confidence;
+use crate::model::audit::{Unit, UnitKind, Verdict};
+use crate::text::{clip, inline};
+
+/// A group shows its losses and folds the rest away, within these bounds: a few rows that were
+/// kept show what keeping looks like, and hundreds of files must not bury the next section.
+const FEWEST_SHOWN: usize = 4;
+const MOST_SHOWN: usize = 10;
+
+/// A quote beside a row is a reminder; the whole passage is a click away.
+const QUOTE_LENGTH: usize = 200;
+
+/// The rows of one kind, the surest and worst first.
+pub struct Group<'a> {
+    pub kind: UnitKind,
+    pub rows: Vec<Row<'a>>,
+}
+
+pub struct Row<'a> {
+    /// As of the last compaction that had it to keep.
+    pub unit: &'a Unit,
+    pub worst: Verdict,
+    /// One for each compaction; none before the unit began, or after it ended.
+    pub cells: Vec<Option<Cell<'a>>>,
+}
+
+#[derive(Clone)]
+pub struct Cell<'a> {
+    pub unit: &'a Unit,
+    /// Which piece of that compaction's summary holds the evidence.
+    pub piece: Option<usize>,
+}
+
+pub fn groups<'a>(compactions: &[Compaction<'a>]) -> Vec<Group<'a>> {
+    let mut rows = HashMap::new();
+    for (column, compaction) in compactions.iter().enumerate() {
+        for unit in &compaction.audit.units {
+            let row = rows.entry(unit.id).or_insert_with(|| Row {
+                unit,
+                worst: unit.verdict,
+                cells: vec![None; compactions.len()],
+            });
+            let piece = compaction.summary.as_ref().and_then(|summary| summary.piece_for(unit));
+            row.cells[column] = Some(Cell { unit, piece });
+            row.worst = row.worst.max(unit.verdict);
+            row.unit = unit;
+        }
+    }
+    let mut rows: Vec<_> = rows.into_values().collect();
+    rows.sort_by_key(|row| (Reverse(row.gravity()), row.unit.at, row.unit.id));
+    let groups = UnitKind::ALL.map(|kind| Group {
+        kind,
+        rows: rows.extract_if(.., |row| row.unit.kind == kind).collect(),
+    });
+    groups.into_iter().filter(|group| !group.rows.is_empty()).collect()
+}
+
+impl<'a> Group<'a> {
+    pub fn title(&self) -> String {
+        format!("{}s", capitalised(&self.kind.to_string()))
+    }
+
+    pub fn losses(&self) -> usize {
+        self.rows.iter().filter(|row| row.worst.is_loss()).count()
+    }
+
+    pub fn shown(&self) -> &[Row<'a>] {
+        &self.rows[..self.losses().clamp(FEWEST_SHOWN, MOST_SHOWN).min(self.rows.len())]
+    }
+
+    pub fn folded(&self) -> &[Row<'a>] {
+        &self.rows[self.shown().len()..]
+    }
+
+    /// `12 lost and 40 kept`
+    pub fn folded_tally(&self) -> String {
+        let verdicts = [Verdict::Lost, Verdict::Partial, Verdict::Unknown, Verdict::Kept];
+        let counts = verdicts.into_iter().filter_map(|verdict| {
+            let count = self.folded().iter().filter(|row| row.worst == verdict).count();
+            (count > 0).then(|| format!("{count} {verdict}"))
+        });
+        listed(counts).unwrap_or_default()
+    }
+}
+
+impl Row<'_> {
+    pub fn text(&self) -> String {
+        inline(&self.unit.text)
+    }
+
+    pub fn why(&self) -> String {
+        clip(&self.unit.why, QUOTE_LENGTH)
+    }
+
+    /// What a summary says instead, if the unit's last verdict is that it says only a part.
+    pub fn instead(&self) -> Option<String> {
+        let evidence = self.unit.evidence.as_deref();
+        let passage = evidence.filter(|_| self.unit.verdict == Verdict::Partial)?;
+        Some(clip(passage.trim_start_matches(['-', '*', ' ']), QUOTE_LENGTH))
+    }
+
+    /// The number of the compaction at which it first fell out.
+    pub fn fell_at(&self) -> Option<usize> {
+        let is_loss = |cell: &Option<Cell>| cell.as_ref().is_some_and(|c| c.unit.verdict.is_loss());
+        self.cells.iter().position(is_loss).map(|column| column + 1)
+    }
+
+    /// What is missing even now matters more than what came back, or has since been settled.
+    fn gravity(&self) -> impl Ord + use<> {
+        let missing_now = matches!(self.cells.last(), Some(Some(_))) && self.unit.verdict.is_loss();
+        (self.worst.is_loss(), missing_now, self.unit.guess.unwrap_or(Confidence::Sure), self.worst)
+    }
+}
