@@ -2,6 +2,7 @@
 
 mod add;
 mod audit;
+mod completions;
 mod context;
 mod doctor;
 mod install;
@@ -46,6 +47,8 @@ enum Command {
     Install(install::Args),
     Uninstall(uninstall::Args),
     Doctor(doctor::Args),
+
+    Completions(completions::Args),
 }
 
 pub fn run() -> Result<()> {
@@ -65,5 +68,7 @@ pub fn run() -> Result<()> {
         Command::Install(args) => install::run(args, &context),
         Command::Uninstall(args) => uninstall::run(args, &context),
         Command::Doctor(args) => doctor::run(args, &context),
+
+        Command::Completions(args) => completions::run(args, &context),
     }
 }

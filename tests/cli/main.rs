@@ -1,5 +1,6 @@
 //! Every test here runs the built binary, with real SQLite and real git, in a home of its own.
 
+mod completions;
 mod support;
 
 mod doctor;
