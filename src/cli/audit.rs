@@ -1,9 +1,12 @@
 mod report;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::Context;
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::formats::page;
+use crate::model::audit::Report;
+use crate::project::disk;
 use crate::work::audit;
 
 /// Show what each compaction kept and lost
@@ -20,6 +23,9 @@ pub struct Args {
     /// Audit this transcript instead of the project, and store nothing
     #[arg(long, value_name = "FILE")]
     transcript: Option<PathBuf>,
+    /// Also write the audit as one self-contained web page
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
@@ -28,6 +34,21 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         Some(file) => audit::transcript(&context.path(file), wanted)?,
         None => context.work(|workspace| audit::project(workspace, wanted))?,
     };
+    if let Some(file) = &args.html {
+        write_page(&context.path(file), &report)?;
+    }
     let view = report::View { is_whole: wanted.is_some(), is_stored: args.transcript.is_none() };
     context.print(&report, || view.render(&report))
+}
+
+fn write_page(path: &Path, report: &Report) -> Result<()> {
+    // `--html session.jsonl`, typed for `--transcript`, must not cost anyone their transcript.
+    let is_named_as_page = path
+        .extension()
+        .is_some_and(|ending| ["html", "htm"].iter().any(|html| ending.eq_ignore_ascii_case(html)));
+    if path.exists() && !(is_named_as_page && path.is_file()) {
+        return Err(Error::input(format!("{} exists, and is not an HTML file", path.display()))
+            .hint("give --html the name of the page to write, such as audit.html"));
+    }
+    disk::replace(path, page::render(report)?.as_bytes())
 }
