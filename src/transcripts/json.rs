@@ -105,6 +105,13 @@ pub fn is_sound(line: &str) -> bool {
     each_record(line, |IgnoredAny| {})
 }
 
+pub fn may_begin_record(text: &str) -> bool {
+    matches!(
+        text.trim_start_matches(['\u{feff}', '\0', ' ', '\r']).chars().next(),
+        None | Some('{')
+    )
+}
+
 /// Parses what a client wrote, which may hold broken UTF-8 or half a surrogate pair.
 pub fn lenient_json<T: DeserializeOwned>(bytes: &[u8]) -> serde_json::Result<T> {
     serde_json::from_str(mended(bytes).trim_start_matches('\u{feff}'))

@@ -26,6 +26,7 @@ use json::{Raw, each_record};
 use lines::Lines;
 use paths::Worktrees;
 use scene::Scene;
+pub use scene::fork;
 pub use summary::bare_summary;
 
 /// How far a transcript has been read, and what was still undecided there. Its text is redacted.
@@ -36,6 +37,8 @@ pub struct State {
     /// Lines that were not JSON, or too long to read.
     pub damaged: u64,
     newlines: u64,
+    /// Whether a line before the first known row was no typed record at all.
+    has_strange_start: bool,
     client: Option<Client>,
     scene: Scene,
 }
@@ -47,9 +50,9 @@ enum Client {
 }
 
 impl State {
-    /// Whether any line so far was one that a known client writes.
-    pub fn is_transcript(&self) -> bool {
-        self.client.is_some()
+    /// Whether the file is something else. One that has only just been begun is not.
+    pub fn is_foreign(&self) -> bool {
+        self.client.is_none() && self.has_strange_start
     }
 
     /// The session of the latest line.
@@ -75,7 +78,11 @@ impl State {
     fn read_line(&mut self, line: &str) {
         self.scene.line = self.newlines + 1;
         if self.client.is_none() {
-            each_record(line, |row: Raw| self.client = self.client.take().or(Client::of(row)));
+            let sound = each_record(line, |row: Raw| {
+                self.has_strange_start |= !row.get("type").exists();
+                self.client = self.client.take().or(Client::of(row));
+            });
+            self.has_strange_start |= !sound;
         }
         let scene = &mut self.scene;
         let sound = match &mut self.client {
@@ -129,7 +136,10 @@ impl Reader {
     pub fn next_line(&mut self) -> Result<Option<Vec<Fact>>> {
         let Some(line) = self.lines.next().on_path("read", &self.path)? else { return Ok(None) };
         match line.text.as_deref() {
-            Some(text) if line.ended || json::is_sound(text) => self.state.read_line(text),
+            // Text that no record could begin with is not waiting for its end.
+            Some(text) if line.ended || json::is_sound(text) || !json::may_begin_record(text) => {
+                self.state.read_line(text)
+            }
             None if line.ended => self.state.damaged += 1,
             _ => return Ok(None),
         }
@@ -151,6 +161,18 @@ pub fn not_a_transcript(path: &Path) -> Error {
         .hint("they are the .jsonl files under ~/.claude/projects and ~/.codex/sessions")
 }
 
+/// Reads no further than it takes to tell whose the transcript is, and where it began.
+pub fn peek(path: &Path) -> Result<State> {
+    const LINES: usize = 1000;
+    let mut reader = Reader::open(path, State::default(), &[])?;
+    for _ in 0..LINES {
+        if reader.next_line()?.is_none() || !reader.state.start_folder().is_empty() {
+            break;
+        }
+    }
+    Ok(reader.state)
+}
+
 /// Everything in one transcript, with no ledger. A fork's thread includes what it inherited.
 pub fn threads(path: &Path) -> Result<Vec<Thread>> {
     let mut reader = Reader::open(path, State::default(), &[])?;
@@ -163,7 +185,7 @@ pub fn threads(path: &Path) -> Result<Vec<Thread>> {
         keep(facts);
     }
     keep(reader.finish());
-    if reader.state.is_transcript() { Ok(threads) } else { Err(not_a_transcript(path)) }
+    if reader.state.is_foreign() { Err(not_a_transcript(path)) } else { Ok(threads) }
 }
 
 fn add_to_thread(threads: &mut Vec<Thread>, Fact { id, at, body }: Fact) {
