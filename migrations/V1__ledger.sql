@@ -128,6 +128,23 @@ CREATE TABLE early (
     PRIMARY KEY (session, kind)
 ) STRICT;
 
+-- How far each transcript on this machine has been read. Without its row, a file is read again.
+CREATE TABLE bookmark (
+    path        TEXT PRIMARY KEY,
+    session     TEXT NOT NULL,
+    offset      INTEGER NOT NULL,
+    settled     INTEGER,       -- the file's time of change, if nothing was left to do for it
+    fingerprint TEXT NOT NULL,
+    state       TEXT NOT NULL  -- JSON, with a few redacted words that wait for a later line
+) STRICT;
+CREATE INDEX bookmark_by_session ON bookmark (session);
+
+-- The agent's own task list, as each session's transcript last showed it.
+CREATE TABLE task_list (
+    session TEXT PRIMARY KEY,
+    tasks   TEXT NOT NULL -- JSON
+) STRICT;
+
 ----------------------------------------------------------------------------------------- Guesses
 
 CREATE TABLE guess (

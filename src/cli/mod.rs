@@ -5,6 +5,8 @@ mod audit;
 mod completions;
 mod context;
 mod doctor;
+mod files;
+mod ingest;
 mod install;
 mod log;
 mod notepad;
@@ -49,6 +51,8 @@ enum Command {
     Doctor(doctor::Args),
 
     Completions(completions::Args),
+    Files(files::Args),
+    Ingest(ingest::Args),
 }
 
 pub fn run() -> Result<()> {
@@ -70,5 +74,7 @@ pub fn run() -> Result<()> {
         Command::Doctor(args) => doctor::run(args, &context),
 
         Command::Completions(args) => completions::run(args, &context),
+        Command::Files(args) => files::run(args, &context),
+        Command::Ingest(args) => ingest::run(args, &context),
     }
 }

@@ -74,6 +74,22 @@ impl Git {
         name.unwrap_or_default().to_string_lossy().into_owned()
     }
 
+    pub(super) fn worktree_roots(&self) -> Vec<PathBuf> {
+        // Each linked worktree's folder here names its `.git` file, perhaps relatively.
+        let dot_git = |entry: fs::DirEntry| {
+            let named =
+                entry.path().join(fs::read_to_string(entry.path().join("gitdir")).ok()?.trim());
+            Some(dunce::canonicalize(&named).unwrap_or(named))
+        };
+        let linked =
+            fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten().flatten();
+        let dot_gits = linked.filter_map(dot_git).chain([self.common_dir.clone()]);
+        dot_gits
+            .filter(|path| path.ends_with(".git"))
+            .filter_map(|path| Some(path.parent()?.to_owned()))
+            .collect()
+    }
+
     pub fn author(&self) -> Option<String> {
         self.author.get_or_init(|| self.output(&["config", "user.name"])).clone()
     }

@@ -30,18 +30,20 @@ pub fn claude_project(dir: &Path) -> Option<PathBuf> {
     Some(claude()?.join("projects").join(slug(dir)))
 }
 
+/// Claude Code cuts a longer slug here, and adds a hash.
+pub const SLUG_CHARS: usize = 200;
+
 /// Claude Code's name for a folder. It works in JavaScript, and so in UTF-16 units.
 pub fn slug(dir: &Path) -> String {
-    const LONGEST: usize = 200;
     let path = dir.to_string_lossy();
     let plain = |unit| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric);
     let slug: String =
         path.encode_utf16().map(|unit| plain(unit).map_or('-', char::from)).collect();
-    if slug.len() <= LONGEST {
+    if slug.len() <= SLUG_CHARS {
         return slug;
     }
     // The client adds a hash of its own here; ours only has to keep projects apart.
-    format!("{}-{}", &slug[..LONGEST], &blake3::hash(path.as_bytes()).to_hex()[..8])
+    format!("{}-{}", &slug[..SLUG_CHARS], &blake3::hash(path.as_bytes()).to_hex()[..8])
 }
 
 /// The session of the agent whose shell we are running in.

@@ -56,6 +56,13 @@ impl Project {
         self.git.as_ref().map(Git::worktree).unwrap_or_default()
     }
 
+    /// The tops of all of the project's worktrees, this one's first.
+    pub fn worktree_roots(&self) -> Vec<PathBuf> {
+        let others =
+            self.git.iter().flat_map(Git::worktree_roots).filter(|root| *root != self.root);
+        std::iter::once(self.root.clone()).chain(others).collect()
+    }
+
     pub fn origin(&self, session: Option<&str>) -> Origin {
         Origin {
             session: session.map(str::to_owned),

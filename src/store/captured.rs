@@ -6,18 +6,33 @@ use serde::de::DeserializeOwned;
 use super::Ledger;
 use super::columns::{Json, RECORDED, recorded};
 use crate::error::Result;
-use crate::model::{Body, Compaction, Fact, Id, Recorded, Thread, Time};
+use crate::model::{Body, Compaction, Fact, Id, Message, Recorded, SessionStep, Thread, Time};
 
 impl Ledger {
-    /// All of one session, with its early copies last.
+    /// All of one session: what it inherited if it is a fork, its own, and last its early copies.
+    /// Lines count in the transcript of the session that each thing names.
     pub fn thread(&self, session: &str) -> Result<Thread> {
+        let descent = self.descent(session)?;
         Ok(Thread {
             session: session.to_owned(),
-            messages: self.captured(session, "'prompt', 'reply'")?,
-            writes: self.captured(session, "'write'")?,
-            compactions: self.captured(session, "'compaction'")?,
-            restores: self.captured(session, "'restore'")?,
+            messages: self.captured(&descent, "'prompt', 'reply'")?,
+            writes: self.captured(&descent, "'write'")?,
+            compactions: self.captured(&descent, "'compaction'")?,
+            restores: self.captured(&descent, "'restore'")?,
         })
+    }
+
+    /// A session's own latest `prompt`, `reply` or `compaction`, early copies aside.
+    pub fn latest<T: DeserializeOwned>(
+        &self,
+        session: &str,
+        kind: &str,
+    ) -> Result<Option<Recorded<T>>> {
+        let sql = format!(
+            "SELECT {RECORDED} FROM captured JOIN fact USING (id) WHERE session = ? AND kind = ?
+             ORDER BY captured.at DESC LIMIT 1"
+        );
+        self.row(&sql, [session, kind], recorded)
     }
 
     /// The latest compactions of every session, newest first.
@@ -64,6 +79,16 @@ impl Ledger {
         self.outdate_guesses(session)
     }
 
+    pub fn early_reply(&self, session: &str) -> Result<Option<Message>> {
+        let sql = "SELECT body FROM early WHERE session = ? AND kind = 'reply'";
+        Ok(self.row(sql, [session], |row| row.get(0))?.map(|Json(reply)| reply))
+    }
+
+    pub fn drop_early_reply(&self, session: &str) -> Result<()> {
+        self.execute("DELETE FROM early WHERE session = ? AND kind = 'reply'", [session])?;
+        self.outdate_guesses(session)
+    }
+
     pub(super) fn derive_captured(&self, row: i64, fact: &Fact) -> Result<()> {
         let (session, line, branch, path) = match &fact.body {
             Body::Message(message) => {
@@ -89,17 +114,38 @@ impl Ledger {
         Ok(())
     }
 
+    /// A session and those that it was forked from, nearest first, each with when it was left.
+    fn descent(&self, session: &str) -> Result<Vec<(String, Time)>> {
+        let mut descent = vec![(session.to_owned(), Time(i64::MAX))];
+        while let Some((child, until)) = descent.last()
+            && let Some(fork) = self
+                .session_events(child)?
+                .into_iter()
+                .rfind(|event| event.step == SessionStep::Fork && event.follows.is_some())
+            && let Some(parent) = fork.body.follows
+            && descent.iter().all(|(name, _)| *name != parent)
+        {
+            descent.push((parent, fork.body.time.min(*until)));
+        }
+        Ok(descent)
+    }
+
     /// Clocks step backwards within a transcript, so its lines give the order.
     fn captured<T: DeserializeOwned>(
         &self,
-        session: &str,
+        descent: &[(String, Time)],
         kinds: &str,
     ) -> Result<Vec<Recorded<T>>> {
         let sql = format!(
             "SELECT {RECORDED} FROM captured JOIN fact USING (id)
-             WHERE session = ? AND kind IN ({kinds}) ORDER BY line, fact.at, fact.hash"
+             WHERE session = ? AND kind IN ({kinds}) AND captured.at <= ?
+             ORDER BY line, fact.at, fact.hash"
         );
-        let mut rows = self.rows(&sql, [session], recorded)?;
+        let mut rows = Vec::new();
+        for (session, until) in descent.iter().rev() {
+            rows.extend(self.rows(&sql, params![session, until], recorded)?);
+        }
+        let (session, _) = &descent[0];
         let sql = format!(
             "SELECT kind, at, body FROM early WHERE session = ? AND kind IN ({kinds}) ORDER BY at"
         );

@@ -9,16 +9,20 @@ mod generated;
 mod guesses;
 mod items;
 mod open;
+mod reading;
 mod search;
 mod sessions;
 mod sweeps;
+mod writes;
 
 use std::cell::Cell;
 use std::path::{Path, PathBuf};
 
 pub use generated::Lines;
 pub use items::{History, Selection};
+pub use reading::Bookmark;
 use rusqlite::{Connection, OptionalExtension, Params, Row, Transaction, TransactionBehavior};
+pub use writes::SessionWrites;
 
 use crate::error::Result;
 

@@ -3,6 +3,7 @@
 pub mod audit;
 pub mod capture;
 pub mod edits;
+pub mod files;
 pub mod guesses;
 pub mod handoff;
 pub mod instructions;

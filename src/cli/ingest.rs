@@ -1,0 +1,56 @@
+use std::path::PathBuf;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use super::Context;
+use crate::error::Result;
+use crate::text::counted;
+use crate::work::Workspace;
+use crate::work::capture::{Ingest, Tally};
+
+/// Read past sessions into the ledger
+///
+/// Keeps your messages, the agent's closing messages, the names of the files it wrote, and each
+/// compaction's summary. Reading a transcript again adds only what is new.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  ledger ingest\n  ledger ingest ~/Downloads/session.jsonl")]
+pub struct Args {
+    /// Claude Code or Codex transcripts, or folders of them [default: all of this project's]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<()> {
+    let paths: Vec<_> = args.paths.iter().map(|path| context.path(path)).collect();
+    let tally = context.work(|workspace| {
+        let ingest = match paths.is_empty() {
+            true => Ingest::of_project(&workspace.project),
+            false => Ingest::of_paths(&paths)?,
+        };
+        with_progress(&ingest, workspace)
+    })?;
+    context.print(&tally, || match (tally.transcripts, paths.is_empty()) {
+        (0, true) => "No past sessions of this project were found. \
+                      `ledger ingest PATH` reads transcripts from anywhere."
+            .to_owned(),
+        (0, false) => "No transcripts (.jsonl files) were found there.".to_owned(),
+        _ => summary(&tally),
+    })
+}
+
+/// The bar is drawn on stderr, and only on a terminal.
+pub fn with_progress(ingest: &Ingest, workspace: &mut Workspace) -> Result<Tally> {
+    let style = ProgressStyle::with_template("Reading {wide_bar} {bytes}/{total_bytes}");
+    let bar = ProgressBar::new(ingest.bytes())
+        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
+        .with_finish(ProgressFinish::AndClear);
+    ingest.run(workspace, |done| bar.set_position(done))
+}
+
+pub fn summary(tally: &Tally) -> String {
+    let damaged = match tally.damaged {
+        0 => String::new(),
+        lines => format!(" Skipped {}.", counted(lines as usize, "damaged line")),
+    };
+    format!("Read {}: {}.{damaged}", counted(tally.transcripts, "transcript"), tally.found())
+}

@@ -1,0 +1,79 @@
+//! Early copies: a reply or summary that is known of before the transcript has settled it.
+
+use crate::error::Result;
+use crate::model::{Body, Compaction, Fact, Message, Role, Session, Time};
+use crate::store::Ledger;
+use crate::text::inline;
+use crate::transcripts::State;
+use crate::work::Workspace;
+
+/// Holds a hook's copy of a reply or a compaction until the transcript has the row, unless it
+/// already has. Capture first.
+pub fn hold_early(workspace: &Workspace, copy: Body) -> Result<()> {
+    let (ledger, copy) = (&workspace.ledger, Fact::new(copy, Time::now()));
+    let session = copy.body.session().unwrap_or_default();
+    ledger.transaction(|| {
+        let is_known = match &copy.body {
+            Body::Message(reply) => has_reply(ledger, reply)?,
+            Body::Compaction(compaction) => has_compaction(ledger, compaction)?,
+            _ => true,
+        };
+        if is_known || ledger.is_forgotten(Session::id(session))? {
+            return Ok(());
+        }
+        ledger.hold_early(&copy)
+    })
+}
+
+/// Shows the words that the transcript ends with, or stops showing them once a tool call follows.
+pub(super) fn set_trailing_reply(ledger: &Ledger, state: &State, had_one: bool) -> Result<()> {
+    let held = ledger.early_reply(state.session())?;
+    let trailing = state
+        .trailing_reply()
+        .map(|(at, reply)| (reply, Fact::new(Body::Message(reply.clone()), at)));
+    match (trailing, held) {
+        (Some((reply, _)), Some(held)) if held == *reply => Ok(()),
+        // A hook's copy of other words is ahead of the transcript.
+        (Some((reply, _)), Some(held))
+            if held.line.is_none() && !holds(&reply.text, &held.text) =>
+        {
+            Ok(())
+        }
+        (Some((_, fact)), _) if !ledger.holds(fact.id)? && !ledger.is_forgotten(fact.id)? => {
+            ledger.hold_early(&fact)
+        }
+        (_, Some(held)) if had_one && held.line.is_some() => {
+            ledger.drop_early_reply(state.session())
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The same words may close many turns, so only the turn at hand counts.
+fn has_reply(ledger: &Ledger, copy: &Message) -> Result<bool> {
+    let says_it = |reply: &Message| holds(&reply.text, &copy.text);
+    if ledger.early_reply(&copy.session)?.is_some_and(|held| says_it(&held)) {
+        return Ok(true);
+    }
+    match ledger.latest::<Message>(&copy.session, Role::Reply.into())? {
+        Some(reply) if says_it(&reply) => Ok(ledger.turns_since(&copy.session, reply.at)? == 0),
+        _ => Ok(copy.text.is_empty()),
+    }
+}
+
+fn has_compaction(ledger: &Ledger, copy: &Compaction) -> Result<bool> {
+    let session = &copy.session;
+    let Some(latest) = ledger.latest::<Compaction>(session, "compaction")? else {
+        return Ok(false);
+    };
+    let [recorded, copied] =
+        [&latest.summary, &copy.summary].map(|text| text.as_deref().unwrap_or_default());
+    Ok(holds(recorded, copied)
+        && ledger.turns_since(session, latest.at)? == 0
+        && ledger.paths_written(session, latest.at)?.is_empty())
+}
+
+/// A hook may be given only the last block of a message, or a summary with other blank lines.
+fn holds(row: &str, copy: &str) -> bool {
+    inline(row).ends_with(&inline(copy))
+}

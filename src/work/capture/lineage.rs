@@ -1,0 +1,54 @@
+//! Notices a fork whose transcript does not say that it is one: it begins with things that the
+//! ledger already holds for another session.
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::Result;
+use crate::model::{Body, Fact, Time};
+use crate::store::Ledger;
+use crate::transcripts::fork;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub enum Lineage {
+    #[default]
+    Unknown,
+    /// All so far is a copy of `parent` up to `until`.
+    Copying { parent: String, until: Time },
+    /// The session has gone its own way.
+    Settled,
+}
+
+impl Lineage {
+    pub fn is_copying(&self) -> bool {
+        matches!(self, Self::Copying { .. })
+    }
+
+    /// Takes note of the transcript's next fact, after it was offered to the ledger.
+    pub fn follow(&mut self, ledger: &Ledger, fact: &Fact, is_new: bool) -> Result<()> {
+        let is_telling = match &fact.body {
+            Body::Write(write) => !write.subagent,
+            body => matches!(body, Body::Message(_) | Body::Compaction(_)),
+        };
+        if !is_telling || matches!(self, Self::Settled) {
+            return Ok(());
+        }
+        let session = fact.body.session().unwrap_or_default();
+        if is_new {
+            return self.settle(ledger, session);
+        }
+        let Some(original) = ledger.fact(fact.id)? else { return Ok(()) };
+        match original.body.session().filter(|&owner| owner != session) {
+            Some(parent) => *self = Self::Copying { parent: parent.to_owned(), until: original.at },
+            None => self.settle(ledger, session)?,
+        }
+        Ok(())
+    }
+
+    /// Records the fork, if it is one, now that the copy has ended.
+    pub fn settle(&mut self, ledger: &Ledger, session: &str) -> Result<()> {
+        if let Self::Copying { parent, until } = std::mem::replace(self, Self::Settled) {
+            ledger.append(&fork(session, parent, until))?;
+        }
+        Ok(())
+    }
+}
