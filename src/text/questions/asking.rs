@@ -19,7 +19,7 @@ const CLOSING_CHARS: usize = 600;
 const CONTEXT_CHARS: usize = 200;
 
 /// A question with this many words about its subject needs no context.
-const SELF_CONTAINED_WORDS: usize = 8;
+const SELF_CONTAINED_WORDS: usize = 10;
 
 /// Context with fewer words about its subject ("Good catch.") explains nothing.
 const TELLING_WORDS: usize = 3;
@@ -158,12 +158,14 @@ impl<'a> Spot<'a> {
         }
     }
 
-    /// The sentences before it in its paragraph, or else the end of an earlier paragraph.
+    /// The sentences before it in its paragraph, or else an earlier paragraph, or else the opening.
     fn context(&self, first: usize) -> String {
         let earlier = self.blocks[..self.index].iter().rev();
-        let whole = earlier.filter(|block| block.depth == 0 && lead_in(block).is_none());
+        let whole =
+            earlier.filter(|block| block.shape == Shape::Paragraph && lead_in(block).is_none());
         let mut candidates = std::iter::once(&self.block.sentences[..first])
-            .chain(whole.map(|block| &block.sentences[..]));
+            .chain(whole.map(|block| &block.sentences[..]))
+            .chain(self.blocks[..self.index].iter().map(|block| &block.sentences[..]));
         let tells = |sentences: &&[String]| subject(&sentences.join(" ")).len() >= TELLING_WORDS;
         let sentences = candidates.find(tells).unwrap_or_default();
         let mut room = CONTEXT_CHARS;

@@ -85,7 +85,11 @@ impl Question {
 
     /// Whether a later question of the same message says all that this one does.
     pub(super) fn leads_up_to(&self, later: &Self) -> bool {
-        self.number.is_none() && self.options.is_empty() && self.subject.is_subset(&later.subject)
+        if self.options.is_empty() {
+            self.number.is_none() && self.subject.is_subset(&later.subject)
+        } else {
+            self.options == later.options && self.subject.len() <= BARE_WORDS
+        }
     }
 
     /// Whether a later message asks the same thing.
@@ -121,7 +125,7 @@ fn nature(wording: &Wording, subject_words: usize) -> Nature {
         Nature::Invitation
     } else if wording.has(&REQUEST) && !is_offer {
         Nature::Request
-    } else if wording.has(&CHORE) && subject_words <= CHORE_WORDS {
+    } else if wording.has(&CHORE) && subject_words <= if is_offer { CHORE_WORDS } else { 1 } {
         Nature::Chore
     } else if is_offer && !wording.has(&ALTERNATIVE) {
         Nature::Offer

@@ -198,8 +198,9 @@ impl<'a> Asking<'a> {
     fn confidence(&self, question: &Question, fate: &Fate) -> Confidence {
         let is_decision = question.nature == Nature::Decision || self.message.form == Form::Choice;
         match fate {
-            Fate::Discussed if question.nature != Nature::Chore => Confidence::Doubtful,
-            Fate::Discussed | Fate::PassedOver if !is_decision => Confidence::Minor,
+            _ if question.nature == Nature::Chore && !is_decision => Confidence::Minor,
+            Fate::Discussed => Confidence::Doubtful,
+            Fate::PassedOver if !is_decision => Confidence::Minor,
             _ => Confidence::Sure,
         }
     }
