@@ -167,6 +167,12 @@ CREATE VIRTUAL TABLE item_search USING fts5 (
 
 ------------------------------------------------------------------------------------ This machine
 
+-- Questions answered outside a conversation, until an agent has been told.
+CREATE TABLE untold (
+    question BLOB PRIMARY KEY,
+    at       INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+
 -- Hashes of the lines last written to each generated file, by which a hand edit is known.
 CREATE TABLE generated (
     name     TEXT PRIMARY KEY,

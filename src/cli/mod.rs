@@ -12,6 +12,7 @@ mod log;
 mod notepad;
 mod output;
 mod pin;
+mod questions;
 mod resume;
 mod sweep;
 mod uninstall;
@@ -43,6 +44,7 @@ enum Command {
 
     Resume(resume::Args),
     Notepad(notepad::Args),
+    Questions(questions::Args),
     Log(log::Args),
     Audit(audit::Args),
 
@@ -66,6 +68,7 @@ pub fn run() -> Result<()> {
 
         Command::Resume(args) => resume::run(args, &context),
         Command::Notepad(args) => notepad::run(args, &context),
+        Command::Questions(args) => questions::run(args, &context),
         Command::Log(args) => log::run(args, &context),
         Command::Audit(args) => audit::run(args, &context),
 

@@ -24,6 +24,11 @@ impl Ledger {
         self.guesses_where("session = ?", [session])
     }
 
+    pub fn open_questions_of(&self, session: &str) -> Result<Vec<Guess>> {
+        // The `+` keeps SQLite on the session's rows rather than on every open question.
+        self.guesses_where("session = ? AND +status = 'open'", [session])
+    }
+
     /// The sessions that have grown since the word rules of `version` last read them.
     pub fn sessions_to_guess(&self, version: u32) -> Result<Vec<String>> {
         self.rows("SELECT name FROM session WHERE guessed < ?", [version], |row| row.get(0))

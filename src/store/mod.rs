@@ -9,6 +9,7 @@ mod generated;
 mod guesses;
 mod items;
 mod open;
+mod questions;
 mod reading;
 mod search;
 mod sessions;

@@ -9,8 +9,13 @@ const RULES_VERSION: u32 = 1;
 
 /// Reads the sessions that have grown. Where the ledger cannot be written, the last guesses stand.
 pub fn refresh(workspace: &Workspace) -> Result<()> {
+    refresh_where(workspace, |_| true)
+}
+
+/// [`refresh`] for a hook, which has no time for sessions that it will not look at.
+pub fn refresh_where(workspace: &Workspace, is_wanted: impl Fn(&str) -> bool) -> Result<()> {
     for session in workspace.ledger.sessions_to_guess(RULES_VERSION)? {
-        if refresh_session(workspace, &session).is_err() {
+        if is_wanted(&session) && refresh_session(workspace, &session).is_err() {
             break;
         }
     }

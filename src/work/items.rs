@@ -62,11 +62,11 @@ pub fn delete(workspace: &mut Workspace, ids: &[String]) -> Result<Vec<Item>> {
 }
 
 /// Changes all of the named items or, if one is at fault, none.
-pub fn change_each(
+pub fn change_each<T>(
     workspace: &mut Workspace,
     ids: &[String],
-    change: impl Fn(&Workspace, Item) -> Result<Item>,
-) -> Result<Vec<Item>> {
+    change: impl Fn(&Workspace, Item) -> Result<T>,
+) -> Result<Vec<T>> {
     workspace.change(|workspace| {
         ids.iter().map(|typed| change(workspace, lookup::item(workspace, typed)?)).collect()
     })

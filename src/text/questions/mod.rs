@@ -2,6 +2,7 @@
 
 mod answering;
 mod asking;
+mod gist;
 mod options;
 mod phrases;
 mod question;
@@ -10,5 +11,6 @@ mod wording;
 
 pub use answering::{Distance, Verdict, judge};
 pub use asking::asked;
+pub use gist::Gist;
 pub use question::{Nature, Question};
 pub use response::Response;

@@ -99,6 +99,7 @@ impl Question {
         let is_within =
             self.subject.is_subset(&later.subject) || later.subject.is_subset(&self.subject);
         is_specific
+            && !self.is_sibling_of(later)
             && likeness(&self.subject, &later.subject) >= SAME_SUBJECT
             && (is_within || self.shares_topic(later))
     }
@@ -110,7 +111,16 @@ impl Question {
             || is_bare(self)
             || is_bare(later)
             || likeness(&self.subject, &later.subject) >= NEAR_SUBJECT;
-        may_be_same && later.nature != Nature::Chore && self.shares_topic(later)
+        may_be_same
+            && !self.is_sibling_of(later)
+            && later.nature != Nature::Chore
+            && self.shares_topic(later)
+    }
+
+    /// "Drop the orders table?" and "Drop the users table?" differ in the one word that matters.
+    fn is_sibling_of(&self, other: &Self) -> bool {
+        let shared = self.subject.intersection(&other.subject).count();
+        shared > 0 && self.subject.len() == shared + 1 && other.subject.len() == shared + 1
     }
 
     fn shares_topic(&self, later: &Self) -> bool {

@@ -60,7 +60,11 @@ enum Fate {
     PassedOver,
     PutOff,
     Discussed,
-    Answered { words: String, by: Id, at: Time },
+    Answered {
+        words: String,
+        by: Id,
+        at: Time,
+    },
 }
 
 impl Fate {
@@ -154,7 +158,8 @@ impl<'a> Asking<'a> {
             && self.prompts <= later.prompts + DISCUSSION
             && matches!(self.fates[0], Fate::Discussed | Fate::PassedOver);
         for (own, own_fate) in self.questions.iter().zip(&mut self.fates) {
-            let is_same = || own.is_repeated_by(question) || (may_have_grown && own.grew_into(question));
+            let is_same =
+                || own.is_repeated_by(question) || (may_have_grown && own.grew_into(question));
             if own_fate.is_open() && is_same() {
                 *own_fate = fate.clone();
             }
@@ -171,7 +176,9 @@ impl<'a> Asking<'a> {
             };
             identity.repeat = *repeats.entry(identity.id()).and_modify(|n| *n += 1).or_default();
             let (status, answer, ended_at) = match fate {
-                Fate::Answered { words, at, .. } => (Status::Answered, Some(words.clone()), Some(*at)),
+                Fate::Answered { words, at, .. } => {
+                    (Status::Answered, Some(words.clone()), Some(*at))
+                }
                 _ => (Status::Open, None, None),
             };
             Guess {

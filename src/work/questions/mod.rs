@@ -1,19 +1,9 @@
-//! The questions that wait for the person.
+//! The questions that wait for the person: finding them, listing them and settling them.
 
-use super::Workspace;
-use crate::error::Result;
-use crate::model::{Guess, Item, Kind, Thread};
-use crate::store::Selection;
+mod backlog;
+mod detect;
+mod settle;
 
-pub fn detect(_thread: &Thread) -> Vec<Guess> {
-    Vec::new()
-}
-
-/// The open questions that a sweep should settle, the most pressing first.
-pub fn to_settle(workspace: &Workspace) -> Result<Vec<Item>> {
-    workspace.ledger.items(&Selection {
-        kinds: &[Kind::Question],
-        limit: Some(30),
-        ..Selection::default()
-    })
-}
+pub use backlog::{Backlog, Entry, STALE_AFTER, backlog, exchange, for_brief, to_settle};
+pub use detect::detect;
+pub use settle::{Answered, answer, drop, drop_stale, reopen, snooze, untold_answers};

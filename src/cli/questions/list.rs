@@ -1,0 +1,117 @@
+//! The backlog as text: real decisions in full, and the rest as counts.
+
+use anstyle::Style;
+
+use crate::cli::Context;
+use crate::cli::output::{FAINT, GOOD, ID, STRONG, fit, paint, width};
+use crate::error::Result;
+use crate::model::{Confidence, Item, Status, Time};
+use crate::text::{clip, counted};
+use crate::work::questions::{self, Backlog, Entry, STALE_AFTER};
+
+const SCREENFUL: usize = 15;
+
+/// The columns of an id and the gap after it.
+const MARGIN: usize = 10;
+
+/// Prose is hard to follow across more columns than this.
+const WIDEST: usize = 110;
+
+/// A recorded question may be pages long, and `show` has all of it.
+const SHOWN_CHARS: usize = 500;
+
+pub fn run(all: bool, limit: Option<usize>, context: &Context) -> Result<()> {
+    let backlog = context.work(|workspace| questions::backlog(workspace, all))?;
+    let listed = backlog.items.iter().filter(|item| all || item.status == Status::Open);
+    let listed: Vec<_> = listed.take(limit.unwrap_or(usize::MAX)).collect();
+    context.print(&listed, || {
+        if all && !backlog.items.is_empty() {
+            let cards = listed.iter().map(|item| card(&Entry { item, times: 1 }));
+            cards.collect::<Vec<_>>().join("\n")
+        } else {
+            folded(&backlog, limit.unwrap_or(SCREENFUL))
+        }
+    })
+}
+
+fn folded(backlog: &Backlog, limit: usize) -> String {
+    let (minor, real): (Vec<_>, Vec<_>) = backlog.entries().into_iter().partition(Entry::is_minor);
+    let mut parts = vec![match real.len() {
+        0 => "No open questions.\n".to_owned(),
+        count => paint(STRONG, counted(count, "open question")) + "\n",
+    }];
+    parts.extend(real.iter().take(limit).map(card));
+
+    let snoozed = backlog.items.iter().filter(|item| item.status == Status::Snoozed).count();
+    let offers = minor.iter().map(|entry| entry.times).sum();
+    let beyond = real.len().saturating_sub(limit);
+    let hidden = [
+        (beyond, format!("{beyond} more")),
+        (offers, counted(offers, "passing offer")),
+        (snoozed, format!("{snoozed} snoozed")),
+    ];
+    let hidden: Vec<_> = hidden.into_iter().filter(|part| part.0 > 0).map(|part| part.1).collect();
+    let mut hints = String::new();
+    if !hidden.is_empty() {
+        hints += &format!("Not shown: {}. See them with `--all`.\n", hidden.join(", "));
+    }
+    if !backlog.stale.is_empty() {
+        hints += &format!(
+            "Untouched for {} days: {}. Clear them with `ledger questions drop --stale`.\n",
+            STALE_AFTER.num_days(),
+            backlog.stale.len()
+        );
+    }
+    hints += if real.is_empty() {
+        "What the agent asks and you leave unanswered collects here.\n\
+         Add your own with `ledger add question TEXT`.\n"
+    } else {
+        "Next: `ledger questions review`, or `ledger questions answer ID TEXT`.\n"
+    };
+    parts.push(hints);
+    parts.join("\n")
+}
+
+/// One question with its context, its options, its answer and where it came from.
+pub fn card(entry: &Entry) -> String {
+    let item = entry.item;
+    let mut lines = wrap(&item.text, MARGIN, STRONG);
+    lines.extend(wrap(&item.details.why, MARGIN, Style::new()));
+    let options = (1..).zip(&item.details.options);
+    lines.extend(options.map(|(number, option)| format!("{number}. {}", fit(option, MARGIN + 4))));
+    lines.extend(item.answer.iter().flat_map(|answer| wrap(&format!("→ {answer}"), MARGIN, GOOD)));
+    lines.extend(wrap(&origin(item, entry.times), MARGIN, FAINT));
+    format!("{}  {}\n", paint(ID, item.id), lines.join(&format!("\n{:MARGIN$}", "")))
+}
+
+/// Someone's text as painted lines that fit beside `used` columns.
+pub fn wrap(text: &str, used: usize, style: Style) -> Vec<String> {
+    let text = clip(text, SHOWN_CHARS);
+    let lines = textwrap::wrap(&text, width().min(WIDEST) - used);
+    lines.iter().filter(|line| !line.is_empty()).map(|line| paint(style, line)).collect()
+}
+
+fn origin(item: &Item, times: usize) -> String {
+    let standing = match (item.status, item.guess) {
+        (Status::Open, Some(Confidence::Doubtful)) => {
+            Some("talked over, perhaps settled".to_owned())
+        }
+        (Status::Open, Some(Confidence::Minor)) => Some("passing offer".to_owned()),
+        (Status::Open, _) => None,
+        (status, _) => Some(match item.until {
+            Some(until) => format!("{status} until {}", until.date()),
+            None => status.to_string(),
+        }),
+    };
+    let source = if item.guess.is_some() || item.line.is_some() { "asked" } else { "recorded" };
+    let parts = [
+        Some(format!("{source} {}", item.at.ago(Time::now()))),
+        (times > 1).then(|| format!("{times} times")),
+        item.branch.as_ref().map(|branch| format!("on {branch}")),
+        item.session
+            .as_ref()
+            .map(|name| format!("session {}", name.chars().take(8).collect::<String>())),
+        standing,
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+}

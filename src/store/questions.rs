@@ -1,0 +1,36 @@
+//! What only questions need: those settled in a session, and the answers that no agent has heard.
+
+use rusqlite::params;
+
+use super::Ledger;
+use super::items::{ITEM, read_item};
+use crate::error::Result;
+use crate::model::{Id, Item, Time};
+
+impl Ledger {
+    /// The questions stated in a session that are no longer marked open.
+    pub fn questions_settled_in(&self, session: &str) -> Result<Vec<Item>> {
+        let sql = format!(
+            "SELECT DISTINCT {ITEM} FROM sighting CROSS JOIN item ON item.hash = sighting.item
+             WHERE sighting.session = ? AND kind = 'question' AND status != 'open'"
+        );
+        self.rows(&sql, [session], read_item)
+    }
+
+    pub fn add_untold(&self, question: Id, at: Time) -> Result<()> {
+        self.execute("REPLACE INTO untold VALUES (?, ?)", params![question, at]).map(drop)
+    }
+
+    /// The questions answered after `since` that are still answered, in the order of their answers.
+    pub fn untold(&self, since: Time) -> Result<Vec<Item>> {
+        let sql = format!(
+            "SELECT {ITEM} FROM untold CROSS JOIN item ON item.hash = untold.question
+             WHERE untold.at > ? AND status = 'answered' ORDER BY untold.at"
+        );
+        self.rows(&sql, [since], read_item)
+    }
+
+    pub fn remove_untold(&self, question: Id) -> Result<()> {
+        self.execute("DELETE FROM untold WHERE question = ?", [question]).map(drop)
+    }
+}

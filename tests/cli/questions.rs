@@ -1,0 +1,235 @@
+//! The backlog: what gets into it, what closes a question, and what a person can do with one.
+
+use serde_json::{Value, json};
+
+use crate::support::Sandbox;
+use crate::support::transcript::Transcript;
+use crate::{assert_has, assert_lacks};
+
+const DROP: &str = "Should I drop the old orders table?";
+const STORE: &str = "Which store do you want for the cache?\n1. Redis\n2. SQLite";
+
+/// Captures a session `s1` that opens with a request.
+fn converse(sandbox: &Sandbox, script: impl FnOnce(&mut Transcript) -> &mut Transcript) {
+    let mut transcript = Transcript::claude("s1", &sandbox.dir);
+    script(transcript.prompt("Tidy up the schema"));
+    sandbox.ok(&["ingest", transcript.save(&sandbox.home).to_str().unwrap()]);
+}
+
+fn after(script: impl FnOnce(&mut Transcript) -> &mut Transcript) -> Sandbox {
+    let sandbox = Sandbox::new();
+    converse(&sandbox, script);
+    sandbox
+}
+
+fn open(sandbox: &Sandbox) -> Vec<String> {
+    sandbox.each("text", &["questions"])
+}
+
+fn find(sandbox: &Sandbox, words: &str) -> Value {
+    let all = sandbox.json(&["questions", "--all"]);
+    let mut all = all.as_array().unwrap().iter();
+    all.find(|question| question["text"].as_str().unwrap().contains(words)).unwrap().clone()
+}
+
+fn id(sandbox: &Sandbox, words: &str) -> String {
+    find(sandbox, words)["id"].as_str().unwrap().to_owned()
+}
+
+#[test]
+fn only_the_person_closes_a_question() {
+    let sandbox = after(|t| {
+        t.reply("Drop the old table?")
+            .compaction("Yes. Drop the old table, then carry on.")
+            .reply("I carried on with the indexes.")
+            .prompt("looks good")
+    });
+    assert_eq!(open(&sandbox), ["Drop the old table?"]);
+    assert_eq!(find(&sandbox, "Drop")["line"], 2);
+}
+
+#[test]
+fn the_reply_that_answers_is_kept_even_turns_later() {
+    let sandbox = after(|t| {
+        t.reply(DROP)
+            .prompt("Fix the README first")
+            .reply("Fixed.")
+            .prompt("yes")
+            .reply("Good.")
+            .prompt("Drop the orders table now")
+    });
+    let question = find(&sandbox, DROP);
+    assert_eq!(question["status"], "answered");
+    assert_eq!(question["answer"], "Drop the orders table now");
+    assert_eq!(open(&sandbox), [""; 0]);
+}
+
+#[test]
+fn a_yes_goes_to_the_question_in_hand() {
+    let talked_over =
+        after(|t| t.reply(DROP).prompt("why?").reply("Nothing reads it.").prompt("yes"));
+    assert_eq!(find(&talked_over, DROP)["answer"], "yes");
+
+    for later in ["Want me to export the table first?", "Should I drop the old users table?"] {
+        let displaced = after(|t| t.reply(DROP).prompt("why?").reply(later).prompt("yes"));
+        assert_eq!(open(&displaced), [DROP], "{later}");
+    }
+}
+
+#[test]
+fn the_question_tool_gives_options_and_outcome() {
+    let sandbox = after(|t| {
+        t.ask("Which region?", &["eu", "us"], Some("eu")).ask("Which tier?", &["free", "pro"], None)
+    });
+    assert_eq!(find(&sandbox, "region")["answer"], "eu");
+    assert_eq!(open(&sandbox), ["Which tier?"]);
+    assert_eq!(find(&sandbox, "tier")["options"], json!(["free", "pro"]));
+}
+
+#[test]
+fn no_guess_closes_a_recorded_or_reopened_question() {
+    let recorded = Sandbox::new();
+    recorded.in_session("s1").sweep(&format!("question: {DROP}"));
+    converse(&recorded, |t| t.reply(DROP).prompt("yes"));
+    assert_eq!(open(&recorded), [DROP]);
+
+    let reopened = after(|t| t.reply(DROP).prompt("yes"));
+    reopened.ok(&["questions", "reopen", &id(&reopened, DROP)]);
+    converse(&reopened, |t| t.reply(DROP).prompt("yes").reply("Done.").prompt("thanks"));
+    assert_eq!(open(&reopened), [DROP]);
+}
+
+#[test]
+fn the_list_folds_offers_and_repeats_and_json_does_not() {
+    let sandbox = after(|t| {
+        t.reply(STORE)
+            .prompt("Fix the README")
+            .reply("Fixed. Want me to commit?")
+            .prompt("Update the changelog")
+            .reply(STORE)
+    });
+    let list = sandbox.ok(&["questions"]);
+    assert_has!(list, "1 open question\n", "2. SQLite", "2 times", "session s1", "1 passing offer");
+    assert_lacks!(list, "commit");
+    assert_has!(sandbox.ok(&["questions", "--all"]), "Want me to commit?");
+    assert_eq!(open(&sandbox).len(), 3);
+
+    sandbox.ok(&["questions", "answer", &id(&sandbox, "store"), "SQLite"]);
+    assert_eq!(open(&sandbox), ["Want me to commit?"]);
+}
+
+#[test]
+fn a_sweep_is_shown_what_to_settle_and_settles_it() {
+    let sandbox = after(|t| {
+        t.reply("Want me to commit?").prompt("Fix the README").reply(DROP).prompt("what is in it?")
+    });
+    let agent = sandbox.in_session("s1");
+    let known = agent.ok(&["sweep", "begin"]);
+    assert_has!(known, id(&sandbox, DROP), DROP);
+    assert_lacks!(known, "Want me to commit?");
+    agent.sweep(&format!("answered: {} Keep it", id(&sandbox, DROP)));
+    assert_eq!(find(&sandbox, DROP)["answer"], "Keep it");
+}
+
+#[test]
+fn a_swept_question_stands_for_the_guess_that_it_restates() {
+    let sandbox = after(|t| t.reply(DROP));
+    let swept = sandbox.in_session("s1").add(&["question", "Drop the orders table?"]);
+    assert_has!(sandbox.ok(&["questions"]), "1 open question\n", swept);
+    sandbox.ok(&["questions", "drop", &swept]);
+    assert_eq!(open(&sandbox), [""; 0]);
+}
+
+#[test]
+fn an_answer_can_be_recorded_as_a_decision() {
+    let sandbox = Sandbox::new();
+    let question = sandbox.add(&["question", "Keep the polling job?"]);
+    assert_has!(sandbox.notepad(), "Pending: Keep the polling job?");
+    let answered = sandbox.json(&["questions", "answer", &question, "No", "--decision"]);
+    assert_eq!(
+        (&answered[0]["status"], &answered[0]["answer"]),
+        (&json!("answered"), &json!("No"))
+    );
+    assert_has!(sandbox.notepad(), "Keep the polling job? → No", question);
+    assert_lacks!(sandbox.notepad(), "Pending");
+}
+
+#[test]
+fn a_snoozed_question_comes_back_fresh_and_stale_ones_go_only_when_told() {
+    let january = Sandbox::new().at("2026-01-01T09:00:00Z");
+    let ids = ["Rename the crate?", "Move to arm64?"].map(|text| january.add(&["question", text]));
+    january.ok(&["questions", "snooze", &ids[0], "4w"]);
+    assert_eq!(open(&january), ["Move to arm64?"]);
+    assert_has!(january.ok(&["questions"]), "1 snoozed");
+
+    let february = january.at("2026-02-01T09:00:00Z");
+    assert_has!(february.ok(&["questions"]), "2 open questions", "Untouched for 14 days: 1");
+    assert_eq!(february.each("id", &["questions", "drop", "--stale"]), [ids[1].clone()]);
+    assert_eq!(open(&february), ["Rename the crate?"]);
+}
+
+#[test]
+fn several_ids_change_together_or_not_at_all() {
+    let sandbox = Sandbox::new();
+    let [a, b] = ["Rename it?", "Move it?"].map(|text| sandbox.add(&["question", text]));
+    let note = sandbox.add(&["note", "Deploys are manual"]);
+    for (args, fault) in [
+        (&["drop", &a, &note][..], "not a question"),
+        (&["drop", &a, "ffffffff"], "nothing has the id"),
+        (&["answer", &a, " "], "is empty"),
+        (&["answer", &a, "not", "yet"], "in quotes"),
+        (&["snooze", &a, "soon"], "not a time"),
+        (&["snooze", &a, "yesterday"], "has passed"),
+        (&["review"], "needs a terminal"),
+    ] {
+        assert_has!(sandbox.refused(&[&["questions"], args].concat()), fault);
+    }
+    assert_eq!(open(&sandbox).len(), 2);
+    assert_eq!(sandbox.each("answer", &["questions", "answer", &a, &b, "No"]), ["No", "No"]);
+    assert_has!(sandbox.refused(&["questions", "drop", &a]), "already answered", "reopen");
+}
+
+#[test]
+fn an_empty_backlog_names_the_next_step_and_creates_nothing() {
+    let sandbox = Sandbox::new();
+    let before = sandbox.snapshot();
+    assert_has!(sandbox.ok(&["questions"]), "No open questions", "ledger add question");
+    assert_has!(sandbox.ok(&["questions", "drop", "--stale"]), "No question is stale");
+    assert_eq!(sandbox.snapshot(), before);
+}
+
+#[cfg(unix)]
+#[test]
+fn review_walks_the_backlog_with_single_keys() {
+    let sandbox = after(|t| t.reply(STORE).prompt("Fix the README").reply(DROP));
+    let later = sandbox.at("2099-01-01T00:00:00Z");
+    for text in ["Rename the crate?", "Move to arm64?", "Publish the docs?"] {
+        later.add(&["question", text]);
+    }
+    let mut command = later.command(&["questions", "review"]);
+    let terminal = std::process::Stdio::inherit;
+    command.stdin(terminal()).stdout(terminal()).stderr(terminal());
+    let mut review = rexpect::session::spawn_command(command, Some(30_000)).unwrap();
+    let mut press = |prompt: &str, keys: &str| {
+        let screen = review.exp_string(prompt).unwrap();
+        review.send(keys).unwrap();
+        review.flush().unwrap();
+        screen
+    };
+
+    assert_has!(press("q quit", "d"), "Question 1 of 5", "Publish the docs?");
+    press("q quit", "u");
+    assert_has!(press("q quit", " "), "Publish the docs?");
+    press("q quit", "s");
+    press("q quit", "a");
+    press("go back): ", "After 1.0\r");
+    press("q quit", "n");
+    assert_has!(press("q quit", "2"), "Tidy up the schema", "Fix the README", "2. SQLite");
+    assert_has!(review.exp_eof().unwrap(), "Settled 4 questions; 1 still open.");
+
+    assert_eq!(open(&later), ["Publish the docs?"]);
+    assert_eq!(find(&later, "arm64")["status"], "snoozed");
+    for (words, answer) in [("crate", "After 1.0"), (DROP, "No"), ("store", "SQLite")] {
+        assert_eq!(find(&later, words)["answer"], answer);
+    }
+}
