@@ -62,6 +62,9 @@ impl Ledger {
         let sql = format!(
             "SELECT body FROM guess WHERE {condition}
                  AND hash NOT IN (SELECT hash FROM item)
+                 -- A fork may have answered a question that it inherited.
+                 AND NOT (status = 'open' AND EXISTS (SELECT 1 FROM guess AS twin
+                     WHERE twin.hash = guess.hash AND twin.status = 'answered'))
                  AND NOT EXISTS (SELECT 1 FROM tombstone WHERE target = hash AND NOT lifted)
              ORDER BY at, rowid"
         );

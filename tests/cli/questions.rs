@@ -141,6 +141,29 @@ fn a_swept_question_stands_for_the_guess_that_it_restates() {
 }
 
 #[test]
+fn a_fork_shares_the_questions_that_it_inherits() {
+    let sandbox = Sandbox::new();
+    let mut parent = Transcript::claude("s1", &sandbox.dir);
+    parent.prompt("Tidy up").reply(STORE).prompt("Fix the README").reply(DROP).prompt("why?");
+    let mut fork = parent.fork("s2");
+    fork.reply("Nothing reads it.").prompt("yes");
+    for transcript in [parent, fork] {
+        sandbox.ok(&["ingest", transcript.save(&sandbox.home).to_str().unwrap()]);
+    }
+    assert_eq!(sandbox.each("status", &["questions", "--all"]), ["open", "answered"]);
+}
+
+#[test]
+fn the_past_is_listed_and_answered_with_no_ledger_yet() {
+    let sandbox = Sandbox::new();
+    Transcript::claude("s1", &sandbox.dir).prompt("Tidy up").reply(DROP).save(&sandbox.home);
+    let question = id(&sandbox, DROP);
+    assert!(!sandbox.database().exists());
+    sandbox.ok(&["questions", "answer", &question, "No"]);
+    assert_eq!(find(&sandbox, DROP)["answer"], "No");
+}
+
+#[test]
 fn an_answer_can_be_recorded_as_a_decision() {
     let sandbox = Sandbox::new();
     let question = sandbox.add(&["question", "Keep the polling job?"]);

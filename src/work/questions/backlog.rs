@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::model::{Confidence, Guess, Id, Item, Kind, Message, Role, Status, Time};
 use crate::store::Selection;
 use crate::text::questions::Gist;
-use crate::work::{Workspace, guesses};
+use crate::work::{Workspace, capture, guesses};
 
 /// A question that nobody has touched for this long has usually been overtaken by events.
 pub const STALE_AFTER: TimeDelta = TimeDelta::days(14);
@@ -61,6 +61,7 @@ impl Backlog {
 
 /// Every question that has not ended, or with `with_ended` every question.
 pub fn backlog(workspace: &Workspace, with_ended: bool) -> Result<Backlog> {
+    workspace.tolerate(capture::all(workspace));
     guesses::refresh(workspace)?;
     gather(workspace, workspace.ledger.guesses(Kind::Question, with_ended)?, with_ended)
 }
@@ -76,6 +77,8 @@ pub fn for_brief(workspace: &Workspace, session: Option<&str>) -> Result<Vec<Ite
         found.extend(workspace.ledger.open_questions_of(session)?);
     }
     found.retain(|guess| guess.confidence != Confidence::Minor);
+
+    found.sort_by_key(|guess| Some(guess.session.as_str()) != session);
 
     let mut backlog = gather(workspace, found, false)?;
     backlog.items.retain(|item| is_from(session, item) || !backlog.stale.contains(&item.id));
@@ -132,7 +135,9 @@ fn gather(workspace: &Workspace, guesses: Vec<Guess>, with_ended: bool) -> Resul
     let questions = Selection { kinds: &[Kind::Question], with_ended, ..Selection::default() };
     let mut items = workspace.ledger.items(&questions)?;
     let mut settled = HashMap::new();
-    for guess in &guesses {
+    // A fork has the questions that it inherited under the same ids.
+    let mut seen = HashSet::new();
+    for guess in guesses.iter().filter(|guess| seen.insert(guess.identity.id())) {
         let mut item = guess.to_item();
         if item.status == Status::Open {
             if !settled.contains_key(&guess.session) {

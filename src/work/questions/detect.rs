@@ -171,7 +171,7 @@ impl<'a> Asking<'a> {
             let mut identity = Identity {
                 kind: Kind::Question,
                 text: question.text.clone(),
-                session: Some(session.to_owned()),
+                session: Some(self.message.session.clone()),
                 ..Identity::default()
             };
             identity.repeat = *repeats.entry(identity.id()).and_modify(|n| *n += 1).or_default();

@@ -2,8 +2,8 @@
 
 use super::backlog::{STALE_AFTER, backlog};
 use crate::error::{Error, Result};
-use crate::model::{By, Draft, Item, Kind, Status, Time, Via, limits};
-use crate::text::{inline, length, words};
+use crate::model::{By, Draft, Id, Item, Kind, Status, Time, Via, limits};
+use crate::text::{clip, inline, length, words};
 use crate::work::statement::{Statement, mark, mark_with};
 use crate::work::{Workspace, items};
 
@@ -25,6 +25,10 @@ pub fn answer(
     text: &str,
     as_decision: bool,
 ) -> Result<Vec<Answered>> {
+    if let Some(word) = ids.iter().skip(1).find(|typed| Id::starting_with(typed).is_err()) {
+        return Err(Error::input(format!("`{}` is not an id", clip(word, 40)))
+            .hint("put the answer in quotes"));
+    }
     if inline(text).is_empty() {
         return Err(Error::input("the answer is empty")
             .hint("`ledger questions drop ID` closes a question without one"));
