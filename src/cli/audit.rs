@@ -38,7 +38,8 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         write_page(&context.path(file), &report)?;
     }
     let view = report::View { is_whole: wanted.is_some(), is_stored: args.transcript.is_none() };
-    context.print(&report, || view.render(&report))
+    let wrote = args.html.map(|file| format!("\nWrote {}", file.display())).unwrap_or_default();
+    context.print(&report, || view.render(&report) + &wrote)
 }
 
 fn write_page(path: &Path, report: &Report) -> Result<()> {

@@ -69,6 +69,11 @@ pub fn joined(parts: &[String], separator: &str) -> String {
     inline(&parts.join(separator))
 }
 
+/// `167k`, for a count of tokens.
+pub fn thousands(count: u64) -> String {
+    format!("{}k", count.div_ceil(1000))
+}
+
 pub fn capitalised(word: &str) -> String {
     let mut letters = word.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()

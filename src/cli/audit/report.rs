@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use crate::cli::output::{BAD, FAINT, GOOD, ID, STRONG, fit, paint};
+use crate::formats::phrases::thousands;
 use crate::model::audit::{Audit, Report, Unit, UnitKind, Verdict};
 use crate::model::{Confidence, Id};
 use crate::text::{clip, counted};
@@ -174,7 +175,7 @@ fn row(audit: &Audit, columns: &[(UnitKind, usize)]) -> String {
         if has_loss { paint(BAD, text) } else { text }
     };
     let trigger = clip(audit.trigger.as_deref().unwrap_or("-"), 6);
-    let tokens = audit.tokens_before.map_or("-".to_owned(), |n| format!("{}k", n.div_ceil(1000)));
+    let tokens = audit.tokens_before.map_or("-".to_owned(), thousands);
     let swept = if audit.swept { "yes" } else { "no" };
     let cells: String = columns.iter().map(painted).collect();
     let (id, at) = (paint(ID, audit.id), audit.at.minute());

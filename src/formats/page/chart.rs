@@ -2,7 +2,7 @@
 //!
 //! Each measurement is one step along, since by the clock a night's pause would flatten the work.
 
-use super::thousands;
+use crate::formats::phrases::thousands;
 use crate::model::Time;
 use crate::model::audit::{Audit, Timeline};
 
@@ -29,6 +29,8 @@ impl Chart {
     /// Nothing, if the transcript gives too few sizes to draw a line.
     pub fn new(timeline: &Timeline, audits: &[Audit]) -> Option<Self> {
         let mut sizes = timeline.samples.clone();
+        // A prompt repeats the size at the reply before it.
+        sizes.dedup_by_key(|(_, tokens)| *tokens);
         for audit in audits {
             let around = [audit.tokens_before, audit.tokens_after].into_iter().flatten();
             sizes.extend(around.map(|tokens| (audit.at, tokens)));

@@ -5,7 +5,6 @@ use std::collections::HashMap;
 
 use super::{Compaction, listed};
 use crate::formats::phrases::capitalised;
-use crate::model::Confidence;
 use crate::model::audit::{Unit, UnitKind, Verdict};
 use crate::text::{clip, inline};
 
@@ -54,7 +53,7 @@ pub fn groups<'a>(compactions: &[Compaction<'a>]) -> Vec<Group<'a>> {
         }
     }
     let mut rows: Vec<_> = rows.into_values().collect();
-    rows.sort_by_key(|row| (Reverse(row.gravity()), row.unit.at, row.unit.id));
+    rows.sort_by_key(|row| (row.gravity(), row.unit.at, row.unit.id));
     let groups = UnitKind::ALL.map(|kind| Group {
         kind,
         rows: rows.extract_if(.., |row| row.unit.kind == kind).collect(),
@@ -79,12 +78,12 @@ impl<'a> Group<'a> {
         &self.rows[self.shown().len()..]
     }
 
-    /// `12 lost and 40 kept`
+    /// `12 more lost and 40 more kept`
     pub fn folded_tally(&self) -> String {
         let verdicts = [Verdict::Lost, Verdict::Partial, Verdict::Unknown, Verdict::Kept];
         let counts = verdicts.into_iter().filter_map(|verdict| {
             let count = self.folded().iter().filter(|row| row.worst == verdict).count();
-            (count > 0).then(|| format!("{count} {verdict}"))
+            (count > 0).then(|| format!("{count} more {verdict}"))
         });
         listed(counts).unwrap_or_default()
     }
@@ -103,18 +102,22 @@ impl Row<'_> {
     pub fn instead(&self) -> Option<String> {
         let evidence = self.unit.evidence.as_deref();
         let passage = evidence.filter(|_| self.unit.verdict == Verdict::Partial)?;
-        Some(clip(passage.trim_start_matches(['-', '*', ' ']), QUOTE_LENGTH))
+        Some(clip(passage, QUOTE_LENGTH))
     }
 
-    /// The number of the compaction at which it first fell out.
+    /// The number of the compaction at which it first fell out, if there are several.
     pub fn fell_at(&self) -> Option<usize> {
-        let is_loss = |cell: &Option<Cell>| cell.as_ref().is_some_and(|c| c.unit.verdict.is_loss());
-        self.cells.iter().position(is_loss).map(|column| column + 1)
+        let column = self.cells.iter().position(is_loss)?;
+        (self.cells.len() > 1).then_some(column + 1)
     }
 
-    /// What is missing even now matters more than what came back, or has since been settled.
+    /// Sorts the gravest first. What is missing even now comes before what was settled since.
     fn gravity(&self) -> impl Ord + use<> {
-        let missing_now = matches!(self.cells.last(), Some(Some(_))) && self.unit.verdict.is_loss();
-        (self.worst.is_loss(), missing_now, self.unit.guess.unwrap_or(Confidence::Sure), self.worst)
+        let is_missing_now = self.cells.last().is_some_and(is_loss);
+        (Reverse((self.worst.is_loss(), is_missing_now)), self.unit.gravity())
     }
+}
+
+fn is_loss(cell: &Option<Cell>) -> bool {
+    cell.as_ref().is_some_and(|cell| cell.unit.verdict.is_loss())
 }

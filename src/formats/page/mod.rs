@@ -11,7 +11,9 @@ use chart::Chart;
 use grid::Group;
 use highlight::Highlighted;
 
+use super::phrases::thousands;
 use crate::error::{Error, Result};
+use crate::model::Confidence;
 use crate::model::audit::{Audit, Report, Timeline, UnitKind, Verdict};
 use crate::text::{clip, counted};
 
@@ -52,6 +54,20 @@ impl<'a> Session<'a> {
             groups,
             compactions,
         }
+    }
+
+    /// The marks that the grid uses, each with its meaning.
+    fn legend(&self) -> Vec<(&'static str, &'static str)> {
+        let units = || self.compactions.iter().flat_map(|compaction| &compaction.audit.units);
+        let has = |verdict| units().any(|unit| unit.verdict == verdict);
+        let marks = [
+            (has(Verdict::Kept), ("kept", "kept")),
+            (has(Verdict::Partial), ("partial", "partly lost or changed")),
+            (has(Verdict::Lost), ("lost", "lost")),
+            (has(Verdict::Unknown), ("unknown", "cannot be checked")),
+            (units().any(|unit| unit.restored), ("restored", "restored by the brief")),
+        ];
+        marks.into_iter().filter_map(|(is_used, mark)| is_used.then_some(mark)).collect()
     }
 }
 
@@ -114,13 +130,4 @@ fn listed(parts: impl Iterator<Item = String>) -> Option<String> {
     let mut parts: Vec<_> = parts.collect();
     let last = parts.pop()?;
     Some(if parts.is_empty() { last } else { format!("{} and {last}", parts.join(", ")) })
-}
-
-/// `167k`
-fn thousands(tokens: u64) -> String {
-    if tokens < 1000 {
-        tokens.to_string()
-    } else {
-        format!("{}k", tokens.saturating_add(500) / 1000)
-    }
 }
