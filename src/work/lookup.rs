@@ -1,6 +1,6 @@
 //! From an id as someone typed it to the thing that it names.
 
-use super::{Workspace, guesses};
+use super::{Workspace, capture, guesses};
 use crate::error::{Error, Result};
 use crate::model::{Id, Item};
 
@@ -9,6 +9,7 @@ pub fn id(workspace: &Workspace, typed: &str) -> Result<Id> {
     let range = Id::starting_with(typed)?;
     let mut ids = workspace.ledger.ids_in(&range)?;
     if ids.is_empty() {
+        workspace.tolerate(capture::all(workspace));
         guesses::refresh(workspace)?;
         ids = workspace.ledger.ids_in(&range)?;
     }
