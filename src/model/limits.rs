@@ -17,3 +17,6 @@ pub const SUMMARY_CHARS: usize = 200_000;
 
 /// Bytes in one transcript line, once the middles of its long strings are dropped.
 pub const LINE_BYTES: usize = 16 << 20;
+
+/// Entries read of any list in a transcript line: blocks, questions, options or tasks.
+pub const LIST_ENTRIES: usize = 500;

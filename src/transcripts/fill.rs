@@ -51,3 +51,37 @@ fn fill_on_line(line: &[u8]) -> Option<Fill> {
     }
     fill
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn the_fill_is_the_main_agents_latest_count() {
+        let reply = |usage| json!({"type": "assistant", "message": {"usage": usage}});
+        let counted =
+            reply(json!({"input_tokens": 1, "cache_read_input_tokens": 20, "output_tokens": 300}));
+        let info = json!({"last_token_usage": {"total_tokens": 7}, "model_context_window": 9});
+        let codex = json!({"type": "event_msg", "payload": {"type": "token_count", "info": info}});
+        let fill = |tokens, window| Some(Fill { tokens, window });
+        for (first, last, expected) in [
+            (&counted, reply(json!({"input_tokens": 0})), fill(321, None)),
+            (
+                &counted,
+                json!({"isSidechain": true, "message": {"usage": {"input_tokens": 5}}}),
+                fill(321, None),
+            ),
+            (&counted, json!({"toolUseResult": "x".repeat(600_000)}), fill(321, None)),
+            (&counted, json!({"type": "system", "subtype": "compact_boundary"}), fill(0, None)),
+            (&codex, json!({"payload": {"type": "token_count", "info": null}}), fill(7, Some(9))),
+            (&codex, json!({"type": "compacted", "payload": {}}), fill(0, None)),
+            (&json!({}), json!({}), None),
+        ] {
+            let file = tempfile::NamedTempFile::new().unwrap();
+            std::fs::write(&file, format!("{first}\n{last}\n{{\"usage\":")).unwrap();
+            assert_eq!(context_fill(file.path()).unwrap(), expected, "{last:.200}");
+        }
+    }
+}

@@ -2,10 +2,13 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::fmt;
 
-use serde::Deserialize;
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::{DeserializeOwned, IgnoredAny, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
+
+use crate::model::limits::LIST_ENTRIES;
 
 /// A value left unparsed until it is asked for. Asking for the wrong type gives nothing.
 #[derive(Debug, Clone, Copy, Default, Deserialize)]
@@ -55,7 +58,9 @@ impl<'a> Raw<'a> {
     }
 
     pub fn list(self) -> Vec<Self> {
-        self.parse().unwrap_or_default()
+        let list =
+            serde_json::Deserializer::from_str(self.source()).deserialize_seq(Few(Vec::new()));
+        list.unwrap_or_default()
     }
 
     /// An object's fields, sorted by name.
@@ -79,6 +84,26 @@ impl<'a> Raw<'a> {
             let texts = self.list().into_iter().filter_map(|block| block.get("text").text());
             texts.collect::<Vec<_>>().join("\n")
         })
+    }
+}
+
+/// Reads the start of a list, since millions of empty entries would take many times their size.
+pub struct Few<T>(pub Vec<T>);
+
+impl<'de, T: Deserialize<'de>> Visitor<'de> for Few<T> {
+    type Value = Vec<T>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a list")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut list: A) -> Result<Vec<T>, A::Error> {
+        while let Some(entry) = list.next_element()? {
+            if self.0.len() < LIST_ENTRIES {
+                self.0.push(entry);
+            }
+        }
+        Ok(self.0)
     }
 }
 

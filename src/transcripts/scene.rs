@@ -139,7 +139,7 @@ impl Scene {
 
     /// Replaces the task list. `title` is the field that holds each task's text.
     pub fn set_tasks(&mut self, list: Raw, title: &str) {
-        let tasks = list.list().into_iter().take(REMEMBERED);
+        let tasks = list.list().into_iter();
         let task = |entry: Raw| task("", entry.get(title), entry.get("status"));
         self.tasks = Some(tasks.map(task).filter(|task| !task.text.is_empty()).collect());
     }

@@ -9,6 +9,7 @@ use super::Workspace;
 use crate::error::Result;
 use crate::model::{Item, Kind, Time};
 use crate::store::{Selection, SessionWrites};
+use crate::text::verdict::{Summary, Verdict};
 use crate::transcripts::paths::{Worktrees, normalise};
 
 /// Its fields are the JSON that `files` prints.
@@ -77,7 +78,10 @@ fn add_git_status(workspace: &Workspace, place: &str, files: &mut BTreeMap<Strin
 fn decisions_naming(workspace: &Workspace, path: &str) -> Result<Vec<Item>> {
     let selection = Selection { kinds: &[Kind::Decision], ..Selection::default() };
     let mut decisions = workspace.ledger.items(&selection)?;
-    decisions
-        .retain(|item| item.details.texts().chain([&item.text]).any(|text| text.contains(path)));
+    let name = path.rsplit('/').next().unwrap_or(path);
+    let names_it = |text: &String| {
+        text.contains(name) && Summary::new(text).file(path, &[]).verdict == Verdict::Kept
+    };
+    decisions.retain(|item| item.details.texts().chain([&item.text]).any(names_it));
     Ok(decisions)
 }

@@ -3,6 +3,7 @@
 mod completions;
 mod support;
 
+mod capture;
 mod doctor;
 mod install;
 mod questions;

@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use serde::de::{SeqAccess, Visitor, value::SeqAccessDeserializer};
+use serde::de::{SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 use crate::transcripts::Fill;
-use crate::transcripts::json::Raw;
+use crate::transcripts::json::{Few, Raw};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
@@ -148,6 +148,6 @@ impl<'de: 'a, 'a> Visitor<'de> for Content<'a> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, blocks: A) -> Result<Self, A::Error> {
-        Ok(Self { blocks: Vec::deserialize(SeqAccessDeserializer::new(blocks))?, ..self })
+        Ok(Self { blocks: Few(Vec::new()).visit_seq(blocks)?, ..self })
     }
 }

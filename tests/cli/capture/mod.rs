@@ -1,0 +1,55 @@
+//! Reading transcripts: each client's shapes, reading in pieces, finding them, and `files`.
+
+mod claude;
+mod codex;
+mod files;
+mod growth;
+mod ingest;
+
+use std::path::Path;
+
+use crate::support::Sandbox;
+use crate::support::transcript::Transcript;
+
+/// The first column of each row of a query on the ledger.
+fn select(sandbox: &Sandbox, sql: &str) -> Vec<String> {
+    let database = rusqlite::Connection::open(sandbox.database()).unwrap();
+    let mut query = database.prepare(sql).unwrap();
+    query.query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect()
+}
+
+/// Each fact in a few words, such as `prompt mid-turn: Wait` or `write: a.rs`.
+fn recorded(sandbox: &Sandbox) -> Vec<String> {
+    select(
+        sandbox,
+        "SELECT concat_ws(' ', coalesce(body ->> 'role', type), nullif(body ->> 'form', 'plain'))
+             || ': ' || concat(body ->> 'text', body ->> 'path', body ->> 'summary', body ->> 'follows')
+         FROM fact ORDER BY id",
+    )
+}
+
+/// One field of each fact of a type.
+fn field(sandbox: &Sandbox, fact_type: &str, name: &str) -> Vec<String> {
+    let sql = format!(
+        "SELECT concat(body ->> '{name}') FROM fact WHERE type = '{fact_type}' ORDER BY id"
+    );
+    select(sandbox, &sql)
+}
+
+fn tasks(sandbox: &Sandbox) -> Vec<String> {
+    select(
+        sandbox,
+        "SELECT concat(value ->> 'status', ' ', value ->> 'text') FROM task_list, json_each(tasks)",
+    )
+}
+
+fn ingest(sandbox: &Sandbox, path: &Path) -> serde_json::Value {
+    sandbox.json(&["ingest", path.to_str().unwrap()])
+}
+
+/// A new project that has read this transcript.
+fn having_read(transcript: &Transcript) -> Sandbox {
+    let sandbox = Sandbox::new();
+    ingest(&sandbox, &transcript.save(&sandbox.home));
+    sandbox
+}
