@@ -6,6 +6,7 @@ mod completions;
 mod context;
 mod doctor;
 mod files;
+mod import;
 mod ingest;
 mod install;
 mod log;
@@ -14,6 +15,7 @@ mod output;
 mod pin;
 mod questions;
 mod resume;
+mod session;
 mod sweep;
 mod uninstall;
 
@@ -46,6 +48,8 @@ enum Command {
     Notepad(notepad::Args),
     Questions(questions::Args),
     Log(log::Args),
+    Session(session::Args),
+    Import(import::Args),
     Audit(audit::Args),
 
     Install(install::Args),
@@ -70,6 +74,8 @@ pub fn run() -> Result<()> {
         Command::Notepad(args) => notepad::run(args, &context),
         Command::Questions(args) => questions::run(args, &context),
         Command::Log(args) => log::run(args, &context),
+        Command::Session(args) => session::run(args, &context),
+        Command::Import(args) => import::run(args, &context),
         Command::Audit(args) => audit::run(args, &context),
 
         Command::Install(args) => install::run(args, &context),

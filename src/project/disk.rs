@@ -2,8 +2,10 @@
 
 use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
 use std::io::{ErrorKind, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
+
+use tempfile::NamedTempFile;
 
 use crate::error::{Error, OnPath, Result};
 use crate::model::limits;
@@ -45,17 +47,41 @@ pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
     let target = dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let dir = target.parent().filter(|dir| !dir.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let write = || {
-        fs::create_dir_all(dir)?;
-        let mut draft =
-            tempfile::Builder::new().prefix(".ledger-").suffix(".tmp").tempfile_in(dir)?;
-        draft.as_file_mut().write_all(content)?;
+        let draft = draft_in(dir, content)?;
         if let Ok(existing) = fs::metadata(&target) {
             draft.as_file().set_permissions(existing.permissions())?;
         }
-        draft.as_file().sync_all()?;
         draft.persist(&target).map(drop).map_err(|failure| failure.error)
     };
     write().on_path("write", path)
+}
+
+/// Writes a file under the first of the names that is free, never over another, and whole or not
+/// at all.
+pub fn write_new(
+    dir: &Path,
+    names: impl Iterator<Item = String>,
+    content: &[u8],
+) -> Result<PathBuf> {
+    let mut draft = draft_in(dir, content).on_path("write to", dir)?;
+    for path in names.map(|name| dir.join(name)) {
+        match draft.persist_noclobber(&path) {
+            Err(taken) if taken.error.kind() == ErrorKind::AlreadyExists => draft = taken.file,
+            done => {
+                return done.map_err(|failure| failure.error).on_path("write", &path).and(Ok(path));
+            }
+        }
+    }
+    Err(Error::failed(format!("{} has no free name left", dir.display())))
+}
+
+/// A file that is safely on disk, and waits for its name.
+fn draft_in(dir: &Path, content: &[u8]) -> std::io::Result<NamedTempFile> {
+    fs::create_dir_all(dir)?;
+    let mut draft = tempfile::Builder::new().prefix(".ledger-").suffix(".tmp").tempfile_in(dir)?;
+    draft.as_file_mut().write_all(content)?;
+    draft.as_file().sync_all()?;
+    Ok(draft)
 }
 
 pub fn create_private_dir(dir: &Path) -> Result<()> {

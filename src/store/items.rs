@@ -27,7 +27,8 @@ pub struct Selection<'a> {
     pub session: Option<&'a str>,
     /// Stated in this worktree, by hand or by a session that is live at this time.
     pub live_in: Option<(&'a str, Time)>,
-    /// Stated on one of these branches, or on none.
+    /// Stated on one of these branches, or on none. Imported working notes are of no branch's
+    /// present work, bar the questions.
     pub branches: Option<&'a [String]>,
     pub oldest_first: bool,
     pub limit: Option<usize>,
@@ -197,7 +198,8 @@ impl Selection<'_> {
         if let Some(branches) = self.branches {
             conditions.push(
                 "EXISTS (SELECT 1 FROM sighting WHERE sighting.item = item.hash AND
-                     (sighting.branch IS NULL OR sighting.branch IN (SELECT value FROM json_each(?))))"
+                     (sighting.branch IS NULL OR sighting.branch IN (SELECT value FROM json_each(?)))
+                     AND (via != 'import' OR item.tier = 'priority' OR item.kind = 'question'))"
                     .to_owned(),
             );
             values.push(Box::new(json!(branches)));

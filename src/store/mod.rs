@@ -7,6 +7,7 @@ mod facts;
 mod faults;
 mod generated;
 mod guesses;
+mod imports;
 mod items;
 mod open;
 mod questions;
@@ -59,6 +60,13 @@ impl Ledger {
         let value = work()?;
         transaction.commit()?;
         Ok(value)
+    }
+
+    /// Does `work`, and then takes it all back.
+    pub fn rehearse<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let _undone_on_drop =
+            Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?;
+        work()
     }
 
     fn execute(&self, sql: &str, params: impl Params) -> Result<usize> {

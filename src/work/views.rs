@@ -9,6 +9,7 @@ use crate::error::{Error, OnPath, Result};
 use crate::formats::resume;
 use crate::model::{Origin, Time, Via};
 use crate::project::{disk, homes};
+use crate::store::Lines;
 
 /// Where the handoff goes, in order of preference.
 pub const RESUME_PATHS: [&str; 2] = ["RESUME.md", ".claude/RESUME.md"];
@@ -17,6 +18,24 @@ pub const RESUME_PATHS: [&str; 2] = ["RESUME.md", ".claude/RESUME.md"];
 pub enum View {
     Resume,
     Notepad,
+}
+
+impl View {
+    /// The name under which the ledger remembers what it wrote.
+    fn name(self, workspace: &Workspace) -> String {
+        format!("{self} {}", workspace.project.worktree())
+    }
+}
+
+/// The lines last written to each file.
+pub fn generated_lines(workspace: &Workspace) -> Result<Vec<Lines>> {
+    let lines = |view: View| workspace.ledger.generated_lines(&view.name(workspace));
+    [View::Resume, View::Notepad].into_iter().map(lines).collect()
+}
+
+/// Says that the ledger has all of the handoff file's text, so that none is taken for an edit.
+pub fn settle_resume(workspace: &Workspace, text: &str) -> Result<()> {
+    workspace.ledger.remember_generated(&View::Resume.name(workspace), text, "")
 }
 
 /// Brings both files up to date, and names those that are. The ledger already has everything, so
@@ -116,7 +135,7 @@ fn rewrite(workspace: &Workspace, view: View) -> Result<Option<PathBuf>> {
     if current == text {
         return Ok(Some(path));
     }
-    let name = format!("{view} {}", workspace.project.worktree());
+    let name = view.name(workspace);
     workspace.ledger.transaction(|| {
         let mut ours = workspace.ledger.generated_lines(&name)?;
         ours.add(&text);

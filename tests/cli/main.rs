@@ -5,6 +5,8 @@ mod support;
 
 mod capture;
 mod doctor;
+mod import;
 mod install;
 mod questions;
+mod session;
 mod sweep;

@@ -16,7 +16,7 @@ macro_rules! skills {
     };
 }
 
-pub const SKILLS: &[Skill] = skills!["save-before-compact"];
+pub const SKILLS: &[Skill] = skills!["save-before-compact", "save-session", "resume-session"];
 
 impl Skill {
     pub fn file(&self) -> String {

@@ -67,6 +67,11 @@ pub fn find(line: &str) -> Option<Dated<'_>> {
     })
 }
 
+/// The date in a file's name.
+pub fn day_in(file_name: &str) -> Option<Time> {
+    find(file_name)?.time.ok()
+}
+
 fn with_clock(day: NaiveDate, text: &str) -> Option<(Time, &str)> {
     let clock = text.trim_start_matches(['T', 't', ',', ' ']);
     let clock = CLOCKS.iter().find_map(|f| NaiveTime::parse_and_remainder(clock, f).ok());

@@ -2,6 +2,7 @@
 //! by content, and keeps as a note whatever fits no field. `docs/formats.md` describes them.
 
 mod dates;
+mod edits;
 mod notepad;
 mod outline;
 mod record;
@@ -15,10 +16,12 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 
+use super::phrases::joined;
 use crate::model::{Draft, Handoff, Id, Kind, Status, Tier, Time, parse_name};
 
+pub use edits::added;
 pub use record::numbered;
-pub use session::header;
+pub use session::Header;
 pub use standing::{Reference, Standing};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
@@ -59,6 +62,24 @@ pub struct Entry {
     source: String,
 }
 
+/// Lines of text, in which to look for an entry.
+pub struct Passage(HashSet<String>);
+
+impl Passage {
+    pub fn of<'a>(lines: impl Iterator<Item = &'a str>) -> Self {
+        Self(lines.chain([""]).map(outline::key).collect())
+    }
+
+    /// Whether every line that the entry was read from is here.
+    pub fn holds(&self, entry: &Entry) -> bool {
+        entry.source.lines().all(|line| self.has(line))
+    }
+
+    fn has(&self, line: &str) -> bool {
+        self.0.contains(&outline::key(line))
+    }
+}
+
 /// Reads a file in any of the formats. Its name only supplies a date or number that the text lacks.
 pub fn read(text: &str, file_name: &str) -> Option<(Format, Notes)> {
     let text = outline::tidy(text);
@@ -73,16 +94,33 @@ pub fn read(text: &str, file_name: &str) -> Option<(Format, Notes)> {
     } else {
         (Format::DecisionRecord, record::read(&sections, file_name)?)
     };
-    notes.at = notes.at.or_else(|| dates::find(file_name)?.time.ok());
+    notes.at = notes.at.or_else(|| dates::day_in(file_name));
     Some((format, notes))
 }
 
 impl Notes {
-    /// Leaves out each entry that stands, line for line, in `known`.
-    pub fn drop_entries_in(&mut self, known: &str) {
-        let known: HashSet<_> = outline::tidy(known).lines().map(outline::key).collect();
-        let is_new = |line| !(known.contains(&line) || String::is_empty(&line));
-        self.entries.retain(|entry| entry.source.lines().map(outline::key).any(is_new));
+    /// The handoff as a note, in which form it can be searched and outlasts the next handoff.
+    pub fn handoff_note(&self) -> Option<Entry> {
+        let Handoff { goal, state, completed, remaining, next, tests, read_first, files } =
+            &self.handoff;
+        let listed =
+            |parts: &[&String]| joined(&parts.iter().copied().cloned().collect::<Vec<_>>(), " - ");
+        let reading = read_first.iter().map(|reading| listed(&[&reading.path, &reading.why]));
+        let mut lines = vec![
+            ("Handoff", goal.clone()),
+            ("State", state.clone()),
+            ("Completed", joined(completed, "; ")),
+            ("Remaining", joined(remaining, "; ")),
+            ("Next", next.clone()),
+            ("Tests", tests.clone()),
+        ];
+        lines.extend(reading.map(|text| ("Read first", text)));
+        lines.extend(
+            files.iter().map(|file| ("File", listed(&[&file.path, &file.status, &file.note]))),
+        );
+        lines.retain(|(_, text)| !text.is_empty());
+        let text: String = lines.iter().map(|(label, text)| format!("{label}: {text}\n")).collect();
+        (!text.is_empty()).then(|| Entry { draft: working(Kind::Note, &text), ..Entry::default() })
     }
 
     /// Adds an entry, unless it has no words.
@@ -131,12 +169,35 @@ fn split_id(text: &str) -> (&str, Option<&str>) {
 fn labelled(text: &str) -> Option<(Kind, &str)> {
     let (label, rest) = outline::field(text)?;
     let kind = match label.as_str() {
-        "pending" => Kind::Question,
+        "pending" | "open" => Kind::Question,
         "blocked" => Kind::Blocker,
         "to do" | "todo" => Kind::Task,
         _ => parse_name(&label).ok()?,
     };
     Some((kind, rest))
+}
+
+/// An item on one line, as a view gives it: `Failed: what was tried (why) [id]`.
+fn one_line(kind: Kind, line: &str) -> Draft {
+    let text = split_id(line).0;
+    let (kind, text) = labelled(text).unwrap_or((kind, text));
+    let mut draft = working(kind, text);
+    let detail = match kind {
+        Kind::Failed => &mut draft.details.why,
+        Kind::Worked => &mut draft.details.evidence,
+        _ => return draft,
+    };
+    if let Some((text, aside)) = text.strip_suffix(')').and_then(|text| text.split_once(" (")) {
+        (draft.text, *detail) = (text.to_owned(), aside.to_owned());
+    }
+    draft
+}
+
+/// A next step without the `(as of 3 turns ago)` that a view adds.
+fn without_age(next: &str) -> &str {
+    next.strip_suffix(" ago)")
+        .and_then(|next| next.rsplit_once(" (as of "))
+        .map_or(next, |(next, _)| next)
 }
 
 /// Moves a text such as `Reason: …` into the draft, and says whether it was one.

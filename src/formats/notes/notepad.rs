@@ -1,7 +1,7 @@
 //! notepad.md, in our layout and in oh-my-claudecode's.
 
 use super::outline::{self, Point, Section, key, unescaped};
-use super::{Notes, dates, is_placeholder, is_pointer, labelled, take_field};
+use super::{Notes, dates, is_placeholder, is_pointer, labelled, one_line, take_field};
 use crate::model::{Draft, Kind, Tier};
 
 /// The headings of our layout, then those of oh-my-claudecode's, whose MANUAL is permanent.
@@ -14,8 +14,8 @@ const TIERS: [(&str, Tier); 6] = [
     ("manual", Tier::Priority),
 ];
 
-fn tier_of(section: &Section) -> Option<Tier> {
-    let key = key(section.title.split('(').next().unwrap_or_default());
+pub fn tier_named(heading: &str) -> Option<Tier> {
+    let key = key(heading.split('(').next().unwrap_or_default());
     TIERS.iter().find(|(name, _)| *name == key).map(|&(_, tier)| tier)
 }
 
@@ -25,46 +25,44 @@ fn is_title(section: &Section) -> bool {
 
 /// Any document can have one such heading, so it takes two, or one under the title.
 pub fn recognises(sections: &[Section]) -> bool {
-    let tiers = sections.iter().filter(|section| tier_of(section).is_some()).count();
+    let tiers = sections.iter().filter(|section| tier_named(&section.title).is_some()).count();
     tiers + usize::from(sections.iter().any(is_title)) >= 2
 }
 
 pub fn read(sections: &[Section]) -> Notes {
     let mut notes = Notes::default();
-    let start = sections.iter().position(|section| tier_of(section).is_some());
-    let (preamble, rest) = sections.split_at(start.unwrap_or(sections.len()));
-    for section in preamble {
-        match section.level {
-            0 if outline::is_bare_title(&section.body) => {}
-            _ if section.level <= 1 || is_title(section) => {
-                read_loose(&section.body, Tier::Working, &mut notes)
-            }
-            _ => read_entry(section, Tier::Working, &mut notes),
+    let level =
+        sections.iter().find(|section| tier_named(&section.title).is_some()).map(|s| s.level);
+    let tier_of =
+        |section: &Section| tier_named(&section.title).filter(|_| Some(section.level) <= level);
+    let is_top =
+        |section: &Section| tier_of(section).is_some() || section.level == 1 && is_title(section);
+    for group in sections.chunk_by(|_, next| !is_top(next)) {
+        let is_bare_title = group[0].level == 0 && outline::is_bare_title(&group[0].body);
+        let is_layout = is_bare_title && group[1..].iter().all(|section| section.body.is_empty());
+        if !is_layout {
+            read_tier(group, tier_of(&group[0]).unwrap_or(Tier::Working), Kind::Note, &mut notes);
         }
     }
-    let tier_level = rest.first().map_or(0, |section| section.level);
-    let mut tier = Tier::Working;
-    let mut open: Option<Section> = None;
-    for section in rest {
-        let next_tier = tier_of(section).filter(|_| section.level <= tier_level);
-        if let Some(entry) = &mut open
-            && next_tier.is_none()
-            && continues(entry, section)
-        {
-            entry.absorb(section);
-            continue;
-        }
-        open.take().inspect(|entry| read_entry(entry, tier, &mut notes));
-        match next_tier {
-            Some(next) => {
-                tier = next;
-                read_loose(&section.body, tier, &mut notes);
-            }
-            None => open = Some(section.clone()),
-        }
-    }
-    open.inspect(|entry| read_entry(entry, tier, &mut notes));
     notes
+}
+
+/// Reads a tier's own section and those that follow. Loose text with no label is of `kind`.
+pub fn read_tier(sections: &[Section], tier: Tier, kind: Kind, notes: &mut Notes) {
+    let [own, rest @ ..] = sections else { return };
+    read_loose(&own.body, tier, kind, notes);
+    let mut rest = rest.iter().peekable();
+    while let Some(mut entry) = rest.next().cloned() {
+        while let Some(next) = rest.next_if(|next| continues(&entry, next)) {
+            entry.absorb(next);
+        }
+        read_entry(&entry, tier, notes);
+    }
+}
+
+/// A heading line without its marks and timestamp.
+pub fn heading_words(line: &str) -> &str {
+    stamped(line.trim_start_matches('#').trim()).1
 }
 
 /// Under a bare timestamp, headings of any level are part of the entry, until the next timestamp.
@@ -84,14 +82,25 @@ fn stamped(heading: &str) -> (Option<dates::Dated<'_>>, &str) {
     }
 }
 
-/// Text under no entry's heading: a note for each item if it is a list, else one for all of it.
-fn read_loose(body: &str, tier: Tier, notes: &mut Notes) {
+/// Text under no entry's heading: an item for each point of a list, else one for all of it.
+fn read_loose(body: &str, tier: Tier, kind: Kind, notes: &mut Notes) {
     let points = outline::points(body);
-    let is_list = points.iter().all(|point| matches!(point, Point::Item(_)));
-    let texts = if is_list { points.iter().map(Point::text).collect() } else { vec![body.into()] };
+    let lines = || body.lines().filter(|line| !line.is_empty());
+    let texts = if points.iter().all(|point| matches!(point, Point::Item(_))) {
+        points.iter().map(Point::text).collect()
+    } else if lines().all(|line| labelled(line).is_some()) {
+        lines().map(str::to_owned).collect()
+    } else {
+        vec![body.to_owned()]
+    };
     for source in texts.iter().filter(|text| !is_placeholder(text) && !is_pointer(text)) {
-        let (kind, text) = labelled(source).unwrap_or((Kind::Note, source));
-        notes.push(Draft { tier: Some(tier), ..Draft::new(kind, text) }, None, source);
+        let (first, rest) = source.split_once('\n').unwrap_or((source, ""));
+        let mut draft = Draft { tier: Some(tier), ..one_line(kind, first) };
+        let prose = take_fields(rest, &mut draft);
+        if !prose.is_empty() {
+            draft.text.extend(["\n", &prose]);
+        }
+        notes.push(draft, None, source);
     }
 }
 
@@ -123,5 +132,5 @@ fn read_entry(entry: &Section, tier: Tier, notes: &mut Notes) {
 /// Moves lines such as `Reason: …` into the draft, and returns the others.
 fn take_fields(body: &str, draft: &mut Draft) -> String {
     let prose = body.lines().filter(|line| !is_pointer(line) && !take_field(line, draft));
-    prose.map(unescaped).collect::<Vec<_>>().join("\n").trim().to_owned()
+    prose.map(unescaped).collect::<Vec<_>>().join("\n").trim_matches('\n').to_owned()
 }

@@ -146,7 +146,7 @@ impl Record {
 
     /// `ADR 4: Use Postgres`.
     fn name(&self, file_name: &str) -> String {
-        match (self.number(file_name), dates::find(file_name).and_then(|dated| dated.time.ok())) {
+        match (self.number(file_name), dates::day_in(file_name)) {
             (Some((number, title)), _) => format!("ADR {number}: {title}"),
             (None, Some(day)) => format!("ADR of {}: {}", day.date(), self.title),
             (None, None) => self.title.clone(),

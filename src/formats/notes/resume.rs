@@ -1,7 +1,7 @@
 //! RESUME.md: a first line that says so, then labelled lines. Other tools use headings for labels.
 
 use super::outline::{self, Point, Section, field, key, opens_with};
-use super::{Notes, dates, is_placeholder, is_pointer, labelled, split_at_dash, split_id, working};
+use super::{Notes, dates, is_placeholder, is_pointer, one_line, split_at_dash, without_age};
 use crate::model::{Kind, Reading};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -130,7 +130,7 @@ fn read_part(part: Part, text: &str, notes: &mut Notes) {
     match part {
         Part::Goal => outline::append(&mut handoff.goal, text),
         Part::State => outline::append(&mut handoff.state, text),
-        Part::Next => outline::append(&mut handoff.next, text),
+        Part::Next => outline::append(&mut handoff.next, without_age(text)),
         Part::Tests => outline::append(&mut handoff.tests, text),
         Part::Completed => handoff.completed.extend(points),
         Part::Remaining => handoff.remaining.extend(points),
@@ -143,21 +143,18 @@ fn read_part(part: Part, text: &str, notes: &mut Notes) {
 }
 
 fn read_item(kind: Kind, source: &str, notes: &mut Notes) {
-    if let Some(result) = source.strip_prefix("Tests: ") {
-        return outline::append(&mut notes.handoff.tests, result);
-    }
-    let text = split_id(source).0;
-    let (kind, text) = labelled(text).unwrap_or((kind, text));
-    let mut draft = working(kind, text);
-    let aside = text.strip_suffix(')').and_then(|text| text.split_once(" ("));
-    match (kind, aside) {
-        (Kind::Failed, Some((text, why))) => {
-            (draft.text, draft.details.why) = (text.into(), why.into())
+    match field(source) {
+        Some((label, result)) if label == "tests" => {
+            outline::append(&mut notes.handoff.tests, result)
         }
-        (Kind::Worked, Some((text, proof))) => {
-            (draft.text, draft.details.evidence) = (text.into(), proof.into())
-        }
-        _ => {}
+        _ => notes.push(one_line(kind, source), None, source),
     }
-    notes.push(draft, None, source);
+}
+
+/// The kind of what is listed under a line such as `Open:`, and the line's own text.
+pub fn label(line: &str) -> Option<(Kind, &str)> {
+    opening(line, false).map(|(part, text)| match part {
+        Part::Items(kind) => (kind, text),
+        _ => (Kind::Note, text),
+    })
 }

@@ -1,9 +1,12 @@
 //! Session files: eight sections that tell a fresh chat where a session left off.
 
 use super::outline::{self, Point, Section, field, key, opens_with, unescaped};
-use super::{Notes, dates, is_placeholder, labelled, split_at_dash, split_id, take_field, working};
+use super::{
+    Notes, dates, is_placeholder, labelled, split_at_dash, split_id, take_field, without_age,
+    working,
+};
 use crate::formats::session_file::{GIT_LABEL, NOT_RUN, Part};
-use crate::model::{Draft, FileNote, Kind};
+use crate::model::{Draft, FileNote, Kind, Time};
 
 /// The words that open each heading, as templates and their users spell them.
 const HEADINGS: &[(Part, &[&str])] = &[
@@ -46,12 +49,33 @@ pub fn recognises(sections: &[Section]) -> bool {
     found.len() >= LEAST_HEADINGS && found.iter().any(|section| section.key().contains("what "))
 }
 
-/// The fields above the first section, such as `project` and `branch`.
-pub fn header(text: &str) -> Vec<(String, String)> {
-    let sections = outline::sections(&outline::tidy(text));
-    let preamble = sections.iter().take_while(|section| part_of(section).is_none());
-    let fields = preamble.flat_map(|section| section.body.lines()).filter_map(field);
-    fields.map(|(label, value)| (label, value.trim_matches('`').to_owned())).collect()
+/// When and where a session file was saved, as far as it says.
+#[derive(Debug, Default)]
+pub struct Header {
+    pub at: Option<Time>,
+    pub project: Option<String>,
+    pub branch: Option<String>,
+    pub commit: Option<String>,
+}
+
+impl Header {
+    /// Nothing if the text is not a session file.
+    pub fn read(text: &str, file_name: &str) -> Option<Self> {
+        let sections = outline::sections(&outline::tidy(text));
+        let preamble = || sections.iter().take_while(|section| part_of(section).is_none());
+        let value = |name: &str| {
+            let mut fields = preamble().flat_map(|section| section.body.lines()).filter_map(field);
+            fields.find(|(label, _)| label == name).map(|(_, value)| value.replace('`', ""))
+        };
+        let mut notes = Notes::default();
+        preamble().for_each(|section| read_preamble(section, &mut notes));
+        recognises(&sections).then(|| Self {
+            at: notes.at.or_else(|| dates::day_in(file_name)),
+            project: value("project"),
+            branch: value("branch"),
+            commit: value("commit"),
+        })
+    }
 }
 
 pub fn read(sections: &[Section]) -> Notes {
@@ -103,7 +127,9 @@ fn read_part(head: &Section, subsections: &[Section], notes: &mut Notes) {
         _ if whole.body.is_empty() || is_placeholder(&whole.body) => {}
         None => notes.keep(&whole.markdown()),
         Some(Part::Building) => read_building(&whole.body, notes),
-        Some(Part::Next) => outline::append(&mut notes.handoff.next, unescaped(&whole.body)),
+        Some(Part::Next) => {
+            outline::append(&mut notes.handoff.next, without_age(unescaped(&whole.body)))
+        }
         Some(part) => {
             let mut points = outline::points(&head.body);
             points.extend(subsections.iter().flat_map(subsection_points));

@@ -1,0 +1,73 @@
+use std::path::PathBuf;
+
+use super::Context;
+use super::output::{FAINT, paint};
+use crate::error::Result;
+use crate::model::Kind;
+use crate::text::{counted, inline};
+use crate::work::import::{self, Counts, FileReport, Report};
+
+/// Bring in notes that you already have, or an export
+///
+/// Reads RESUME.md, notepad.md (oh-my-claudecode's too), session files, decision records (Nygard or
+/// MADR) and the output of `ledger export`, and tells them apart by content. Importing twice adds
+/// nothing.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  ledger import docs/adr .omc/notepad.md")]
+pub struct Args {
+    /// Files, or folders to search
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Say what would be added, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<()> {
+    let paths: Vec<_> = args.paths.iter().map(|path| context.path(path)).collect();
+    let report = context.work(|workspace| import::run(workspace, &paths, args.dry_run))?;
+    context.print(&report, || text(&report, args.dry_run))
+}
+
+fn text(report: &Report, dry_run: bool) -> String {
+    let mut lines: Vec<_> = report.files.iter().map(file_line).collect();
+    lines.extend(
+        report
+            .skipped
+            .iter()
+            .map(|file| paint(FAINT, format!("Skipped: {}", inline(&file.reason)))),
+    );
+    let total = format!("{}: {}.", counted(report.files.len(), "file"), counts(report.counts));
+    let has_news = report.counts.added + report.counts.updated > 0;
+    if dry_run {
+        lines.push(format!("Would import {total} Nothing was changed."));
+    } else if has_news {
+        lines.push(format!("Imported {total} `ledger query` searches them."));
+        lines.extend(report.handoff.iter().map(|path| {
+            format!("The handoff is now that of {}; `ledger resume` shows it.", inline(path))
+        }));
+    } else {
+        lines.push("Nothing new: the ledger already has all of it.".to_owned());
+    }
+    lines.join("\n")
+}
+
+fn file_line(file: &FileReport) -> String {
+    let kind = |(kind, &count): (&Kind, &usize)| match kind {
+        Kind::Feedback | Kind::Setup | Kind::Failed | Kind::Worked | Kind::Untried => {
+            format!("{count} {kind}")
+        }
+        _ => counted(count, kind.into()),
+    };
+    let kinds: String = file.kinds.iter().map(|entry| format!(", {}", kind(entry))).collect();
+    format!("{}: {}{kinds} ({})", inline(&file.path), file.format, counts(file.counts))
+}
+
+fn counts(Counts { added, updated, known }: Counts) -> String {
+    let parts = [(added, "new"), (updated, "updated"), (known, "already known")];
+    let parts =
+        parts.iter().filter(|(count, _)| *count > 0).map(|(count, word)| format!("{count} {word}"));
+    Some(parts.collect::<Vec<_>>().join(", "))
+        .filter(|text| !text.is_empty())
+        .unwrap_or("empty".to_owned())
+}
