@@ -52,7 +52,9 @@ pub fn refusal(faults: &[String]) -> Error {
 
 /// All that can be read of a document, and the faults of the rest.
 pub fn salvage(text: &str) -> (SweepDocument, Vec<String>) {
-    let text = crate::text::inert(text);
+    // JSON lets these stand in a string, where a newline may not.
+    let text = text.replace(['\u{85}', '\u{2028}', '\u{2029}'], " ");
+    let text = crate::text::inert(&text);
     let (skipped, body) = unwrap(&text);
     let mut faults = Vec::new();
     let entries = if body.trim_start().starts_with(['{', '[']) {
