@@ -5,6 +5,7 @@ mod audit;
 mod completions;
 mod context;
 mod doctor;
+mod export;
 mod files;
 mod import;
 mod ingest;
@@ -52,6 +53,8 @@ enum Command {
     Import(import::Args),
     Audit(audit::Args),
 
+    Export(export::Args),
+
     Install(install::Args),
     Uninstall(uninstall::Args),
     Doctor(doctor::Args),
@@ -77,6 +80,8 @@ pub fn run() -> Result<()> {
         Command::Session(args) => session::run(args, &context),
         Command::Import(args) => import::run(args, &context),
         Command::Audit(args) => audit::run(args, &context),
+
+        Command::Export(args) => export::run(args, &context),
 
         Command::Install(args) => install::run(args, &context),
         Command::Uninstall(args) => uninstall::run(args, &context),

@@ -22,11 +22,16 @@ pub fn paint(style: Style, text: impl Display) -> String {
 /// Prints text with a final newline. Styles are dropped for a pipe, or under `NO_COLOR`.
 pub fn print(text: &str) -> Result<()> {
     let newline = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
-    match write!(anstream::stdout().lock(), "{text}{newline}") {
+    is_heard(write!(anstream::stdout().lock(), "{text}{newline}")).map(drop)
+}
+
+/// Whether anyone is still reading, given the outcome of a write to stdout.
+pub fn is_heard(written: std::io::Result<()>) -> Result<bool> {
+    match written {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             Err(Error::failed(format!("cannot print: {error}")))
         }
-        _ => Ok(()),
+        written => Ok(written.is_ok()),
     }
 }
 

@@ -1,5 +1,7 @@
 //! Text in and out: the sweep document, the generated files, and what agents and people are shown.
 
+pub mod decision_log;
+pub mod export;
 pub mod known;
 pub mod notepad;
 pub mod notes;

@@ -15,7 +15,9 @@ pub struct Fact {
     pub body: Body,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[derive(
+    Debug, Clone, PartialEq, Serialize, Deserialize, strum::IntoStaticStr, strum::VariantNames,
+)]
 #[serde(tag = "type", content = "body", rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Body {
@@ -103,6 +105,18 @@ impl Body {
             Self::Sighting(sighting) => Some(sighting.item),
             Self::Mark(mark) => Some(mark.item),
             _ => None,
+        }
+    }
+
+    /// What ranks it above earlier facts of its sort, in place of a clock.
+    pub fn counter(&self) -> u32 {
+        match self {
+            Self::Sighting(sighting) => sighting.revision,
+            Self::Mark(Mark { counter, .. }) | Self::Tombstone(Tombstone { counter, .. }) => {
+                *counter
+            }
+            Self::Sweep(sweep) => sweep.counter,
+            _ => 0,
         }
     }
 

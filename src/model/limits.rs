@@ -20,3 +20,6 @@ pub const LINE_BYTES: usize = 16 << 20;
 
 /// Entries read of any list in a transcript line: blocks, questions, options or tasks.
 pub const LIST_ENTRIES: usize = 500;
+
+/// A counter in a fact from outside. Half the range stays free, so that it can always be outranked.
+pub const COUNTER: u32 = u32::MAX / 2;

@@ -3,6 +3,7 @@
 pub mod audit;
 mod captured;
 mod draft;
+mod envelope;
 mod fact;
 mod guess;
 mod id;
@@ -18,6 +19,7 @@ pub mod when;
 pub use captured::{Ask, Compaction, FileWrite, Form, Message, Recorded, Restore, Role, Thread};
 pub use captured::{Task, TaskStatus};
 pub use draft::Draft;
+pub use envelope::{Admitted, Envelope};
 pub use fact::{Body, Fact, Tombstone};
 pub use guess::{Confidence, Guess};
 pub use id::Id;

@@ -8,23 +8,97 @@ use serde_json::Value;
 use super::Ledger;
 use super::columns::Json;
 use crate::error::Result;
-use crate::model::{Body, Fact, Id, Session, Tombstone};
+use crate::model::{Body, Envelope, Fact, Id, Session, Status, Tombstone};
 
 impl Ledger {
     /// Adds the fact unless it is already here or has been forgotten; says whether it did.
     pub fn append(&self, fact: &Fact) -> Result<bool> {
+        self.append_as(fact, || fact.body.json())
+    }
+
+    /// [`append`](Self::append), storing content that may have more fields than `fact` knows.
+    pub fn append_as(&self, fact: &Fact, json: impl FnOnce() -> String) -> Result<bool> {
+        let type_name = fact.body.type_name();
         self.transaction(|| {
-            if self.holds(fact.id)? || self.is_barred(fact)? {
+            let sql = "SELECT 1 FROM fact WHERE hash = ? AND type = ? AND version = ?";
+            if self.number(sql, params![fact.id, type_name, Fact::VERSION])? > 0
+                || self.is_barred(fact)?
+            {
                 return Ok(false);
             }
+            // A carried fact's hash cannot be checked, so it gives way to one whose hash can.
             self.execute(
-                "INSERT INTO fact (hash, type, version, at, body) VALUES (?, ?, ?, ?, ?)",
-                params![fact.id, fact.body.type_name(), Fact::VERSION, fact.at, fact.body.json()],
+                "REPLACE INTO fact (hash, type, version, at, body) VALUES (?, ?, ?, ?, ?)",
+                params![fact.id, type_name, Fact::VERSION, fact.at, json()],
             )?;
             self.derive(self.connection.last_insert_rowid(), fact)?;
             self.appended.set(self.appended.get() + 1);
             Ok(true)
         })
+    }
+
+    /// Keeps a fact from a later release, untouched; says whether it was new.
+    pub fn carry(&self, envelope: &Envelope) -> Result<bool> {
+        let Envelope { id, type_name, version, at, body } = envelope;
+        let is_new = !self.is_forgotten(*id)?
+            && self.execute(
+                "INSERT OR IGNORE INTO fact (hash, type, version, at, body) VALUES (?, ?, ?, ?, ?)",
+                params![id, type_name, version, at, body.get()],
+            )? > 0;
+        self.appended.set(self.appended.get() + u64::from(is_new));
+        Ok(is_new)
+    }
+
+    /// One transaction in which items are derived once, at the end, however many facts they get.
+    pub fn in_bulk<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.transaction(|| {
+            let start = self.last_row()?;
+            self.is_in_bulk.set(true);
+            let value = work();
+            self.is_in_bulk.set(false);
+            let value = value?;
+            self.items_touched(start)?.into_iter().try_for_each(|id| self.derive_item(id))?;
+            Ok(value)
+        })
+    }
+
+    /// The local number of the latest fact. Every later one gets a higher number.
+    pub fn last_row(&self) -> Result<i64> {
+        Ok(self.row("SELECT coalesce(max(id), 0) FROM fact", [], |row| row.get(0))?.unwrap_or(0))
+    }
+
+    /// The items with a fact that came after that row, in the order in which they came themselves.
+    pub fn items_touched(&self, after: i64) -> Result<Vec<Id>> {
+        self.rows(
+            "SELECT hash FROM fact WHERE hash IN (
+                 SELECT item FROM sighting WHERE id > ?1 UNION ALL SELECT item FROM mark WHERE id > ?1
+                 UNION ALL SELECT hash FROM fact WHERE id > ?1 AND type = 'item')
+             ORDER BY +id",
+            [after],
+            |row| row.get(0),
+        )
+    }
+
+    /// Visits every fact, by time and then by hash, for as long as `visit` says to go on.
+    pub fn each_fact(&self, mut visit: impl FnMut(Envelope) -> Result<bool>) -> Result<()> {
+        // Sorting the numbers alone keeps the text out of SQLite's temporary files.
+        let mut order = self.connection.prepare("SELECT id FROM fact ORDER BY at, hash")?;
+        for row in order.query_map([], |row| row.get(0))? {
+            if let Some(envelope) = self.envelope(row?)?
+                && !visit(envelope)?
+            {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// An item's sightings and marks, whether or not its text is here.
+    pub fn facts_about(&self, item: Id) -> Result<Vec<Fact>> {
+        let sql = "SELECT hash FROM fact WHERE id IN
+                       (SELECT id FROM sighting WHERE item = ?1 UNION ALL SELECT id FROM mark WHERE item = ?1)";
+        let ids = self.rows(sql, [item], |row| row.get(0))?;
+        ids.into_iter().filter_map(|id| self.fact(id).transpose()).collect()
     }
 
     pub fn holds(&self, id: Id) -> Result<bool> {
@@ -47,7 +121,7 @@ impl Ledger {
     pub fn ids_in(&self, range: &RangeInclusive<Id>) -> Result<Vec<Id>> {
         self.rows(
             "SELECT hash FROM fact WHERE hash BETWEEN ?1 AND ?2
-                 AND type IN ('item', 'message', 'sweep', 'compaction')
+                 AND type IN ('item', 'message', 'sweep', 'compaction') AND version = 1
              UNION SELECT hash FROM guess WHERE hash BETWEEN ?1 AND ?2 LIMIT 10",
             [range.start(), range.end()],
             |row| row.get(0),
@@ -64,7 +138,28 @@ impl Ledger {
         Ok(Tombstone { target, counter: counter.saturating_add(1), lifted })
     }
 
+    pub(super) fn envelope(&self, row: i64) -> Result<Option<Envelope>> {
+        self.row("SELECT hash, type, version, at, body FROM fact WHERE id = ?", [row], |row| {
+            let body = row.get::<_, Json<_>>(4)?.0;
+            Ok(Envelope {
+                id: row.get(0)?,
+                type_name: row.get(1)?,
+                version: row.get(2)?,
+                at: row.get(3)?,
+                body,
+            })
+        })
+    }
+
     fn is_barred(&self, fact: &Fact) -> Result<bool> {
+        match &fact.body {
+            // These say only that something is gone.
+            Body::Tombstone(_) => return Ok(false),
+            Body::Mark(mark) if mark.status == Status::Deleted && mark.answer.is_empty() => {
+                return Ok(false);
+            }
+            _ => {}
+        }
         let subjects = [Some(fact.id), fact.body.item(), fact.body.session().map(Session::id)];
         for subject in subjects.into_iter().flatten() {
             if self.is_forgotten(subject)? {
@@ -74,7 +169,7 @@ impl Ledger {
         Ok(false)
     }
 
-    fn derive(&self, row: i64, fact: &Fact) -> Result<()> {
+    pub(super) fn derive(&self, row: i64, fact: &Fact) -> Result<()> {
         self.derive_session(row, fact)?;
         match &fact.body {
             Body::Item(_) => self.derive_item(fact.id),

@@ -65,7 +65,8 @@ impl Ledger {
     }
 
     pub fn history(&self, id: Id) -> Result<Option<History>> {
-        let sql = format!("SELECT {RECORDED} FROM fact WHERE hash = ? AND type = 'item'");
+        let sql =
+            format!("SELECT {RECORDED} FROM fact WHERE hash = ? AND type = 'item' AND version = 1");
         let Some(identity) = self.row(&sql, [id], recorded)? else { return Ok(None) };
         let sql = format!("SELECT {RECORDED} FROM sighting JOIN fact USING (id) WHERE item = ?");
         Ok(Some(History {
@@ -127,6 +128,9 @@ impl Ledger {
 
     /// Facts arrive in any order, so an item gets its row once it has both its text and a sighting.
     pub(super) fn derive_item(&self, id: Id) -> Result<()> {
+        if self.is_in_bulk.get() {
+            return Ok(());
+        }
         let Some(history) = self.history(id)?.filter(|history| !history.sightings.is_empty())
         else {
             return Ok(());

@@ -33,6 +33,8 @@ pub struct Ledger {
     /// None for a ledger that lives in memory.
     dir: Option<PathBuf>,
     appended: Cell<u64>,
+    /// Set while items wait to be derived once, after many facts.
+    is_in_bulk: Cell<bool>,
 }
 
 impl Ledger {

@@ -60,7 +60,12 @@ impl Ledger {
 
     fn on(connection: Connection, dir: Option<&Path>) -> Self {
         connection.set_prepared_statement_cache_capacity(64);
-        Self { connection, dir: dir.map(Path::to_owned), appended: Cell::new(0) }
+        Self {
+            connection,
+            dir: dir.map(Path::to_owned),
+            appended: Cell::new(0),
+            is_in_bulk: Cell::new(false),
+        }
     }
 }
 

@@ -3,11 +3,13 @@
 pub mod audit;
 pub mod capture;
 pub mod edits;
+pub mod export;
 pub mod files;
 pub mod guesses;
 pub mod handoff;
 pub mod import;
 pub mod instructions;
+mod intake;
 pub mod items;
 pub mod log;
 pub mod lookup;

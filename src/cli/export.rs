@@ -1,0 +1,39 @@
+use std::io::{self, BufWriter, Write};
+
+use super::{Context, output};
+use crate::error::Result;
+use crate::work::export;
+
+/// Print the whole ledger as JSON Lines, which `import` reads back, or as a decision log
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  ledger export > ledger.jsonl\n  ledger export --format markdown > DECISIONS.md"
+)]
+pub struct Args {
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    format: Format,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    /// Everything, captured messages included
+    #[default]
+    Jsonl,
+    /// Decisions, rules and failed approaches, to commit and review
+    #[value(alias = "md")]
+    Markdown,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<()> {
+    context.work(|workspace| match args.format {
+        Format::Markdown => {
+            let log = export::decision_log(workspace)?;
+            context.print(&serde_json::json!({ "markdown": log }), || log.clone())
+        }
+        Format::Jsonl => {
+            let mut stdout = BufWriter::with_capacity(64 << 10, io::stdout().lock());
+            export::lines(workspace, |line| output::is_heard(stdout.write_all(line.as_bytes())))?;
+            output::is_heard(stdout.flush()).map(drop)
+        }
+    })
+}

@@ -1,0 +1,122 @@
+//! Takes in facts from outside, in any order: the merge behind `import` and `sync`.
+
+use std::collections::{BTreeMap, HashSet};
+
+use serde::Serialize;
+
+use crate::error::Result;
+use crate::model::{Admitted, Body, Envelope, Fact, Id, Session, Time};
+use crate::store::Ledger;
+
+/// What became of the facts.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+pub struct Counts {
+    pub added: usize,
+    pub known: usize,
+    /// Left out, because what they are about has been forgotten here.
+    pub forgotten: usize,
+}
+
+pub struct Intake<'a> {
+    ledger: &'a Ledger,
+    counts: Counts,
+    /// By target. They wait until the end, so that the order of the facts does not matter.
+    tombstones: BTreeMap<Id, Vec<Admitted>>,
+    /// The items whose text had to be cleaned, by their old and their new id.
+    renamed: Vec<(Id, Id)>,
+}
+
+/// Runs `feed` in one transaction. Gives the counts, and the things that were forgotten elsewhere
+/// but are held here: nothing from outside erases.
+pub fn merge(
+    ledger: &Ledger,
+    feed: impl FnOnce(&mut Intake) -> Result<()>,
+) -> Result<(Counts, Vec<Id>)> {
+    ledger.in_bulk(|| {
+        let mut intake = Intake {
+            ledger,
+            counts: Counts::default(),
+            tombstones: BTreeMap::new(),
+            renamed: Vec::new(),
+        };
+        feed(&mut intake)?;
+        intake.follow_renames()?;
+        let spared = intake.settle_tombstones()?;
+        Ok((intake.counts, spared))
+    })
+}
+
+impl Intake<'_> {
+    /// `admitted` is what [`Envelope::admit`] made of the envelope.
+    pub fn take(&mut self, envelope: &Envelope, admitted: Option<Admitted>) -> Result<()> {
+        let Some(admitted) = admitted else {
+            return self.count(envelope.id, self.ledger.carry(envelope)?);
+        };
+        match &admitted.fact.body {
+            Body::Tombstone(tombstone) => {
+                self.tombstones.entry(tombstone.target).or_default().push(admitted);
+                return Ok(());
+            }
+            Body::Item(_) if admitted.fact.id != envelope.id => {
+                self.renamed.push((envelope.id, admitted.fact.id))
+            }
+            _ => {}
+        }
+        self.append(&admitted)
+    }
+
+    fn append(&mut self, Admitted { fact, json }: &Admitted) -> Result<()> {
+        self.count(fact.id, self.ledger.append_as(fact, || json.clone())?)
+    }
+
+    fn count(&mut self, id: Id, was_added: bool) -> Result<()> {
+        match was_added {
+            true => self.counts.added += 1,
+            false if self.ledger.holds(id)? => self.counts.known += 1,
+            false => self.counts.forgotten += 1,
+        }
+        Ok(())
+    }
+
+    /// Says again, of each item under its new id, all that was said of it under the old one.
+    fn follow_renames(&self) -> Result<()> {
+        for &(old, new) in &self.renamed {
+            for Fact { mut body, at, .. } in self.ledger.facts_about(old)? {
+                match &mut body {
+                    Body::Sighting(sighting) => sighting.item = new,
+                    Body::Mark(mark) => mark.item = new,
+                    _ => continue,
+                }
+                self.ledger.append(&Fact::new(body, at))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn settle_tombstones(&mut self) -> Result<Vec<Id>> {
+        let mut spared = Vec::new();
+        if self.tombstones.is_empty() {
+            return Ok(spared);
+        }
+        let sessions = self.ledger.sessions(Time(i64::MIN))?;
+        let sessions: HashSet<_> =
+            sessions.iter().map(|session| Session::id(&session.name)).collect();
+        let lifts =
+            |admitted: &Admitted| matches!(&admitted.fact.body, Body::Tombstone(own) if own.lifted);
+        for (target, mut group) in std::mem::take(&mut self.tombstones) {
+            let winner = group.iter().max_by_key(|own| (own.fact.body.counter(), !lifts(own)));
+            let forgets = winner.is_some_and(|winner| !lifts(winner));
+            if self.ledger.is_forgotten(target)? {
+                // Only an `add` here brings back what was forgotten here.
+                let before = group.len();
+                group.retain(|own| !lifts(own) || self.ledger.holds(own.fact.id).unwrap_or(false));
+                self.counts.forgotten += before - group.len();
+            } else if forgets && (self.ledger.holds(target)? || sessions.contains(&target)) {
+                spared.push(target);
+                continue;
+            }
+            group.iter().try_for_each(|tombstone| self.append(tombstone))?;
+        }
+        Ok(spared)
+    }
+}
