@@ -161,9 +161,17 @@ CREATE INDEX guess_by_standing ON guess (kind, status, at);
 
 ------------------------------------------------------------------------------------------ Search
 
+-- The text comes already split and stemmed, and only its tokens are kept.
 CREATE VIRTUAL TABLE item_search USING fts5 (
-    title, body, content = '', contentless_delete = 1, tokenize = 'porter unicode61'
+    title, body, content = '', contentless_delete = 1, tokenize = "ascii tokenchars '+#'"
 );
+CREATE VIRTUAL TABLE message_search USING fts5 (
+    body, content = '', contentless_delete = 1, tokenize = "ascii tokenchars '+#'"
+);
+
+CREATE INDEX item_by_time ON item (last_at, id, kind, status);
+CREATE INDEX item_by_scope ON item (scope) WHERE scope != '';
+CREATE INDEX captured_messages ON captured (at) WHERE kind IN ('prompt', 'reply');
 
 ------------------------------------------------------------------------------------ This machine
 

@@ -14,9 +14,11 @@ mod log;
 mod notepad;
 mod output;
 mod pin;
+mod query;
 mod questions;
 mod resume;
 mod session;
+mod show;
 mod sweep;
 mod uninstall;
 
@@ -45,6 +47,8 @@ enum Command {
     Unpin(pin::Unpin),
     Delete(pin::Delete),
 
+    Query(query::Args),
+    Show(show::Args),
     Resume(resume::Args),
     Notepad(notepad::Args),
     Questions(questions::Args),
@@ -73,6 +77,8 @@ pub fn run() -> Result<()> {
         Command::Unpin(args) => pin::run(&args.ids, Tier::Working, &context),
         Command::Delete(args) => pin::delete(&args.ids, &context),
 
+        Command::Query(args) => query::run(args, &context),
+        Command::Show(args) => show::run(args, &context),
         Command::Resume(args) => resume::run(args, &context),
         Command::Notepad(args) => notepad::run(args, &context),
         Command::Questions(args) => questions::run(args, &context),

@@ -1,11 +1,12 @@
 //! Writing to the terminal: colour where it is wanted, lines that fit, and a quiet closed pipe.
 
-use std::fmt::Display;
 use std::io::{ErrorKind, Write};
 
 use anstyle::{AnsiColor, Style};
 
 use crate::error::{Error, Result};
+use crate::formats::hits::Look;
+pub use crate::formats::hits::paint;
 use crate::model::Item;
 use crate::text::{inert, inline};
 
@@ -15,8 +16,9 @@ pub const FAINT: Style = Style::new().dimmed();
 pub const GOOD: Style = AnsiColor::Green.on_default();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 
-pub fn paint(style: Style, text: impl Display) -> String {
-    format!("{style}{text}{style:#}")
+/// The terminal's styles and width, for the views that an agent gets plain.
+pub fn look() -> Look {
+    Look { width: width(), id: ID, strong: STRONG, faint: FAINT }
 }
 
 /// Prints text with a final newline. Styles are dropped for a pipe, or under `NO_COLOR`.

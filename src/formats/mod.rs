@@ -2,6 +2,7 @@
 
 pub mod decision_log;
 pub mod export;
+pub mod hits;
 pub mod known;
 pub mod notepad;
 pub mod notes;
@@ -10,4 +11,5 @@ pub mod phrases;
 pub mod receipt;
 pub mod resume;
 pub mod session_file;
+pub mod shown;
 pub mod sweep;

@@ -9,6 +9,9 @@ pub const DOCUMENT_BYTES: usize = 4 << 20;
 /// Entries of every sort in one sweep. A long session gives about forty.
 pub const SWEEP_ENTRIES: usize = 10_000;
 
+/// Characters in one search. A pasted error message has a few hundred.
+pub const QUERY_CHARS: usize = 10_000;
+
 /// Characters kept of one captured message. Anything longer is a paste, so its ends are kept.
 pub const MESSAGE_CHARS: usize = 32_000;
 

@@ -10,6 +10,7 @@ mod id;
 mod item;
 mod kinds;
 pub mod limits;
+pub mod search;
 mod session;
 mod statement;
 mod sweep;

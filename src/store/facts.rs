@@ -176,7 +176,11 @@ impl Ledger {
             Body::Sighting(sighting) => self.derive_sighting(row, sighting),
             Body::Mark(mark) => self.derive_mark(row, mark),
             Body::Sweep(sweep) => self.derive_sweep(row, sweep),
-            Body::Message(_) | Body::Write(_) | Body::Compaction(_) | Body::Restore(_) => {
+            Body::Message(message) => {
+                self.index_message(row, message)?;
+                self.derive_captured(row, fact)
+            }
+            Body::Write(_) | Body::Compaction(_) | Body::Restore(_) => {
                 self.derive_captured(row, fact)
             }
             Body::Tombstone(tombstone) => self.derive_tombstone(tombstone),

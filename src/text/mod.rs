@@ -8,6 +8,7 @@ pub mod instructions;
 mod normalise;
 pub mod questions;
 mod redact;
+pub mod search;
 pub mod sentences;
 pub mod verdict;
 pub mod words;

@@ -1,0 +1,16 @@
+use super::{Context, output};
+use crate::error::Result;
+use crate::work::show;
+
+/// Show an item, message, sweep or compaction in full, with its history
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  ledger show 4be1c07a")]
+pub struct Args {
+    /// Its id, or the first four or more characters
+    id: String,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<()> {
+    let shown = context.work(|workspace| show::show(workspace, &args.id))?;
+    context.print(&shown, || shown.render(&output::look()))
+}

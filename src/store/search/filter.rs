@@ -1,0 +1,113 @@
+//! A search's filter as SQL.
+
+use rusqlite::types::Value;
+use serde_json::json;
+
+use super::rank::expression;
+use crate::model::Time;
+use crate::model::search::Filter;
+use crate::text::search::Term;
+
+/// A `WHERE` clause, and the values of its parameters in order.
+#[derive(Clone)]
+pub(super) struct Conditions {
+    pub sql: String,
+    pub values: Vec<Value>,
+}
+
+impl Conditions {
+    pub fn new() -> Self {
+        Self { sql: "true".to_owned(), values: Vec::new() }
+    }
+
+    pub fn and(mut self, sql: &str, values: impl IntoIterator<Item = Value>) -> Self {
+        self.sql = format!("{} AND ({sql})", self.sql);
+        self.values.extend(values);
+        self
+    }
+
+    /// Adds a condition if there is a value, which every parameter of it takes.
+    pub fn and_if(self, sql: &str, value: Option<impl Into<Value>>) -> Self {
+        match value {
+            Some(value) => self.and(sql, vec![value.into(); sql.matches('?').count()]),
+            None => self,
+        }
+    }
+
+    /// For the table `item`.
+    pub fn items(filter: &Filter) -> Self {
+        let kinds = filter.kinds();
+        let conditions = Self::new()
+            .and_if(
+                "+item.kind IN (SELECT value FROM json_each(?))",
+                (!kinds.is_empty()).then(|| json!(kinds).to_string()),
+            )
+            .and_if("item.last_at >= ?", since(filter))
+            .and_if(
+                &format!("item.hash IN (SELECT item FROM sighting WHERE session IN ({SESSIONS}))"),
+                filter.session.clone(),
+            )
+            .and_if(
+                "item.id IN (SELECT id FROM fact WHERE hash IN
+                     (SELECT item FROM sighting WHERE branch = ?))",
+                filter.branch.clone(),
+            );
+        let conditions = match &filter.file {
+            // It names the path, or holds for a folder that the path is in.
+            Some(path) => conditions.and(
+                "item.id IN (
+                     SELECT id FROM item_search CROSS JOIN item ON id = item_search.rowid
+                     WHERE item_search MATCH ? AND instr(text || details || scope, ?)
+                     UNION ALL SELECT id FROM item WHERE scope != '' AND instr(? || '/', scope || '/') = 1)",
+                [mention(path), path.clone().into(), path.clone().into()],
+            ),
+            None => conditions,
+        };
+        match filter.with_ended {
+            true => conditions,
+            false => conditions.and("+item.status IN ('active', 'open', 'snoozed')", []),
+        }
+    }
+
+    /// For the table `captured`.
+    pub fn messages(filter: &Filter) -> Self {
+        let roles = filter.roles();
+        let conditions = Self::new()
+            .and("captured.kind IN ('prompt', 'reply')", [])
+            .and_if(
+                "+captured.kind = ?",
+                (roles.len() == 1).then(|| <&str>::from(roles[0]).to_owned()),
+            )
+            .and_if("captured.at >= ?", since(filter))
+            .and_if(&format!("captured.session IN ({SESSIONS})"), filter.session.clone())
+            .and_if("captured.branch = ?", filter.branch.clone());
+        let Some(path) = &filter.file else { return conditions };
+        // It names the path, or it opens or closes a turn that wrote there.
+        conditions.and(
+            "captured.id IN (
+                 WITH written AS MATERIALIZED (
+                     SELECT session, at FROM captured
+                     WHERE kind = 'write' AND path BETWEEN ? AND ? || '0' AND instr(path || '/', ? || '/') = 1)
+                 SELECT (SELECT id FROM captured WHERE session = written.session AND kind = 'prompt'
+                         AND at <= written.at ORDER BY at DESC) FROM written
+                 UNION ALL
+                 SELECT (SELECT id FROM captured WHERE session = written.session AND kind = 'reply'
+                         AND at >= written.at ORDER BY at) FROM written
+                 UNION ALL
+                 SELECT id FROM message_search CROSS JOIN fact ON id = message_search.rowid
+                 WHERE message_search MATCH ? AND instr(fact.body, ?))",
+            vec![path.clone().into(); 3].into_iter().chain([mention(path), path.clone().into()]),
+        )
+    }
+}
+
+/// The sessions whose id starts with the parameter.
+const SESSIONS: &str = "SELECT name FROM session WHERE name BETWEEN ? AND ? || char(0x10ffff)";
+
+fn since(filter: &Filter) -> Option<i64> {
+    filter.since.map(|Time(milliseconds)| milliseconds)
+}
+
+fn mention(path: &str) -> Value {
+    Term::exact(path).map_or_else(|| "\"\"".to_owned(), |term| expression(&term)).into()
+}

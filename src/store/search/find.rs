@@ -1,0 +1,173 @@
+//! Finds items and messages: by their words, by bare signs, or just the latest.
+
+use rusqlite::params_from_iter;
+use rusqlite::types::Value;
+use serde_json::json;
+use strum::VariantNames;
+
+use super::filter::Conditions;
+use super::{ITEMS, Index, MESSAGES};
+use crate::error::Result;
+use crate::model::search::{Filter, Sort};
+use crate::model::{Guess, Id, Item, Kind, Message, Recorded, Role, Status};
+use crate::store::Ledger;
+use crate::store::columns::{Json, RECORDED, recorded};
+use crate::store::items::{ITEM, read_item};
+use crate::text::search::Terms;
+
+impl Ledger {
+    /// The best items with their scores, or without words the latest. Superseded ones are found by
+    /// their words whatever the filter, since they may lead to one that passes it.
+    pub fn find_items(
+        &self,
+        terms: &Terms,
+        filter: &Filter,
+        limit: usize,
+    ) -> Result<Vec<(Item, f64)>> {
+        let mut conditions = Conditions::items(filter);
+        if !terms.literal.is_empty() {
+            conditions.sql = format!("({} OR item.status = 'superseded')", conditions.sql);
+        }
+        let rows = if terms.list.is_empty() {
+            let has_signs = "instr(text, ?) OR instr(answer, ?) OR EXISTS
+                (SELECT 1 FROM json_tree(details) WHERE type = 'text' AND instr(atom, ?))";
+            self.latest_rows(ITEMS, "last_at", conditions.and_if(has_signs, signs(terms)), limit)?
+        } else {
+            self.rank(ITEMS, &terms.list, &conditions, limit)?
+        };
+        self.load(&format!("SELECT {ITEM} FROM item WHERE id = ?"), rows, read_item)
+    }
+
+    /// The best messages with their scores, or without words the latest.
+    pub fn find_messages(
+        &self,
+        terms: &Terms,
+        filter: &Filter,
+        limit: usize,
+    ) -> Result<Vec<(Recorded<Message>, f64)>> {
+        let rows = self.message_rows(terms, Conditions::messages(filter), limit)?;
+        self.load(&format!("SELECT {RECORDED} FROM fact WHERE id = ?"), rows, recorded)
+    }
+
+    /// The latest guesses of the filter's kinds; with words, those in the messages that match best.
+    pub fn find_guesses(&self, terms: &Terms, filter: &Filter, limit: usize) -> Result<Vec<Guess>> {
+        let kinds = json!(filter.kinds()).to_string();
+        let statuses = match filter.with_ended {
+            true => json!(Status::VARIANTS),
+            false => json!([Status::Active, Status::Open]),
+        };
+        let guessed = Conditions::new().and(
+            "guess.kind IN (SELECT value FROM json_each(?))
+                 AND guess.status IN (SELECT value FROM json_each(?))
+                 AND guess.at = captured.at AND +guess.session = captured.session",
+            [kinds.into(), statuses.to_string().into()],
+        );
+        let role =
+            |kind| Sort::Message(if kind == Kind::Question { Role::Reply } else { Role::Prompt });
+        let sorts = filter.kinds().into_iter().map(role).collect();
+        let holds_one = format!("EXISTS (SELECT 1 FROM guess WHERE {})", guessed.sql);
+        let conditions = Conditions::messages(&Filter { sorts, ..filter.clone() })
+            .and(&holds_one, guessed.values.clone());
+        let sql = format!(
+            "SELECT guess.hash FROM captured CROSS JOIN guess WHERE {} AND captured.id = ?",
+            guessed.sql
+        );
+        let mut guesses = Vec::new();
+        for (row, _) in self.message_rows(terms, conditions, limit)? {
+            let values = guessed.values.iter().cloned().chain([row.into()]);
+            for id in self.rows(&sql, params_from_iter(values), |row| row.get(0))? {
+                guesses.extend(self.guess(id)?);
+            }
+        }
+        Ok(guesses)
+    }
+
+    /// The latest messages that only a hook has seen, which no index holds.
+    pub fn early_messages(&self, filter: &Filter, limit: usize) -> Result<Vec<Recorded<Message>>> {
+        let Conditions { sql, values } = Conditions::messages(filter);
+        let sql = format!(
+            "SELECT session, kind, at, body
+             FROM (SELECT NULL AS id, body ->> 'branch' AS branch, * FROM early) AS captured
+             WHERE {sql} ORDER BY at DESC LIMIT {limit}"
+        );
+        self.rows(&sql, params_from_iter(values), |row| {
+            let id = Id::of("early", &(row.get::<_, String>(0)?, row.get::<_, String>(1)?));
+            Ok(Recorded { id, at: row.get(2)?, body: row.get::<_, Json<Message>>(3)?.0 })
+        })
+    }
+
+    /// Those of the items that the filter lets through.
+    pub fn passing(&self, ids: &[Id], filter: &Filter) -> Result<Vec<Id>> {
+        let ids: Vec<_> = ids.iter().map(Id::hex).collect();
+        let Conditions { sql, values } = Conditions::items(filter);
+        let sql = format!(
+            "SELECT hash FROM json_each(?) CROSS JOIN item ON +unhex(value) = hash WHERE {sql}"
+        );
+        let values = [Value::from(json!(ids).to_string())].into_iter().chain(values);
+        self.rows(&sql, params_from_iter(values), |row| row.get(0))
+    }
+
+    /// The tokens in the indexes that start with `start`.
+    pub fn tokens_starting(&self, start: &str) -> Result<Vec<String>> {
+        let mut tokens = Vec::new();
+        for Index { name, .. } in [ITEMS, MESSAGES] {
+            let table = format!("temp.{name}_tokens");
+            self.execute(
+                &format!(
+                    "CREATE VIRTUAL TABLE IF NOT EXISTS {table} USING fts5vocab (main, {name}, row)"
+                ),
+                [],
+            )?;
+            let sql =
+                format!("SELECT term FROM {table} WHERE term BETWEEN ?1 AND ?1 || char(0x10ffff)");
+            tokens.extend(self.rows(&sql, [start], |row| row.get::<_, String>(0))?);
+        }
+        Ok(tokens)
+    }
+
+    fn message_rows(
+        &self,
+        terms: &Terms,
+        conditions: Conditions,
+        limit: usize,
+    ) -> Result<Vec<(i64, f64)>> {
+        if !terms.list.is_empty() {
+            return self.rank(MESSAGES, &terms.list, &conditions, limit);
+        }
+        let has_signs = "instr((SELECT body ->> 'text' FROM fact WHERE id = captured.id), ?)";
+        self.latest_rows(MESSAGES, "at", conditions.and_if(has_signs, signs(terms)), limit)
+    }
+
+    fn latest_rows(
+        &self,
+        index: Index,
+        time: &str,
+        conditions: Conditions,
+        limit: usize,
+    ) -> Result<Vec<(i64, f64)>> {
+        let Conditions { sql, values } = conditions;
+        let sql = format!(
+            "SELECT id FROM {} WHERE {sql} ORDER BY {time} DESC, id DESC LIMIT {limit}",
+            index.table
+        );
+        self.rows(&sql, params_from_iter(values), |row| Ok((row.get(0)?, 1.0)))
+    }
+
+    fn load<T>(
+        &self,
+        sql: &str,
+        rows: Vec<(i64, f64)>,
+        read: fn(&rusqlite::Row) -> rusqlite::Result<T>,
+    ) -> Result<Vec<(T, f64)>> {
+        let mut loaded = Vec::new();
+        for (row, score) in rows {
+            loaded.extend(self.row(sql, [row], read)?.map(|found| (found, score)));
+        }
+        Ok(loaded)
+    }
+}
+
+/// A search with no letter in it, such as `*` or `->`, which no index can serve.
+fn signs(terms: &Terms) -> Option<String> {
+    Some(terms.literal.clone()).filter(|signs| !signs.is_empty())
+}

@@ -1,0 +1,122 @@
+//! Ranks the rows of an index by BM25, at a cost that does not grow with how common the words are.
+
+use std::collections::HashMap;
+
+use rusqlite::params_from_iter;
+
+use super::Index;
+use super::filter::Conditions;
+use crate::error::Result;
+use crate::store::Ledger;
+use crate::text::search::Term;
+
+/// Scoring a row takes a microsecond or two, so no one statement scores more than this many.
+const ROWS_SCORED: usize = 1500;
+
+/// Each common term costs a pass over all of its rows, and tells little.
+const COMMON_TERMS: usize = 3;
+
+impl Ledger {
+    /// The best rows with their scores, highest first; among equals, the latest.
+    pub(super) fn rank(
+        &self,
+        index: Index,
+        terms: &[Term],
+        conditions: &Conditions,
+        limit: usize,
+    ) -> Result<Vec<(i64, f64)>> {
+        let (required, optional): (Vec<_>, Vec<_>) =
+            terms.iter().partition(|term| term.is_required);
+        let required: Vec<_> = required.into_iter().map(expression).collect();
+        let (rare, common) = self.by_rarity(index, &optional)?;
+        let mut best = HashMap::new();
+        let mut score = |groups: &[&[String]]| -> Result<usize> {
+            if groups.iter().all(|group| !group.is_empty()) {
+                let groups = groups.iter().map(|group| format!("({})", group.join(" OR ")));
+                let all: Vec<_> = groups.chain(required.iter().cloned()).collect();
+                for (row, score) in self.score(index, &all.join(" AND "), conditions, limit)? {
+                    best.entry(row).and_modify(|best| *best = score.max(*best)).or_insert(score);
+                }
+            }
+            Ok(best.len())
+        };
+        let telling = &common[..common.len().min(COMMON_TERMS)];
+        score(&[&rare])?;
+        let mut found = score(&[&rare, telling])?;
+        if telling.len() > 1 {
+            found = score(&telling.chunks(1).collect::<Vec<_>>())?;
+        }
+        if found < limit {
+            found = score(&[&common])?;
+        }
+        if found < limit && !required.is_empty() {
+            score(&[])?;
+        }
+        let mut rows: Vec<(i64, f64)> = best.into_iter().collect();
+        rows.sort_by(|a, b| b.1.total_cmp(&a.1).then(b.0.cmp(&a.0)));
+        rows.truncate(limit);
+        Ok(rows)
+    }
+
+    /// The rarest terms, as many as can have all their rows scored; and the others, rarest first.
+    fn by_rarity(&self, index: Index, terms: &[&Term]) -> Result<(Vec<String>, Vec<String>)> {
+        let mut counted = Vec::new();
+        for term in terms {
+            // Expanding a prefix reads all of its rows, which a common word is spared.
+            let whole = expression(&Term { prefix: None, ..(*term).clone() });
+            counted.push(match self.frequency(index, &whole)? {
+                count if count >= ROWS_SCORED || term.prefix.is_none() => (count, whole),
+                _ => (self.frequency(index, &expression(term))?, expression(term)),
+            });
+        }
+        counted.sort();
+        let (mut rare, mut common, mut rows) = (Vec::new(), Vec::new(), 0);
+        for (count, term) in counted.into_iter().filter(|(count, _)| *count > 0) {
+            rows += count;
+            if rows < ROWS_SCORED { &mut rare } else { &mut common }.push(term);
+        }
+        Ok((rare, common))
+    }
+
+    /// How many rows match. Past [`ROWS_SCORED`], an estimate from how close the latest lie.
+    fn frequency(&self, Index { name, .. }: Index, expression: &str) -> Result<usize> {
+        let sql = format!(
+            "SELECT iif(count(*) < {ROWS_SCORED}, count(*),
+                        count(*) * max(row) / (max(row) - min(row) + 1))
+             FROM (SELECT rowid AS row FROM {name}(?) ORDER BY rowid DESC LIMIT {ROWS_SCORED})"
+        );
+        Ok(self.number(&sql, [expression])? as usize)
+    }
+
+    /// The best of the latest rows that match.
+    fn score(
+        &self,
+        Index { name, table, weights }: Index,
+        expression: &str,
+        conditions: &Conditions,
+        limit: usize,
+    ) -> Result<Vec<(i64, f64)>> {
+        let sql = format!(
+            "SELECT * FROM (
+                 SELECT {name}.rowid AS row, -bm25({name}{weights}) AS score
+                 FROM {name} CROSS JOIN {table} NOT INDEXED ON +{name}.rowid = {table}.id
+                 WHERE {name} MATCH ? AND {} ORDER BY {name}.rowid DESC LIMIT {})
+             ORDER BY score DESC, row DESC LIMIT {limit}",
+            conditions.sql,
+            limit.max(ROWS_SCORED),
+        );
+        let values = [expression.to_owned().into()].into_iter().chain(conditions.values.clone());
+        self.rows(&sql, params_from_iter(values), |row| Ok((row.get(0)?, row.get(1)?)))
+    }
+}
+
+/// A term in FTS5's query language. No token holds a quote, so quoting leaves it plain text.
+pub(super) fn expression(term: &Term) -> String {
+    let phrase = term.phrase.join(" ");
+    let mut spellings: Vec<_> = term.prefix.iter().map(|start| format!("\"{start}\"*")).collect();
+    // A row that two spellings match would be counted twice.
+    let is_covered = term.prefix.as_ref().is_some_and(|start| phrase.starts_with(start));
+    let whole = term.joined.iter().chain((!is_covered).then_some(&phrase));
+    spellings.extend(whole.map(|tokens| format!("\"{tokens}\"")));
+    format!("({})", spellings.join(" OR "))
+}
