@@ -91,7 +91,7 @@ impl Ledger {
              WHERE {sql} ORDER BY at DESC LIMIT {limit}"
         );
         self.rows(&sql, params_from_iter(values), |row| {
-            let id = Id::of("early", &(row.get::<_, String>(0)?, row.get::<_, String>(1)?));
+            let id = Self::early_id(&row.get::<_, String>(0)?, &row.get::<_, String>(1)?);
             Ok(Recorded { id, at: row.get(2)?, body: row.get::<_, Json<Message>>(3)?.0 })
         })
     }

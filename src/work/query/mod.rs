@@ -38,7 +38,9 @@ pub fn search(workspace: &Workspace, typed: &str, filter: &Filter, limit: usize)
         ))
         .hint("a few words work best"));
     }
-    workspace.tolerate(capture::current(workspace));
+    // A ledger is kept up by its hooks. Without one, the transcripts are all that there is.
+    let catch_up = if workspace.ledger.is_stored() { capture::current } else { capture::all };
+    workspace.tolerate(catch_up(workspace));
     let limit = limit.min(i32::MAX as usize);
     let file = filter.file.as_ref().map(|path| workspace.project.relative(path));
     let filter = &Filter { file: file.filter(|path| !path.is_empty()), ..filter.clone() };
