@@ -7,8 +7,8 @@ mod tools;
 use serde::{Deserialize, Serialize};
 
 use super::bare_summary;
-use super::scene::{Scene, digest};
-use crate::model::{Compaction, Form};
+use super::scene::{Scene, digest, fork};
+use crate::model::{Compaction, Form, Time};
 use rows::Payload;
 pub use rows::Row;
 use tools::Tools;
@@ -30,9 +30,11 @@ const NOT_TYPED: [&str; 5] = [
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Codex {
-    /// The rollout's own session. A fork goes on to repeat its parent's header and turns.
+    /// The rollout's own session. An older fork goes on to repeat its parent's header and turns.
     thread: String,
     forked_from: String,
+    /// When a fork began, until its first turn. Newer forks do not repeat what they inherit.
+    forked_at: Option<Time>,
     /// For a subagent's rollout, the session that it works for.
     works_for: Option<String>,
     turn: Turn,
@@ -77,6 +79,8 @@ impl Codex {
             let subagent = header.source.get("subagent");
             let parent = subagent.get("thread_spawn").get("parent_thread_id").or(header.id);
             self.works_for = subagent.exists().then(|| parent.name().to_owned());
+            self.forked_at =
+                (!self.forked_from.is_empty() && !subagent.exists()).then_some(scene.at);
             scene.set_session(&self.thread);
         }
         scene.folders.enter(&header.cwd.string());
@@ -93,6 +97,9 @@ impl Codex {
         self.turn = Turn { id: id.to_owned(), ..Turn::default() };
         // These ids sort by time, so a turn older than the session is one that it inherited.
         let is_inherited = !self.forked_from.is_empty() && id < self.thread.as_str();
+        if let Some(time) = self.forked_at.take().filter(|_| !is_inherited) {
+            scene.facts.push(fork(&self.thread, self.forked_from.clone(), time));
+        }
         scene.set_session(if is_inherited { &self.forked_from } else { &self.thread });
     }
 

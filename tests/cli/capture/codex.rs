@@ -119,16 +119,19 @@ fn questions_and_the_plan_are_read_from_their_calls() {
 }
 
 #[test]
-fn a_fork_repeats_its_parents_turns_at_new_times_and_adds_only_its_own() {
+fn a_fork_adds_only_its_own_turns_whether_or_not_it_repeats_its_parents() {
     let mut parent = rollout();
     old_turn(&mut parent, 2, "Shared");
-    let mut fork = with_header(json!({"id": id(3), "forked_from_id": id(1)}));
-    old_turn(&mut fork, 2, "Shared");
-    old_turn(&mut fork, 4, "Own");
-    let sandbox = having_read(&parent);
-    ingest(&sandbox, &fork.save(&sandbox.home));
-    assert_eq!(field(&sandbox, "message", "session"), [id(1), id(1), id(3), id(3)]);
-    assert_eq!(field(&sandbox, "session", "follows"), [id(1)]);
+    let new = with_header(json!({"id": id(3), "forked_from_id": id(1)}));
+    let mut old = new.clone();
+    old_turn(&mut old, 2, "Shared");
+    for mut fork in [old, new] {
+        old_turn(&mut fork, 4, "Own");
+        let sandbox = having_read(&parent);
+        ingest(&sandbox, &fork.save(&sandbox.home));
+        assert_eq!(field(&sandbox, "message", "session"), [id(1), id(1), id(3), id(3)]);
+        assert_eq!(field(&sandbox, "session", "follows"), [id(1)]);
+    }
 }
 
 #[test]
