@@ -11,6 +11,8 @@ pub enum Fault {
     Input,
     /// The database file is not sound.
     Damage,
+    /// The database is from a later release.
+    Newer,
     Other,
 }
 

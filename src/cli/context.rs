@@ -14,7 +14,7 @@ use crate::work::Workspace;
 pub struct Context {
     /// Run as if started in DIR
     #[arg(short = 'C', value_name = "DIR", global = true)]
-    dir: Option<PathBuf>,
+    pub dir: Option<PathBuf>,
     /// The session [default: the id that the client puts in the environment]
     #[arg(long, value_name = "ID", global = true)]
     pub session: Option<String>,

@@ -2,12 +2,14 @@
 
 mod add;
 mod audit;
+mod brief;
 mod completions;
 mod context;
 mod doctor;
 mod export;
 mod files;
 mod import;
+mod hook;
 mod ingest;
 mod install;
 mod log;
@@ -55,6 +57,8 @@ enum Command {
     Log(log::Args),
     Session(session::Args),
     Import(import::Args),
+    Brief(brief::Args),
+    Hook(hook::Args),
     Audit(audit::Args),
 
     Export(export::Args),
@@ -69,6 +73,9 @@ enum Command {
 }
 
 pub fn run() -> Result<()> {
+    if hook::intercept() {
+        return Ok(());
+    }
     let Cli { context, command } = Cli::parse();
     match command {
         Command::Sweep(args) => sweep::run(args, &context),
@@ -82,6 +89,11 @@ pub fn run() -> Result<()> {
         Command::Resume(args) => resume::run(args, &context),
         Command::Notepad(args) => notepad::run(args, &context),
         Command::Questions(args) => questions::run(args, &context),
+        Command::Brief(args) => brief::run(args, &context),
+        Command::Hook(args) => {
+            crate::clients::hook::run(context.dir.as_deref(), args.via);
+            Ok(())
+        }
         Command::Log(args) => log::run(args, &context),
         Command::Session(args) => session::run(args, &context),
         Command::Import(args) => import::run(args, &context),

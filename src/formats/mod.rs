@@ -3,6 +3,8 @@
 pub mod decision_log;
 pub mod export;
 pub mod hits;
+pub mod asides;
+pub mod brief;
 pub mod known;
 pub mod notepad;
 pub mod notes;
@@ -12,4 +14,5 @@ pub mod receipt;
 pub mod resume;
 pub mod session_file;
 pub mod shown;
+pub mod summary_block;
 pub mod sweep;

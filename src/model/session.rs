@@ -16,6 +16,12 @@ pub struct Origin {
     pub author: Option<String>,
 }
 
+impl Origin {
+    pub fn is_same_place(&self, other: &Self) -> bool {
+        (&self.worktree, &self.branch) == (&other.worktree, &other.branch)
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum SessionStep {

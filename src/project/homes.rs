@@ -25,6 +25,11 @@ pub fn user_config() -> Option<PathBuf> {
     Some(variable("XDG_CONFIG_HOME").or_else(|| Some(home()?.join(".config")))?.join("ledger"))
 }
 
+/// Our own folder for what hooks leave behind.
+pub fn user_state() -> Option<PathBuf> {
+    Some(variable("XDG_STATE_HOME").or_else(|| Some(home()?.join(".local/state")))?.join("ledger"))
+}
+
 /// Where Claude Code keeps the transcripts and memory of sessions started in `dir`.
 pub fn claude_project(dir: &Path) -> Option<PathBuf> {
     Some(claude()?.join("projects").join(slug(dir)))

@@ -13,9 +13,7 @@ use crate::text::{clean, clip};
 const MOST_BYTES: u64 = 32 << 10;
 
 pub fn path() -> Option<PathBuf> {
-    let state =
-        homes::variable("XDG_STATE_HOME").or_else(|| Some(homes::home()?.join(".local/state")));
-    Some(state?.join("ledger").join("hooks.log"))
+    Some(homes::user_state()?.join("hooks.log"))
 }
 
 /// The log's lines, oldest first: a time, the event, the folder and the fault.

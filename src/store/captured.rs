@@ -35,6 +35,11 @@ impl Ledger {
         self.row(&sql, [session, kind], recorded)
     }
 
+    /// A session's own compactions, oldest first, with the early copy if there is one.
+    pub fn compactions_of(&self, session: &str) -> Result<Vec<Recorded<Compaction>>> {
+        self.captured(&[(session.to_owned(), Time(i64::MAX))], "'compaction'")
+    }
+
     /// The latest compactions of every session, newest first.
     pub fn compactions(&self, limit: Option<usize>) -> Result<Vec<Recorded<Compaction>>> {
         let sql = format!(
@@ -72,6 +77,9 @@ impl Ledger {
         let Some((session, kind)) = copy.body.session().zip(kind_of(&copy.body)) else {
             return Ok(());
         };
+        if self.is_forgotten(crate::model::Session::id(session))? {
+            return Ok(());
+        }
         self.execute(
             "REPLACE INTO early VALUES (?, ?, ?, ?)",
             params![session, kind, copy.at, copy.body.json()],

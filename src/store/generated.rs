@@ -24,6 +24,10 @@ impl Lines {
 }
 
 impl Ledger {
+    pub fn has_generated(&self, name: &str) -> Result<bool> {
+        Ok(self.number("SELECT 1 FROM generated WHERE name = ?", [name])? > 0)
+    }
+
     pub fn generated_lines(&self, name: &str) -> Result<Lines> {
         let stored =
             self.row("SELECT lines, previous FROM generated WHERE name = ?", [name], |row| {

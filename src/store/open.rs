@@ -7,7 +7,7 @@ use std::time::Duration;
 use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior};
 
 use super::Ledger;
-use crate::error::{Error, OnPath, Result};
+use crate::error::{Error, Fault, OnPath, Result};
 use crate::project::{DATABASE, disk};
 
 refinery::embed_migrations!("migrations");
@@ -24,10 +24,13 @@ impl Ledger {
         }
         let (mut connection, format) = connect(&file, patience)?;
         if format > FORMAT {
-            return Err(Error::failed(format!(
-                "{} has format {format}, from a newer release; this one reads up to {FORMAT}",
-                file.display()
-            ))
+            return Err(Error::new(
+                Fault::Newer,
+                format!(
+                    "{} has format {format}, from a newer release; this one reads up to {FORMAT}",
+                    file.display()
+                ),
+            )
             .hint("upgrade with `cargo install session-ledger`; the ledger was not touched"));
         }
         if format < FORMAT {

@@ -104,6 +104,15 @@ pub fn staleness(workspace: &Workspace, sweep: &Recorded<Sweep>) -> Result<Optio
     Ok(phrases::staleness(turns.transpose()?.unwrap_or(0), commits.unwrap_or(0)))
 }
 
+/// Whether the sweep's session has had a prompt, or written a file, since it.
+pub fn has_work_since(workspace: &Workspace, sweep: &Recorded<Sweep>) -> Result<bool> {
+    let (ledger, Some(session)) = (&workspace.ledger, &sweep.origin.session) else {
+        return Ok(false);
+    };
+    Ok(ledger.turns_since(session, sweep.at)? > 0
+        || !ledger.paths_written(session, sweep.at)?.is_empty())
+}
+
 /// Says that the work is finished, so that no later session is handed it.
 pub fn close(workspace: &mut Workspace, what_happened: &str) -> Result<()> {
     let closed = clean(what_happened);

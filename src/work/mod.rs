@@ -1,6 +1,7 @@
 //! The operations behind the commands, the hooks and the MCP tools. No printing and no SQL.
 
 pub mod audit;
+pub mod brief;
 pub mod capture;
 pub mod edits;
 pub mod export;
@@ -11,6 +12,7 @@ pub mod import;
 pub mod instructions;
 mod intake;
 pub mod items;
+pub mod lifecycle;
 pub mod log;
 pub mod lookup;
 pub mod notepad;
@@ -19,6 +21,7 @@ pub mod questions;
 pub mod session_files;
 pub mod show;
 pub mod statement;
+mod summary_block;
 pub mod sweep;
 pub mod views;
 mod workspace;

@@ -126,21 +126,32 @@ pub fn clear(workspace: &mut Workspace, tier: Tier) -> Result<Vec<Item>> {
                 until: None,
             }))?;
         }
-        clear_selected(
+        let live_in = Some((worktree.as_str(), Time::now()));
+        clear_all(
             workspace,
-            &Selection {
+            workspace.ledger.items(&Selection {
                 tier: Some(tier),
-                live_in: Some((&worktree, Time::now())),
+                live_in,
                 ..Selection::default()
-            },
+            })?,
         )
     })
 }
 
-pub(super) fn clear_selected(workspace: &Workspace, selection: &Selection) -> Result<Vec<Item>> {
-    let notes =
-        workspace.ledger.items(selection)?.into_iter().filter(|item| item.kind != Kind::Question);
-    notes.map(|item| statement::mark(workspace, &item, Status::Cleared)).collect()
+/// Scratch does not outlast a compaction, but another session's is not ours to clear.
+pub fn clear_scratch_of_session(workspace: &Workspace) -> Result<()> {
+    let mut notes = notes(workspace, Tier::Scratch)?.0;
+    notes.retain(|note| note.session.is_none() || note.session == workspace.session);
+    if notes.is_empty() {
+        Ok(())
+    } else {
+        workspace.ledger.transaction(|| clear_all(workspace, notes)).map(drop)
+    }
+}
+
+fn clear_all(workspace: &Workspace, mut notes: Vec<Item>) -> Result<Vec<Item>> {
+    notes.retain(|note| note.kind != Kind::Question);
+    notes.iter().map(|note| statement::mark(workspace, note, Status::Cleared)).collect()
 }
 
 /// The progress notes are not items, so clearing them marks this id, which stands for them all.

@@ -20,6 +20,8 @@ pub enum View {
     Notepad,
 }
 
+const VIEWS: [View; 2] = [View::Resume, View::Notepad];
+
 impl View {
     /// The name under which the ledger remembers what it wrote.
     fn name(self, workspace: &Workspace) -> String {
@@ -30,7 +32,7 @@ impl View {
 /// The lines last written to each file.
 pub fn generated_lines(workspace: &Workspace) -> Result<Vec<Lines>> {
     let lines = |view: View| workspace.ledger.generated_lines(&view.name(workspace));
-    [View::Resume, View::Notepad].into_iter().map(lines).collect()
+    VIEWS.into_iter().map(lines).collect()
 }
 
 /// Says that the ledger has all of the handoff file's text, so that none is taken for an edit.
@@ -42,8 +44,7 @@ pub fn settle_resume(workspace: &Workspace, text: &str) -> Result<()> {
 /// a file that cannot be written is only a warning.
 pub fn refresh(workspace: &Workspace) -> Vec<String> {
     let Some(_lock) = workspace.tolerate(lock(workspace)) else { return Vec::new() };
-    let write_both =
-        || [View::Resume, View::Notepad].map(|view| workspace.tolerate(rewrite(workspace, view)));
+    let write_both = || VIEWS.map(|view| workspace.tolerate(rewrite(workspace, view)));
     let appended = workspace.ledger.appended();
     let mut written = write_both();
     // An edit that was kept from one file may show in either.
@@ -51,6 +52,14 @@ pub fn refresh(workspace: &Workspace) -> Vec<String> {
         written = write_both();
     }
     written.into_iter().flatten().flatten().map(|path| shown(workspace, &path)).collect()
+}
+
+/// [`refresh`], for hooks, which make no files for a person who has never asked for any.
+pub fn refresh_if_present(workspace: &Workspace) {
+    let was_written = |view: View| workspace.ledger.has_generated(&view.name(workspace)).unwrap_or(false);
+    if VIEWS.into_iter().any(was_written) {
+        refresh(workspace);
+    }
 }
 
 /// Names the generated files that exist.

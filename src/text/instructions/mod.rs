@@ -44,6 +44,15 @@ pub struct Quote {
     pub force: Force,
 }
 
+/// A prompt without what the person pasted into it.
+pub fn own_words(prompt: &str) -> String {
+    voice::own_sentences(prompt)
+        .iter()
+        .map(|sentence| sentence.text.as_str())
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
 /// The sentences of a prompt that may still bind when its turn is over, in order.
 pub fn quotes(prompt: &str) -> Vec<Quote> {
     let mut thoughts: Vec<(String, Option<Force>)> = Vec::new();

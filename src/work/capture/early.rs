@@ -1,28 +1,28 @@
-//! Early copies: a reply or summary that is known of before the transcript has settled it.
+//! Early copies: a reply that is known of before the transcript has settled it.
 
 use crate::error::Result;
-use crate::model::{Body, Compaction, Fact, Message, Role, Session, Time};
+use crate::model::{Body, Fact, Message, Role, Time};
 use crate::store::Ledger;
 use crate::text::inline;
 use crate::transcripts::State;
 use crate::work::Workspace;
 
-/// Holds a hook's copy of a reply or a compaction until the transcript has the row, unless it
-/// already has. Capture first.
-pub fn hold_early(workspace: &Workspace, copy: Body) -> Result<()> {
-    let (ledger, copy) = (&workspace.ledger, Fact::new(copy, Time::now()));
-    let session = copy.body.session().unwrap_or_default();
-    ledger.transaction(|| {
-        let is_known = match &copy.body {
-            Body::Message(reply) => has_reply(ledger, reply)?,
-            Body::Compaction(compaction) => has_compaction(ledger, compaction)?,
-            _ => true,
-        };
-        if is_known || ledger.is_forgotten(Session::id(session))? {
-            return Ok(());
-        }
-        ledger.hold_early(&copy)
-    })
+/// Holds a hook's copy of a reply until the transcript has the row, unless it already has.
+/// Capture first.
+pub fn hold_reply(workspace: &Workspace, session: &str, text: &str) -> Result<()> {
+    let ledger = &workspace.ledger;
+    let reply = Message {
+        session: session.to_owned(),
+        role: Role::Reply,
+        text: text.to_owned(),
+        branch: workspace.project.branch(),
+        ..Message::default()
+    }
+    .cleaned();
+    if has_reply(ledger, &reply)? {
+        return Ok(());
+    }
+    ledger.transaction(|| ledger.hold_early(&Fact::new(Body::Message(reply), Time::now())))
 }
 
 /// Shows the words that the transcript ends with, or stops showing them once a tool call follows.
@@ -61,19 +61,7 @@ fn has_reply(ledger: &Ledger, copy: &Message) -> Result<bool> {
     }
 }
 
-fn has_compaction(ledger: &Ledger, copy: &Compaction) -> Result<bool> {
-    let session = &copy.session;
-    let Some(latest) = ledger.latest::<Compaction>(session, "compaction")? else {
-        return Ok(false);
-    };
-    let [recorded, copied] =
-        [&latest.summary, &copy.summary].map(|text| text.as_deref().unwrap_or_default());
-    Ok(holds(recorded, copied)
-        && ledger.turns_since(session, latest.at)? == 0
-        && ledger.paths_written(session, latest.at)?.is_empty())
-}
-
-/// A hook may be given only the last block of a message, or a summary with other blank lines.
+/// A hook may be given only the last block of a message.
 fn holds(row: &str, copy: &str) -> bool {
     inline(row).ends_with(&inline(copy))
 }

@@ -7,9 +7,9 @@ pub mod locate;
 mod reading;
 
 use std::path::Path;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-pub use early::hold_early;
+pub use early::hold_reply;
 pub use ingest::{Ingest, Tally};
 
 use super::Workspace;
@@ -26,6 +26,10 @@ pub struct Extent {
 }
 
 impl Extent {
+    pub fn within(allowance: Duration) -> Self {
+        Self { deadline: Some(Instant::now() + allowance), has_ended: false }
+    }
+
     fn is_spent(&self) -> bool {
         self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }

@@ -1,0 +1,141 @@
+//! Before, during and after a compaction.
+//!
+//! Claude Code writes a compaction to its transcript only after all of these hooks have run, so
+//! what they learn waits in the ledger as an early copy.
+
+use super::cycle::{Compacting, Cycle};
+use super::{Call, Reply, THOROUGH_READING, archive};
+use crate::error::Result;
+use crate::formats::{asides, summary_block};
+use crate::model::{Body, Compaction, Fact, Role, Thread, Time};
+use crate::transcripts::{bare_summary, context_fill};
+use crate::work::brief::{self, Occasion};
+use crate::work::{self, Workspace, notepad, sweep, views};
+
+impl Call {
+    pub(super) fn before_compaction(&self, trigger: Option<&str>) -> Reply {
+        let earlier = self.compacting(|workspace| {
+            if let Some(transcript) = self.transcript.as_deref().filter(|_| self.config.archive) {
+                workspace.tolerate(archive::keep(&workspace.project.ledger_dir, transcript));
+            }
+            let is_read = self.capture(workspace, THOROUGH_READING);
+            Ok(is_read.then_some(recorded_compactions(&workspace.ledger.thread(&self.session)?)))
+        });
+        let fill = self
+            .transcript
+            .as_deref()
+            .and_then(|transcript| self.tolerate(context_fill(transcript))?);
+        let compacting = Compacting {
+            trigger: trigger.map(str::to_owned),
+            tokens: fill.map(|fill| fill.tokens).filter(|&tokens| tokens > 0),
+            earlier: self.tolerate(earlier).flatten().flatten(),
+        };
+        self.update_cycle(|cycle| cycle.compacting = Some(compacting));
+        // Codex gives its summariser nothing that a hook says.
+        let wants_block = self.config.summary_block && self.config.capture;
+        let for_agent =
+            if self.is_codex { String::new() } else { summary_block::request(wants_block) };
+        Reply { for_agent, ..Reply::default() }
+    }
+
+    pub(super) fn summarised(&self, summary: Option<&str>, trigger: Option<&str>) -> Result<()> {
+        let summary = summary.map(bare_summary).filter(|summary| !summary.is_empty());
+        self.compacting(|workspace| {
+            self.record_compaction(workspace, summary, trigger)?;
+            match summary.filter(|_| self.config.summary_block && self.config.capture) {
+                Some(summary) => work::summary_block::record(workspace, &self.session, summary),
+                None => Ok(()),
+            }
+        })
+        .map(drop)
+    }
+
+    /// Clears Scratch, and hands the new context what the summary dropped.
+    pub(super) fn recover(&self) -> Result<Reply> {
+        self.update_cycle(|cycle| {
+            *cycle = Cycle { evidence: None, nudged: false, ..cycle.clone() }
+        });
+        let reply = self.compacting(|workspace| {
+            workspace.tolerate(self.record_compaction(workspace, None, None));
+            workspace.tolerate(notepad::clear_scratch_of_session(workspace));
+            views::refresh_if_present(workspace);
+            let reminders = Vec::from_iter(self.reminder(workspace)?);
+            let brief = brief::compose(
+                workspace,
+                &Occasion::Compacted,
+                self.config.brief_budget,
+                reminders,
+            )?;
+            workspace.tolerate(workspace.ledger.record_handover(&self.session, &brief.ids));
+            Ok(Reply { for_agent: brief.text, for_person: brief.notice })
+        })?;
+        Ok(reply.unwrap_or_default())
+    }
+
+    /// What the compaction left undone about a sweep.
+    fn reminder(&self, workspace: &Workspace) -> Result<Option<String>> {
+        if views::has_stub(workspace) {
+            return Ok(Some(asides::SWEEP_CUT_SHORT.to_owned()));
+        }
+        let thread = workspace.ledger.thread(&self.session)?;
+        if let Some(last) = workspace.ledger.sweeps_of(&self.session, Some(1))?.pop() {
+            let replied = thread
+                .messages
+                .iter()
+                .any(|message| message.role == Role::Reply && message.at > last.at);
+            let compactions_since =
+                thread.compactions.iter().filter(|compaction| compaction.at > last.at).count();
+            if !replied && compactions_since <= 1 && last.closed.is_empty() {
+                return Ok(Some(asides::receipt_eaten(&sweep::receipt(workspace, &last)?)));
+            }
+        }
+        let trigger = self.cycle().compacting.and_then(|compacting| compacting.trigger);
+        let wants_sweep = self.config.recovery_sweep && trigger.as_deref() == Some("auto");
+        Ok(wants_sweep.then(|| asides::RECOVERY_SWEEP.to_owned()))
+    }
+
+    /// Catches up, and if the transcript does not have this compaction yet, holds what is known.
+    fn record_compaction(
+        &self,
+        workspace: &Workspace,
+        summary: Option<&str>,
+        trigger: Option<&str>,
+    ) -> Result<()> {
+        if !self.capture(workspace, THOROUGH_READING) {
+            return Ok(());
+        }
+        let thread = workspace.ledger.thread(&self.session)?;
+        let known = self.cycle().compacting.unwrap_or_default();
+        if has_arrived(&thread, known.earlier) {
+            return Ok(());
+        }
+        let held = thread.compactions.last().filter(|last| last.line.is_none());
+        let compaction = Compaction {
+            session: self.session.clone(),
+            trigger: trigger.map(str::to_owned).or(known.trigger),
+            tokens_before: known.tokens,
+            summary: summary.map(str::to_owned).or_else(|| held?.summary.clone()),
+            keeps_prompts: self.is_codex,
+            ..Compaction::default()
+        };
+        let at = held.map_or_else(Time::now, |held| held.at);
+        workspace.ledger.hold_early(&Fact::new(Body::Compaction(compaction), at))
+    }
+
+    /// Works on the ledger, making one wherever the project is: a compaction is cause enough.
+    fn compacting<T>(&self, work: impl FnOnce(&Workspace) -> Result<T>) -> Result<Option<T>> {
+        self.with_ledger(self.config.capture || self.config.archive, work)
+    }
+}
+
+fn recorded_compactions(thread: &Thread) -> usize {
+    thread.compactions.iter().filter(|compaction| compaction.line.is_some()).count()
+}
+
+/// Whether the transcript has the compaction that is under way. With no count from before it,
+/// that is so if a compaction is the last thing in the transcript.
+fn has_arrived(thread: &Thread, earlier: Option<usize>) -> bool {
+    let last_message = thread.messages.iter().filter_map(|message| message.line).max();
+    let last_compaction = thread.compactions.iter().filter_map(|compaction| compaction.line).max();
+    earlier.map_or(last_compaction > last_message, |earlier| recorded_compactions(thread) > earlier)
+}

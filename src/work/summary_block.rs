@@ -1,0 +1,165 @@
+//! Records the summariser's block. Its writer is a model, so each entry is checked against the
+//! session: a quote is the person's only if they said it, and a repeat adds nothing.
+
+use std::collections::BTreeSet;
+
+use super::statement::Statement;
+use super::{Workspace, guesses};
+use crate::error::Result;
+use crate::formats::summary_block;
+use crate::model::{
+    By, Details, Draft, Guess, Item, Kind, Message, Recorded, Role, Thread, Tier, Via,
+};
+use crate::store::Selection;
+use crate::text::claim::Claim;
+use crate::text::instructions::{answered, own_words};
+use crate::text::words::{likeness, subject, words};
+
+/// The share of their words from which an entry only rewords what the ledger has.
+const REWORDED: f64 = 0.6;
+
+/// More of the project's items than a brief can hold.
+const BRIEFED: Option<usize> = Some(300);
+
+pub fn record(workspace: &Workspace, session: &str, summary: &str) -> Result<()> {
+    let drafts = summary_block::drafts(summary);
+    if drafts.is_empty() {
+        return Ok(());
+    }
+    let ledger = &workspace.ledger;
+    ledger.transaction(|| {
+        guesses::refresh_session(workspace, session)?;
+        let thread = ledger.thread(session)?;
+        let prompts = prompts(&thread);
+        let known: Vec<_> = known_items(workspace, session)?.iter().map(Gist::of_item).collect();
+        for draft in drafts {
+            let text = unquoted(&draft.text).to_owned();
+            let gist = Gist::new(draft.kind, &text);
+            if known.iter().any(|known| gist.repeats(known)) {
+                continue;
+            }
+            let quoted = spaced(&text);
+            let said = prompts
+                .iter()
+                .rfind(|prompt| draft.kind.is_rule() && prompt.words.contains(&quoted));
+            let why =
+                said.and_then(|prompt| prompt.context(&text)).unwrap_or(draft.details.why.clone());
+            let draft = Draft {
+                by: if said.is_some() { By::Person } else { By::Agent },
+                tier: Some(Tier::Working),
+                details: Details { why, ..draft.details },
+                ..Draft::new(draft.kind, text)
+            };
+            let mut statement = Statement::new(workspace, Via::Summary);
+            if let Some(Prompt { message, .. }) = said {
+                (statement.message, statement.line, statement.at) =
+                    (Some(message.id), message.line, message.at);
+            }
+            statement.record(workspace, &draft)?;
+        }
+        Ok(())
+    })
+}
+
+/// All that the summariser may have read in our own brief, or that is already tracked.
+fn known_items(workspace: &Workspace, session: &str) -> Result<Vec<Item>> {
+    let ledger = &workspace.ledger;
+    let recent = Selection { limit: BRIEFED, ..Selection::default() };
+    let detected = ledger.guesses_of(session)?;
+    Ok([
+        ledger.items(&Selection {
+            session: Some(session),
+            with_ended: true,
+            ..Selection::default()
+        })?,
+        ledger.items(&Selection {
+            kinds: &[Kind::Constraint, Kind::Feedback],
+            tier: Some(Tier::Priority),
+            ..recent
+        })?,
+        ledger.items(&recent)?,
+        // A detected question follows the person's later replies, which a recorded one would not.
+        detected
+            .iter()
+            .filter(|guess| guess.identity.kind == Kind::Question)
+            .map(Guess::to_item)
+            .collect(),
+    ]
+    .concat())
+}
+
+struct Prompt<'a> {
+    message: &'a Recorded<Message>,
+    /// The person's own words, without what they pasted.
+    words: String,
+    reply_before: &'a str,
+}
+
+fn prompts(thread: &Thread) -> Vec<Prompt<'_>> {
+    let (mut prompts, mut reply_before) = (Vec::new(), "");
+    for message in &thread.messages {
+        match message.role {
+            Role::Reply => reply_before = &message.text,
+            Role::Prompt => prompts.push(Prompt {
+                message,
+                words: spaced(&own_words(&message.text)),
+                reply_before,
+            }),
+        }
+    }
+    prompts
+}
+
+impl Prompt<'_> {
+    /// What a terse quote was an answer to.
+    fn context(&self, quote: &str) -> Option<String> {
+        let picked =
+            self.message.asks.iter().find(|ask| spaced(&ask.answer).contains(&spaced(quote)));
+        let question =
+            picked.map(|ask| ask.question.clone()).or_else(|| answered(quote, self.reply_before));
+        question.map(|question| format!("in answer to: {question}"))
+    }
+}
+
+struct Gist {
+    is_question: bool,
+    subject: BTreeSet<String>,
+    claim: Claim,
+}
+
+impl Gist {
+    fn new(kind: Kind, text: &str) -> Self {
+        Self {
+            is_question: kind == Kind::Question,
+            subject: subject(text),
+            claim: Claim::new(text),
+        }
+    }
+
+    fn of_item(item: &Item) -> Self {
+        Self::new(item.kind, &item.text)
+    }
+
+    /// The brief shows an item with its reason and date, so a copy may hold more than the item.
+    fn repeats(&self, known: &Self) -> bool {
+        let holds_it = known.subject.len() > 1 && known.subject.is_subset(&self.subject);
+        self.is_question == known.is_question
+            && (holds_it || likeness(&self.subject, &known.subject) >= REWORDED)
+            && !self.claim.contradicts(&known.claim)
+    }
+}
+
+/// The text without quotation marks around it, or a remark after them.
+fn unquoted(text: &str) -> &str {
+    let inside = |(open, close): (char, char)| Some(text.strip_prefix(open)?.rsplit_once(close)?.0);
+    [('"', '"'), ('“', '”'), ('「', '」')]
+        .into_iter()
+        .find_map(inside)
+        .filter(|quote| !quote.is_empty())
+        .unwrap_or(text)
+}
+
+/// Whole words between spaces, so that a quote is found whatever its case and punctuation.
+fn spaced(text: &str) -> String {
+    format!(" {} ", words(text).join(" "))
+}
