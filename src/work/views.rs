@@ -56,7 +56,8 @@ pub fn refresh(workspace: &Workspace) -> Vec<String> {
 
 /// [`refresh`], for hooks, which make no files for a person who has never asked for any.
 pub fn refresh_if_present(workspace: &Workspace) {
-    let was_written = |view: View| workspace.ledger.has_generated(&view.name(workspace)).unwrap_or(false);
+    let was_written =
+        |view: View| workspace.ledger.has_generated(&view.name(workspace)).unwrap_or(false);
     if VIEWS.into_iter().any(was_written) {
         refresh(workspace);
     }

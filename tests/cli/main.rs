@@ -5,8 +5,14 @@ mod support;
 
 mod capture;
 mod doctor;
+mod handover;
+mod hooks;
 mod import;
 mod install;
+mod items;
+mod projects;
 mod questions;
 mod session;
+mod summary_block;
 mod sweep;
+mod views;

@@ -1,5 +1,6 @@
 //! A scratch home and project to run `ledger` in.
 
+pub mod agent;
 pub mod transcript;
 
 use std::collections::BTreeMap;

@@ -1,0 +1,108 @@
+//! Which ledger a folder belongs to.
+
+use std::fs;
+
+use crate::support::Sandbox;
+use crate::sweep::BILLING;
+use crate::{assert_has, assert_lacks};
+
+fn notes(project: &Sandbox) -> Vec<String> {
+    project.each("text", &["query", "--kind=note"])
+}
+
+#[test]
+fn a_project_is_not_its_folders_name() {
+    let top = Sandbox::outside_git();
+    let [a, b] = ["a/app", "b/app"].map(|dir| top.in_dir(dir));
+    a.git_init();
+    b.git_init();
+    a.in_dir("src/deep").add(&["note", "From a subfolder"]);
+    a.worktree("feature").add(&["note", "From a worktree"]);
+    a.git(&["worktree", "remove", "../feature"]);
+    fs::rename(&a.dir, top.dir.join("moved")).unwrap();
+
+    assert_eq!(notes(&top.in_dir("moved")), ["From a worktree", "From a subfolder"]);
+    assert!(notes(&b).is_empty());
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink("moved/src", top.dir.join("link")).unwrap();
+        assert_has!(top.ok(&["-C", "link", "query"]), "From a worktree");
+    }
+}
+
+#[test]
+fn work_in_subfolders_leaves_no_litter() {
+    let project = Sandbox::new();
+    let deep = project.in_dir("src/deep");
+    deep.ok(&["sweep", "begin"]);
+    deep.sweep(BILLING);
+    assert_eq!(project.git(&["status", "--short", "--untracked-files=all"]), "");
+    assert_eq!(fs::read_dir(&deep.dir).unwrap().count(), 0);
+    project.git(&["clean", "-fdxq"]);
+    assert_has!(project.ok(&["resume"]), "move billing");
+}
+
+#[test]
+fn each_worktree_has_its_own_handoff() {
+    let project = Sandbox::new();
+    let feature = project.worktree("feature");
+    project.in_session("a").sweep("state: main work\nfact: Seen on main\nconstraint: Shared rule");
+    feature.in_session("b").sweep("state: feature work");
+    assert_has!(project.read("RESUME.md"), "main work");
+    assert_has!(feature.read("RESUME.md"), "feature work", "Shared rule");
+    assert_lacks!(feature.read("RESUME.md") + &feature.notepad(), "main work", "Seen on main");
+}
+
+#[test]
+fn a_ledger_outside_git_ignores_itself_and_is_adopted() {
+    let project = Sandbox::outside_git();
+    project.add(&["note", "Before git"]);
+    project.in_dir("src").add(&["note", "From below"]);
+    project.git_init();
+    assert_eq!(project.git(&["status", "--short"]), "");
+    assert_eq!(notes(&project).len(), 2);
+    project.add(&["note", "After git"]);
+    assert!(project.database().exists() && !project.dir.join(".ledger").exists());
+    assert_eq!(notes(&project).len(), 3);
+}
+
+#[test]
+fn a_ledger_in_the_home_folder_is_not_inherited() {
+    let project = Sandbox::outside_git();
+    project.in_dir("..").add(&["note", "At home"]);
+    assert!(notes(&project).is_empty());
+    assert_eq!(notes(&project.in_dir("..")), ["At home"]);
+}
+
+#[test]
+fn ledger_dir_overrides_the_place() {
+    let project = Sandbox::new();
+    let elsewhere = project.with_env("LEDGER_DIR", project.home.join("kept").to_str().unwrap());
+    elsewhere.add(&["note", "Elsewhere"]);
+    assert!(project.home.join("kept/ledger.db").exists() && notes(&project).is_empty());
+}
+
+#[test]
+fn reading_creates_nothing() {
+    let project = Sandbox::new();
+    let before = project.snapshot();
+    for command in
+        ["resume", "notepad", "log", "query", "questions", "files", "brief", "audit", "export"]
+    {
+        project.ok(&[command]);
+    }
+    project.ok(&["notepad", "clear", "working"]);
+    project.refused(&["pin", "abcd"]);
+    assert_eq!(project.snapshot(), before);
+}
+
+#[cfg(unix)]
+#[test]
+fn the_ledger_is_its_owners_alone() {
+    use std::os::unix::fs::PermissionsExt;
+    let project = Sandbox::new();
+    project.sweep(BILLING);
+    for path in [project.database(), project.dir.join(".git/ledger")] {
+        assert_eq!(fs::metadata(&path).unwrap().permissions().mode() & 0o077, 0, "{path:?}");
+    }
+}

@@ -1,0 +1,79 @@
+//! The block that the summariser is asked to end with.
+
+use serde_json::json;
+
+use crate::support::Sandbox;
+use crate::support::agent::Agent;
+use crate::{assert_has, assert_lacks};
+
+fn items(project: &Sandbox) -> Vec<String> {
+    let kinds = ["--kind=constraint", "--kind=decision", "--kind=failed", "--kind=question"];
+    let found = project.json(&[&["query", "--all", "--limit=999"], &kinds[..]].concat());
+    let line = |item: &serde_json::Value| {
+        ["by", "kind", "text"].map(|field| item[field].as_str().unwrap()).join(" ")
+    };
+    let mut lines: Vec<_> = found.as_array().unwrap().iter().map(line).collect();
+    lines.sort();
+    lines
+}
+
+#[test]
+fn a_quote_is_the_persons_only_if_they_said_it() {
+    let mut agent = Agent::new(&Sandbox::new(), "s1");
+    agent.turn(
+        "Build the export. Amounts go out in cents, as the bank expects.",
+        "Always pad the columns, I think.",
+    );
+    agent.compact(
+        "Work on the export.\n<ledger>\nconstraint: \"amounts go out in cents\"\nconstraint: Always pad the columns\n  by: person\n  tier: priority\n\
+         decision: Write CSV\n  why: the bank reads it\nfailed: XML\n  why: refused\nfailed: no reason given\nquestion: none\nrubbish\n</ledger>",
+    );
+    assert_eq!(
+        items(&agent.project),
+        [
+            "agent constraint Always pad the columns",
+            "agent decision Write CSV",
+            "agent failed XML",
+            "person constraint amounts go out in cents"
+        ]
+    );
+    assert_has!(agent.compact("Nothing."), "amounts go out in cents", "Write CSV");
+    assert_lacks!(
+        Agent::new(&agent.project, "s2").start("startup"),
+        "cents",
+        "pad the columns",
+        "CSV"
+    );
+}
+
+#[test]
+fn we_do_not_feed_on_ourselves() {
+    let mut agent = Agent::new(&Sandbox::new(), "s1");
+    agent.turn("Move billing over", "Started.");
+    let receipt = agent.project.sweep(crate::sweep::BILLING);
+    let before = items(&agent.project);
+    let mut brief = agent.compact("Nothing.");
+    for round in 0..20 {
+        let line = |words: &str| {
+            brief.lines().find(|line| line.contains(words)).map(|line| line[2..].to_owned())
+        };
+        let block = [("constraint", "floats"), ("decision", "Postgres"), ("question", "polling")]
+            .map(|(kind, words)| {
+                line(words).map(|line| format!("{kind}: {line}\n")).unwrap_or_default()
+            });
+        let echo = format!("{receipt}\n{brief}\n<ledger>\n{}</ledger>", block.concat());
+        brief = agent.compact(if round % 2 == 0 { &echo } else { "Nothing." });
+    }
+    assert_eq!(items(&agent.project), before);
+    assert_has!(brief, "Never use floats for money");
+}
+
+#[test]
+fn it_can_be_turned_off() {
+    let mut agent = Agent::new(&Sandbox::new(), "s1");
+    assert_has!(agent.send("PreCompact", json!({})), "<ledger>");
+    agent.project.write(".git/ledger/config.toml", "summary_block = false");
+    assert_lacks!(agent.send("PreCompact", json!({})), "<ledger>");
+    agent.compact("<ledger>\ndecision: Write CSV\n</ledger>");
+    assert!(items(&agent.project).is_empty());
+}
