@@ -5,6 +5,8 @@ pub mod export;
 pub mod hits;
 pub mod asides;
 pub mod brief;
+pub mod decision_log;
+pub mod export;
 pub mod known;
 pub mod notepad;
 pub mod notes;
