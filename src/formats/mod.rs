@@ -1,12 +1,10 @@
 //! Text in and out: the sweep document, the generated files, and what agents and people are shown.
 
-pub mod decision_log;
-pub mod export;
-pub mod hits;
 pub mod asides;
 pub mod brief;
 pub mod decision_log;
 pub mod export;
+pub mod hits;
 pub mod known;
 pub mod notepad;
 pub mod notes;
