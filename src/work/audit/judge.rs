@@ -37,8 +37,10 @@ impl<'a> Judge<'a> {
         let is_new = |stake: &&mut Stake| {
             let Stake { item, .. } = stake;
             stake.is_guessed_instruction()
-                && precedes(item.line, item.at, self.compaction)
-                && !self.previous().is_some_and(|earlier| precedes(item.line, item.at, earlier))
+                && precedes(item.session.as_deref(), item.line, item.at, self.compaction)
+                && !self.previous().is_some_and(|earlier| {
+                    precedes(item.session.as_deref(), item.line, item.at, earlier)
+                })
         };
         let judged = |stake: &'_ Stake| summary.statement(&stake.statement).verdict;
         let new: Vec<_> = stakes.iter_mut().filter(is_new).map(|s| (judged(s), s)).collect();
@@ -51,7 +53,7 @@ impl<'a> Judge<'a> {
 
     pub fn units(&self, stakes: &[Stake]) -> Vec<Unit> {
         let holds = |stake: &&Stake| {
-            precedes(stake.item.line, stake.item.at, self.compaction)
+            precedes(stake.item.session.as_deref(), stake.item.line, stake.item.at, self.compaction)
                 && stake.ended_at.is_none_or(|ended| ended > self.compaction.at)
         };
         let preserved = self.preserved();
@@ -93,7 +95,7 @@ impl<'a> Judge<'a> {
         let line_of = |write: &FileWrite| write.line.filter(|_| !write.subagent);
         for write in &self.thread.writes {
             let first = written.get(write.path.as_str()).map_or(write.id, |(first, _)| *first);
-            if precedes(line_of(write), write.at, self.compaction) {
+            if precedes(Some(&write.session), line_of(write), write.at, self.compaction) {
                 written.insert(&write.path, (first, write));
             }
         }
@@ -141,8 +143,10 @@ impl<'a> Judge<'a> {
     fn put_back(&self) -> HashSet<&'a str> {
         let next = self.thread.compactions.get(self.number + 1);
         let restores = self.thread.restores.iter().filter(|restore| {
-            !precedes(restore.line, restore.at, self.compaction)
-                && next.is_none_or(|next| precedes(restore.line, restore.at, next))
+            !precedes(Some(&restore.session), restore.line, restore.at, self.compaction)
+                && next.is_none_or(|next| {
+                    precedes(Some(&restore.session), restore.line, restore.at, next)
+                })
         });
         restores.map(|restore| restore.path.as_str()).collect()
     }
@@ -150,8 +154,14 @@ impl<'a> Judge<'a> {
 
 /// Clocks step backwards within a transcript, so lines decide where both have one. An early copy
 /// of a compaction comes after every line that has been read.
-fn precedes(line: Option<u64>, at: Time, compaction: &Recorded<Compaction>) -> bool {
-    match (line, compaction.line) {
+fn precedes(
+    session: Option<&str>,
+    line: Option<u64>,
+    at: Time,
+    compaction: &Recorded<Compaction>,
+) -> bool {
+    // What a fork inherited has its lines in another file.
+    match (line.filter(|_| session == Some(&compaction.session)), compaction.line) {
         (Some(line), Some(summary)) => line < summary,
         (Some(_), None) => true,
         (None, _) => at <= compaction.at,

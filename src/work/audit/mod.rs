@@ -30,7 +30,11 @@ pub fn project(workspace: &Workspace, wanted: Option<&str>) -> Result<Report> {
     for session in sessions {
         add_session(&mut report, ledger, &ledger.thread(&session)?)?;
     }
-    report.compactions.retain(|audit| only.is_none_or(|id| audit.id == id));
+    // A fork shares its parent's earlier compactions.
+    let mut seen = HashSet::new();
+    report
+        .compactions
+        .retain(|audit| only.is_none_or(|id| audit.id == id) && seen.insert(audit.id));
     Ok(report)
 }
 

@@ -336,3 +336,19 @@ fn a_fork_inherits_what_was_said_before_it_began() {
     let rules = "SELECT body ->> '$.identity.text' FROM guess WHERE session = 's2'";
     assert_eq!(select(&sandbox, rules), ["Never edit the generated client."]);
 }
+
+#[test]
+fn a_forks_audit_orders_what_it_inherited_by_time() {
+    let mut parent = session();
+    (0..9).for_each(|_| _ = parent.row(json!({"type": "bookkeeping"})));
+    parent.compaction("Begun").write("a.rs");
+    let sandbox = having_read(&parent);
+    let copy = parent.fork("s2").compaction("No files").text();
+    let copied = copy.split_inclusive('\n').filter(|line| !line.contains("bookkeeping"));
+    ingest(&sandbox, &sandbox.write("../s2.jsonl", copied.collect::<String>()));
+    let audits = &sandbox.json(&["audit"])["compactions"];
+    assert_eq!(
+        json!([audits[0]["units"], audits[1]["units"][0]["text"], audits[2]]),
+        json!([[], "a.rs", null])
+    );
+}
