@@ -279,3 +279,17 @@ fn importing_the_handoff_in_place_keeps_each_line_once() {
         ]
     );
 }
+
+#[test]
+fn an_export_is_known_by_its_content_also_from_a_pipe() {
+    let (from, to, piped) = (Sandbox::new(), Sandbox::new(), Sandbox::new());
+    from.add(&["decision", "Use cents", "--why", "Sums hold"]);
+    let export = from.ok(&["export"]);
+    to.write("notes.md", format!("\u{feff}\n{export}"));
+    assert_has!(to.ok(&["import", "notes.md"]), "notes.md: export (2 new)");
+    assert_eq!(everything(&to), everything(&from));
+    if cfg!(unix) {
+        piped.run(&["import", "/dev/stdin"], export).success();
+        assert_eq!(everything(&piped), everything(&from));
+    }
+}

@@ -35,6 +35,9 @@ pub enum Format {
     SessionFile,
     #[strum(to_string = "decision record")]
     DecisionRecord,
+    /// What `ledger export` writes, which `formats::export` reads.
+    #[strum(to_string = "export")]
+    Export,
 }
 
 /// All that one file says.

@@ -11,7 +11,8 @@ use crate::text::words::words;
 use crate::work::{Workspace, lookup, views};
 
 /// Words that the generated files put around what they show.
-const LAYOUT: &str = "rejected completed remaining read first";
+const LAYOUT: &str = "completed remaining read first in confirmed by failed because reason rejected \
+    options scope files";
 
 /// What the ledger held when the import began.
 pub struct Held<'a> {
@@ -59,20 +60,23 @@ impl<'a> Held<'a> {
         let ledger = &self.workspace.ledger;
         let mut draft = entry.draft.clone().cleaned();
         let id = draft.identity(None).id();
-        let mut candidates = self.named_by(&draft.text);
+        let mut by_id = Vec::new();
         if let Some(shown) = entry.id.as_deref().map(Id::starting_with).transpose()? {
             if ledger.has_forgotten_one_of(&shown)? {
                 return Ok(None);
             }
-            candidates.extend(ledger.ids_in(&shown)?);
+            by_id = ledger.ids_in(&shown)?;
         }
         let own = vocabulary(
             draft.details.texts().chain([&draft.text]).filter(|text| *text != NO_REASON),
         );
-        for candidate in candidates.into_iter().chain([id]) {
+        for candidate in self.named_by(&draft.text).into_iter().chain([id]).chain(by_id.clone()) {
             let item = lookup::find_item(self.workspace, candidate)?;
             // A view does not always say what kind an item is.
-            let item = item.filter(|item| draft.kind == Kind::Note || item.kind == draft.kind);
+            let fits = |item: &Item| {
+                [Kind::Note, item.kind].contains(&draft.kind) || by_id.contains(&item.id)
+            };
+            let item = item.filter(fits);
             if item
                 .map(|item| self.ever_said(&item))
                 .transpose()?
@@ -105,7 +109,7 @@ impl<'a> Held<'a> {
         let history = self.workspace.ledger.history(item.id)?;
         let earlier =
             history.iter().flat_map(|history| &history.sightings).map(|said| &said.details);
-        let around = format!("{LAYOUT} in {}", item.scope);
+        let around = format!("{LAYOUT} {} {}", item.kind, item.scope);
         let details = earlier.chain([&item.details]).flat_map(Details::texts);
         Ok(vocabulary(details.chain([&item.text, &around])))
     }

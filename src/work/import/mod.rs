@@ -5,15 +5,17 @@ mod records;
 mod sources;
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::fs::File;
+use std::io::{BufReader, Seek};
+use std::path::{Path, PathBuf};
 
 use held::Held;
 use serde::Serialize;
-use sources::{Content, Source};
+use sources::{NoteFile, Sources};
 
-use super::statement::{self, Effect, Statement};
-use super::{Workspace, handoff, views};
-use crate::error::Result;
+use super::statement::{Effect, Statement};
+use super::{Workspace, export, handoff, views};
+use crate::error::{OnPath, Result};
 use crate::formats::notes::{Entry, Format, Notes};
 use crate::model::{Body, Fact, Id, Kind, Origin, Outcome, Sweep, Time, Via};
 
@@ -46,7 +48,7 @@ pub struct FileReport {
     pub kinds: BTreeMap<Kind, usize>,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Serialize)]
 pub struct Skipped {
     pub path: String,
     pub reason: String,
@@ -54,63 +56,88 @@ pub struct Skipped {
 
 /// Imports files and folders: all of them, or if one cannot be read, none.
 pub fn run(workspace: &mut Workspace, paths: &[PathBuf], dry_run: bool) -> Result<Report> {
-    let (sources, skipped) = sources::gather(workspace, paths)?;
-    let import = |workspace: &Workspace| apply(workspace, &sources);
+    let sources = Sources::gather(workspace, paths)?;
+    let import = |workspace: &Workspace| {
+        let mut report = Report::default();
+        for (name, file) in &sources.exports {
+            report.add(import_export(workspace, name, file)?);
+        }
+        if !sources.notes.is_empty() {
+            import_notes(workspace, &sources.notes, &mut report)?;
+        }
+        Ok(report)
+    };
+    // Without a ledger, `change` would first try all of it in memory.
+    if sources.is_large() && !dry_run {
+        workspace.create_ledger()?;
+    }
     let report = if dry_run {
         workspace.ledger.rehearse(|| import(workspace))?
     } else {
         workspace.change(import)?
     };
-    Ok(Report { skipped, ..report })
+    Ok(Report { skipped: sources.skipped, ..report })
 }
 
-fn apply(workspace: &Workspace, sources: &[Source]) -> Result<Report> {
+fn import_export(workspace: &Workspace, name: &str, mut file: &File) -> Result<FileReport> {
+    file.rewind().on_path("read", Path::new(name))?;
+    let export::Counts { added, known, forgotten } =
+        export::read(workspace, BufReader::new(file), name)?;
+    let counts = Counts { added, known: known + forgotten, updated: 0 };
+    Ok(FileReport { counts, ..FileReport::new(name, Format::Export) })
+}
+
+fn import_notes(workspace: &Workspace, files: &[NoteFile], report: &mut Report) -> Result<()> {
     let held = Held::load(workspace)?;
-    let mut report = Report::default();
     let mut handoffs = Vec::new();
-    for source in sources {
-        let Content::Notes(format, notes, text) = &source.content;
-        let mut file = FileReport {
-            path: source.name.clone(),
-            format: *format,
-            counts: Counts::default(),
-            kinds: BTreeMap::new(),
-        };
-        let generated = held.generated_lines(text);
-        let mut ids = Vec::new();
-        for entry in &notes.entries {
-            let at = entry.at.or(notes.at);
-            let (effect, id) = match format {
-                Format::DecisionRecord => records::state(workspace, entry, at, &source.name)?,
-                _ if generated.holds(entry) => (Effect::Known, None),
-                _ => state(workspace, &held, entry, at)?,
+    for file in files {
+        let mut read = FileReport::new(&file.name, file.format);
+        let ids = import_entries(workspace, &held, file, &mut read)?;
+        if let Some(note) = file.notes.handoff_note() {
+            let effect = match held.has_handoff(&file.notes.handoff) {
+                true => Effect::Known,
+                false => state(workspace, &held, &note, file.notes.at)?.0,
             };
-            ids.extend(id);
-            file.count(entry.draft.kind, effect);
-        }
-        if let Some(entry) = notes.handoff_note() {
-            let is_known = held.has_handoff(&notes.handoff);
-            let effect =
-                if is_known { Effect::Known } else { state(workspace, &held, &entry, notes.at)?.0 };
-            file.count(Kind::Note, effect);
-            if effect == Effect::Saved && notes.handoff.has_progress() {
-                handoffs.push((source, notes, text, ids));
+            read.count(Kind::Note, effect);
+            if effect == Effect::Saved && file.notes.handoff.has_progress() {
+                handoffs.push((file, ids));
             }
         }
-        report.add(file);
+        report.add(read);
     }
-    if report.files.iter().any(|file| file.format == Format::DecisionRecord) {
+    if files.iter().any(|file| file.format == Format::DecisionRecord) {
         records::link(workspace)?;
     }
-    if let Some((source, notes, text, ids)) =
-        handoffs.into_iter().max_by_key(|(_, notes, ..)| notes.at)
+    if let Some((file, ids)) = handoffs.into_iter().max_by_key(|(file, _)| file.notes.at)
         && handoff::current(workspace)?.is_none()
     {
-        adopt(workspace, notes, ids)?;
-        views::settle_resume(workspace, text)?;
-        report.handoff = Some(source.name.clone());
+        adopt(workspace, &file.notes, ids)?;
+        views::settle_resume(workspace, &file.text)?;
+        report.handoff = Some(file.name.clone());
     }
-    Ok(report)
+    Ok(())
+}
+
+/// Gives the ids of the items that the file had something new to say about.
+fn import_entries(
+    workspace: &Workspace,
+    held: &Held,
+    file: &NoteFile,
+    read: &mut FileReport,
+) -> Result<Vec<Id>> {
+    let generated = held.generated_lines(&file.text);
+    let mut ids = Vec::new();
+    for entry in &file.notes.entries {
+        let at = entry.at.or(file.notes.at);
+        let (effect, id) = match file.format {
+            Format::DecisionRecord => records::state(workspace, entry, at, &file.name)?,
+            _ if generated.holds(entry) => (Effect::Known, None),
+            _ => state(workspace, held, entry, at)?,
+        };
+        ids.extend(id);
+        read.count(entry.draft.kind, effect);
+    }
+    Ok(ids)
 }
 
 fn state(
@@ -125,7 +152,7 @@ fn state(
 }
 
 /// It names no session, branch or author, so the same file gives the same facts anywhere.
-fn statement(at: Option<Time>) -> statement::Statement {
+fn statement(at: Option<Time>) -> Statement {
     let now = Time::now();
     Statement {
         via: Via::Import,
@@ -153,6 +180,10 @@ fn adopt(workspace: &Workspace, notes: &Notes, saved: Vec<Id>) -> Result<()> {
 }
 
 impl FileReport {
+    fn new(path: &str, format: Format) -> Self {
+        Self { path: path.to_owned(), format, counts: Counts::default(), kinds: BTreeMap::new() }
+    }
+
     fn count(&mut self, kind: Kind, effect: Effect) {
         *self.kinds.entry(kind).or_default() += 1;
         match effect {

@@ -1,12 +1,14 @@
 //! Finds the files to import, and reads each before anything is changed.
 
 use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use super::Skipped;
-use crate::error::{Error, Result};
+use crate::error::{Error, OnPath, Result};
 use crate::formats::notes::{self, Format, Notes};
 use crate::formats::session_file;
+use crate::model::limits;
 use crate::project::disk;
 use crate::work::{Workspace, session_files};
 
@@ -19,47 +21,72 @@ const ENDINGS: [&str; 3] = [".md", ".markdown", session_file::SUFFIX];
 /// Folders of other people's code, besides the hidden ones.
 const NOT_OURS: [&str; 3] = ["node_modules", "target", "vendor"];
 
-pub struct Source {
-    /// Its path as the ledger stores paths.
+#[derive(Default)]
+pub struct Sources {
+    pub notes: Vec<NoteFile>,
+    /// These may be of any size, so they are only opened.
+    pub exports: Vec<(String, File)>,
+    pub skipped: Vec<Skipped>,
+}
+
+pub struct NoteFile {
+    /// Its path, as the ledger stores paths.
     pub name: String,
-    pub content: Content,
+    pub text: String,
+    pub format: Format,
+    pub notes: Notes,
 }
 
-pub enum Content {
-    Notes(Format, Box<Notes>, String),
-}
-
-/// A file that was named must be read. One that was only found in a folder may be skipped.
-pub fn gather(workspace: &Workspace, paths: &[PathBuf]) -> Result<(Vec<Source>, Vec<Skipped>)> {
-    let (mut sources, mut skipped) = (Vec::new(), Vec::new());
-    for path in paths {
-        if !path.is_dir() {
-            let name = name(workspace, path);
-            let content = read(workspace, path, &name)?;
-            sources.push(Source { name, content });
-            continue;
-        }
-        let before = (sources.len(), skipped.len());
-        for file in files_in(path)? {
-            let name = name(workspace, &file);
-            match read(workspace, &file, &name)
-                .and_then(|content| of_this_project(workspace, content, &name))
-            {
-                Ok(content) => sources.push(Source { name, content }),
-                Err(error) => skipped.push(Skipped { path: name, reason: error.message }),
+impl Sources {
+    /// A file that was named must be read. One that was only found in a folder may be skipped.
+    pub fn gather(workspace: &Workspace, paths: &[PathBuf]) -> Result<Self> {
+        let mut sources = Self::default();
+        for path in paths {
+            if path.is_dir() {
+                sources.add_folder(workspace, path)?;
+            } else {
+                sources.add_file(workspace, path)?;
             }
         }
-        if sources.len() == before.0 {
-            let example = skipped.get(before.1).map(|first| format!(": {}", first.reason));
-            let message = format!(
-                "{} holds nothing to import{}",
-                path.display(),
-                example.unwrap_or_default()
-            );
-            return Err(Error::input(message).hint(FORMATS));
-        }
+        Ok(sources)
     }
-    Ok((sources, skipped))
+
+    pub fn is_large(&self) -> bool {
+        let sizes = self.exports.iter().filter_map(|(_, file)| file.metadata().ok());
+        sizes.map(|file| file.len()).sum::<u64>() > limits::DOCUMENT_BYTES as u64
+    }
+
+    fn add_file(&mut self, workspace: &Workspace, path: &Path) -> Result<()> {
+        let name = name(workspace, path);
+        let mut source = open(path)?;
+        let start =
+            String::from_utf8_lossy(source.fill_buf().map_err(|error| unreadable(path, error))?);
+        if start.trim_start_matches('\u{feff}').trim_start().starts_with('{') {
+            self.exports.push((name, rereadable(source).on_path("read", path)?));
+        } else {
+            self.notes.push(read(workspace, source, path, name)?);
+        }
+        Ok(())
+    }
+
+    fn add_folder(&mut self, workspace: &Workspace, folder: &Path) -> Result<()> {
+        let (read_before, skipped_before) = (self.notes.len(), self.skipped.len());
+        for path in files_in(folder)? {
+            let name = name(workspace, &path);
+            let file = open(&path).and_then(|source| read(workspace, source, &path, name.clone()));
+            match file.and_then(|file| of_this_project(workspace, file)) {
+                Ok(file) => self.notes.push(file),
+                Err(error) => self.skipped.push(Skipped { path: name, reason: error.message }),
+            }
+        }
+        if self.notes.len() > read_before {
+            return Ok(());
+        }
+        let example = self.skipped.get(skipped_before).map(|first| format!(": {}", first.reason));
+        let message =
+            format!("{} holds nothing to import{}", folder.display(), example.unwrap_or_default());
+        Err(Error::input(message).hint(FORMATS))
+    }
 }
 
 fn name(workspace: &Workspace, path: &Path) -> String {
@@ -67,13 +94,27 @@ fn name(workspace: &Workspace, path: &Path) -> String {
     workspace.project.relative(&real.to_string_lossy())
 }
 
-fn read(workspace: &Workspace, path: &Path, name: &str) -> Result<Content> {
-    let file = File::open(path).map_err(|error| unreadable(path, error))?;
-    let text = disk::read_document(file, name)?;
+fn open(path: &Path) -> Result<BufReader<File>> {
+    File::open(path).map(BufReader::new).map_err(|error| unreadable(path, error))
+}
+
+/// The file itself, or if it is a pipe, a copy.
+fn rereadable(mut source: BufReader<File>) -> io::Result<File> {
+    if source.get_ref().metadata()?.is_file() {
+        return Ok(source.into_inner());
+    }
+    let mut copy = tempfile::tempfile()?;
+    io::copy(&mut source, &mut copy)?;
+    Ok(copy)
+}
+
+fn read(workspace: &Workspace, source: impl Read, path: &Path, name: String) -> Result<NoteFile> {
+    let text = disk::read_document(source, &name)?;
     let file_name = path.file_name().unwrap_or_default().to_string_lossy();
     let Some((format, notes)) = notes::read(&text, &file_name) else {
         let fault = if file_name.ends_with(session_file::SUFFIX) {
-            "has none of a session file's sections: another tool's hook writes such files, and they hold nothing worth importing"
+            "has none of a session file's sections: another tool's hook writes such files, and \
+             they hold nothing worth importing"
         } else {
             "is in no known format"
         };
@@ -86,17 +127,16 @@ fn read(workspace: &Workspace, path: &Path, name: &str) -> Result<Content> {
         return Err(Error::input(format!("{name}: {fault}")));
     }
     if let Some(date) = notes.doubtful_dates.first() {
-        workspace.tolerate::<()>(Err(Error::input(format!(
-            "{name}: the date {date} was not used, since its day and month could be either way round"
-        ))
-        .hint("write it year first, as in 2026-11-24; --dry-run checks a file without importing it")));
+        let doubt = format!("{name}: the date {date} was not used, as it reads two ways");
+        workspace.tolerate::<()>(Err(Error::input(doubt).hint("write it as in 2026-11-24")));
     }
-    Ok(Content::Notes(format, Box::new(notes), text))
+    Ok(NoteFile { name, text, format, notes })
 }
 
 /// The session files of all projects share one folder.
-fn of_this_project(workspace: &Workspace, content: Content, name: &str) -> Result<Content> {
-    if let Content::Notes(Format::SessionFile, _, text) = &content
+fn of_this_project(workspace: &Workspace, file: NoteFile) -> Result<NoteFile> {
+    let NoteFile { name, text, format, .. } = &file;
+    if *format == Format::SessionFile
         && let Some(project) = notes::Header::read(text, name).and_then(|header| header.project)
         && !session_files::is_this_project(workspace, &project)
     {
@@ -104,7 +144,7 @@ fn of_this_project(workspace: &Workspace, content: Content, name: &str) -> Resul
             "{name} is from {project}; name the file to import it here"
         )));
     }
-    Ok(content)
+    Ok(file)
 }
 
 /// In order of their paths. Links to folders are not followed, as they may go round in a circle.
@@ -127,7 +167,7 @@ fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-fn unreadable(path: &Path, error: std::io::Error) -> Error {
+fn unreadable(path: &Path, error: io::Error) -> Error {
     Error::input(format!("cannot read {}: {error}", path.display()))
         .hint("name a file or folder that you can read")
 }
