@@ -214,18 +214,21 @@ fn read_point(part: Part, point: &Point, notes: &mut Notes) {
 /// A point as we write it: `**Kind: text** — field: value — field: value [id]`.
 fn generated(kind: Kind, point: &str) -> Option<Draft> {
     let (point, Some(_)) = split_id(point) else { return None };
-    let point = point.strip_prefix("**")?;
-    let (text, asides) =
-        point.split_once("** — ").or_else(|| Some((point.strip_suffix("**")?, "")))?;
-    let (kind, text) = labelled(text).unwrap_or((kind, text));
-    let mut draft = Draft::new(kind, text);
-    let mut fields: Vec<String> = Vec::new();
-    for piece in asides.split(" — ").filter(|piece| !piece.is_empty()) {
-        match fields.last_mut().filter(|_| !take_field(piece, &mut Draft::default())) {
-            Some(field) => field.extend([" — ", piece]),
-            None => fields.push(piece.to_owned()),
+    let mut pieces = point.split(" — ");
+    let mut statement = pieces.next()?.to_owned();
+    let mut fields = Vec::new();
+    // A dash that no field follows is part of someone's text.
+    for piece in pieces {
+        if statement.ends_with("**") && take_field(piece, &mut Draft::default()) {
+            fields.push(piece.to_owned());
+        } else {
+            fields.last_mut().unwrap_or(&mut statement).extend([" — ", piece]);
         }
     }
+    let text = statement.strip_prefix("**").and_then(|text| text.strip_suffix("**"));
+    let text = text.unwrap_or(&statement);
+    let (kind, text) = labelled(text).unwrap_or((kind, text));
+    let mut draft = Draft::new(kind, text);
     fields.iter().all(|field| take_field(field, &mut draft)).then_some(draft)
 }
 
