@@ -1,11 +1,12 @@
 use super::Context;
 use super::output::{BAD, GOOD, ID, paint};
 use crate::clients::setup::Program;
-use crate::clients::setup::checks::{self, Check, Health};
+use crate::clients::setup::checks::{self, Check, Health, Subject};
 use crate::error::{Error, Result};
 use crate::project::homes::abbreviated;
 use crate::project::{Config, Project, hook_log};
 use crate::text::{counted, inline};
+use crate::work::Workspace;
 
 /// Check the set-up and the ledger, and say how to mend what is wrong
 #[derive(clap::Args)]
@@ -15,8 +16,10 @@ pub struct Args {}
 pub fn run(_args: Args, context: &Context) -> Result<()> {
     let (project, program) = (context.project()?, Program::current()?);
     let mut all = vec![checks::program(&program)];
-    all.extend(checks::clients(&project.root, &program));
-    all.extend([config(&project), hook_faults()]);
+    let opened = Workspace::open(project.clone(), None, Workspace::PATIENCE);
+    let ledger = opened.as_ref().ok().map(|workspace| &workspace.ledger);
+    all.extend(checks::clients(Subject { program: &program, project: &project, ledger }));
+    all.extend([config(&project), database(opened), hook_faults()]);
     context.print(&all, || all.iter().map(line).collect())?;
     match all.iter().filter(|check| check.status == Health::Failed).count() {
         0 => Ok(()),
@@ -39,6 +42,16 @@ fn config(project: &Project) -> Check {
                 format!("{source}{}", if config.capture { "" } else { "; capture is off" }),
             )
         }
+    }
+}
+
+fn database(opened: Result<Workspace>) -> Check {
+    match opened {
+        Err(error) => Check::from_error("ledger", error),
+        Ok(workspace) => Check::ok(
+            "ledger",
+            workspace.ledger.dir().map_or("none here yet".to_owned(), abbreviated),
+        ),
     }
 }
 

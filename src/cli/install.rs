@@ -1,14 +1,15 @@
 use serde::Serialize;
 use similar::TextDiff;
 
-use super::Context;
-use super::output::{FAINT, STRONG, paint};
+use super::output::{self, FAINT, STRONG, paint};
+use super::{Context, ingest};
 use crate::clients::setup::checks::APPROVE_IN_CODEX;
 use crate::clients::setup::{Change, Client, Place, Plan, Program};
 use crate::error::Result;
 use crate::project::homes::abbreviated;
 use crate::project::{Config, Project};
 use crate::text::{clean, inert};
+use crate::work::capture::{Ingest, Tally};
 
 /// Set up Claude Code and Codex: hooks, skills and permissions
 #[derive(clap::Args)]
@@ -63,7 +64,7 @@ impl Target {
                 action: action(change),
             })
         });
-        Report { dry_run: self.dry_run, changes: changes.collect() }
+        Report { dry_run: self.dry_run, changes: changes.collect(), ingested: None }
     }
 
     /// A line for each file; in a dry run also the lines that would change in the person's own.
@@ -101,6 +102,8 @@ impl Target {
 pub struct Report {
     dry_run: bool,
     changes: Vec<Changed>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ingested: Option<Tally>,
 }
 
 #[derive(Serialize)]
@@ -129,7 +132,9 @@ pub fn run(Args { target, no_hooks }: Args, context: &Context) -> Result<()> {
     }
     let plans =
         target.carry_out(&project, &found, |place| Plan::install(place, &program, !no_hooks))?;
-    context.print(&target.report(&plans), || {
+    let past = if target.dry_run || no_hooks { None } else { read_the_past(context) };
+    let report = Report { ingested: past, ..target.report(&plans) };
+    context.print(&report, || {
         let mut paragraphs: Vec<String> = plans.iter().map(|plan| target.describe(plan)).collect();
         paragraphs.push(if no_hooks {
             pointer(&plans)
@@ -137,6 +142,7 @@ pub fn run(Args { target, no_hooks }: Args, context: &Context) -> Result<()> {
             what_is_recorded(&target, &project)
         });
         paragraphs.extend(about_path(&target, &program));
+        paragraphs.extend(report.ingested.as_ref().map(what_was_found));
         paragraphs.push(if target.dry_run {
             DRY_RUN.to_owned()
         } else {
@@ -144,6 +150,27 @@ pub fn run(Args { target, no_hooks }: Args, context: &Context) -> Result<()> {
         });
         paragraphs.join("\n")
     })
+}
+
+/// The clients are set up by now, so a fault here is only a warning.
+fn read_the_past(context: &Context) -> Option<Tally> {
+    let outcome = context.work(|workspace| {
+        let ingest = Config::load(&workspace.project)?
+            .capture
+            .then(|| Ingest::of_project(&workspace.project));
+        ingest.map(|ingest| ingest::with_progress(&ingest, workspace)).transpose()
+    });
+    outcome.map_err(|error| output::report("warning", &error)).ok()?
+}
+
+fn what_was_found(tally: &Tally) -> String {
+    match tally {
+        Tally { transcripts: 0, .. } => {
+            "No past sessions here. In a project, `ledger ingest` reads them.\n".to_owned()
+        }
+        Tally { compactions: 0, .. } => format!("{}\n", ingest::summary(tally)),
+        _ => format!("{} `ledger audit` shows what was lost.\n", ingest::summary(tally)),
+    }
 }
 
 fn what_is_recorded(target: &Target, project: &Project) -> String {

@@ -2,9 +2,11 @@
 #![cfg(unix)]
 
 use std::fs;
+use std::time::SystemTime;
 
 use crate::install::{CODEX_CONFIG, CODEX_HOOKS, SETTINGS, SKILL, shadowed, user};
 use crate::support::Sandbox;
+use crate::support::transcript::Transcript;
 use crate::{assert_has, assert_lacks};
 
 fn installed(client: &str) -> Sandbox {
@@ -79,4 +81,22 @@ fn hooks_that_the_client_will_not_run_are_pointed_out() {
     assert_has!(codex.ok(&["doctor"]), "9 of 9 are not approved", "/hooks");
     codex.write(CODEX_CONFIG, codex.read(CODEX_CONFIG) + "[features]\nhooks = false\n");
     assert_has!(codex.ok(&["doctor"]), "all hooks are turned off");
+}
+
+#[test]
+fn sessions_in_which_no_hook_ran_are_noticed() {
+    let user = installed("claude-code");
+    let settings = fs::File::options().write(true).open(user.dir.join(SETTINGS)).unwrap();
+    settings.set_modified(SystemTime::UNIX_EPOCH).unwrap();
+    Transcript::claude("s1", &user.dir).prompt("hi").save(&user.home);
+    assert_has!(user.ok(&["doctor"]), "none has run");
+    user.run(&["hook"], r#"{"hook_event_name": "SessionStart", "session_id": "s1"}"#).success();
+    assert_lacks!(user.ok(&["doctor"]), "none has run");
+}
+
+#[test]
+fn a_hook_s_fault_is_shown() {
+    let user = user();
+    user.run(&["hook"], "not an event").success();
+    assert_has!(user.ok(&["doctor"]), "hook log: 1 fault", "not understood", "hooks.log");
 }

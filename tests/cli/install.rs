@@ -7,6 +7,7 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
+use crate::support::transcript::Transcript;
 use crate::support::{Sandbox, finish, seeded};
 use crate::{assert_has, assert_lacks};
 
@@ -208,6 +209,27 @@ fn a_file_that_cannot_be_used_stops_everything() {
         assert_has!(user.refused(&["install"]), &path[3..], cause, "hint:");
         assert!(user.snapshot() == before);
     }
+}
+
+#[test]
+fn install_ends_by_reading_the_past_unless_told_not_to_record() {
+    let user = user();
+    Transcript::claude("s1", &user.dir)
+        .prompt("Use Postgres")
+        .reply("Done.")
+        .compaction("Summary")
+        .save(&user.home);
+    user.ok(&["install", "--dry-run"]);
+    user.ok(&["install", "--no-hooks"]);
+    let config = user.write("../.config/ledger/config.toml", "capture = false");
+    user.ok(&["install"]);
+    assert!(!user.database().exists());
+    fs::remove_file(config).unwrap();
+    assert_has!(
+        user.ok(&["install"]),
+        "Read 1 transcript: 2 messages, 1 compaction",
+        "ledger audit"
+    );
 }
 
 #[test]

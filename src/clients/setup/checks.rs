@@ -1,7 +1,7 @@
 //! Checks each link between a client and this program, and names the mend for a broken one.
 
 use std::fmt::Display;
-use std::path::Path;
+use std::path::PathBuf;
 
 use serde::Serialize;
 
@@ -12,8 +12,11 @@ use super::receipt::{self, Receipt, skill_hash};
 use super::settings::{EVENTS, Hook, Settings};
 use super::skills::{self, SKILLS};
 use crate::error::{Error, Result};
-use crate::project::disk;
 use crate::project::homes::abbreviated;
+use crate::project::{Config, Project, disk};
+use crate::store::Ledger;
+use crate::transcripts::peek;
+use crate::work::capture::locate;
 
 pub const APPROVE_IN_CODEX: &str = "start Codex, type /hooks and approve ledger's hooks";
 
@@ -53,6 +56,15 @@ impl Check {
     }
 }
 
+/// What the clients should be connected to.
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    pub program: &'a Program,
+    pub project: &'a Project,
+    /// None if it cannot be opened.
+    pub ledger: Option<&'a Ledger>,
+}
+
 pub fn program(program: &Program) -> Check {
     let this = format!("{}, version {}", abbreviated(&program.path), env!("CARGO_PKG_VERSION"));
     let folder = abbreviated(program.path.parent().unwrap_or(&program.path));
@@ -63,21 +75,23 @@ pub fn program(program: &Program) -> Check {
     Check::warning("program", format!("{this}; {fault}"), mend)
 }
 
-/// Everything that sets a client up for the project at `root`.
-pub fn clients(root: &Path, program: &Program) -> Vec<Check> {
+/// Everything that sets a client up for this project.
+pub fn clients(subject: Subject) -> Vec<Check> {
     let mut checks: Vec<Check> =
-        Client::ALL.into_iter().flat_map(|each| client(each, root, program)).collect();
+        Client::ALL.into_iter().flat_map(|each| client(each, subject)).collect();
     if checks.is_empty() {
         checks.push(Check::warning("clients", "none is set up", "run `ledger install`"));
     }
     checks
 }
 
-fn client(client: Client, root: &Path, program: &Program) -> Vec<Check> {
-    let places: Vec<Place> =
-        Place::user(client).into_iter().chain(Place::project(client, root)).collect();
+fn client(client: Client, subject: Subject) -> Vec<Check> {
+    let places: Vec<Place> = Place::user(client)
+        .into_iter()
+        .chain(Place::project(client, &subject.project.root))
+        .collect();
     let inspect = |place| {
-        Inspection { place, program }
+        Inspection { place, subject }
             .run()
             .unwrap_or_else(|error| vec![Check::from_error(client, error)])
     };
@@ -108,7 +122,7 @@ fn has_plugin(settings: &Settings) -> bool {
 
 struct Inspection<'a> {
     place: &'a Place,
-    program: &'a Program,
+    subject: Subject<'a>,
 }
 
 impl Inspection<'_> {
@@ -117,7 +131,7 @@ impl Inspection<'_> {
         let settings = self.place.settings()?;
         let hooks: Vec<(&str, Hook)> = EVENTS
             .into_iter()
-            .filter_map(|event| Some((event, settings.hooks(event, self.program).pop()?)))
+            .filter_map(|event| Some((event, settings.hooks(event, self.subject.program).pop()?)))
             .collect();
         if hooks.is_empty() && !self.place.folder.join(receipt::FILE).exists() {
             return Ok(Vec::new());
@@ -140,7 +154,7 @@ impl Inspection<'_> {
                 self.reinstall(),
             )
         } else if let Some((_, hook)) =
-            hooks.iter().find(|(_, hook)| !self.program.is_started_by(&hook.program))
+            hooks.iter().find(|(_, hook)| !self.subject.program.is_started_by(&hook.program))
         {
             Check::failed(
                 name,
@@ -159,6 +173,18 @@ impl Inspection<'_> {
             && let Some((fault, mend)) = self.why_codex_skips(hooks)?
         {
             Check::warning(name, fault, mend)
+        } else if self.sessions_went_by_without_hooks() {
+            let mend = match self.place.client {
+                Client::ClaudeCode => {
+                    "start Claude Code, trust this folder, and see whether /hooks lists them"
+                }
+                Client::Codex => APPROVE_IN_CODEX,
+            };
+            Check::warning(
+                name,
+                "none has run in this project's sessions since the settings last changed",
+                mend,
+            )
         } else {
             Check::ok(name, file)
         })
@@ -182,6 +208,32 @@ impl Inspection<'_> {
         Ok((skipped > 0).then_some((fault, APPROVE_IN_CODEX)))
     }
 
+    /// The proof that no setting can give: a hook records the start of each session that it sees.
+    fn sessions_went_by_without_hooks(&self) -> bool {
+        let Subject { project, ledger: Some(ledger), .. } = self.subject else { return false };
+        let would_record =
+            project.git.is_some() && Config::load(project).is_ok_and(|config| config.capture);
+        let Some(own) = Place::user(self.place.client).ok().filter(|_| would_record) else {
+            return false;
+        };
+        let settings = [
+            self.place.folder.join(self.place.settings_file()),
+            own.folder.join(codex_config::FILE),
+        ];
+        let changed =
+            settings.iter().filter_map(|file| file.metadata().ok()?.modified().ok()).max();
+        let is_since =
+            |path: &PathBuf| path.starts_with(&own.folder) && locate::born(path) > changed;
+        let was_seen = |path: &PathBuf| {
+            peek(path)
+                .and_then(|state| ledger.session_events(state.session()))
+                .is_ok_and(|events| !events.is_empty())
+        };
+        let since: Vec<PathBuf> =
+            locate::of_project(project).into_iter().filter(is_since).collect();
+        !since.is_empty() && !since.iter().any(was_seen)
+    }
+
     fn skills(&self) -> Result<Check> {
         let (name, receipt) = (self.name("skills"), Receipt::read(self.place)?);
         let mut names = Vec::new();
@@ -194,7 +246,7 @@ impl Inspection<'_> {
                 ));
             };
             let found = skill_hash(&text);
-            if found == skill_hash(&skill.text_for(self.place, self.program)) {
+            if found == skill_hash(&skill.text_for(self.place, self.subject.program)) {
                 names.push(skill.name.to_owned());
             } else if receipt.skills.get(&skill.file()) == Some(&found) {
                 return Ok(Check::warning(
@@ -211,7 +263,7 @@ impl Inspection<'_> {
 
     fn permissions(&self, settings: &Settings) -> Check {
         let (name, allowed) = (self.name("permissions"), settings.allowed());
-        match skills::permissions(self.place, self.program)
+        match skills::permissions(self.place, self.subject.program)
             .iter()
             .find(|rule| !allowed.contains(rule))
         {
@@ -226,19 +278,27 @@ impl Inspection<'_> {
 
     fn server(&self) -> Result<Check> {
         let (name, file) = (self.name("MCP server"), self.shown(codex_config::FILE));
-        Ok(match self.place.parsed(codex_config::FILE, CodexConfig::parse)?.server(self.program) {
-            Some(command) if self.program.is_started_by(command) => Check::ok(name, file),
-            Some(other) => Check::failed(
-                name,
-                format!("{file} calls {other}, which is not this program"),
-                self.reinstall(),
-            ),
-            None => Check::failed(
-                name,
-                format!("not in {file}, so a sandboxed agent cannot record"),
-                self.reinstall(),
-            ),
-        })
+        Ok(
+            match self
+                .place
+                .parsed(codex_config::FILE, CodexConfig::parse)?
+                .server(self.subject.program)
+            {
+                Some(command) if self.subject.program.is_started_by(command) => {
+                    Check::ok(name, file)
+                }
+                Some(other) => Check::failed(
+                    name,
+                    format!("{file} calls {other}, which is not this program"),
+                    self.reinstall(),
+                ),
+                None => Check::failed(
+                    name,
+                    format!("not in {file}, so a sandboxed agent cannot record"),
+                    self.reinstall(),
+                ),
+            },
+        )
     }
 
     fn name(&self, part: &str) -> String {

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use crate::error::Result;
 use crate::project::{Project, homes};
@@ -65,10 +66,13 @@ pub fn below(folder: &Path) -> Vec<PathBuf> {
 
 /// What a fork repeats belongs to whichever session is read first, so that should be its parent.
 pub fn oldest_first(mut paths: Vec<PathBuf>) -> Vec<PathBuf> {
-    let born =
-        |path: &Path| path.metadata().and_then(|file| file.created().or(file.modified())).ok();
     paths.sort_by_cached_key(|path| (born(path), path.clone()));
     paths
+}
+
+/// When a file was made, or where the system does not say, last changed.
+pub fn born(path: &Path) -> Option<SystemTime> {
+    path.metadata().and_then(|file| file.created().or(file.modified())).ok()
 }
 
 fn belongs(folder: &str, project: &Project, worktrees: &Worktrees) -> bool {
