@@ -3,6 +3,7 @@
 mod completions;
 mod support;
 
+mod audit;
 mod capture;
 mod doctor;
 mod handover;

@@ -6,7 +6,7 @@ use crate::text::cues::Cues;
 pub static LEAD_IN: Cues = Cues::new(
     "ok, okay, yes, yeah, yep, yup, sure, alright, right, great, good, cool, nice, thanks, \
      thank you, hmm, hmmm, hmmmm, ah, oh, uh, well, so, and, but, also, then, now, just, please, \
-     actually, ideally, maybe, perhaps, btw, really, first, vale, sí, por favor, y, pero, bitte",
+     actually, ideally, maybe, perhaps, btw, really, first, don't forget to, vale, sí, por favor, y, pero, bitte",
 );
 
 /// Reaches past the task in hand, wherever it stands in the sentence.
@@ -15,26 +15,28 @@ pub static STANDING: Cues = Cues::new(
      every time you, each time you, before every, before each, after every, after each, \
      as a rule, the rule is, under no circumstances, at all times, remember that, remember to, \
      keep in mind, must, mustn't, you always, you never, we always, we never, should always, \
-     should never, to always, to never, and always, and never, not allowed, off limits, \
+     should never, to always, to never, and always, and never, not allowed, off limits, ask me, ask first, check with me, without asking, \
+     before any, is always, are always, is never, are never, you keep, \
      I prefer, I'd prefer, I would prefer, I'd rather, I would rather, I don't want, \
      I do not want, I told you, I didn't say, I did not say, I didn't ask, I did not ask, \
-     de ahora en adelante, a partir de ahora, prefiero, no quiero, \
-     不要, 不准, 不许, 禁止, 必须, 务必, 一律, 以后, 今后, 永远, 始终, 记住, 别用, 别改, 不能用, 只用, \
+     de ahora en adelante, a partir de ahora, prefiero, no quiero, siempre, nunca, jamás, \
+     sempre, toujours, jamais, immer, niemals, никогда, всегда, \
+     不要, 不准, 不许, 禁止, 必须, 务必, 一律, 以后, 今后, 永远, 始终, 记住, 别用, 别改, 不能用, 只用, 都用, 请用, \
      必ず, 常に, 絶対, 今後, ないで, ないこと, ないように, 항상, 절대, 반드시, 앞으로, 지 마, 금지",
 );
 
 /// Orders or forbids in general, when it opens a clause. Later on it reports: "it always fails".
 pub static RULING: Cues = Cues::new(
-    "never, always, don't, dont, do not, avoid, stop using, no more, only, prefer, remember, \
-     important, rule, nunca, siempre, jamás, evita, no uses, no hagas, no toques, no cambies, \
-     sempre, não use, toujours, jamais, n'utilise, immer, nie, niemals, никогда, всегда",
+    "never, always, don't, dont, do not, avoid, no more, only, prefer, remember, \
+     important, rule, evita, no uses, no hagas, no toques, no cambies, não use, n'utilise, nie",
 );
 
 /// Holds a cue, and lays down nothing.
 pub static IDIOM: Cues = Cues::new(
     "never mind, don't know, dont know, don't see, don't understand, don't worry, don't get, \
      don't remember, must have been, must be a, not sure, no idea, no problem, no worries, \
-     should work, should be fixed, should be there, 要不要",
+     should work, keep going, you're right, you are right, I'll be, I need to see, \
+     I need to know, your judgement, your judgment, kidding, 要不要",
 );
 
 /// Picks one way among several, when it opens a clause.
@@ -45,26 +47,27 @@ pub static CHOOSING: Cues = Cues::new(
 
 /// Settles how a thing is to be, or what is left alone, when it opens a clause.
 pub static SETTLING: Cues = Cues::new(
-    "keep, leave, skip, ignore, defer, postpone, hold off, stop, store, put, name, call it, \
+    "keep, leave, skip, ignore, defer, postpone, hold off, store, put, name, call it, \
      treat, follow, default to, make sure, ensure, do nothing, reply in, answer in, respond in, \
      I'll, I will, we use, we're using, we are using, we don't, we do not, we're in, we are in, \
-     you're, you are, you've, you have, you keep, you can, mantén, deja, asegúrate",
+     you're, you are, you've, you have, you can, all, every, not, no, \
+     keine, не, mantén, deja, asegúrate",
 );
 
 /// Takes a side on how things ought to be, wherever it stands.
 pub static STANCE: Cues = Cues::new(
     "should, shouldn't, ought, need to, needs to, have to, has to, no need, don't need, \
      supposed to, meant to, is expected, not expected, the idea is, the goal is, the point is, I want, we want, \
-     I'd like, I would like, I like, I really liked, I don't like, I think, I really think, \
+     I'd like, I would like, I like, I really liked, I don't like, I hate, we can't, we cannot, I think, I really think, \
      I don't think, I feel, I still feel, prefer, better, nicer, wrong, acceptable, is too, are too, way too, too much, too many, for now, out of scope, debe, deben, debería, quiero, mejor, hay que, \
-     应该, 需要, 不用, 不需要, 希望, 保持, 保留, 统一, 方案, べき, 不要です, ほしい, 使って, にして, 方針, \
+     应该, 需要, 不用, 不需要, 希望, 保持, 保留, 统一, 方案, べき, 不要です, ほしい, 使って, にして, で書いて, 方針, \
      해야, 사용해",
 );
 
 /// Says how or when to do what is asked, which outlasts doing it once.
 pub static MANNER: Cues = Cues::new(
     "always, never, instead, rather than, without, unless, until, by default, make sure, ensure, \
-     only, in order, one at a time, before you, before committing, before pushing, en vez de, en lugar de, \
+     only, tests first, in English, in order, one at a time, before you, before committing, before pushing, en vez de, en lugar de, \
      而不是, 代わりに, ではなく, 대신",
 );
 
@@ -91,7 +94,7 @@ pub static ERRAND: Cues = Cues::new(
     "run, rerun, commit, push, pull, merge, rebase, deploy, check, look, have a look, take a, discuss, \
      see, show, tell, give, explain, summarize, summarise, review, read, find, search, list, \
      investigate, debug, verify, test, try, retry, continue, proceed, resume, carry on, move on, \
-     go, start, finish, open, close, fix, address, resolve, add, create, write, \
+     go, get started, stop, start, finish, open, close, fix, address, resolve, add, create, write, \
      implement, build, make, update, change, refactor, remove, delete, revert, rename, move, \
      convert, install, print, respond, reply, help, work on, tackle, do it, do that, do this, \
      do the, ejecuta, revisa, arregla, añade, agrega, crea, haz, continúa, sigue, \
@@ -134,11 +137,20 @@ pub static REVISING: Cues = Cues::new(
      改用, 换成, 改成, 代わりに, やっぱり, 대신",
 );
 
-/// Marks what follows as someone else's words: a review, a tool's output, another agent.
-pub static PASTED: Cues = Cues::new(
-    "feedback, review, reviewer, comment, comments, says, said, wrote, output, log, logs, error, \
-     copilot, coderabbit, bugbot, codex, gemini, chatgpt, agent, message, report",
+/// Just before a colon, marks what follows as a tool's or another's words.
+pub static QUOTING: Cues = Cues::new(
+    "says, said, wrote, suggests, suggested, output, log, logs, trace, error, warning, panic, fatal",
 );
+
+/// May be the person's own or another's: "some feedback:", "got this feedback:".
+pub static CRITIQUE: Cues = Cues::new("feedback, review, comment, comments, message, report");
+
+/// Says that a critique came from elsewhere.
+pub static RELAYING: Cues =
+    Cues::new("got, received, from, this, these, following, bot, agent, PR");
+
+/// Asks why the agent does what it was told not to.
+pub static COMPLAINING: Cues = Cues::new("you keep, are you still, I tell you, I told you");
 
 /// The voice of a review tool, in which nobody gives orders of their own.
 pub static REVIEWING: Cues = Cues::new(

@@ -2,10 +2,11 @@
 
 use super::Force;
 use super::cues::{
-    ASKING, ASSENT, CHOOSING, ERRAND, IDIOM, LEAD_IN, MANNER, POINTING, PROPOSING, REPORT,
-    REVISING, RULING, SETTLING, STANCE, STANDING, SUGGESTING,
+    ASKING, ASSENT, CHOOSING, COMPLAINING, ERRAND, IDIOM, LEAD_IN, MANNER, POINTING, PROPOSING,
+    REPORT, REVISING, RULING, SETTLING, STANCE, STANDING, SUGGESTING,
 };
 use crate::text::claim::{Claim, clauses};
+use crate::text::cues::Cues;
 use crate::text::length;
 use crate::text::sentences::unquoted;
 use crate::text::words::words;
@@ -41,9 +42,9 @@ fn statement(sentence: &str) -> Option<Force> {
     let own = unquoted(sentence);
     let parts: Vec<_> = clauses(&own).map(words).collect();
     let size = Claim::new(sentence).size();
-    let has = |cues: &crate::text::cues::Cues| parts.iter().any(|clause| cues.occurs_in(clause));
+    let has = |cues: &Cues| parts.iter().any(|clause| cues.occurs_in(clause));
     let weight = parts.iter().map(|clause| told(clause)).max()?;
-    let is_refusal = matches!(own.to_lowercase().split([',', ' ']).next(), Some("no" | "nope"));
+    let is_refusal = parts.first().is_some_and(|clause| *clause == ["no"] || *clause == ["nope"]);
     let is_assent = size < REMARK_TERMS && has(&ASSENT) && !has(&POINTING);
     match weight {
         Clause::Binds(Force::Rule) => Some(Force::Rule),
@@ -69,20 +70,32 @@ fn told(clause: &[String]) -> Clause {
     let clause = LEAD_IN.skip(clause);
     let core = LEAD_IN.skip(PROPOSING.skip(clause));
     let is_proposal = core.len() < clause.len();
-    if clause.is_empty() || IDIOM.occurs_in(clause) || ASKING.opens(core) {
+    // "Stop the server" is a request; "stop adding comments" is a rule.
+    let forbids = matches!(core, [stop, verb, ..] if stop == "stop" && verb.ends_with("ing"));
+    // "Use the logs to find the cause" picks a tool for one errand.
+    let is_means = core.windows(2).any(|pair| pair[0] == "to" && ERRAND.has(&pair[1]));
+    if core.is_empty() || IDIOM.occurs_in(clause) || ASKING.opens(core) {
         Clause::Passes
-    } else if STANDING.occurs_in(clause) || RULING.opens(core) || CHOOSING.opens(core) {
+    } else if forbids || STANDING.occurs_in(clause) || RULING.opens(core) {
         Clause::Binds(Force::Rule)
-    } else if SETTLING.opens(core) || (core.len() <= POINTING_WORDS && POINTING.occurs_in(core)) {
+    } else if CHOOSING.opens(core) {
+        Clause::Binds(if is_means { Force::Leaning } else { Force::Rule })
+    } else if core.len() < 2 {
+        Clause::Passes
+    } else if (SETTLING.opens(core) && !REPORT.occurs_in(core))
+        || (core.len() <= POINTING_WORDS && POINTING.occurs_in(core))
+    {
         Clause::Binds(Force::Leaning)
     } else if ERRAND.opens(core) {
         if MANNER.occurs_in(core) { Clause::Binds(Force::Leaning) } else { Clause::Requests }
-    } else if is_proposal || STANCE.occurs_in(core) || REVISING.occurs_in(core) {
+    } else if is_proposal
+        || STANCE.occurs_in(core)
+        || REVISING.occurs_in(core)
+        || core.ends_with(&["only".to_owned()])
+    {
         Clause::Binds(Force::Leaning)
-    } else if core.len() > 1 {
-        Clause::States
     } else {
-        Clause::Passes
+        Clause::States
     }
 }
 
@@ -90,7 +103,9 @@ fn told(clause: &[String]) -> Clause {
 fn asked(clause: &[String]) -> Option<Force> {
     let clause = LEAD_IN.skip(clause);
     let core = LEAD_IN.skip(PROPOSING.skip(clause));
-    if core.len() == clause.len() {
+    if COMPLAINING.occurs_in(clause) {
+        Some(Force::Leaning)
+    } else if core.len() == clause.len() {
         None
     } else if STANDING.occurs_in(core) || RULING.opens(core) {
         Some(Force::Rule)

@@ -1,6 +1,6 @@
 //! Separates what the person typed from what they pasted.
 
-use super::cues::{PASTED, PERSONAL, REVIEWING};
+use super::cues::{CRITIQUE, PERSONAL, QUOTING, RELAYING, REVIEWING};
 use crate::text::sentences::{Shape, blocks, unquoted};
 use crate::text::words::words;
 
@@ -38,8 +38,9 @@ pub fn own_sentences(prompt: &str) -> Vec<Sentence> {
             } else {
                 !has_review || (is_edge && is_personal)
             };
-            let (intro, pasted) = split_at_paste(text, is_personal);
-            in_paste |= pasted;
+            let lead = before_paste(text);
+            in_paste |= lead.is_some();
+            let intro = lead.unwrap_or(text);
             if is_theirs && block.shape != Shape::Heading && is_prose(intro) {
                 own.push(Sentence { text: intro.to_owned(), is_first: place == 0, is_personal });
             }
@@ -48,19 +49,14 @@ pub fn own_sentences(prompt: &str) -> Vec<Sentence> {
     own
 }
 
-/// What comes before "the reviewer says:" and the like, and whether there is such a colon.
-fn split_at_paste(sentence: &str, is_personal: bool) -> (&str, bool) {
-    let lead = sentence.split_once(": ").map(|(lead, _)| lead).or(sentence.strip_suffix(':'));
-    let Some(lead) = lead else { return (sentence, false) };
+/// What comes before "the reviewer says:" and the like, if the sentence has such a colon.
+fn before_paste(sentence: &str) -> Option<&str> {
+    let lead = sentence.split_once(": ").map(|(lead, _)| lead).or(sentence.strip_suffix(':'))?;
     let spoken = words(lead);
-    let is_their_own = is_personal && matches!(spoken.first().map(String::as_str), Some("my"))
-        || spoken.ends_with(&["i".to_owned(), "said".to_owned()]);
-    let ending = &spoken[spoken.len().saturating_sub(3)..];
-    if !is_their_own && spoken.len() > 1 && PASTED.occurs_in(ending) {
-        (lead, true)
-    } else {
-        (sentence, false)
-    }
+    let (last, rest) = spoken.split_last()?;
+    let is_own = rest.last().is_some_and(|word| word == "i" || word == "my");
+    let is_relayed = CRITIQUE.occurs_in(&spoken) && RELAYING.occurs_in(&spoken);
+    (!is_own && (QUOTING.has(last) || is_relayed)).then_some(lead)
 }
 
 fn is_prose(sentence: &str) -> bool {
