@@ -3,14 +3,19 @@
 use std::collections::HashMap;
 
 use crate::model::{
-    Confidence, Details, Form, Guess, Id, Identity, Kind, Message, Recorded, Role, Status, Thread,
+    Ask, Confidence, Details, Form, Guess, Id, Identity, Kind, Message, Recorded, Role, Status,
+    Thread,
 };
 use crate::text::claim::Claim;
 use crate::text::clip;
-use crate::text::instructions::{Force, Quote, Ruling, answered, quotes};
+use crate::text::instructions::{Force, Quote, Ruling, answered, is_plan, quotes};
 
 /// How many instructions back a correction reaches, which keeps a long session linear.
 const REACH: usize = 200;
+
+/// Enough of a question to know it again, and of a typed answer to act on it.
+const CONTEXT_CHARS: usize = 140;
+const ANSWER_CHARS: usize = 300;
 
 /// Every instruction of the session, oldest first. One that was replaced is `superseded`.
 pub fn detect(thread: &Thread) -> Vec<Guess> {
@@ -30,14 +35,22 @@ pub fn detect(thread: &Thread) -> Vec<Guess> {
 }
 
 /// The binding words of a prompt, each with what it answered.
-fn said(message: &Message, reply: &str) -> Vec<(Quote, Option<String>)> {
+fn said(message: &Message, reply: &str) -> Vec<(Quote, String)> {
     match message.form {
         Form::Command => Vec::new(),
         Form::Choice => message.asks.iter().flat_map(chosen).collect(),
         Form::Plain | Form::MidTurn | Form::Refusal => {
             let with_context = |quote: Quote| {
-                let why = (message.form == Form::Plain).then(|| answered(&quote.text, reply));
-                (quote, why.flatten())
+                let why = match message.form {
+                    _ if is_plan(&message.text) => {
+                        "from the agent's plan, which they approved".to_owned()
+                    }
+                    Form::Plain => {
+                        answered(&quote.text, reply).as_deref().map(answering).unwrap_or_default()
+                    }
+                    _ => String::new(),
+                };
+                (quote, why)
             };
             quotes(&message.text).into_iter().map(with_context).collect()
         }
@@ -45,15 +58,18 @@ fn said(message: &Message, reply: &str) -> Vec<(Quote, Option<String>)> {
 }
 
 /// An answer to the question tool. A pick from a menu is a choice whatever its words.
-fn chosen(ask: &crate::model::Ask) -> Vec<(Quote, Option<String>)> {
+fn chosen(ask: &Ask) -> Vec<(Quote, String)> {
     let typed = if ask.options.contains(&ask.answer) { Vec::new() } else { quotes(&ask.answer) };
-    let whole = Quote { text: clip(&ask.answer, 300), force: Force::Leaning };
+    let whole = Quote { text: clip(&ask.answer, ANSWER_CHARS), force: Force::Leaning };
     let found = if typed.is_empty() && !whole.text.is_empty() { vec![whole] } else { typed };
-    found.into_iter().map(|quote| (quote, Some(clip(&ask.question, 140)))).collect()
+    found.into_iter().map(|quote| (quote, answering(&ask.question))).collect()
 }
 
-fn guess(message: &Recorded<Message>, quote: Quote, answered: Option<String>) -> Guess {
-    let why = answered.map(|words| format!("in answer to: {words}")).unwrap_or_default();
+fn answering(words: &str) -> String {
+    format!("in answer to: {}", clip(words, CONTEXT_CHARS))
+}
+
+fn guess(message: &Recorded<Message>, quote: Quote, why: String) -> Guess {
     Guess {
         identity: Identity { kind: Kind::Constraint, text: quote.text, ..Identity::default() },
         details: Details { why, ..Details::default() },

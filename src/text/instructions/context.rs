@@ -2,14 +2,12 @@
 
 use super::cues::{POINTING, PRONOUN};
 use crate::text::claim::Claim;
-use crate::text::clip;
+
 use crate::text::sentences::{Block, Shape, blocks};
 use crate::text::words::words;
 
 /// With more terms than this, a quote names its own subject.
 const TERSE_TERMS: usize = 4;
-
-const CONTEXT_CHARS: usize = 140;
 
 /// The words of `reply` that the quote points at: the option that it picks, or else the question.
 pub fn answered(quote: &str, reply: &str) -> Option<String> {
@@ -22,8 +20,7 @@ pub fn answered(quote: &str, reply: &str) -> Option<String> {
     let blocks = blocks(reply);
     let picked = || option(&blocks, picked_number(&spoken)?);
     let mut sentences = blocks.iter().flat_map(|block| &block.sentences);
-    let found = picked().or_else(|| sentences.rfind(|text| text.ends_with(['?', '？'])))?;
-    Some(clip(found, CONTEXT_CHARS))
+    picked().or_else(|| sentences.rfind(|text| text.ends_with(['?', '？']))).cloned()
 }
 
 /// The number of "option 2", "option b" or "the second".

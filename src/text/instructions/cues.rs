@@ -50,9 +50,11 @@ pub static SETTLING: Cues = Cues::new(
     "keep, leave, skip, ignore, defer, postpone, hold off, store, put, name, call it, \
      treat, follow, default to, make sure, ensure, do nothing, reply in, answer in, respond in, \
      I'll, I will, we use, we're using, we are using, we don't, we do not, we're in, we are in, \
-     you're, you are, you've, you have, you can, all, every, not, no, \
-     keine, не, mantén, deja, asegúrate",
+     you're, you are, you've, you have, you can, mantén, deja, asegúrate",
 );
+
+/// Opens a rule that has no verb of command: "no mocks", "all times in UTC", "tabs, not spaces".
+pub static SWEEPING: Cues = Cues::new("all, every, not, no, keine, не");
 
 /// Takes a side on how things ought to be, wherever it stands.
 pub static STANCE: Cues = Cues::new(
@@ -108,6 +110,9 @@ pub static REPORT: Cues = Cues::new(
      I got, I get, I just, I did, I ran, I tried, I had, pushed, merged, falla, \
      报错, 失败, エラー, 失敗",
 );
+
+/// Tells of the past, where a sweeping word counts what happened: "no commit was made".
+pub static PAST: Cues = Cues::new("was, were, got, had");
 
 /// Approves or greets, and says nothing more.
 pub static ASSENT: Cues = Cues::new(

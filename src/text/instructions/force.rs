@@ -2,8 +2,8 @@
 
 use super::Force;
 use super::cues::{
-    ASKING, ASSENT, CHOOSING, COMPLAINING, ERRAND, IDIOM, LEAD_IN, MANNER, POINTING, PROPOSING,
-    REPORT, REVISING, RULING, SETTLING, STANCE, STANDING, SUGGESTING,
+    ASKING, ASSENT, CHOOSING, COMPLAINING, ERRAND, IDIOM, LEAD_IN, MANNER, PAST, POINTING,
+    PROPOSING, REPORT, REVISING, RULING, SETTLING, STANCE, STANDING, SUGGESTING, SWEEPING,
 };
 use crate::text::claim::{Claim, clauses};
 use crate::text::cues::Cues;
@@ -43,7 +43,8 @@ fn statement(sentence: &str) -> Option<Force> {
     let parts: Vec<_> = clauses(&own).map(words).collect();
     let size = Claim::new(sentence).size();
     let has = |cues: &Cues| parts.iter().any(|clause| cues.occurs_in(clause));
-    let weight = parts.iter().map(|clause| told(clause)).max()?;
+    let reports = has(&REPORT);
+    let weight = parts.iter().map(|clause| told(clause, reports)).max()?;
     let is_refusal = parts.first().is_some_and(|clause| *clause == ["no"] || *clause == ["nope"]);
     let is_assent = size < REMARK_TERMS && has(&ASSENT) && !has(&POINTING);
     match weight {
@@ -52,7 +53,7 @@ fn statement(sentence: &str) -> Option<Force> {
         _ if is_assent || own.ends_with(':') => None,
         Clause::Binds(force) => Some(force),
         _ if is_refusal && size > 1 && !has(&IDIOM) => Some(Force::Leaning),
-        Clause::States if size >= REMARK_TERMS && !has(&REPORT) => Some(Force::Remark),
+        Clause::States if size >= REMARK_TERMS && !reports => Some(Force::Remark),
         _ => None,
     }
 }
@@ -66,7 +67,8 @@ enum Clause {
     Binds(Force),
 }
 
-fn told(clause: &[String]) -> Clause {
+/// `reports` is whether the sentence tells of something that happened.
+fn told(clause: &[String], reports: bool) -> Clause {
     let clause = LEAD_IN.skip(clause);
     let core = LEAD_IN.skip(PROPOSING.skip(clause));
     let is_proposal = core.len() < clause.len();
@@ -82,7 +84,8 @@ fn told(clause: &[String]) -> Clause {
         Clause::Binds(if is_means { Force::Leaning } else { Force::Rule })
     } else if core.len() < 2 {
         Clause::Passes
-    } else if (SETTLING.opens(core) && !REPORT.occurs_in(core))
+    } else if SETTLING.opens(core)
+        || (SWEEPING.opens(core) && !reports && !PAST.occurs_in(core))
         || (core.len() <= POINTING_WORDS && POINTING.occurs_in(core))
     {
         Clause::Binds(Force::Leaning)

@@ -53,12 +53,18 @@ pub fn own_words(prompt: &str) -> String {
         .join(" ")
 }
 
+/// Whether the prompt is the agent's own plan, which the client sends when the person approves it.
+pub fn is_plan(prompt: &str) -> bool {
+    prompt.starts_with("Implement the following plan")
+}
+
 /// The sentences of a prompt that may still bind when its turn is over, in order.
 pub fn quotes(prompt: &str) -> Vec<Quote> {
     let mut thoughts: Vec<(String, Option<Force>)> = Vec::new();
     for sentence in voice::own_sentences(prompt) {
         let (counted, mut force) = force::weigh(&sentence.text);
-        if prompt.len() > CHAT_BYTES && !sentence.is_personal && force < Some(Force::Rule) {
+        let is_detail = prompt.len() > CHAT_BYTES && !sentence.is_personal;
+        if is_plan(prompt) || (is_detail && force < Some(Force::Rule)) {
             force = force.and_then(Force::lowered);
         }
         let follows_on = !sentence.is_first && cues::FOLLOWING_ON.opens(&words(&sentence.text));

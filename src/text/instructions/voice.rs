@@ -66,7 +66,10 @@ fn is_prose(sentence: &str) -> bool {
     let plain = bare.chars().filter(is_plain).count();
     // A terse answer such as "skip 5, 7, 8" is too short for the share to mean anything.
     let total = bare.chars().count().saturating_sub(10);
-    sentence.len() <= SENTENCE_BYTES
+    // A tool's output cites its source as `file:line:`.
+    let cites = bare.split(':').rev().skip(1).any(|part| part.parse::<u32>().is_ok());
+    !cites
+        && sentence.len() <= SENTENCE_BYTES
         && plain as f64 >= total as f64 * PROSE_SHARE
         && !sentence.starts_with(['+', '{', '}', '[', '/', '#', '$', '<', '=', '❯', '⏺', '⎿', '│'])
         && !sentence.ends_with(['{', '}'])
