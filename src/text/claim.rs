@@ -157,7 +157,8 @@ fn term(word: &String) -> Option<String> {
         return Some((index + 2).to_string());
     }
     let is_empty = is_stop_word(word) || FILLER.has(word) || word == "instead";
-    (!is_empty).then(|| stem(word))
+    // The stemmer leaves "queue" and "queued" apart.
+    (!is_empty).then(|| stem(word).trim_end_matches('e').to_owned()).filter(|term| !term.is_empty())
 }
 
 #[cfg(test)]

@@ -13,6 +13,9 @@ use crate::text::instructions::{Force, Quote, Ruling, answered, is_plan, quotes}
 /// How many instructions back a correction reaches, which keeps a long session linear.
 const REACH: usize = 200;
 
+/// How many prompts back a correction reaches that does not say what it corrects.
+const RECENT_PROMPTS: usize = 10;
+
 /// Enough of a question to know it again, and of a typed answer to act on it.
 const CONTEXT_CHARS: usize = 140;
 const ANSWER_CHARS: usize = 300;
@@ -101,6 +104,7 @@ struct Entry {
     guess: Guess,
     ruling: Ruling,
     prompt: usize,
+    replaced_by: Option<Id>,
 }
 
 impl Found {
@@ -110,34 +114,49 @@ impl Found {
             self.end_replaced(&mut guess, &ruling, reply);
         }
         let place = *self.places.entry(guess.identity.id()).or_insert(self.entries.len());
-        match self.entries.get_mut(place) {
-            // Said again, so it binds again, even if it had been replaced.
-            Some(known) => {
-                (known.guess.status, known.guess.ended_at) = (Status::Active, None);
-                known.prompt = self.prompts;
-            }
-            None => self.entries.push(Entry { guess, ruling, prompt: self.prompts }),
+        let Some(known) = self.entries.get_mut(place) else {
+            return self.entries.push(Entry {
+                guess,
+                ruling,
+                prompt: self.prompts,
+                replaced_by: None,
+            });
+        };
+        // Said again, so it binds again, and takes its place back.
+        (known.guess.status, known.guess.ended_at) = (Status::Active, None);
+        known.prompt = self.prompts;
+        if let Some(&rival) = known.replaced_by.take().and_then(|id| self.places.get(&id)) {
+            self.entries[rival].end(&guess);
         }
     }
 
     fn end_replaced(&mut self, later: &mut Guess, ruling: &Ruling, reply: &str) {
-        // "SQLite instead" replaces one choice: the last, if it was just made or just spoken of.
-        let mut spoken_of = ruling.is_bare_revision().then(|| Claim::new(reply));
+        let mut reply = ruling.is_bare_revision().then(|| Claim::new(reply));
         let earlier = self.entries.iter_mut().rev().take(REACH);
         for entry in earlier.filter(|entry| entry.guess.status == Status::Active) {
+            // "SQLite instead" replaces one choice: the one just spoken of, or else a recent one.
+            // A reply that names other things has made a proposal, and that is what is turned down.
+            let is_recent = self.prompts - entry.prompt <= RECENT_PROMPTS;
             let is_meant = entry.ruling.purpose().is_some()
-                && spoken_of.as_ref().is_some_and(|reply| {
-                    self.prompts - entry.prompt <= 1 || entry.ruling.is_picked_in(reply)
+                && reply.as_ref().is_some_and(|reply| {
+                    entry.ruling.is_picked_in(reply) || (is_recent && reply.exact.is_empty())
                 });
-            if !is_meant && (entry.prompt == self.prompts || !ruling.overrules(&entry.ruling)) {
-                continue;
-            }
-            (entry.guess.status, entry.guess.ended_at) = (Status::Superseded, Some(later.at));
-            later.confidence = later.confidence.max(entry.guess.confidence);
             if is_meant {
-                spoken_of = None;
+                reply = None;
                 later.details.why = entry.ruling.purpose().unwrap_or_default().to_owned();
             }
+            if is_meant || (entry.prompt < self.prompts && ruling.overrules(&entry.ruling)) {
+                entry.end(later);
+                later.confidence = later.confidence.max(entry.guess.confidence);
+            }
         }
+    }
+}
+
+impl Entry {
+    fn end(&mut self, later: &Guess) {
+        self.guess.status = Status::Superseded;
+        self.guess.ended_at.get_or_insert(later.at);
+        self.replaced_by = Some(later.identity.id());
     }
 }

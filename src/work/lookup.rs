@@ -9,6 +9,7 @@ pub fn id(workspace: &Workspace, typed: &str) -> Result<Id> {
     let range = Id::starting_with(typed)?;
     let mut ids = workspace.ledger.ids_in(&range)?;
     if ids.is_empty() {
+        // A view may have printed it from transcripts that it only read.
         workspace.tolerate(capture::all(workspace));
         guesses::refresh(workspace)?;
         ids = workspace.ledger.ids_in(&range)?;

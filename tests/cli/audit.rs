@@ -8,7 +8,7 @@ const FLOATS: &str = "Never use floats for money.";
 /// A rule, two files and a question. The first summary keeps the rule and one file, the second nothing.
 fn billing(sandbox: &Sandbox) -> Transcript {
     let mut transcript = Transcript::claude("billing", &sandbox.dir);
-    transcript.tokens(150_000).prompt(&format!("Add refunds. {FLOATS}"));
+    transcript.at("2026-03-01T09:00:00Z").tokens(150_000).prompt(&format!("Add refunds. {FLOATS}"));
     transcript.write("src/refunds.rs").write("src/money.rs");
     transcript.reply("Refunds are in. Should I drop the old invoices table?");
     transcript.compaction("Added `src/refunds.rs`.\n- Money must not be held in floats.");
@@ -99,6 +99,16 @@ fn a_rule_that_is_taken_back_and_given_again_binds() {
 }
 
 #[test]
+fn turning_down_the_agents_proposal_ends_no_rule() {
+    let sandbox = Sandbox::new();
+    let mut transcript = Transcript::claude("cache", &sandbox.dir);
+    transcript.prompt("Use pnpm. Add a cache.").reply("I would put the cache in Redis.");
+    transcript.prompt("SQLite instead").reply("Done.").compaction("Nothing.");
+    let found = verdicts(&audit_of(&sandbox, &transcript), 0, "instruction");
+    assert_eq!(found, ["Use pnpm.: lost", "SQLite instead: lost"]);
+}
+
+#[test]
 fn a_wrong_guess_is_deleted_with_one_command_and_stays_gone() {
     let sandbox = Sandbox::new();
     let mut transcript = billing(&sandbox);
@@ -179,6 +189,18 @@ fn an_id_names_one_compaction_or_one_session() {
     let report = sandbox.json(&["audit", "billing"]);
     assert_eq!((count("billing"), count(report["compactions"][1]["id"].as_str().unwrap())), (2, 1));
     assert!(sandbox.refused(&["audit", &id_of(&report, FLOATS)]).contains("names no compaction"));
+}
+
+#[test]
+fn a_fork_answers_for_what_it_inherited_at_its_own_compactions() {
+    let sandbox = Sandbox::new();
+    let parent = billing(&sandbox);
+    parent.save(&sandbox.home);
+    parent.fork("fork").prompt("go").reply("Done.").compaction("Nothing.").save(&sandbox.home);
+    let report = sandbox.json(&["audit"]);
+    assert_eq!(report["compactions"].as_array().unwrap().len(), 3);
+    assert_eq!(report["compactions"][2]["session"], "fork");
+    assert_eq!(verdicts(&report, 2, "instruction"), [format!("{FLOATS}: lost")]);
 }
 
 #[test]

@@ -17,7 +17,7 @@ use crate::transcripts;
 
 /// Every compaction of the project, or those that `wanted` names: a compaction or a session.
 pub fn project(workspace: &Workspace, wanted: Option<&str>) -> Result<Report> {
-    workspace.tolerate(capture::current(workspace));
+    workspace.tolerate(capture::all(workspace));
     let ledger = &workspace.ledger;
     let mut sessions = ledger.compacted_sessions()?;
     let mut only = None;
@@ -28,7 +28,9 @@ pub fn project(workspace: &Workspace, wanted: Option<&str>) -> Result<Report> {
     }
     let mut report = Report::default();
     for session in sessions {
-        add_session(&mut report, ledger, &ledger.thread(&session)?)?;
+        // What a fork inherited is reported under the session that it came from.
+        let thread = ledger.thread(&session)?;
+        add_session(&mut report, ledger, &thread, inherited(&thread))?;
     }
     // A fork shares its parent's earlier compactions.
     let mut seen = HashSet::new();
@@ -47,7 +49,7 @@ pub fn transcript(path: &Path, wanted: Option<&str>) -> Result<Report> {
     let (mut report, nothing) = (Report::default(), Ledger::in_memory()?);
     for thread in transcripts::threads(path)?.iter().filter(|thread| !thread.compactions.is_empty())
     {
-        add_session(&mut report, &nothing, thread)?;
+        add_session(&mut report, &nothing, thread, 0)?;
     }
     if let Some(typed) = wanted {
         let ids = Id::starting_with(typed)?;
@@ -64,8 +66,8 @@ pub fn latest(ledger: &Ledger, thread: &Thread) -> Result<Option<Audit>> {
     Ok(audits(ledger, thread, thread.compactions.len().saturating_sub(1))?.pop())
 }
 
-fn add_session(report: &mut Report, ledger: &Ledger, thread: &Thread) -> Result<()> {
-    for mut audit in audits(ledger, thread, 0)? {
+fn add_session(report: &mut Report, ledger: &Ledger, thread: &Thread, first: usize) -> Result<()> {
+    for mut audit in audits(ledger, thread, first)? {
         audit.units.retain(|unit| {
             unit.kind != UnitKind::Instruction || unit.guess != Some(Confidence::Minor)
         });
@@ -90,8 +92,9 @@ fn audits(ledger: &Ledger, thread: &Thread, first: usize) -> Result<Vec<Audit>> 
         if number < first {
             continue;
         }
+        let own_number = (number + 1).saturating_sub(inherited(thread));
         let handed: HashSet<_> =
-            ledger.handover(&thread.session, number + 1)?.into_iter().collect();
+            ledger.handover(&thread.session, own_number)?.into_iter().collect();
         let mut units = judge.units(&stakes);
         units.iter_mut().for_each(|unit| unit.restored = handed.contains(&unit.id));
         let since = judge.previous().map(|previous| previous.at);
@@ -109,6 +112,11 @@ fn audits(ledger: &Ledger, thread: &Thread, first: usize) -> Result<Vec<Audit>> 
         });
     }
     Ok(audits)
+}
+
+/// How many of a fork's compactions came before it began.
+fn inherited(thread: &Thread) -> usize {
+    thread.compactions.iter().take_while(|compaction| compaction.session != thread.session).count()
 }
 
 fn sweep_times(ledger: &Ledger, thread: &Thread) -> Result<Vec<Time>> {

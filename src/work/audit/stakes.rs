@@ -70,8 +70,11 @@ impl Stake {
             let ended_at = found.status.has_ended().then(|| guess.ended_at.unwrap_or(guess.at));
             return Ok(Self::new(found, ended_at));
         };
-        let Item { at, line, message, .. } = found;
-        Self::recorded(ledger, Item { at, line, message, by: item.by.max(found.by), ..item })
+        let Item { at, line, message, session, .. } = found;
+        Self::recorded(
+            ledger,
+            Item { at, line, message, session, by: item.by.max(found.by), ..item },
+        )
     }
 
     fn recorded(ledger: &Ledger, item: Item) -> Result<Self> {
