@@ -16,7 +16,7 @@ const LOSSES: usize = 12;
 const LOSS_INDENT: usize = 29;
 
 pub struct View {
-    /// Whether to cut nothing short, and show the evidence.
+    /// Whether to cut nothing short.
     pub is_whole: bool,
     /// Whether other commands know the ids.
     pub is_stored: bool,
@@ -54,7 +54,7 @@ impl View {
 
     fn loss_lines(&self, losses: &[(&Audit, &Unit)]) -> Vec<String> {
         let mut lines = Vec::new();
-        for (audit, unit) in losses.iter().take(self.limit(LOSSES)) {
+        for (_, unit) in losses.iter().take(self.limit(LOSSES)) {
             let verdict = format!("{:7}", unit.verdict);
             let verdict = if unit.verdict == Verdict::Lost { paint(BAD, verdict) } else { verdict };
             let marks = marks(unit);
@@ -72,8 +72,8 @@ impl View {
             if unit.kind == UnitKind::Instruction && !unit.why.is_empty() {
                 aside(unit.why.clone());
             }
-            if let Some(evidence) = unit.evidence.as_ref().filter(|_| self.is_whole) {
-                aside(format!("{} says: {evidence}", audit.id));
+            if let Some(evidence) = &unit.evidence {
+ aside(format!("summary: {evidence}"));
             }
         }
         if losses.len() > self.limit(LOSSES) {
