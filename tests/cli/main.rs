@@ -1,6 +1,7 @@
 //! Every test here runs the built binary, with real SQLite and real git, in a home of its own.
 
 mod completions;
+mod page;
 mod support;
 
 mod audit;

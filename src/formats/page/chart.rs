@@ -7,7 +7,7 @@ use crate::model::Time;
 use crate::model::audit::{Audit, Timeline};
 
 /// Two compactions' numbers closer than this, in percent, would overlap on a phone.
-const LABEL_ROOM: f64 = 4.5;
+const LABEL_ROOM: f64 = 6.0;
 
 pub struct Chart {
     /// The `points` of an SVG polyline.

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 
 use super::{Compaction, listed};
 use crate::formats::phrases::capitalised;
+use crate::model::Confidence;
 use crate::model::audit::{Unit, UnitKind, Verdict};
 use crate::text::{clip, inline};
 
@@ -78,20 +79,40 @@ impl<'a> Group<'a> {
         &self.rows[self.shown().len()..]
     }
 
-    /// `12 more lost and 40 more kept`
-    pub fn folded_tally(&self) -> String {
-        let verdicts = [Verdict::Lost, Verdict::Partial, Verdict::Unknown, Verdict::Kept];
-        let counts = verdicts.into_iter().filter_map(|verdict| {
-            let count = self.folded().iter().filter(|row| row.worst == verdict).count();
-            (count > 0).then(|| format!("{count} more {verdict}"))
-        });
-        listed(counts).unwrap_or_default()
+    /// `12 lost and 40 kept`
+    pub fn tally(&self) -> String {
+        tally(&self.rows, "")
     }
+
+    /// `2 more lost and 40 more kept`
+    pub fn folded_tally(&self) -> String {
+        tally(self.folded(), "more ")
+    }
+}
+
+fn tally(rows: &[Row], qualifier: &str) -> String {
+    let verdicts = [Verdict::Lost, Verdict::Partial, Verdict::Unknown, Verdict::Kept];
+    let counts = verdicts.into_iter().filter_map(|verdict| {
+        let count = rows.iter().filter(|row| row.worst == verdict).count();
+        (count > 0).then(|| format!("{count} {qualifier}{verdict}"))
+    });
+    listed(counts).unwrap_or_default()
 }
 
 impl Row<'_> {
     pub fn text(&self) -> String {
         inline(&self.unit.text)
+    }
+
+    /// A file's folder, with its closing slash, and its name.
+    pub fn path(&self) -> (String, String) {
+        let mut folder = self.text();
+        let name = folder.split_off(folder.rfind('/').map_or(0, |slash| slash + 1));
+        (folder, name)
+    }
+
+    pub fn is_weak_guess(&self) -> bool {
+        self.unit.guess.is_some_and(|confidence| confidence < Confidence::Sure)
     }
 
     pub fn why(&self) -> String {

@@ -13,7 +13,6 @@ use highlight::Highlighted;
 
 use super::phrases::thousands;
 use crate::error::{Error, Result};
-use crate::model::Confidence;
 use crate::model::audit::{Audit, Report, Timeline, UnitKind, Verdict};
 use crate::text::{clip, counted};
 
@@ -54,6 +53,12 @@ impl<'a> Session<'a> {
             groups,
             compactions,
         }
+    }
+
+    /// How many of the losses may never have been rules or open questions at all.
+    fn weak_losses(&self) -> usize {
+        let rows = self.groups.iter().flat_map(|group| &group.rows);
+        rows.filter(|row| row.worst.is_loss() && row.is_weak_guess()).count()
     }
 
     /// The marks that the grid uses, each with its meaning.
@@ -97,7 +102,7 @@ impl<'a> Compaction<'a> {
     /// `Kept 2 of 3 instructions and 9 of 9 files`
     fn outcome(&self) -> String {
         if self.summary.is_none() {
-            return "The summary cannot be read".to_owned();
+            return "The summary is encrypted, or not written yet".to_owned();
         }
         let shares = UnitKind::ALL.into_iter().filter_map(|kind| {
             let (kept, all) = self.audit.kept(kind);
