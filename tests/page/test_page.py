@@ -130,18 +130,18 @@ def test_the_policy_would_stop_a_script_that_got_in(show: Show) -> None:
     assert page.evaluate("window.ran") is None
 
 
-@pytest.mark.parametrize("width", [320, 768, 1280])
-def test_a_long_session_fits_the_screen(show: Show, long_session: Path, width: int) -> None:
+def test_a_long_session_fits_the_screen(show: Show, long_session: Path) -> None:
     page = show(long_session)
-    page.set_viewport_size({"width": width, "height": 700})
     expect(page.locator("h1")).to_have_text("20 compactions lost 1 instruction and 285 files")
     expect(page.locator(".files li.row:visible")).to_have_count(10)
     page.get_by_text("275 more lost and 15 more kept").click()
     page.locator(".compaction summary").last.click()
     expect(page.locator(".files li.row:visible")).to_have_count(300)
-    assert page.evaluate("document.documentElement.scrollWidth") <= width
-    columns = page.evaluate("[...document.querySelectorAll('.marks > :last-child')].map(e => e.getClientRects()[0].x)")
-    assert max(columns) - min(columns) <= 1
+    for width in [320, 768, 1280]:
+        page.set_viewport_size({"width": width, "height": 700})
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        last_column = page.locator(".marks > :last-child").evaluate_all("all => all.map(e => e.getClientRects()[0].x)")
+        assert max(last_column) - min(last_column) <= 1
 
 
 def luminance(colour: str) -> float:
