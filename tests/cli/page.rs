@@ -24,6 +24,7 @@ fn the_sample_loses_what_it_was_written_to_lose() {
         "Kept 1 of 3 instructions, 0 of 1 question and 5 of 7 files",
     );
     let report = sandbox.ok(&["audit", "--transcript", SAMPLE]);
+    assert_has!(report, "5 times", "3 times");
     assert!(report.lines().count() < 20, "it must fit the README's first screen:\n{report}");
 }
 
@@ -65,7 +66,7 @@ fn sessions_are_added_up_and_the_latest_comes_first() {
     }
     let page = page(&sandbox, &[]);
     assert_has!(page, "<h1>2 compactions lost 2 files</h1>", r##"href="#s2""##);
-    assert!(page.find("src/later.rs").unwrap() < page.find("src/earlier.rs").unwrap());
+    assert!(page.find("later.rs").unwrap() < page.find("earlier.rs").unwrap());
 }
 
 #[test]
