@@ -74,7 +74,7 @@ CREATE TABLE session (
     first_at INTEGER NOT NULL,
     last_at  INTEGER NOT NULL,
     ended_at INTEGER,
-    guessed  INTEGER NOT NULL DEFAULT 0 -- the version of the word rules that last read all of it
+    guessed  INTEGER -- the version of the word rules that last read all of it; NULL with no messages
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX session_by_activity ON session (last_at);
 CREATE INDEX session_by_guessed ON session (guessed);

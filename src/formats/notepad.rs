@@ -1,6 +1,6 @@
 //! notepad.md: Priority, Working and Scratch notes, for people and agents to `cat`.
 
-use super::phrases::{capitalised, joined};
+use super::phrases::{capitalised, joined, tally};
 use crate::model::{FileNote, Handoff, Item, Kind, Tier, Time};
 use crate::text::{clip, inline, length};
 
@@ -157,16 +157,4 @@ impl Note {
         let heading = format!("### [{}] {}", self.at.minute(), self.heading);
         [std::slice::from_ref(&heading), &self.lines].concat().join("\n")
     }
-}
-
-/// `7 of 12`, counted from the lists unless the writer did their own counting.
-fn tally(handoff: &Handoff) -> Option<String> {
-    let steps = || handoff.completed.iter().chain(&handoff.remaining);
-    let has_number =
-        |text: &String| text.split_whitespace().any(|word| word.parse::<u32>().is_ok());
-    let (done, all) = (handoff.completed.len(), steps().count());
-    let tally = format!("{done} of {all}");
-    let agrees = !has_number(&handoff.state) || handoff.state.contains(&tally);
-    (0 < done && done < all && agrees && !steps().chain([&handoff.goal]).any(has_number))
-        .then_some(tally)
 }

@@ -49,10 +49,24 @@ pub fn state(handoff: &Handoff, limit: usize) -> String {
     }
     let told = handoff.state.to_lowercase();
     if !handoff.remaining.iter().all(|step| told.contains(&step.to_lowercase())) {
-        parts.push(format!("Remaining: {}", joined(&handoff.remaining, ", ")));
+        let tally = tally(handoff).filter(|tally| !told.contains(tally));
+        let label = tally.map_or("Remaining".to_owned(), |tally| format!("{tally} done; remaining"));
+        parts.push(format!("{label}: {}", joined(&handoff.remaining, ", ")));
     }
     parts.retain(|part| !part.is_empty());
     clip(&if parts.len() == 1 { parts.concat() } else { joined(&parts, ". ") }, limit)
+}
+
+/// `7 of 12`, counted from the lists unless the writer did their own counting.
+pub fn tally(handoff: &Handoff) -> Option<String> {
+    let steps = || handoff.completed.iter().chain(&handoff.remaining);
+    let has_number =
+        |text: &String| text.split_whitespace().any(|word| word.parse::<u32>().is_ok());
+    let (done, all) = (handoff.completed.len(), steps().count());
+    let tally = format!("{done} of {all}");
+    let agrees = !has_number(&handoff.state) || handoff.state.contains(&tally);
+    (0 < done && done < all && agrees && !steps().chain([&handoff.goal]).any(has_number))
+        .then_some(tally)
 }
 
 /// `3 turns and 1 commit ago`, or nothing if neither has passed.
