@@ -8,7 +8,7 @@ use crate::project::{Config, Project, hook_log};
 use crate::text::{counted, inline};
 use crate::work::Workspace;
 
-/// Check the set-up and the ledger, and say how to mend what is wrong
+/// Check the set-up and the ledger, and name the mend
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  ledger doctor")]
 pub struct Args {}

@@ -4,7 +4,7 @@ use super::{Context, output};
 use crate::error::Result;
 use crate::work::export;
 
-/// Print the whole ledger as JSON Lines, which `import` reads back, or as a decision log
+/// Print the ledger as JSON Lines for `import`, or as a decision log
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  ledger export > ledger.jsonl\n  ledger export --format markdown > DECISIONS.md"

@@ -6,7 +6,7 @@ use clap::{Args as _, Command, FromArgMatches};
 use crate::clients::hook;
 use crate::clients::setup::Via;
 
-/// Answer one client event on standard input; `ledger install` has the clients call this
+/// Answer one client event on standard input
 #[derive(clap::Args, Default)]
 #[command(after_help = "\
 Example:

@@ -8,6 +8,7 @@ mod context;
 mod doctor;
 mod export;
 mod files;
+mod help;
 mod hook;
 mod import;
 mod ingest;
@@ -21,24 +22,25 @@ mod questions;
 mod resume;
 mod session;
 mod show;
+mod status;
 mod sweep;
 mod uninstall;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use context::Context;
 pub use output::report;
 
 use crate::error::Result;
 use crate::model::Tier;
 
-/// Keeps what a coding agent's compaction drops: decisions, rules, files and open questions.
+/// Keeps what a coding agent's compaction drops, and hands it back
 #[derive(Parser)]
 #[command(name = "ledger", version, max_term_width = 100)]
 struct Cli {
     #[command(flatten)]
     context: Context,
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
 }
 
 #[derive(Subcommand)]
@@ -76,7 +78,10 @@ pub fn run() -> Result<()> {
     if hook::intercept() {
         return Ok(());
     }
-    let Cli { context, command } = Cli::parse();
+    let matches = help::grouped(Cli::command()).get_matches();
+    let Cli { context, command } =
+        Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let Some(command) = command else { return status::run(&context) };
     match command {
         Command::Sweep(args) => sweep::run(args, &context),
         Command::Add(args) => add::run(args, &context),

@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::model::{Item, Tier};
 use crate::work::items;
 
-/// Keep items in Priority for good, or a sentence that the audit found
+/// Keep items, or the audit's guesses, in Priority for good
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  ledger pin 4be1c07a")]
 pub struct Pin {

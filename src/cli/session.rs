@@ -12,7 +12,7 @@ use crate::work::session_files::{self, Saved, Since};
 const NONE_YET: &str =
     "No session file for this project yet. Type /save-session in your agent to write one.";
 
-/// Save and read session files: fuller handoffs, to carry into a fresh chat
+/// Save and read session files: fuller handoffs for a fresh chat
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  ledger session save \"billing webhooks\"\n  ledger session show"

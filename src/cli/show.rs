@@ -2,7 +2,7 @@ use super::{Context, output};
 use crate::error::Result;
 use crate::work::show;
 
-/// Show an item, message, sweep or compaction in full, with its history
+/// Show anything that has an id in full, with its history
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  ledger show 4be1c07a")]
 pub struct Args {

@@ -7,7 +7,7 @@ use crate::formats::receipt::Receipt;
 use crate::project::disk;
 use crate::{formats, work};
 
-/// Save what matters in a conversation; /save-before-compact runs this
+/// Save what matters in a conversation, as /save-before-compact does
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example:

@@ -50,7 +50,8 @@ pub fn state(handoff: &Handoff, limit: usize) -> String {
     let told = handoff.state.to_lowercase();
     if !handoff.remaining.iter().all(|step| told.contains(&step.to_lowercase())) {
         let tally = tally(handoff).filter(|tally| !told.contains(tally));
-        let label = tally.map_or("Remaining".to_owned(), |tally| format!("{tally} done; remaining"));
+        let label =
+            tally.map_or("Remaining".to_owned(), |tally| format!("{tally} done; remaining"));
         parts.push(format!("{label}: {}", joined(&handoff.remaining, ", ")));
     }
     parts.retain(|part| !part.is_empty());

@@ -40,6 +40,10 @@ impl Ledger {
         self.captured(&[(session.to_owned(), Time(i64::MAX))], "'compaction'")
     }
 
+    pub fn count_compactions(&self) -> Result<usize> {
+        Ok(self.number("SELECT count(*) FROM captured WHERE kind = 'compaction'", [])? as usize)
+    }
+
     /// The latest compactions of every session, newest first.
     pub fn compactions(&self, limit: Option<usize>) -> Result<Vec<Recorded<Compaction>>> {
         let sql = format!(

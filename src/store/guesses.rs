@@ -54,7 +54,10 @@ impl Ledger {
     }
 
     pub(super) fn outdate_guesses(&self, session: &str) -> Result<()> {
-        self.execute("UPDATE session SET guessed = 0 WHERE name = ? AND guessed IS NOT 0", [session])?;
+        self.execute(
+            "UPDATE session SET guessed = 0 WHERE name = ? AND guessed IS NOT 0",
+            [session],
+        )?;
         Ok(())
     }
 

@@ -21,6 +21,7 @@ pub mod questions;
 pub mod session_files;
 pub mod show;
 pub mod statement;
+pub mod status;
 mod summary_block;
 pub mod sweep;
 pub mod views;

@@ -73,7 +73,7 @@ impl View {
                 aside(unit.why.clone());
             }
             if let Some(evidence) = &unit.evidence {
- aside(format!("summary: {evidence}"));
+                aside(format!("summary: {evidence}"));
             }
         }
         if losses.len() > self.limit(LOSSES) {

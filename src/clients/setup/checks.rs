@@ -85,11 +85,20 @@ pub fn clients(subject: Subject) -> Vec<Check> {
     checks
 }
 
+/// Whether any client has our skills here, from `install` or from the plugin.
+pub fn is_installed(project: &Project) -> bool {
+    Client::ALL.into_iter().flat_map(|client| places(client, project)).any(|place| {
+        SKILLS.iter().any(|skill| place.folder.join(skill.file()).exists())
+            || place.settings().is_ok_and(|settings| has_plugin(&settings))
+    })
+}
+
+fn places(client: Client, project: &Project) -> Vec<Place> {
+    Place::user(client).into_iter().chain(Place::project(client, &project.root)).collect()
+}
+
 fn client(client: Client, subject: Subject) -> Vec<Check> {
-    let places: Vec<Place> = Place::user(client)
-        .into_iter()
-        .chain(Place::project(client, &subject.project.root))
-        .collect();
+    let places = places(client, subject.project);
     let inspect = |place| {
         Inspection { place, subject }
             .run()

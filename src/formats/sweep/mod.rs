@@ -68,7 +68,8 @@ pub fn salvage(text: &str) -> (SweepDocument, Vec<String>) {
         return (SweepDocument::default(), vec![fault]);
     }
     let document = entries::build(entries, &mut faults).cleaned();
-    faults.sort_by_key(|fault| fault.strip_prefix("line ")?.split(':').next()?.parse::<usize>().ok());
+    faults
+        .sort_by_key(|fault| fault.strip_prefix("line ")?.split(':').next()?.parse::<usize>().ok());
     (document, faults)
 }
 

@@ -1,0 +1,79 @@
+//! Bare `ledger`: where this project stands, and what to do next.
+
+use super::Context;
+use super::output::{FAINT, STRONG, fit, paint};
+use crate::clients::setup::checks;
+use crate::error::Result;
+use crate::formats::phrases;
+use crate::model::Time;
+use crate::text::{counted, inline};
+use crate::work::status::{Status, status};
+
+pub fn run(context: &Context) -> Result<()> {
+    let status = context.work(|workspace| status(workspace))?;
+    let is_installed = checks::is_installed(&context.project()?);
+    context.print(&status, || {
+        format!("{}\n\n{}", standing(&status).join("\n"), next_steps(&status, is_installed))
+    })
+}
+
+fn standing(status: &Status) -> Vec<String> {
+    let branch =
+        status.branch.as_ref().map(|branch| format!(" on {}", inline(branch))).unwrap_or_default();
+    let mut lines = vec![format!("{}{branch}", paint(STRONG, inline(&status.project)))];
+    let mut add = |label: &str, text: &str| {
+        if !text.is_empty() {
+            lines.push(format!("  {} {}", paint(FAINT, format!("{label:6}")), fit(text, 9)));
+        }
+    };
+    if let Some((handoff, at)) = &status.handoff {
+        add("Goal", &handoff.goal);
+        add("State", &phrases::state(handoff, 400));
+        add("Next", &handoff.next);
+        add(
+            "Swept",
+            &phrases::joined(
+                &[at.ago(Time::now()), status.stale.clone().unwrap_or_default()],
+                ", ",
+            ),
+        );
+    }
+    let counts = [
+        (status.priority, "priority note"),
+        (status.sessions, "session"),
+        (status.compactions, "compaction"),
+    ];
+    let held: Vec<_> = counts
+        .into_iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, noun)| counted(count, noun))
+        .collect();
+    add("Holds", &if held.is_empty() { "nothing lasting yet".to_owned() } else { held.join(", ") });
+    lines
+}
+
+fn next_steps(status: &Status, is_installed: bool) -> String {
+    let questions = format!("go through {}", counted(status.questions, "open question"));
+    let steps = [
+        (!is_installed, "ledger install", "set up your agent, and read this project's past"),
+        (
+            status.cut_short,
+            "/save-before-compact",
+            "in your agent: finish the sweep that was cut short",
+        ),
+        (
+            !status.cut_short && is_installed && status.handoff.is_none(),
+            "/save-before-compact",
+            "in your agent: save where the work stands",
+        ),
+        (status.handoff.is_some(), "ledger resume", "read the handoff"),
+        (status.questions > 0, "ledger questions", &questions),
+        (status.compactions > 0, "ledger audit", "see what each compaction dropped"),
+        (status.priority + status.sessions > 0, "ledger query WORDS", "find a past decision"),
+        (true, "ledger --help", "list every command"),
+    ];
+    let line = |(_, command, what): (bool, &str, &str)| {
+        format!("  {} {}\n", paint(STRONG, format!("{command:21}")), fit(what, 24))
+    };
+    steps.into_iter().filter(|(applies, ..)| *applies).map(line).collect()
+}
