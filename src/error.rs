@@ -1,6 +1,7 @@
 //! The one error type: whose fault it is, what happened, and the mend.
 
 use std::fmt::{self, Display};
+use std::io::ErrorKind;
 use std::path::Path;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -13,6 +14,8 @@ pub enum Fault {
     Damage,
     /// The database is from a later release.
     Newer,
+    /// The ledger cannot be written from here, as in Codex's sandbox.
+    ReadOnly,
     Other,
 }
 
@@ -34,6 +37,12 @@ impl Error {
 
     pub fn failed(message: impl Display) -> Self {
         Self::new(Fault::Other, message)
+    }
+
+    pub fn read_only(cause: impl Display) -> Self {
+        Self::new(Fault::ReadOnly, format!("the ledger cannot be written from here: {cause}")).hint(
+            "in a sandbox, use the `ledger` MCP server's tools; elsewhere, check the folder's permissions",
+        )
     }
 
     pub fn hint(self, hint: impl Display) -> Self {
@@ -64,10 +73,21 @@ impl From<serde_json::Error> for Error {
 pub trait OnPath<T> {
     /// `verb` completes "cannot … PATH".
     fn on_path(self, verb: &str, path: &Path) -> Result<T>;
+
+    /// The same, for a write to the ledger's own folder.
+    fn on_ledger_path(self, verb: &str, path: &Path) -> Result<T>;
 }
 
 impl<T> OnPath<T> for std::io::Result<T> {
     fn on_path(self, verb: &str, path: &Path) -> Result<T> {
         self.map_err(|error| Error::failed(format!("cannot {verb} {}: {error}", path.display())))
+    }
+
+    fn on_ledger_path(self, verb: &str, path: &Path) -> Result<T> {
+        let kind = self.as_ref().err().map(std::io::Error::kind);
+        let is_refused =
+            matches!(kind, Some(ErrorKind::ReadOnlyFilesystem | ErrorKind::PermissionDenied));
+        self.on_path(verb, path)
+            .map_err(|error| if is_refused { Error::read_only(error) } else { error })
     }
 }

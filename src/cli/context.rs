@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::output;
-use crate::error::Result;
+use crate::error::{Fault, Result};
 use crate::project::{Project, homes};
 use crate::work::Workspace;
 
@@ -42,7 +42,12 @@ impl Context {
             .or_else(homes::client_session);
         let mut workspace = Workspace::open(self.project()?, session, Workspace::PATIENCE)?;
         let outcome = operation(&mut workspace);
-        workspace.take_warnings().iter().for_each(|warning| output::report("warning", warning));
+        // Reading from a sandbox is routine, and a write that it refuses is an error of its own.
+        let warnings = workspace
+            .take_warnings()
+            .into_iter()
+            .filter(|warning| warning.fault != Fault::ReadOnly);
+        warnings.for_each(|warning| output::report("warning", &warning));
         outcome
     }
 

@@ -88,7 +88,7 @@ pub fn create_private_dir(dir: &Path) -> Result<()> {
     let mut builder = DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(dir).on_path("create", dir)
+    builder.recursive(true).create(dir).on_ledger_path("create", dir)
 }
 
 /// Options that create a missing file for its owner alone.
@@ -102,7 +102,7 @@ pub fn private_file() -> OpenOptions {
 
 /// Holds a lock until the file is dropped or the process dies.
 pub fn lock(path: &Path, patience: Duration) -> Result<File> {
-    let file = private_file().open(path).on_path("lock", path)?;
+    let file = private_file().open(path).on_ledger_path("lock", path)?;
     let started = Instant::now();
     loop {
         match file.try_lock() {

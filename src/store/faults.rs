@@ -16,14 +16,15 @@ impl From<rusqlite::Error> for Error {
                 Self::failed("another process is holding the ledger")
                     .hint("try again when it has finished")
             }
-            Some(ErrorCode::DiskFull) => Self::failed("the disk is full").hint("free some space and try again"),
+            Some(ErrorCode::DiskFull) => {
+                Self::failed("the disk is full").hint("free some space and try again")
+            }
             Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen | ErrorCode::PermissionDenied) => {
-                Self::failed(format!("the ledger cannot be written from here: {error}")).hint(
-                    "in a sandbox, use the `ledger` MCP server's tools; elsewhere, check the folder's permissions",
-                )
+                Self::read_only(&error)
             }
             _ if matches!(error, rusqlite::Error::FromSqlConversionFailure(..)) => damaged(),
-            _ => Self::failed(format!("the ledger failed: {error}")).hint("`ledger doctor` checks it"),
+            _ => Self::failed(format!("the ledger failed: {error}"))
+                .hint("`ledger doctor` checks it"),
         }
     }
 }

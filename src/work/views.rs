@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::statement::Statement;
 use super::{Workspace, edits, handoff, notepad};
-use crate::error::{Error, OnPath, Result};
+use crate::error::{Error, Fault, OnPath, Result};
 use crate::formats::resume;
 use crate::model::{Origin, Time, Via};
 use crate::project::{disk, homes};
@@ -166,13 +166,14 @@ fn rewrite(workspace: &Workspace, view: View) -> Result<Option<PathBuf>> {
     Ok(Some(path))
 }
 
-/// There is nothing to lock, and nothing else writing, until the ledger exists.
+/// There is nothing to lock, and nothing else writing, until the ledger exists. A sandbox that
+/// refuses the lock still allows the stub.
 fn lock(workspace: &Workspace) -> Result<Option<File>> {
-    workspace
-        .ledger
-        .dir()
-        .map(|dir| disk::lock(&dir.join("views.lock"), workspace.patience))
-        .transpose()
+    let Some(dir) = workspace.ledger.dir() else { return Ok(None) };
+    match disk::lock(&dir.join("views.lock"), workspace.patience) {
+        Err(error) if error.fault == Fault::ReadOnly => Ok(None),
+        lock => lock.map(Some),
+    }
 }
 
 /// Removes a file, and the folder that was made for it if that is now empty.
