@@ -6,7 +6,7 @@ pub const ITEM_CHARS: usize = 100_000;
 /// Bytes in one sweep document or imported note file.
 pub const DOCUMENT_BYTES: usize = 4 << 20;
 
-/// Entries of every sort in one sweep. A long session gives about forty.
+/// Entries of every sort in one sweep or imported file. A long session gives about forty.
 pub const SWEEP_ENTRIES: usize = 10_000;
 
 /// Characters in one search. A pasted error message has a few hundred.

@@ -67,6 +67,14 @@ pub fn find(line: &str) -> Option<Dated<'_>> {
     })
 }
 
+/// Whether a date is all that the text says.
+pub fn is_all(text: &str) -> bool {
+    let is_wordless = |text: &str| !text.contains(char::is_alphanumeric);
+    find(text).is_some_and(|dated| {
+        dated.time.is_ok() && is_wordless(dated.before) && is_wordless(dated.after)
+    })
+}
+
 /// The date in a file's name.
 pub fn day_in(file_name: &str) -> Option<Time> {
     find(file_name)?.time.ok()

@@ -47,6 +47,8 @@ pub struct Notes {
     pub at: Option<Time>,
     pub entries: Vec<Entry>,
     pub handoff: Handoff,
+    /// Lines that only make sense beside the handoff, such as its branch, or "No blockers".
+    remarks: Vec<String>,
     /// Dates that were not used, because day and month could be either way round.
     pub doubtful_dates: Vec<String>,
 }
@@ -123,7 +125,8 @@ impl Notes {
         );
         lines.retain(|(_, text)| !text.is_empty());
         let text: String = lines.iter().map(|(label, text)| format!("{label}: {text}\n")).collect();
-        (!text.is_empty()).then(|| Entry { draft: working(Kind::Note, &text), ..Entry::default() })
+        let draft = working(Kind::Note, &(text + &self.remarks.join("\n")));
+        (!lines.is_empty()).then(|| Entry { draft, ..Entry::default() })
     }
 
     /// Adds an entry, unless it has no words.

@@ -6,7 +6,7 @@
 use super::outline::{self, Point, Section, field, key, opens_with};
 use super::standing::{STATUS_LABEL, Standing};
 use super::{Entry, Notes, dates, working};
-use crate::model::Kind;
+use crate::model::{By, Kind};
 
 const DECISION_HEADINGS: &[&str] = &["decision", "decisions", "decision outcome", "the decision"];
 const OPTION_HEADINGS: &[&str] = &["considered options", "options considered"];
@@ -51,10 +51,11 @@ pub(super) fn read(sections: &[Section], file_name: &str) -> Option<Notes> {
     }
     let dated = dates::find(&record.date).or_else(|| dates::find(&record.status));
     notes.at = dated.and_then(|dated| notes.time(&dated));
-    if notes.at.is_none() && !record.date.is_empty() {
+    if !record.date.is_empty() && !dates::is_all(&record.date) {
         outline::append(&mut record.rest, &format!("Date: {}", record.date));
     }
     let mut draft = working(Kind::Decision, &record.name(file_name));
+    draft.by = By::Person;
     draft.details.rejected = record.rejected();
     draft.details.why = record.reason();
     let ended = Standing::of(&draft.details.why).ended;

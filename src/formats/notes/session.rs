@@ -28,14 +28,6 @@ const LEAST_HEADINGS: usize = 3;
 const MARKERS: &[&str] =
     &["confirmed by:", "evidence:", "failed because", "reason:", "rationale:", "why:"];
 
-/// A file's status, by the words in its label. The first match counts.
-const FILE_STATUSES: &[(&str, &[&str])] = &[
-    ("not-started", &["not started", "todo", "planned", "pending"]),
-    ("broken", &["broken", "fail", "failing"]),
-    ("in-progress", &["in progress", "wip", "partial"]),
-    ("done", &["done", "complete", "completed", "finished"]),
-];
-
 fn part_of(section: &Section) -> Option<Part> {
     let key = section.key();
     let key = key.trim_start_matches(|c: char| c.is_ascii_digit() || c == ' ');
@@ -81,10 +73,10 @@ impl Header {
 pub fn read(sections: &[Section]) -> Notes {
     let mut notes = Notes::default();
     let start = sections.iter().position(|section| part_of(section).is_some()).unwrap_or(0);
-    let (preamble, rest) = sections.split_at(start);
+    let (preamble, mut rest) = sections.split_at(start);
     preamble.iter().for_each(|section| read_preamble(section, &mut notes));
     let level = rest.first().map_or(0, |section| section.level);
-    let mut rest = rest;
+
     while let [head, tail @ ..] = rest {
         let is_under = |next: &&Section| {
             next.level > level && (part_of(head).is_some() || part_of(next).is_none())
@@ -97,23 +89,24 @@ pub fn read(sections: &[Section]) -> Notes {
 }
 
 fn read_preamble(section: &Section, notes: &mut Notes) {
-    let mut take_date = |text: &str| {
+    let take_date = |text: &str, notes: &mut Notes| {
         let time = dates::find(text).and_then(|dated| notes.time(&dated));
         notes.at = time.or(notes.at);
     };
-    take_date(&section.title);
-    let (mut topic, mut stray) = (String::new(), Vec::new());
+    take_date(&section.title, notes);
+    let mut stray = Vec::new();
     for line in section.body.lines() {
-        match field(line).unwrap_or_default() {
-            (label, value) if label == "topic" => topic = value.to_owned(),
-            (label, value) if ["date", "started", "last updated"].contains(&&*label) => {
-                take_date(value)
+        let (label, value) = field(line).unwrap_or_default();
+        match label.as_str() {
+            "topic" => outline::append(&mut notes.handoff.goal, value),
+            "date" | "started" | "last updated" => {
+                take_date(value, notes);
+                notes.remarks.extend((!dates::is_all(value)).then(|| line.replace("**", "")));
             }
-            (label, _) if ["project", "branch", "commit"].contains(&&*label) => {}
+            "project" | "branch" | "commit" => notes.remarks.push(line.replace("**", "")),
             _ => stray.push(line),
         }
     }
-    outline::append(&mut notes.handoff.goal, &topic);
     let stray = stray.join("\n");
     if section.level > 0 || !outline::is_bare_title(&stray) {
         notes.keep(&stray);
@@ -124,7 +117,10 @@ fn read_part(head: &Section, subsections: &[Section], notes: &mut Notes) {
     let mut whole = head.clone();
     subsections.iter().for_each(|section| whole.absorb(section));
     match part_of(head) {
-        _ if whole.body.is_empty() || is_placeholder(&whole.body) => {}
+        _ if whole.body.is_empty() => {}
+        _ if is_placeholder(&whole.body) => {
+            notes.remarks.push(format!("{}: {}", head.title, whole.body))
+        }
         None => notes.keep(&whole.markdown()),
         Some(Part::Building) => read_building(&whole.body, notes),
         Some(Part::Next) => {
@@ -133,8 +129,11 @@ fn read_part(head: &Section, subsections: &[Section], notes: &mut Notes) {
         Some(part) => {
             let mut points = outline::points(&head.body);
             points.extend(subsections.iter().flat_map(subsection_points));
-            for point in points.iter().filter(|point| !is_placeholder(&point.text())) {
-                read_point(part, point, notes);
+            for point in &points {
+                match point.text() {
+                    text if is_placeholder(&text) => notes.remarks.push(text),
+                    _ => read_point(part, point, notes),
+                }
             }
         }
     }
@@ -232,16 +231,13 @@ fn generated(kind: Kind, point: &str) -> Option<Draft> {
     fields.iter().all(|field| take_field(field, &mut draft)).then_some(draft)
 }
 
+/// The status stays in the writer's own words, of which there are dozens.
 fn file_note(cells: &[String]) -> FileNote {
     let cell = |index: usize| cells.get(index).map_or("", String::as_str);
-    let label = format!(" {} ", key(cell(1)));
-    let says = |word: &&str| label.contains(&format!(" {word} "));
-    // A longer label says more than the status, so it stays as it is.
-    let is_short = label.split_whitespace().count() <= 2 && !says(&"not") || says(&"not started");
-    let known = FILE_STATUSES.iter().find(|(_, words)| is_short && words.iter().any(says));
+    let status = cell(1).trim_start_matches(|c: char| !c.is_ascii() && !c.is_alphanumeric());
     FileNote {
         path: cell(0).replace('`', ""),
-        status: known.map_or(cell(1), |(status, _)| status).to_owned(),
+        status: if status.is_empty() { cell(1) } else { status.trim_start() }.to_owned(),
         note: cells.get(2..).unwrap_or_default().join("; "),
     }
 }

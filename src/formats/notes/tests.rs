@@ -215,7 +215,12 @@ fn a_session_file_may_stray_from_its_template() {
     let handoff = notes(SESSION).handoff;
     assert_eq!((&*handoff.goal, &*handoff.state), ("price list", "An export of prices."));
     let statuses: Vec<_> = handoff.files.iter().map(|file| &file.status).collect();
-    assert_eq!(statuses, ["in-progress", "Needs review"]);
+    assert_eq!(statuses, ["In Progress", "Needs review"]);
+    let note = notes(SESSION).handoff_note().unwrap().draft.text;
+    assert!(
+        note.contains("Started: around tea time") && note.contains("No active blockers"),
+        "{note}"
+    );
     let undated = read(&SESSION.replace("2026-11-24", "today"), "2026-05-20-Prices_v2-session.tmp");
     assert_eq!(undated.unwrap().1.at.unwrap().date(), "2026-05-20");
 }

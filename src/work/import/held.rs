@@ -14,6 +14,9 @@ use crate::work::{Workspace, lookup, views};
 const LAYOUT: &str = "completed remaining read first in confirmed by failed because reason rejected \
     options scope files";
 
+/// Past this a reason starts afresh, and the earlier ones are left to the item's history.
+const MERGED_BYTES: usize = 4_000;
+
 /// What the ledger held when the import began.
 pub struct Held<'a> {
     workspace: &'a Workspace,
@@ -137,7 +140,8 @@ fn merged(mut known: Details, read: Details) -> Details {
     for (known, read) in
         [(&mut known.title, title), (&mut known.why, why), (&mut known.evidence, evidence)]
     {
-        if known.is_empty() || known == NO_REASON {
+        if known.is_empty() || known == NO_REASON || known.len() > MERGED_BYTES && !read.is_empty()
+        {
             *known = read;
         } else if read != NO_REASON && !known.contains(&read) {
             known.extend(["\n", &read]);

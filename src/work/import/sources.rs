@@ -120,6 +120,10 @@ fn read(workspace: &Workspace, source: impl Read, path: &Path, name: String) -> 
         };
         return Err(Error::input(format!("{name} {fault}")).hint(FORMATS));
     };
+    if notes.entries.len() > limits::SWEEP_ENTRIES {
+        let message = format!("{name} has over {} entries, the limit", limits::SWEEP_ENTRIES);
+        return Err(Error::input(message).hint("split it into several files"));
+    }
     let note = notes.handoff_note();
     if let Some(fault) =
         notes.entries.iter().chain(&note).flat_map(|entry| entry.draft.faults()).next()
