@@ -25,14 +25,17 @@ fn runs(text: &str, is_ours: impl Fn(&str) -> bool) -> Vec<Run> {
     for line in text.lines() {
         let is_heading = line.starts_with("##");
         if let Some(next) = notepad::tier_named(line).filter(|_| line.starts_with("## ")) {
-            (tier, under, in_run, in_new_entry) = (next, None, false, false);
-            continue;
+            (tier, kind, under, in_run, in_new_entry) = (next, Kind::Note, None, false, false);
+            if !line.contains('(') {
+                continue;
+            }
         }
         if let Some((next, value)) =
             resume::label(line).filter(|_| !in_new_entry && under.is_none())
         {
             (kind, in_run) = (next, false);
-            if value.is_empty() {
+            // The kind says all that a bare `Open:` does.
+            if value.is_empty() && kind != Kind::Note {
                 continue;
             }
         }
@@ -78,5 +81,58 @@ impl Run {
         }
         drafts.extend((!unread.is_empty()).then(|| note(&unread.join("\n"))));
         drafts
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    /// Each `@` becomes a word of its own.
+    const TYPED: &[&str] = &[
+        "@",
+        "",
+        "### @",
+        "### Constraint: @",
+        "### [2026-03-02 09:00] @",
+        "### 2026-03-02",
+        "# @",
+        "## @",
+        "## Scratch (@)",
+        "#### @",
+        "- @",
+        "1. @",
+        "  - Failed: @ (@)",
+        "Reason: @",
+        "Options: (a) @; (b) @",
+        "Scope: @",
+        "Open: @",
+        "Open:",
+        "Next: @",
+        "<!-- @ -->",
+        "<!--",
+        "```",
+        "    @",
+        "---",
+        "| @ | @ |",
+        "|-|-|",
+        "[@]: @",
+        "> @",
+        "@ more: ledger @",
+    ];
+    const OURS: &[&str] =
+        &["## Priority Notes", "### [2026-03-01 08:00] Note: Ours", "Key context:"];
+
+    proptest! {
+        #[test]
+        fn no_typed_word_is_lost(lines in prop::collection::vec(prop::sample::select([TYPED, OURS].concat()), 0..12)) {
+            let text = lines.join("\n");
+            let words: Vec<_> = (0..text.matches('@').count()).map(|n| format!("w{n}x")).collect();
+            let text = words.iter().fold(text, |text, word| text.replacen('@', word, 1));
+            let kept = format!("{:?}", added(&text, |line| OURS.contains(&line)));
+            prop_assert!(words.iter().all(|word| kept.contains(word)), "{}\n{}", text, kept);
+        }
     }
 }

@@ -241,7 +241,9 @@ fn without_letter(option: &str) -> &str {
 /// Whether a line only says which command shows what a generated file had no room for.
 fn is_pointer(line: &str) -> bool {
     let (label, command) = outline::field(line).unwrap_or_default();
-    [" more", " not shown", "in full"].iter().any(|end| label.ends_with(end))
+    let counts = label.starts_with(|c: char| c.is_ascii_digit())
+        && (label.ends_with(" more") || label.ends_with(" not shown"));
+    (counts || label == "in full")
         && outline::opens_with(&outline::key(command), "ledger")
         && !line.contains('\n')
 }

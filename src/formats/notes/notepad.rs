@@ -107,7 +107,10 @@ fn read_loose(body: &str, tier: Tier, kind: Kind, notes: &mut Notes) {
 fn read_entry(entry: &Section, tier: Tier, notes: &mut Notes) {
     let (stamp, heading) = stamped(&entry.title);
     let at = stamp.as_ref().and_then(|dated| notes.time(dated));
-    let (kind, heading) = labelled(heading).unwrap_or((Kind::Note, heading));
+    // In `2026-12-31 code freeze`, the date is part of what is said.
+    let is_stamp = heading.is_empty() || entry.title.starts_with('[');
+    let unlabelled = if is_stamp { heading } else { &entry.title };
+    let (kind, heading) = labelled(heading).unwrap_or((Kind::Note, unlabelled));
     let mut draft = Draft { kind, tier: Some(tier), ..Draft::default() };
     if heading.is_empty() {
         draft.text.clone_from(&entry.body);

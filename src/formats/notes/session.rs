@@ -94,6 +94,9 @@ fn read_preamble(section: &Section, notes: &mut Notes) {
         notes.at = time.or(notes.at);
     };
     take_date(&section.title, notes);
+    let topic =
+        field(&section.title).filter(|(label, value)| label == "session" && !dates::is_all(value));
+    notes.remarks.extend(topic.map(|_| section.title.clone()));
     let mut stray = Vec::new();
     for line in section.body.lines() {
         let (label, value) = field(line).unwrap_or_default();
