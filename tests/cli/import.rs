@@ -173,8 +173,12 @@ fn records_are_found_but_stay_out_of_the_views() {
     sandbox.write("docs/adr/README.md", "# Our decisions");
     assert_has!(sandbox.ok(&["import", "."]), "Skipped: docs/adr/README.md is in no known format");
     assert_eq!(sandbox.each("text", &["query", "cents", "floats"]), ["ADR 1: Use cents"]);
-    let views =
-        [sandbox.notepad(), sandbox.ok(&["resume", "--full"]), sandbox.ok(&["session", "save"])];
+    let views = [
+        sandbox.notepad(),
+        sandbox.ok(&["resume", "--full"]),
+        sandbox.ok(&["brief"]),
+        sandbox.ok(&["session", "save"]),
+    ];
     assert_lacks!(views.concat(), "ADR");
 }
 
