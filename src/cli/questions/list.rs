@@ -1,5 +1,7 @@
 //! The backlog as text: real decisions in full, and the rest as counts.
 
+use std::fmt::Display;
+
 use anstyle::Style;
 
 use crate::cli::Context;
@@ -12,7 +14,7 @@ use crate::work::questions::{self, Backlog, Entry, STALE_AFTER};
 const SCREENFUL: usize = 15;
 
 /// The columns of an id and the gap after it.
-const MARGIN: usize = 10;
+pub const MARGIN: usize = 10;
 
 /// Prose is hard to follow across more columns than this.
 const WIDEST: usize = 110;
@@ -76,18 +78,27 @@ fn folded(backlog: &Backlog, limit: usize) -> String {
 pub fn card(entry: &Entry) -> String {
     let item = entry.item;
     let mut lines = wrap(&item.text, MARGIN, STRONG);
-    lines.extend(wrap(&item.details.why, MARGIN, Style::new()));
+    if !item.details.why.is_empty() {
+        lines.extend(wrap(&format!("Context: {}", item.details.why), MARGIN, Style::new()));
+    }
     let options = (1..).zip(&item.details.options);
     lines.extend(options.map(|(number, option)| format!("{number}. {}", fit(option, MARGIN + 4))));
     lines.extend(item.answer.iter().flat_map(|answer| wrap(&format!("→ {answer}"), MARGIN, GOOD)));
     lines.extend(wrap(&origin(item, entry.times), MARGIN, FAINT));
-    format!("{}  {}\n", paint(ID, item.id), lines.join(&format!("\n{:MARGIN$}", "")))
+    beside(ID, item.id, &lines)
+}
+
+/// Lines with a label in the margin of the first.
+pub fn beside(style: Style, label: impl Display, lines: &[String]) -> String {
+    let lines = lines.join(&format!("\n{:MARGIN$}", ""));
+    format!("{}{lines}\n", paint(style, format!("{label:MARGIN$}")))
 }
 
 /// Someone's text as painted lines that fit beside `used` columns.
 pub fn wrap(text: &str, used: usize, style: Style) -> Vec<String> {
     let text = clip(text, SHOWN_CHARS);
-    let lines = textwrap::wrap(&text, width().min(WIDEST) - used);
+    let layout = textwrap::Options::new(width().min(WIDEST) - used);
+    let lines = textwrap::wrap(&text, layout.word_splitter(textwrap::WordSplitter::NoHyphenation));
     lines.iter().filter(|line| !line.is_empty()).map(|line| paint(style, line)).collect()
 }
 

@@ -6,7 +6,7 @@ use anstyle::Style;
 use chrono::TimeDelta;
 use console::{Key, Term};
 
-use super::list::{card, wrap};
+use super::list::{MARGIN, beside, card, wrap};
 use crate::cli::Context;
 use crate::cli::output::{FAINT, GOOD, STRONG, paint, print};
 use crate::error::{Error, Result};
@@ -122,7 +122,6 @@ fn read_step(terminal: &Term, question: &Item, can_undo: bool) -> Result<Step> {
 
 /// The start of the person's message, or the end of the agent's, where its question is.
 fn excerpt(message: &Message) -> String {
-    const MARGIN: usize = 10;
     let text = inline(&message.text);
     let (speaker, text) = match (message.role, length(&text).checked_sub(EXCERPT_CHARS)) {
         (Role::Prompt, _) => ("you", clip(&text, EXCERPT_CHARS)),
@@ -132,6 +131,5 @@ fn excerpt(message: &Message) -> String {
             ("agent", format!("…{}", end.split_once(' ').map_or(&*end, |(_, whole)| whole)))
         }
     };
-    let lines = wrap(&text, MARGIN, Style::new()).join(&format!("\n{:MARGIN$}", ""));
-    format!("{}{lines}\n\n", paint(FAINT, format!("{speaker:MARGIN$}")))
+    beside(FAINT, speaker, &wrap(&text, MARGIN, Style::new())) + "\n"
 }

@@ -133,7 +133,7 @@ fn settles(response: &Response, question: &Question, distance: Distance) -> bool
             Nature::Request => response.nods || on_topic > 0 || refers_back(),
             // A counter-proposal answers an offer, but a remark on it does not.
             Nature::Offer | Nature::Chore if stance == Stance::States => of_message > MOST,
-            _ => on_topic > 1 || of_message >= MOST || refers_back(),
+            _ => (on_topic > 1 && of_message >= SOME) || of_message >= MOST || refers_back(),
         },
     }
 }

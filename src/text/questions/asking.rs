@@ -18,7 +18,7 @@ const CLOSING_CHARS: usize = 600;
 /// The most that is quoted of what led up to a question.
 const CONTEXT_CHARS: usize = 200;
 
-/// A question with this many words about its subject needs no context.
+/// A question with this many words about its subject needs no context from another paragraph.
 const SELF_CONTAINED_WORDS: usize = 10;
 
 /// Context with fewer words about its subject ("Good catch.") explains nothing.
@@ -108,7 +108,7 @@ impl<'a> Spot<'a> {
         if let Shape::Item(number) = shape {
             question.number = *number;
         }
-        if question.subject.len() < SELF_CONTAINED_WORDS {
+        if first > 0 || question.subject.len() < SELF_CONTAINED_WORDS {
             question.context = self.context(first);
         }
         Some(question)
@@ -179,7 +179,7 @@ impl<'a> Spot<'a> {
 fn waits(wording: &Wording) -> bool {
     [&OFFER, &YOUR_CHOICE, &REQUEST].iter().any(|cues| wording.has(cues))
         || (wording.has(&CONDITION) && wording.has(&WILLING))
-        || (wording.has(&READY) && wording.has(&WHEN_YOU))
+        || (wording.has(&WHEN_YOU) && (wording.has(&READY) || wording.has(&WILLING)))
 }
 
 #[cfg(test)]
@@ -198,6 +198,7 @@ mod tests {
             ("It works. ", "If you want, I can add a retry."),
             ("Both work. ", "Let me know which region you prefer."),
             ("Green. ", "Ready to deploy when you are."),
+            ("Staged. ", "I'll start the import once you approve."),
             ("Done. ", "Keep the flag? Or remove it now?"),
             ("Ya está. ", "¿Quieres que borre la tabla antigua?"),
             ("Ya está. ", "Si quieres, puedo migrar el resto."),

@@ -27,6 +27,7 @@ pub static WILLING: Cues = Cues::new(
 pub static YOUR_CHOICE: Cues = Cues::new(
     "^your call, is your call, it's your call, needs your call, on your call, up to you, \
      if you'd rather, if you would rather, ^your decision, you to decide, i need your, \
+     waiting for your, waiting on your, awaiting your, yours to decide, let me know your, \
      let me know which, let me know whether, let me know how you, let me know if you want, \
      let me know if you'd, let me know if i should, tell me which, tell me whether, ^pick one, \
      ^reply with, please choose, please confirm, please decide, \
@@ -47,7 +48,10 @@ pub static INVITATION: Cues = Cues::new("like to clarify, want to clarify, quier
 
 /// With [`WHEN_YOU`], a step that waits for a go-ahead: "Ready to push when you are."
 pub static READY: Cues = Cues::new("^ready to, ^ready for the, ^listo para");
-pub static WHEN_YOU: Cues = Cues::new("when you, whenever you, once you, cuando quieras");
+pub static WHEN_YOU: Cues = Cues::new(
+    "when you are, when you're ready, when you want, when you've, when you say, whenever you, once you, \
+     cuando quieras",
+);
 
 /// Opens a question, even one that a list finishes: "Would you like to:".
 pub static INVERSION: Cues = Cues::new(

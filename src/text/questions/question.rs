@@ -107,14 +107,11 @@ impl Question {
     /// Whether a later question is what this one became as it was talked over.
     pub fn grew_into(&self, later: &Self) -> bool {
         let is_bare = |question: &Self| question.subject.len() <= BARE_WORDS;
-        let may_be_same = self.nature != Nature::Decision
-            || is_bare(self)
+        let may_be_same = is_bare(self)
             || is_bare(later)
             || likeness(&self.subject, &later.subject) >= NEAR_SUBJECT;
-        may_be_same
-            && !self.is_sibling_of(later)
-            && later.nature != Nature::Chore
-            && self.shares_topic(later)
+        let is_chore = self.nature == Nature::Chore || later.nature == Nature::Chore;
+        may_be_same && !self.is_sibling_of(later) && !is_chore && self.shares_topic(later)
     }
 
     /// "Drop the orders table?" and "Drop the users table?" differ in the one word that matters.
