@@ -144,10 +144,10 @@ fn split(text: &str) -> Vec<String> {
 /// Whether a sentence ends between the two texts.
 fn ends_sentence(before: &str, after: &str) -> bool {
     const CLOSERS: [char; 3] = [')', '）', '*'];
-    if after.starts_with('\n') {
+    if let Some(next_line) = after.strip_prefix('\n') {
         // People end a thought with a newline; a wrapped line is long and goes on in lower case.
         const WRAPPED_BYTES: usize = 60;
-        if before.len() < WRAPPED_BYTES || !after[1..].starts_with(char::is_lowercase) {
+        if before.len() < WRAPPED_BYTES || !next_line.starts_with(char::is_lowercase) {
             return true;
         }
     }

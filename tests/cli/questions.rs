@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::support::Sandbox;
+use crate::support::agent::Agent;
 use crate::support::transcript::Transcript;
 use crate::{assert_has, assert_lacks};
 
@@ -178,6 +179,28 @@ fn an_answer_can_be_recorded_as_a_decision() {
 }
 
 #[test]
+fn an_answer_waits_for_the_live_session_that_asked() {
+    let sandbox = Sandbox::new();
+    let (mut asker, other) = (Agent::new(&sandbox, "s1"), Agent::new(&sandbox, "s2"));
+    asker.turn("Tidy up the schema", DROP);
+    sandbox.ok(&["questions", "answer", &id(&sandbox, DROP), "Archive it first"]);
+    let told = |agent: &Agent| agent.context("UserPromptSubmit", json!({ "prompt": "go on" }));
+    assert_eq!(told(&other), "");
+    assert_has!(told(&asker), DROP, "Archive it first");
+    assert_eq!(told(&asker), "");
+}
+
+#[test]
+fn a_stale_question_leaves_the_brief_and_stays_in_the_list() {
+    let january = Sandbox::new().at("2026-01-01T09:00:00Z");
+    january.add(&["question", DROP]);
+    assert_has!(january.ok(&["brief"]), DROP);
+    let february = january.at("2026-02-01T09:00:00Z");
+    assert_lacks!(february.ok(&["brief"]), DROP);
+    assert_eq!(open(&february), [DROP]);
+}
+
+#[test]
 fn a_snoozed_question_comes_back_fresh_and_stale_ones_go_only_when_told() {
     let january = Sandbox::new().at("2026-01-01T09:00:00Z");
     let ids = ["Rename the crate?", "Move to arm64?"].map(|text| january.add(&["question", text]));
@@ -246,7 +269,7 @@ fn review_walks_the_backlog_with_single_keys() {
     press("q quit", "s");
     press("q quit", "a");
     press("go back): ", "After 1.0\r");
-    press("q quit", "n");
+    assert_has!(press("q quit", "n"), "Fix the README", DROP);
     assert_has!(press("q quit", "2"), "Tidy up the schema", "Fix the README", "2. SQLite");
     assert_has!(review.exp_eof().unwrap(), "Settled 4 questions; 1 still open.");
 

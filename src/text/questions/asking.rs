@@ -1,7 +1,5 @@
 //! Finds what a turn's closing message asks of the person.
 
-use std::collections::BTreeSet;
-
 use super::options;
 use super::phrases::{ADDRESS, ALTERNATIVE, ANNOUNCEMENT, CONDITION, INVERSION, OFFER, OPEN_ENDED};
 use super::phrases::{
@@ -27,9 +25,13 @@ const TELLING_WORDS: usize = 3;
 /// Nobody is asked more at once; a longer run is a questionnaire that the assistant wrote.
 const MOST_QUESTIONS: usize = 20;
 
+/// A question with more paragraphs than this after it is not waiting for anyone.
+const MOST_BLOCKS: usize = 100;
+
 /// The questions of a message, in order. Those of one paragraph count as one.
 pub fn asked(message: &str) -> Vec<Question> {
-    let blocks = blocks(message);
+    let mut blocks = blocks(message);
+    blocks.drain(..blocks.len().saturating_sub(MOST_BLOCKS));
     let mut following = size(&blocks);
     let mut is_announced = false;
     let mut options_end = 0;

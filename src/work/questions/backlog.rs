@@ -6,7 +6,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use chrono::TimeDelta;
 
 use crate::error::Result;
-use crate::model::{Confidence, Guess, Id, Item, Kind, Message, Role, Status, Time};
+use crate::model::{Confidence, Guess, Id, Item, Kind, Message, Recorded, Role, Status, Time};
 use crate::store::Selection;
 use crate::text::questions::Gist;
 use crate::work::{Workspace, capture, guesses};
@@ -16,6 +16,9 @@ pub const STALE_AFTER: TimeDelta = TimeDelta::days(14);
 
 /// More than this would crowd everything else out of what a sweep is shown.
 const SWEEP_QUESTIONS: usize = 30;
+
+/// How many questions apart two may be and still be folded, which keeps a long session linear.
+const REPEAT_REACH: usize = 200;
 
 /// Open questions first: the recorded, the sure, the doubtful and the minor, each newest first.
 pub struct Backlog {
@@ -47,7 +50,12 @@ impl Backlog {
         let mut by_session: HashMap<_, Vec<(usize, Gist)>> = HashMap::new();
         for item in self.open() {
             let (gist, earlier) = (gist(item), by_session.entry(&item.session).or_default());
-            match earlier.iter().find(|(_, other)| item.guess.is_some() && gist.is_same(other)) {
+            match earlier
+                .iter()
+                .rev()
+                .take(REPEAT_REACH)
+                .find(|(_, other)| item.guess.is_some() && gist.is_same(other))
+            {
                 Some(&(index, _)) => entries[index].times += 1,
                 None => {
                     earlier.push((entries.len(), gist));
@@ -100,8 +108,10 @@ pub fn to_settle(workspace: &Workspace) -> Result<Vec<Item>> {
 pub fn exchange(workspace: &Workspace, question: &Item) -> Result<Vec<Message>> {
     let Some(session) = &question.session else { return Ok(Vec::new()) };
     let messages = workspace.ledger.thread(session)?.messages;
-    let Some(asking) = messages.iter().position(|message| Some(message.id) == question.message)
-    else {
+    let asks = |message: &Recorded<Message>| {
+        message.role == Role::Reply && (message.line, message.at) == (question.line, question.at)
+    };
+    let Some(asking) = messages.iter().position(asks) else {
         return Ok(Vec::new());
     };
     let before = messages[..asking].iter().rfind(|message| message.role == Role::Prompt);

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::model::{Confidence, Details, Form, Guess, Id, Identity, Kind, Message, Recorded};
+use crate::model::{Body, Confidence, Details, Form, Guess, Id, Identity, Kind, Message, Recorded};
 use crate::model::{Role, Status, Thread, Time};
 use crate::text::questions::{Distance, Nature, Question, Response, Verdict, asked, judge};
 
@@ -167,6 +167,8 @@ impl<'a> Asking<'a> {
     }
 
     fn guesses(&self, session: &str, repeats: &mut HashMap<Id, u32>) -> Vec<Guess> {
+        // A reply that ends a live transcript is held under a passing id; this is the one it will keep.
+        let message = self.message.line.map(|_| Body::Message(self.message.body.clone()).id());
         let guess = |(question, fate): (&Question, &Fate)| {
             let mut identity = Identity {
                 kind: Kind::Question,
@@ -191,7 +193,7 @@ impl<'a> Asking<'a> {
                 confidence: self.confidence(question, fate),
                 session: session.to_owned(),
                 branch: self.message.branch.clone(),
-                message: self.message.line.map(|_| self.message.id),
+                message,
                 line: self.message.line,
                 at: self.message.at,
                 status,
