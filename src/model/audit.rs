@@ -107,6 +107,11 @@ impl Audit {
 }
 
 impl Unit {
+    /// Whether it is only something that the person said, with no sign that it binds.
+    pub fn is_remark(&self) -> bool {
+        self.kind == UnitKind::Instruction && self.guess == Some(Confidence::Minor)
+    }
+
     /// Sorts the surest and worst losses first.
     pub fn gravity(&self) -> impl Ord + use<> {
         let doubt = Reverse(self.guess.unwrap_or(Confidence::Sure));

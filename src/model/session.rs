@@ -65,6 +65,11 @@ impl Session {
         self.ended_at.is_none_or(|ended| ended < self.last_at) && now - self.last_at < Self::SILENCE
     }
 
+    /// Whether it was still at work when another began, or is now.
+    pub fn outlasts(&self, began: Time, now: Time) -> bool {
+        self.last_at > began || self.is_live(now)
+    }
+
     /// The id by which a whole session is forgotten.
     pub fn id(name: &str) -> Id {
         Id::of("session name", &name)

@@ -176,3 +176,48 @@ fn what_the_summary_kept_is_not_repeated() {
     assert_has!(brief, "Deploy only on Tuesdays", "src/dropped.rs");
     assert_lacks!(brief, "floats", "kept.rs");
 }
+
+#[test]
+fn a_rule_and_a_question_outlive_three_empty_summaries_and_the_audit_knows() {
+    let mut agent = Agent::new(&Sandbox::new(), "s1");
+    agent.turn("Add refunds. Never use floats for money.", "Should I drop the old invoices table?");
+    agent.turn("Run lint, then push", "Pushed.");
+    agent.turn("That's fine for now", "Good.");
+    agent.turn("Add a test for disputes", "Added.");
+    for _ in 0..3 {
+        let brief = agent.compact("Nothing.");
+        assert_has!(brief, "\"Never use floats for money.\"", "drop the old invoices table?");
+        assert_lacks!(brief, "Add refunds", "Run lint", "fine for now");
+    }
+    agent.transcript.compaction("No hook ran.").save(&agent.project.home);
+    let report = agent.project.json(&["audit"]);
+    let audits = report["compactions"].as_array().unwrap();
+    let restored: Vec<_> = audits.iter().map(|audit| &audit["units"][0]["restored"]).collect();
+    assert_eq!(restored, [true, true, true, false]);
+}
+
+#[test]
+fn a_correction_wins_over_a_quote_that_the_summariser_recorded() {
+    for quote in ["Use Redis for the cache", "Use Redis"] {
+        let mut agent = Agent::new(&Sandbox::new(), "s1");
+        agent.turn("Use Redis for the cache", "Done.");
+        agent.compact(&format!("Work.\n<ledger>\nconstraint: {quote}\n</ledger>"));
+        assert_has!(agent.compact("Nothing."), quote);
+        agent.now();
+        agent.turn("SQLite instead", "Switched.");
+        agent.turn("Add a test", "Added.");
+        let compacted = agent.compact("Nothing.");
+        for brief in [compacted, agent.clear("s2").1] {
+            assert_has!(brief, "\"SQLite instead\" (for the cache)");
+            assert_lacks!(brief, "Redis");
+        }
+    }
+}
+
+#[test]
+fn words_that_an_english_summary_cannot_be_checked_for_are_handed_back() {
+    let mut agent = Agent::new(&Sandbox::new(), "s1");
+    agent.turn("金额不要用浮点数", "好的。");
+    agent.turn("Add a test", "Added.");
+    assert_has!(agent.compact("The user wants all the amounts in cents."), "金额不要用浮点数");
+}

@@ -46,6 +46,7 @@ fn statement(sentence: &str) -> Option<Force> {
     let reports = has(&REPORT);
     let weight = parts.iter().map(|clause| told(clause, reports)).max()?;
     let is_refusal = parts.first().is_some_and(|clause| *clause == ["no"] || *clause == ["nope"]);
+    let is_unmarked_question = ASKING.opens(LEAD_IN.skip(&parts[0]));
     let is_assent = size < REMARK_TERMS && has(&ASSENT) && !has(&POINTING);
     match weight {
         Clause::Binds(Force::Rule) => Some(Force::Rule),
@@ -53,7 +54,9 @@ fn statement(sentence: &str) -> Option<Force> {
         _ if is_assent || own.ends_with(':') => None,
         Clause::Binds(force) => Some(force),
         _ if is_refusal && size > 1 && !has(&IDIOM) => Some(Force::Leaning),
-        Clause::States if size >= REMARK_TERMS && !reports => Some(Force::Remark),
+        Clause::States if size >= REMARK_TERMS && !reports && !is_unmarked_question => {
+            Some(Force::Remark)
+        }
         _ => None,
     }
 }

@@ -10,8 +10,8 @@ use judge::Judge;
 
 use super::{Workspace, capture, lookup};
 use crate::error::{Error, Result};
-use crate::model::audit::{Audit, Report, Timeline, UnitKind};
-use crate::model::{Body, Confidence, Id, Thread, Time};
+use crate::model::audit::{Audit, Report, Timeline};
+use crate::model::{Body, Id, Item, Thread, Time};
 use crate::store::Ledger;
 use crate::transcripts;
 
@@ -66,11 +66,15 @@ pub fn latest(ledger: &Ledger, thread: &Thread) -> Result<Option<Audit>> {
     Ok(audits(ledger, thread, thread.compactions.len().saturating_sub(1))?.pop())
 }
 
+/// The items and guesses of a session that still hold, oldest first.
+pub fn holding(ledger: &Ledger, thread: &Thread) -> Result<Vec<Item>> {
+    let stakes = stakes::gather(ledger, thread)?.into_iter();
+    Ok(stakes.filter(|stake| stake.ended_at.is_none()).map(|stake| stake.item).collect())
+}
+
 fn add_session(report: &mut Report, ledger: &Ledger, thread: &Thread, first: usize) -> Result<()> {
     for mut audit in audits(ledger, thread, first)? {
-        audit.units.retain(|unit| {
-            unit.kind != UnitKind::Instruction || unit.guess != Some(Confidence::Minor)
-        });
+        audit.units.retain(|unit| !unit.is_remark());
         report.compactions.push(audit);
     }
     let samples = thread.messages.iter().filter_map(|message| Some((message.at, message.tokens?)));

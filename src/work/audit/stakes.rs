@@ -4,8 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use crate::error::Result;
 use crate::model::audit::UnitKind;
-use crate::model::{By, Confidence, Guess, Item, Kind, Status, Thread, Time};
+use crate::model::{By, Confidence, Guess, Item, Kind, Status, Thread, Tier, Time};
 use crate::store::Ledger;
+use crate::text::claim::Claim;
 use crate::text::inline;
 use crate::text::verdict::{Statement, Summary, Verdict};
 use crate::work::guesses;
@@ -21,9 +22,10 @@ pub struct Stake {
 /// Oldest first. What the person deleted is no loss at any compaction, so it is left out.
 pub fn gather(ledger: &Ledger, thread: &Thread) -> Result<Vec<Stake>> {
     let mut stakes = Vec::new();
-    for guess in guesses::detect(thread) {
+    let guesses = guesses::detect(thread);
+    for guess in &guesses {
         if !ledger.is_forgotten(guess.identity.id())? {
-            stakes.push(Stake::guessed(ledger, &guess)?);
+            stakes.push(Stake::guessed(ledger, guess)?);
         }
     }
     let guessed: HashSet<_> = stakes.iter().map(|stake| stake.item.id).collect();
@@ -32,10 +34,30 @@ pub fn gather(ledger: &Ledger, thread: &Thread) -> Result<Vec<Stake>> {
             stakes.push(Stake::recorded(ledger, item)?);
         }
     }
+    end_corrected(&mut stakes, &guesses);
     hand_over_to_items(&mut stakes);
     stakes.retain(|stake| stake.item.status != Status::Deleted);
     stakes.sort_by_key(|stake| stake.item.at);
     Ok(stakes)
+}
+
+/// A quote that a summariser recorded ends when the person corrects those words. A pinned one stays.
+fn end_corrected(stakes: &mut [Stake], guesses: &[Guess]) {
+    for guess in guesses.iter().filter(|guess| guess.status == Status::Superseded) {
+        let corrected = Claim::new(&guess.identity.text);
+        let is_quote = |item: &Item| {
+            item.guess.is_none()
+                && item.tier != Tier::Priority
+                && item.message.is_some()
+                && item.message == guess.message
+        };
+        for stake in stakes.iter_mut().filter(|stake| is_quote(&stake.item)) {
+            let quoted = Claim::new(&stake.item.text);
+            if quoted.shared(&corrected) == quoted.size() {
+                stake.ended_at = stake.ended_at.or(guess.ended_at);
+            }
+        }
+    }
 }
 
 /// A guess that a recorded item restates gives way to that item, so that nothing counts twice.

@@ -1,7 +1,10 @@
 //! Chooses what a context is handed: this session's state first, and nothing that it already has.
 
+mod files;
+mod items;
 mod kept;
-mod said;
+mod questions;
+mod quotes;
 mod standing;
 
 use std::collections::HashSet;
@@ -11,12 +14,15 @@ use kept::Kept;
 use super::{Workspace, audit, guesses};
 use crate::error::Result;
 use crate::formats::brief::{self, Brief, Line, Section};
-use crate::model::audit::{Audit, UnitKind};
-use crate::model::{Thread, Time};
+use crate::model::audit::{Audit, Unit, UnitKind};
+use crate::model::{Confidence, Item, Thread, Time};
 use crate::text::{counted, length};
 
 /// A subagent gets the constraints alone, in this many characters.
 const SUBAGENT_BUDGET: usize = 1_000;
+
+/// The most characters of one item, with its reason.
+const WIDTH: usize = 260;
 
 /// Why a context needs a brief.
 #[derive(PartialEq)]
@@ -34,6 +40,8 @@ struct Sources<'a> {
     occasion: &'a Occasion,
     /// The session whose work the context carries on; empty for a new one.
     thread: Thread,
+    /// What was said or recorded in that session and still holds, oldest first.
+    holding: Vec<Item>,
     /// The compaction that has just happened.
     audit: Option<Audit>,
     now: Time,
@@ -50,7 +58,16 @@ pub fn compose(
     let standing = standing::lines(&sources)?;
     let opening = reminders.into_iter().chain(standing.lines).map(Line::plain).collect();
     let mut sections = vec![Section { lines: opening, ..Section::default() }];
-    sections.extend(said::sections(&sources)?);
+    sections.extend(items::rules(&sources)?);
+    let (questions, notes) = (questions::section(&sources)?, items::notes(&sources)?);
+    if sources.has_lost_the_conversation() {
+        // A remark is worth its tokens only as a hedge against a compaction.
+        let least = if sources.audit.is_some() { Confidence::Minor } else { Confidence::Doubtful };
+        let [instructions, remarks] = quotes::sections(&sources, least);
+        sections.extend([instructions, questions, notes, files::section(&sources), remarks]);
+    } else {
+        sections.extend([questions, notes]);
+    }
     let title =
         format!("Project ledger, {}: a record of earlier work, for reference.", sources.now.date());
     let mut brief = brief::fit(&title, &sections, budget);
@@ -74,7 +91,10 @@ pub fn current(workspace: &Workspace, budget: usize) -> Result<Brief> {
 }
 
 pub fn for_subagent(workspace: &Workspace) -> Result<String> {
-    let sections = said::rules_for_subagent(&Sources::gather(workspace, &Occasion::Resumed)?)?;
+    let sources = Sources::gather(workspace, &Occasion::Resumed)?;
+    let ([theirs, others], [instructions, _]) =
+        (items::rules(&sources)?, quotes::sections(&sources, Confidence::Sure));
+    let sections = [theirs, instructions, others];
     Ok(brief::fit("Project ledger: rules on record.", &sections, SUBAGENT_BUDGET).text)
 }
 
@@ -92,7 +112,8 @@ impl<'a> Sources<'a> {
         }
         let audit =
             if *occasion == Occasion::Compacted { audit::latest(ledger, &thread)? } else { None };
-        Ok(Self { workspace, occasion, thread, audit, now: Time::now() })
+        let holding = audit::holding(ledger, &thread)?;
+        Ok(Self { workspace, occasion, thread, holding, audit, now: Time::now() })
     }
 
     fn session(&self) -> Option<&str> {
@@ -104,6 +125,18 @@ impl<'a> Sources<'a> {
         matches!(self.occasion, Occasion::Cleared(_) | Occasion::Compacted)
     }
 
+    /// Whether the item comes from a session that is running beside this one, or did.
+    fn is_parallel(&self, item: &Item) -> Result<bool> {
+        let ledger = &self.workspace.ledger;
+        let Some(author) = &item.session else { return Ok(false) };
+        let began = ledger.session(&self.thread.session)?.map_or(self.now, |own| own.first_at);
+        Ok(ledger.session(author)?.is_some_and(|author| author.outlasts(began, self.now)))
+    }
+
+    fn units(&self) -> impl Iterator<Item = &Unit> {
+        self.audit.iter().flat_map(|audit| &audit.units)
+    }
+
     fn kept(&self) -> Kept<'_> {
         Kept::by(self.audit.as_ref())
     }
@@ -112,9 +145,10 @@ impl<'a> Sources<'a> {
 fn notice(sources: &Sources, brief: &Brief, headline: Option<String>) -> String {
     let size = counted(length(&brief.text), "character");
     let handed: HashSet<_> = brief.ids.iter().collect();
-    let units = sources.audit.iter().flat_map(|audit| &audit.units);
-    let dropped = units.filter(|unit| {
-        unit.verdict.is_loss() && (unit.guess.is_none() || handed.contains(&unit.id))
+    let dropped = sources.units().filter(|unit| {
+        unit.verdict.is_loss()
+            && !unit.is_remark()
+            && (unit.guess.is_none() || handed.contains(&unit.id))
     });
     let (restored, left): (Vec<_>, Vec<_>) = dropped.partition(|unit| handed.contains(&unit.id));
     let kinds = UnitKind::ALL.into_iter().filter_map(|kind| {

@@ -3,7 +3,7 @@
 use super::{Occasion, Sources};
 use crate::error::Result;
 use crate::formats::phrases::{self, joined};
-use crate::model::{Form, Recorded, Role, Sweep, TaskStatus};
+use crate::model::{Form, Recorded, Role, Session, Sweep, TaskStatus};
 use crate::text::clip;
 use crate::text::instructions::answered;
 use crate::work::handoff;
@@ -85,8 +85,7 @@ fn own_or_inherited(
     let Some(latest) = latest else { return Ok(None) };
     let author =
         latest.origin.session.as_deref().map(|name| ledger.session(name)).transpose()?.flatten();
-    let is_parallel =
-        author.is_some_and(|author| author.last_at > began || author.is_live(sources.now));
+    let is_parallel = author.is_some_and(|author| author.outlasts(began, sources.now));
     Ok((!is_parallel).then_some(latest))
 }
 
@@ -99,7 +98,13 @@ fn parallel_to(sources: &Sources, latest: &Recorded<Sweep>) -> Result<Vec<Record
         return Ok(Vec::new());
     };
     let mut sweeps = Vec::new();
-    for other in ledger.sessions(own.first_at)?.iter().filter(|other| other.name != own.name) {
+    let since = own.first_at.min(sources.now + -Session::SILENCE);
+    for other in ledger.sessions(since)?.iter().filter(|other| other.name != own.name) {
+        // Hooks that recorded its start would have recorded its end.
+        let is_open = other.is_live(sources.now) && !ledger.session_events(&other.name)?.is_empty();
+        if other.last_at <= own.first_at && !is_open {
+            continue;
+        }
         let last = ledger.sweeps_of(&other.name, Some(1))?.pop();
         sweeps.extend(last.filter(|sweep| sweep.origin.is_same_place(&latest.origin)));
     }

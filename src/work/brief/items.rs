@@ -1,23 +1,16 @@
-//! The brief's sections: rules, the person's words, questions, decisions and files.
+//! The brief's sections of recorded items: rules, decisions and notes.
 
 use std::collections::HashSet;
 
-use super::Sources;
+use super::{Sources, WIDTH};
 use crate::error::Result;
-use crate::formats::brief::{Line, Section, folder_lines};
-use crate::formats::phrases::{gist, labelled};
-use crate::model::audit::{UnitKind, Verdict};
-use crate::model::{By, Confidence, Guess, Id, Item, Kind, Status, Tier};
+use crate::formats::brief::{Line, Section};
+use crate::formats::phrases::labelled;
+use crate::model::{By, Item, Kind, Tier};
 use crate::store::Selection;
-use crate::text::clip;
-use crate::work::questions;
-
-const WIDTH: usize = 260;
 
 /// More rules than the largest budget has room for.
 const RULES: Option<usize> = Some(400);
-const QUOTES: usize = 20;
-const QUESTIONS: usize = 3;
 const NOTES: usize = 10;
 
 /// What was settled on these branches holds on every other.
@@ -25,26 +18,8 @@ const TRUNKS: [&str; 4] = ["main", "master", "trunk", "develop"];
 
 const RULE_KINDS: [Kind; 2] = [Kind::Constraint, Kind::Feedback];
 
-pub fn sections(sources: &Sources) -> Result<Vec<Section>> {
-    let [theirs, others] = rules(sources)?;
-    let mut sections = vec![theirs, others];
-    if sources.has_lost_the_conversation() {
-        sections.push(quotes(sources, Confidence::Minor)?);
-    }
-    sections.extend([open_questions(sources)?, notes(sources)?]);
-    if sources.has_lost_the_conversation() {
-        sections.push(files(sources));
-    }
-    Ok(sections)
-}
-
-pub fn rules_for_subagent(sources: &Sources) -> Result<Vec<Section>> {
-    let [theirs, others] = rules(sources)?;
-    Ok(vec![theirs, others, quotes(sources, Confidence::Sure)?])
-}
-
 /// The person's rules, and those that only an agent has stated.
-fn rules(sources: &Sources) -> Result<[Section; 2]> {
+pub fn rules(sources: &Sources) -> Result<[Section; 2]> {
     let ledger = &sources.workspace.ledger;
     let lasting = Selection {
         kinds: &RULE_KINDS,
@@ -85,66 +60,9 @@ fn rules(sources: &Sources) -> Result<[Section; 2]> {
     ])
 }
 
-/// The person's standing instructions, as word rules found them, that the context no longer has.
-fn quotes(sources: &Sources, least: Confidence) -> Result<Section> {
-    let mut quotes: Vec<(Confidence, Id, String, String)> = match &sources.audit {
-        Some(audit) => {
-            let dropped = audit
-                .units
-                .iter()
-                .filter(|unit| unit.kind == UnitKind::Instruction && unit.verdict != Verdict::Kept);
-            dropped
-                .filter_map(|unit| {
-                    Some((unit.guess?, unit.id, unit.text.clone(), unit.why.clone()))
-                })
-                .collect()
-        }
-        None => {
-            let guesses = sources.workspace.ledger.guesses_of(&sources.thread.session)?.into_iter();
-            let binds = |guess: &Guess| {
-                guess.status == Status::Active && guess.confidence > Confidence::Minor
-            };
-            guesses
-                .filter(binds)
-                .map(|g| (g.confidence, g.identity.id(), g.identity.text, g.details.why))
-                .collect()
-        }
-    };
-    quotes.retain(|(confidence, ..)| *confidence >= least);
-    quotes.reverse();
-    quotes.sort_by_key(|(confidence, ..)| std::cmp::Reverse(*confidence));
-    let line = |(_, id, text, why): &(Confidence, Id, String, String)| {
-        let context =
-            if why.is_empty() { String::new() } else { format!(" ({})", clip(why, WIDTH / 2)) };
-        Line { text: format!("\"{}\"{context}", clip(text, WIDTH)), ids: vec![*id] }
-    };
-    Ok(Section {
-        heading: "The person said, earlier in this work".to_owned(),
-        lines: quotes.iter().take(QUOTES).map(line).collect(),
-        more: quotes.len().saturating_sub(QUOTES),
-        command: "ledger audit",
-    })
-}
-
-fn open_questions(sources: &Sources) -> Result<Section> {
-    let kept = sources.kept();
-    let mut open = questions::for_brief(sources.workspace, sources.session())?;
-    open.retain(|question| !kept.has(question.id));
-    let line = |question: &Item| Line {
-        text: format!("{} [{}]", gist(question, WIDTH), question.id),
-        ids: vec![question.id],
-    };
-    Ok(Section {
-        heading: "Asked, and still unanswered by the person".to_owned(),
-        lines: open.iter().take(QUESTIONS).map(line).collect(),
-        more: open.len().saturating_sub(QUESTIONS),
-        command: "ledger questions",
-    })
-}
-
 /// Decisions, failed approaches and what was left unfinished: this session's, then this branch's,
 /// then the trunk's.
-fn notes(sources: &Sources) -> Result<Section> {
+pub fn notes(sources: &Sources) -> Result<Section> {
     let ledger = &sources.workspace.ledger;
     let own_kinds = [
         Kind::Decision,
@@ -178,10 +96,10 @@ fn notes(sources: &Sources) -> Result<Section> {
         branches: here,
         ..recent
     })? {
-        // What a session that is still running has left to do is its own business.
-        let author =
-            item.session.as_deref().map(|name| ledger.session(name)).transpose()?.flatten();
-        items.extend(author.is_none_or(|author| !author.is_live(sources.now)).then_some(item));
+        // What a parallel session has left to do is its own business.
+        if !sources.is_parallel(&item)? {
+            items.push(item);
+        }
     }
     items.extend(ledger.items(&Selection { branches: Some(&branches), ..lasting })?);
 
@@ -198,38 +116,14 @@ fn notes(sources: &Sources) -> Result<Section> {
     })
 }
 
-fn files(sources: &Sources) -> Section {
-    let mut paths: Vec<(Id, &str)> = match &sources.audit {
-        Some(audit) => {
-            let mut dropped: Vec<_> = audit
-                .units
-                .iter()
-                .filter(|unit| unit.kind == UnitKind::File && unit.verdict != Verdict::Kept)
-                .collect();
-            dropped.sort_by_key(|unit| unit.at);
-            dropped.iter().map(|unit| (unit.id, unit.text.as_str())).collect()
-        }
-        None => sources.thread.writes.iter().map(|write| (write.id, write.path.as_str())).collect(),
-    };
-    paths.reverse();
-    let mut seen = HashSet::new();
-    paths.retain(|(_, path)| seen.insert(*path));
-    Section {
-        heading: "Files written".to_owned(),
-        lines: folder_lines(&paths),
-        more: 0,
-        command: "ledger files",
-    }
-}
-
 fn of_session(sources: &Sources, kinds: &[Kind]) -> Result<Vec<Item>> {
     let Some(session) = sources.session() else { return Ok(Vec::new()) };
-    sources.workspace.ledger.items(&Selection {
-        kinds,
-        session: Some(session),
-        limit: RULES,
-        ..Selection::default()
-    })
+    let own = Selection { kinds, session: Some(session), limit: RULES, ..Selection::default() };
+    let mut items = sources.workspace.ledger.items(&own)?;
+    // A rule quoted from the conversation ends with the correction that replaced it.
+    let holding: HashSet<_> = sources.holding.iter().map(|item| item.id).collect();
+    items.retain(|item| item.message.is_none() || holding.contains(&item.id));
+    Ok(items)
 }
 
 /// This branch first, then the trunk.

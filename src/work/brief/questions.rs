@@ -1,0 +1,80 @@
+//! The brief's section of questions that still wait for the person.
+
+use std::collections::HashSet;
+
+use super::{Occasion, Sources, WIDTH};
+use crate::error::Result;
+use crate::formats::brief::{Line, Section};
+use crate::formats::phrases::gist;
+use crate::model::{Confidence, Item, Kind};
+use crate::text::clip;
+use crate::work::questions;
+
+/// More open questions than this are a backlog, not a reminder.
+const LINES: usize = 3;
+
+/// One message's questions share a line, since they are mostly one question put in several ways.
+const PER_LINE: usize = 3;
+
+pub fn section(sources: &Sources) -> Result<Section> {
+    let kept = sources.kept();
+    let mut open = Vec::new();
+    for question in questions::for_brief(sources.workspace, sources.session())? {
+        if !kept.has(question.id) && belongs(sources, &question)? {
+            open.push(question);
+        }
+    }
+    let counted = open.len();
+    if sources.has_lost_the_conversation() {
+        // An offer that was passed over takes a line that would otherwise stay empty.
+        let is_offer = |item: &&Item| {
+            item.kind == Kind::Question
+                && item.guess == Some(Confidence::Minor)
+                && !kept.has(item.id)
+        };
+        open.extend(sources.holding.iter().rev().filter(is_offer).cloned());
+    }
+    let (mut lines, mut shown) = (Vec::new(), HashSet::new());
+    for first in &open {
+        if lines.len() < LINES && !shown.contains(&first.id) {
+            let is_beside = |other: &&Item| {
+                other.id == first.id
+                    || (first.guess.is_some()
+                        && first.message.is_some()
+                        && other.message == first.message)
+            };
+            let group: Vec<_> = open.iter().filter(is_beside).take(PER_LINE).collect();
+            shown.extend(group.iter().map(|question| question.id));
+            lines.push(line(&group));
+        }
+    }
+    Ok(Section {
+        heading: "Asked, and still unanswered by the person".to_owned(),
+        lines,
+        more: open[..counted].iter().filter(|question| !shown.contains(&question.id)).count(),
+        command: "ledger questions",
+    })
+}
+
+/// Whether it is this session's, or was left on this branch by one that came before it. Another
+/// session's guess is of use only to a context with no conversation of its own.
+fn belongs(sources: &Sources, question: &Item) -> Result<bool> {
+    let is_own = question.session.is_some() && question.session.as_deref() == sources.session();
+    if is_own || sources.holding.iter().any(|held| held.id == question.id) {
+        return Ok(true);
+    }
+    let is_here =
+        question.branch.is_none() || question.branch == sources.workspace.project.branch();
+    let is_new = *sources.occasion == Occasion::New;
+    Ok(is_here && (is_new || (question.guess.is_none() && !sources.is_parallel(question)?)))
+}
+
+fn line(group: &[&Item]) -> Line {
+    // Beside one another the questions need no more context.
+    let text = |question: &Item| match group {
+        [_] => gist(question, WIDTH),
+        _ => clip(&question.text, WIDTH),
+    };
+    let parts = group.iter().map(|question| format!("{} [{}]", text(question), question.id));
+    Line { text: parts.collect::<Vec<_>>().join(" "), ids: group.iter().map(|q| q.id).collect() }
+}
