@@ -4,6 +4,7 @@ mod cli;
 mod clients;
 mod error;
 mod formats;
+mod mcp;
 mod model;
 mod project;
 mod store;

@@ -1,11 +1,9 @@
 use super::Context;
 use super::output::item_line;
 use crate::error::Result;
-use crate::formats::receipt;
 use crate::model::{By, Details, Draft, Kind, Tier, parse_name};
 use crate::project::homes;
 use crate::work::items;
-use crate::work::statement::Effect;
 
 /// Record one decision, constraint, question or other item
 #[derive(clap::Args)]
@@ -55,16 +53,6 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     };
     let stated = context.work(|workspace| items::add(workspace, &draft))?;
     context.print(&stated.item, || {
-        let verb = match stated.effect {
-            Effect::Saved => "Saved",
-            Effect::Updated => "Updated",
-            Effect::Known => "Already known:",
-        };
-        let mut text = item_line(verb, &stated.item);
-        text.extend(stated.superseded.iter().map(|id| format!("It supersedes {id}.\n")));
-        if stated.item.status.has_ended() {
-            text += &format!("It stays {}.", receipt::revival(&stated.item));
-        }
-        text
+        item_line(stated.effect.verb(), &stated.item) + &stated.consequences()
     })
 }

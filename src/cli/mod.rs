@@ -14,6 +14,7 @@ mod import;
 mod ingest;
 mod install;
 mod log;
+mod mcp;
 mod notepad;
 mod output;
 mod pin;
@@ -22,6 +23,7 @@ mod questions;
 mod resume;
 mod session;
 mod show;
+mod sql;
 mod status;
 mod sweep;
 mod uninstall;
@@ -53,6 +55,8 @@ enum Command {
 
     Query(query::Args),
     Show(show::Args),
+    Sql(sql::Args),
+    Mcp(mcp::Args),
     Resume(resume::Args),
     Notepad(notepad::Args),
     Questions(questions::Args),
@@ -91,6 +95,8 @@ pub fn run() -> Result<()> {
 
         Command::Query(args) => query::run(args, &context),
         Command::Show(args) => show::run(args, &context),
+        Command::Sql(args) => sql::run(args, &context),
+        Command::Mcp(_) => mcp::run(&context),
         Command::Resume(args) => resume::run(args, &context),
         Command::Notepad(args) => notepad::run(args, &context),
         Command::Questions(args) => questions::run(args, &context),

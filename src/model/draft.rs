@@ -4,15 +4,22 @@ use super::statement::clean_all;
 use super::{By, Details, Id, Identity, Kind, Tier, limits};
 use crate::text::length;
 
-#[derive(Debug, Clone, Default, PartialEq, serde::Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, serde::Serialize, schemars::JsonSchema)]
 pub struct Draft {
     pub kind: Kind,
     pub text: String,
+    #[schemars(flatten)]
     pub details: Details,
+    /// The folder that it applies to, if not the whole project.
+    #[schemars(default)]
     pub scope: String,
+    /// `person` only if they said or confirmed it.
+    #[schemars(default)]
     pub by: By,
+    /// By default, as suits the kind. `working` is for what will not bind next month.
     pub tier: Option<Tier>,
-    /// Ids as they were typed.
+    /// Ids of the earlier items that it replaces.
+    #[schemars(default)]
     pub supersedes: Vec<String>,
 }
 

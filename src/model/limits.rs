@@ -12,6 +12,9 @@ pub const SWEEP_ENTRIES: usize = 10_000;
 /// Characters in one search. A pasted error message has a few hundred.
 pub const QUERY_CHARS: usize = 10_000;
 
+/// Bytes that the result of one `ledger sql` may take in memory.
+pub const RESULT_BYTES: usize = 256 << 20;
+
 /// Characters kept of one captured message. Anything longer is a paste, so its ends are kept.
 pub const MESSAGE_CHARS: usize = 32_000;
 

@@ -27,7 +27,7 @@ impl Identity {
 }
 
 /// What can be said about an item without making it another one. Empty means not stated.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default)]
 pub struct Details {
     pub title: String,

@@ -1,18 +1,19 @@
 //! A sweep: the document that an agent writes, and the fact that it leaves.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::statement::{clean_all, clean_list};
 use super::{Draft, Id, Origin};
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Reading {
     pub path: String,
     pub why: String,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct FileNote {
     pub path: String,
@@ -22,14 +23,16 @@ pub struct FileNote {
 }
 
 /// Where a piece of work stands.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Handoff {
     pub goal: String,
     pub state: String,
     pub completed: Vec<String>,
     pub remaining: Vec<String>,
+    /// The exact next action, with file:line.
     pub next: String,
+    /// The command, and the result that was seen.
     pub tests: String,
     pub read_first: Vec<Reading>,
     pub files: Vec<FileNote>,
@@ -86,21 +89,28 @@ impl Handoff {
     }
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Answer {
     /// As it was typed.
+    #[schemars(description = "A question's id")]
     pub id: String,
     pub answer: String,
 }
 
 /// What `sweep record` reads, from either of its two forms.
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, JsonSchema)]
+#[schemars(default)]
 pub struct SweepDocument {
+    #[schemars(flatten)]
     pub handoff: Handoff,
     pub items: Vec<Draft>,
     pub answered: Vec<Answer>,
+    /// Ids of finished tasks and lifted blockers.
     pub done: Vec<String>,
+    /// What was left out on purpose, and why.
     pub unsaved: Vec<String>,
+    /// Set when not everything could be covered.
     pub partial: bool,
 }
 

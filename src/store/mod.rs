@@ -14,6 +14,7 @@ mod questions;
 mod reading;
 mod search;
 mod sessions;
+mod sql;
 mod sweeps;
 mod writes;
 
@@ -24,6 +25,7 @@ pub use generated::Lines;
 pub use items::{History, Selection};
 pub use reading::Bookmark;
 use rusqlite::{Connection, OptionalExtension, Params, Row, Transaction, TransactionBehavior};
+pub use sql::Table;
 pub use writes::SessionWrites;
 
 use crate::error::Result;

@@ -42,6 +42,18 @@ impl Ledger {
         )
     }
 
+    /// The session that `name` has become through each `/clear` after `since`; itself if none.
+    pub fn heir(&self, name: &str, since: Time) -> Result<String> {
+        let sql = "WITH RECURSIVE line (name, at) AS (
+                       SELECT ?, ? UNION
+                       SELECT session, fact.at FROM line, session_event JOIN fact USING (id)
+                       WHERE step = 'start' AND session_event.at >= line.at
+                           AND body ->> 'follows' = line.name)
+                   SELECT name FROM line";
+        let mut line = self.rows(sql, params![name, since], |row| row.get(0))?;
+        Ok(line.pop().unwrap_or_else(|| name.to_owned()))
+    }
+
     pub(super) fn derive_session(&self, row: i64, fact: &Fact) -> Result<()> {
         let Some(name) = fact.body.session() else { return Ok(()) };
         let mut ended_at = None;

@@ -2,6 +2,7 @@
 
 use super::{Workspace, guesses, lookup};
 use crate::error::{Error, Result};
+use crate::formats::receipt;
 use crate::model::{Body, Draft, Fact, Id, Item, Mark, Origin, Sighting, Status, Time, Via};
 use crate::store::History;
 
@@ -28,6 +29,25 @@ pub struct Stated {
     pub item: Item,
     pub effect: Effect,
     pub superseded: Vec<Id>,
+}
+
+impl Effect {
+    pub fn verb(self) -> &'static str {
+        match self {
+            Self::Saved => "Saved",
+            Self::Updated => "Updated",
+            Self::Known => "Already known:",
+        }
+    }
+}
+
+impl Stated {
+    /// What else whoever added the item should be told.
+    pub fn consequences(&self) -> String {
+        let superseded = self.superseded.iter().map(|id| format!("It supersedes {id}.\n"));
+        let stays = || format!("It stays {}.", receipt::revival(&self.item));
+        superseded.chain(self.item.status.has_ended().then(stays)).collect()
+    }
 }
 
 impl Statement {

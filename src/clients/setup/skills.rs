@@ -16,7 +16,8 @@ macro_rules! skills {
     };
 }
 
-pub const SKILLS: &[Skill] = skills!["save-before-compact", "save-session", "resume-session"];
+pub const SKILLS: &[Skill] =
+    skills!["save-before-compact", "save-session", "resume-session", "ledger"];
 
 impl Skill {
     pub fn file(&self) -> String {
