@@ -25,6 +25,7 @@ const TOOLS: &[Entry] = &[
     Entry::of::<write::Add>(),
     Entry::of::<read::Query>(),
     Entry::of::<write::Questions>(),
+    Entry::of::<read::Brief>(),
     Entry::of::<read::Audit>(),
 ];
 

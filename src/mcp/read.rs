@@ -9,6 +9,7 @@ use crate::formats::hits::Look;
 use crate::model::audit::{self, UnitKind, Verdict};
 use crate::model::search::{Filter, Sort};
 use crate::model::{Time, when};
+use crate::project::Config;
 use crate::text::clip;
 use crate::work::{self, Workspace, query};
 
@@ -58,6 +59,26 @@ impl Tool for Query {
         };
         let limit = self.limit.unwrap_or(query::DEFAULT_LIMIT).min(MOST_HITS);
         Ok(query::search(workspace, &self.query, &filter, limit)?.render(&look))
+    }
+}
+
+/// Where the work stands, with the rules, decisions and open questions that bear on it. Call it at
+/// the start of a session or after a compaction, unless you were handed one.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Brief {
+    /// The most characters to return
+    budget: Option<usize>,
+}
+
+impl Tool for Brief {
+    const NAME: &str = "brief";
+    const IS_READ_ONLY: bool = true;
+
+    fn run(self, workspace: &mut Workspace) -> Result<String> {
+        let budget = self.budget.unwrap_or(Config::load(&workspace.project)?.brief_budget);
+        let text = work::brief::current(workspace, budget)?.text;
+        Ok(if text.is_empty() { "There is nothing to hand over.".to_owned() } else { text })
     }
 }
 

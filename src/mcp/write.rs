@@ -21,7 +21,7 @@ pub struct Sweep {
     /// Only start a sweep, with an optional `goal`
     #[serde(default)]
     begin: bool,
-    /// The whole sweep as `key: value` lines, instead of the other fields
+    /// Instead of the other fields: lines like `decision: TEXT`, each over its indented `why: TEXT`
     #[serde(default)]
     lines: String,
     #[serde(flatten)]

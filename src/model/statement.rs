@@ -29,6 +29,7 @@ impl Identity {
 /// What can be said about an item without making it another one. Empty means not stated.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default)]
+#[schemars(description = "")]
 pub struct Details {
     pub title: String,
     pub why: String,

@@ -23,8 +23,8 @@ struct Index {
     weights: &'static str,
 }
 
-/// What an item says counts for twice as much as its reasons.
-const ITEMS: Index = Index { name: "item_search", table: "item", weights: ", 2.0, 1.0" };
+/// What an item says counts for three times as much as its reasons.
+const ITEMS: Index = Index { name: "item_search", table: "item", weights: ", 3.0, 1.0" };
 const MESSAGES: Index = Index { name: "message_search", table: "captured", weights: "" };
 
 impl Ledger {

@@ -13,10 +13,15 @@ const MOST_TERMS: usize = 32;
 /// A shorter word is the start of too many others.
 const SHORTEST_PREFIX: usize = 4;
 
-/// How people ask about any decision, whatever it was about.
+/// A shorter stem is too: `redi`, of `redis`, starts `redirect`.
+const SHORTEST_STEM: usize = 5;
+
+/// The wording of a question about any decision, whatever it was about.
 static ASKING: Cues = Cues::new(
     "use, uses, used, using, pick, picked, choose, chose, chosen, decide, decided, decision, \
-     settle, settled, go, went, happened, don, doesn, didn, isn, aren",
+     settle, settled, go with, go for, went, happened, get, got, put, supposed, own, one, another, \
+     every, more, rather, once, still, ever, often, really, anymore, up, down, out, no, not, don, \
+     doesn, didn, isn, aren",
 );
 
 /// One thing to look for.
@@ -42,15 +47,12 @@ pub struct Terms {
 impl Term {
     /// These words in this order.
     pub fn exact(text: &str) -> Option<Self> {
-        let phrase: Vec<_> = words(text).iter().map(|word| token(word)).collect();
-        let term = Self { phrase, joined: None, prefix: None, is_required: true };
-        match &words(text)[..] {
-            [] => None,
-            [word] if word.starts_with(is_cjk) => {
-                Some(Self { is_required: true, ..Self::word(word) })
-            }
-            _ => Some(term),
-        }
+        let term = match &words(text)[..] {
+            [] => return None,
+            [word] if word.starts_with(is_cjk) => Self::word(word),
+            words => Self { joined: None, ..Self::compound(words) },
+        };
+        Some(Self { is_required: true, ..term })
     }
 
     pub fn token(token: String) -> Self {
@@ -60,8 +62,9 @@ impl Term {
     fn word(word: &str) -> Self {
         let size = word.chars().count();
         let is_start = if word.starts_with(is_cjk) { size == 1 } else { size >= SHORTEST_PREFIX };
-        // The word and not its stem, or `redis` would find `redirect`.
-        Self { prefix: is_start.then(|| word.to_owned()), ..Self::token(token(word)) }
+        let stem = token(word);
+        let start = if stem.len() >= SHORTEST_STEM { &stem } else { word };
+        Self { prefix: is_start.then(|| start.to_owned()), ..Self::token(stem) }
     }
 
     /// An identifier or a path: its words side by side, or run together.
@@ -96,32 +99,17 @@ impl Terms {
                 list.extend(Term::exact(piece));
                 continue;
             }
-            for chunk in chunks(piece) {
-                let parts = words(chunk);
-                let is_filler = |word: &String| is_stop_word(word) || ASKING.has(word);
-                let signed = runs(chunk).filter(|(_, run)| run.ends_with(['+', '#']));
-                let signed: Vec<_> = signed.filter_map(|(_, run)| other_spelling(run)).collect();
-                if !signed.is_empty() {
-                    list.extend(signed.into_iter().map(Term::token));
-                    continue;
-                }
-                // A hyphen, an apostrophe or nothing at all joins words that also stand alone.
-                let is_prose = chunk.starts_with(is_cjk) || chunk.contains(['\'', '’']);
-                if parts.len() > 1 && !is_prose {
-                    list.push(Term::compound(&parts));
-                }
-                if parts.len() == 1 || is_prose || take_apart || chunk.contains('-') {
-                    for word in &parts {
-                        if is_filler(word) { &mut filler } else { &mut list }
-                            .push(Term::word(word));
-                    }
-                }
+            let chunks = chunks(piece);
+            for (place, chunk) in chunks.iter().enumerate() {
+                let next = chunks.get(place + 1).map_or(String::new(), |next| next.to_lowercase());
+                read_chunk(chunk, &next, take_apart, &mut list, &mut filler);
             }
         }
         if list.is_empty() {
             // `to be or not` or `don't` means those very words.
             list.extend(Term::exact(&typed).map(|term| Term { is_required: false, ..term }));
-            list.extend(filler.into_iter().filter(|_| take_apart));
+            filler.retain(|term| take_apart && !is_stop_word(&term.phrase[0]));
+            list.extend(filler);
         }
         let mut distinct = Vec::new();
         for term in list {
@@ -194,6 +182,33 @@ impl Terms {
     }
 }
 
+/// Adds the terms of one stretch without spaces to those that carry the subject, or to the filler.
+fn read_chunk(
+    chunk: &str,
+    next: &str,
+    take_apart: bool,
+    list: &mut Vec<Term>,
+    filler: &mut Vec<Term>,
+) {
+    let mut signed = runs(chunk).filter(|(_, run)| run.ends_with(['+', '#'])).peekable();
+    if signed.peek().is_some() {
+        return list.extend(signed.filter_map(|(_, run)| other_spelling(run)).map(Term::token));
+    }
+    // A hyphen, an apostrophe or nothing at all joins words that also stand alone.
+    let (parts, is_prose) =
+        (words(chunk), chunk.starts_with(is_cjk) || chunk.contains(['\'', '’']));
+    if parts.len() > 1 && !is_prose {
+        list.push(Term::compound(&parts));
+    }
+    if parts.len() == 1 || is_prose || take_apart || chunk.contains('-') {
+        for word in parts {
+            let term = Term::word(&word);
+            let is_filler = is_stop_word(&word) || ASKING.opens(&[word, next.to_owned()]);
+            if is_filler { &mut *filler } else { &mut *list }.push(term);
+        }
+    }
+}
+
 /// The stretches between spaces and commas, parted again where CJK starts or stops.
 fn chunks(text: &str) -> Vec<&str> {
     let mut chunks = Vec::new();
@@ -217,6 +232,7 @@ mod tests {
         for (typed, expected) in [
             ("why did we pick Postgres?", &["postgr"][..]),
             ("src/a.rs parseConfig", &["src a rs", "pars config"]),
+            ("why did we go with Go", &["go"]),
             ("api-mongo", &["api mongo", "api", "mongo"]),
             ("\"out of memory\" kills", &["out of memori", "kill"]),
             ("a 5\" disk", &["5", "disk"]),

@@ -43,10 +43,21 @@ pub fn search(workspace: &Workspace, typed: &str, filter: &Filter, limit: usize)
     workspace.tolerate(catch_up(workspace));
     let limit = limit.min(i32::MAX as usize);
     let file = filter.file.as_ref().map(|path| workspace.project.relative(path));
-    let filter = &Filter { file: file.filter(|path| !path.is_empty()), ..filter.clone() };
+    let file = file
+        .map(|path| path.trim_end_matches('/').to_owned())
+        .filter(|path| !matches!(&**path, "" | "."));
+    let filter = &Filter { file, ..filter.clone() };
 
     let mut terms = Terms::new(typed);
     let mut hits = hits(workspace, &terms, filter, limit + 1)?;
+    // Sessions from before the ledger, or without hooks, are worth reading before giving up.
+    if hits.is_empty() && workspace.ledger.is_stored() && !terms.literal.is_empty() {
+        let before = workspace.ledger.appended();
+        workspace.tolerate(capture::all(workspace));
+        if workspace.ledger.appended() > before {
+            hits = self::hits(workspace, &terms, filter, limit + 1)?;
+        }
+    }
     let loose = Terms::loose(typed);
     if hits.is_empty() && loose.list != terms.list {
         terms = loose;

@@ -6,7 +6,7 @@ use super::{Workspace, hits};
 use crate::error::Result;
 use crate::formats::hits::Found;
 use crate::model::search::{Filter, Hit, searched_text};
-use crate::text::search::{Term, Terms, token};
+use crate::text::search::{Term, Terms};
 use crate::text::words::words;
 
 const SUGGESTIONS: usize = 3;
@@ -22,8 +22,8 @@ pub(super) fn explain(workspace: &Workspace, filter: &Filter, found: &mut Found)
         return Ok(());
     }
     let mut near = BTreeSet::new();
-    for typed in found.terms.list.iter().filter_map(|term| term.prefix.as_ref()).take(SUGGESTIONS) {
-        near.extend(near_tokens(workspace, typed)?);
+    for term in found.terms.list.iter().filter(|term| term.prefix.is_some()).take(SUGGESTIONS) {
+        near.extend(near_tokens(workspace, &term.phrase[0])?);
     }
     for (_, token) in near.into_iter().take(SUGGESTIONS) {
         found.suggestions.extend(spelling(workspace, token)?);
@@ -31,20 +31,14 @@ pub(super) fn explain(workspace: &Workspace, filter: &Filter, found: &mut Found)
     Ok(())
 }
 
-/// The tokens within a slip or two of a word, with their distance. People seldom get the first
+/// The tokens within a slip or two of another, with their distance. People seldom get the first
 /// letter wrong, and relying on that spares reading most of the index.
 fn near_tokens(workspace: &Workspace, word: &str) -> Result<Vec<(usize, String)>> {
-    let (stem, slips) = (token(word), if word.chars().count() < 6 { 1 } else { 2 });
+    let slips = if word.chars().count() < 6 { 1 } else { 2 };
     let tokens = workspace.ledger.tokens_starting(&word.chars().take(1).collect::<String>())?;
     let plausible =
-        tokens.into_iter().filter(|token| token.len() > 2 && token.len().abs_diff(stem.len()) <= 4);
-    let measured = plausible.map(|token| {
-        // A misspelt word may keep the ending that the right one loses.
-        let start: String = word.chars().take(token.chars().count().max(6)).collect();
-        let distance =
-            strsim::osa_distance(&stem, &token).min(strsim::osa_distance(&start, &token) + 1);
-        (distance, token)
-    });
+        tokens.into_iter().filter(|token| token.len() > 2 && token.len().abs_diff(word.len()) <= 3);
+    let measured = plausible.map(|token| (strsim::osa_distance(word, &token), token));
     Ok(measured.filter(|(distance, _)| (1..=slips).contains(distance)).collect())
 }
 
