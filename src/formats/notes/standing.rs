@@ -65,12 +65,13 @@ impl Standing {
                 (is_undecided || UNDECIDED.contains(&first)) && !ACCEPTED.contains(&first);
         }
         // Elsewhere, only a line that opens with the verb and names a record speaks of this one.
-        for line in rest.lines() {
-            let words = tokens(line);
-            let names_record =
-                words.iter().any(|word| word.starts_with("adr") || word.ends_with(".md"));
-            if words.first().is_some_and(|word| is_verb(word)) && (names_record || words.len() <= 3)
-            {
+        let opens_with_verb = |line: &&str| {
+            let first = line.split(|c: char| !c.is_alphanumeric()).find(|word| !word.is_empty());
+            first.is_some_and(|word| is_verb(&word.to_lowercase()))
+        };
+        for words in rest.lines().filter(opens_with_verb).map(tokens) {
+            let is_record = |word: &String| word.starts_with("adr") || word.ends_with(".md");
+            if words.len() <= 3 || words.iter().any(is_record) {
                 standing.read_links(&words);
             }
         }
