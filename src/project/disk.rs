@@ -91,6 +91,14 @@ pub fn create_private_dir(dir: &Path) -> Result<()> {
     builder.recursive(true).create(dir).on_ledger_path("create", dir)
 }
 
+/// Removes a folder with all that is in it, if it is there.
+pub fn remove_dir(dir: &Path) -> Result<()> {
+    match fs::remove_dir_all(dir) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        removed => removed.on_path("remove", dir),
+    }
+}
+
 /// Options that create a missing file for its owner alone.
 pub fn private_file() -> OpenOptions {
     let mut options = OpenOptions::new();

@@ -2,13 +2,16 @@
 
 use std::ops::RangeInclusive;
 
-use rusqlite::params;
+use rusqlite::{Row, params};
 use serde_json::Value;
 
 use super::Ledger;
 use super::columns::Json;
 use crate::error::Result;
 use crate::model::{Body, Envelope, Fact, Id, Session, Status, Tombstone};
+
+/// The columns that [`read_envelope`] reads.
+pub(super) const ENVELOPE: &str = "hash, type, version, at, body";
 
 impl Ledger {
     /// Adds the fact unless it is already here or has been forgotten; says whether it did.
@@ -26,13 +29,7 @@ impl Ledger {
             {
                 return Ok(false);
             }
-            // A carried fact's hash cannot be checked, so it gives way to one whose hash can.
-            self.execute(
-                "REPLACE INTO fact (hash, type, version, at, body) VALUES (?, ?, ?, ?, ?)",
-                params![fact.id, type_name, Fact::VERSION, fact.at, json()],
-            )?;
-            self.derive(self.connection.last_insert_rowid(), fact)?;
-            self.appended.set(self.appended.get() + 1);
+            self.insert(None, fact, &json())?;
             Ok(true)
         })
     }
@@ -139,16 +136,18 @@ impl Ledger {
     }
 
     pub(super) fn envelope(&self, row: i64) -> Result<Option<Envelope>> {
-        self.row("SELECT hash, type, version, at, body FROM fact WHERE id = ?", [row], |row| {
-            let body = row.get::<_, Json<_>>(4)?.0;
-            Ok(Envelope {
-                id: row.get(0)?,
-                type_name: row.get(1)?,
-                version: row.get(2)?,
-                at: row.get(3)?,
-                body,
-            })
-        })
+        self.row(&format!("SELECT {ENVELOPE} FROM fact WHERE id = ?"), [row], read_envelope)
+    }
+
+    /// Stores a fact in that row or else in a new one, and derives what follows from it.
+    pub(super) fn insert(&self, row: Option<i64>, fact: &Fact, json: &str) -> Result<()> {
+        // A carried fact's hash cannot be checked, so it gives way to one whose hash can.
+        self.execute(
+            "REPLACE INTO fact VALUES (?, ?, ?, ?, ?, ?)",
+            params![row, fact.id, fact.body.type_name(), Fact::VERSION, fact.at, json],
+        )?;
+        self.appended.set(self.appended.get() + 1);
+        self.derive(self.connection.last_insert_rowid(), fact)
     }
 
     fn is_barred(&self, fact: &Fact) -> Result<bool> {
@@ -169,7 +168,7 @@ impl Ledger {
         Ok(false)
     }
 
-    pub(super) fn derive(&self, row: i64, fact: &Fact) -> Result<()> {
+    fn derive(&self, row: i64, fact: &Fact) -> Result<()> {
         self.derive_session(row, fact)?;
         match &fact.body {
             Body::Item(_) => self.derive_item(fact.id),
@@ -198,4 +197,14 @@ impl Ledger {
         )?;
         Ok(())
     }
+}
+
+pub(super) fn read_envelope(row: &Row) -> rusqlite::Result<Envelope> {
+    Ok(Envelope {
+        id: row.get(0)?,
+        type_name: row.get(1)?,
+        version: row.get(2)?,
+        at: row.get(3)?,
+        body: row.get::<_, Json<_>>(4)?.0,
+    })
 }

@@ -6,12 +6,8 @@ use crate::error::{Error, Fault};
 
 impl From<rusqlite::Error> for Error {
     fn from(error: rusqlite::Error) -> Self {
-        let damaged = || {
-            Self::new(Fault::Damage, format!("the ledger is damaged: {error}"))
-                .hint("`ledger doctor --repair` sets the file aside and rebuilds it")
-        };
         match error.sqlite_error_code() {
-            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => damaged(),
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => damaged(error),
             Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => {
                 Self::failed("another process is holding the ledger")
                     .hint("try again when it has finished")
@@ -22,9 +18,35 @@ impl From<rusqlite::Error> for Error {
             Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen | ErrorCode::PermissionDenied) => {
                 Self::read_only(&error)
             }
-            _ if matches!(error, rusqlite::Error::FromSqlConversionFailure(..)) => damaged(),
+            _ if is_unreadable(&error) => damaged(error),
             _ => Self::failed(format!("the ledger failed: {error}"))
                 .hint("`ledger doctor` checks it"),
         }
     }
+}
+
+pub(super) fn damaged(cause: impl std::fmt::Display) -> Error {
+    Error::new(Fault::Damage, format!("the ledger is damaged: {cause}"))
+        .hint("`ledger doctor --repair` sets the file aside and rebuilds it")
+}
+
+/// Whether a value, a column or a table is not what this release wrote.
+fn is_unreadable(error: &rusqlite::Error) -> bool {
+    use rusqlite::Error::{
+        FromSqlConversionFailure, IntegralValueOutOfRange, InvalidColumnType, Utf8Error,
+    };
+    let signs = [
+        "no such table",
+        "no such column",
+        "unsupported file format",
+        "malformed JSON",
+        "invalid fts5",
+    ];
+    matches!(
+        error,
+        FromSqlConversionFailure(..)
+            | IntegralValueOutOfRange(..)
+            | InvalidColumnType(..)
+            | Utf8Error(..)
+    ) || signs.iter().any(|sign| error.to_string().contains(sign))
 }

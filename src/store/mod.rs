@@ -3,6 +3,7 @@
 mod audits;
 mod captured;
 mod columns;
+mod copies;
 mod facts;
 mod faults;
 mod generated;
@@ -12,19 +13,23 @@ mod items;
 mod open;
 mod questions;
 mod reading;
+mod salvage;
 mod search;
 mod sessions;
 mod sql;
 mod sweeps;
+mod verify;
 mod writes;
 
 use std::cell::Cell;
 use std::path::{Path, PathBuf};
 
+pub use copies::Copies;
 pub use generated::Lines;
 pub use items::{History, Selection};
 pub use reading::Bookmark;
 use rusqlite::{Connection, OptionalExtension, Params, Row, Transaction, TransactionBehavior};
+pub use salvage::Source;
 pub use sql::Table;
 pub use writes::SessionWrites;
 

@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior};
 
-use super::Ledger;
+use super::faults::damaged;
+use super::{Copies, Ledger};
 use crate::error::{Error, Fault, OnPath, Result};
 use crate::project::{DATABASE, disk};
 
@@ -19,6 +20,10 @@ impl Ledger {
     /// Opens the ledger in `dir` if there is one. `patience` is how long to wait for a lock.
     pub fn open(dir: &Path, patience: Duration) -> Result<Option<Self>> {
         let file = dir.join(DATABASE);
+        // Starting afresh in silence would push the good backups out within days.
+        if file.metadata().map_or(true, |file| file.len() == 0) && Copies(dir).exist() {
+            return Err(damaged(format!("{} is missing or empty", file.display())));
+        }
         if !file.exists() {
             return Ok(None);
         }
@@ -35,7 +40,12 @@ impl Ledger {
         }
         if format < FORMAT {
             let _only_migrator = disk::lock(&dir.join("migrate.lock"), patience)?;
-            if format_of(&connection)? < FORMAT {
+            let format = format_of(&connection)?;
+            if format < FORMAT {
+                if connection.table_exists(None, "fact")? {
+                    let _lock = Copies(dir).lock(patience)?;
+                    Copies(dir).back_up(&connection, &format!("format-{format}"))?;
+                }
                 connection.pragma_update(None, "journal_mode", "WAL")?;
                 migrate(&mut connection)?;
             }
@@ -56,7 +66,24 @@ impl Ledger {
 
     /// An empty ledger that is never written to disk.
     pub fn in_memory() -> Result<Self> {
-        let mut connection = Connection::open_in_memory()?;
+        Self::unnamed(Connection::open_in_memory()?)
+    }
+
+    /// An empty ledger that spills into a temporary file if it grows large.
+    pub(super) fn temporary() -> Result<Self> {
+        Self::unnamed(Connection::open("")?)
+    }
+
+    /// Moves all of the write-ahead log into the database, and empties it.
+    pub fn checkpoint(&self) -> Result<()> {
+        match self.number("PRAGMA wal_checkpoint(TRUNCATE)", [])? {
+            0 => Ok(()),
+            _ => Err(Error::failed("another process is reading the ledger")
+                .hint("try again when it has finished")),
+        }
+    }
+
+    fn unnamed(mut connection: Connection) -> Result<Self> {
         migrate(&mut connection)?;
         Ok(Self::on(connection, None))
     }

@@ -105,7 +105,9 @@ impl Intake<'_> {
             |admitted: &Admitted| matches!(&admitted.fact.body, Body::Tombstone(own) if own.lifted);
         for (target, mut group) in std::mem::take(&mut self.tombstones) {
             let winner = group.iter().max_by_key(|own| (own.fact.body.counter(), !lifts(own)));
-            let forgets = winner.is_some_and(|winner| !lifts(winner));
+            let ours = self.ledger.next_tombstone(target, false)?.counter - 1;
+            let forgets =
+                winner.is_some_and(|winner| !lifts(winner) && winner.fact.body.counter() >= ours);
             if self.ledger.is_forgotten(target)? {
                 // Only an `add` here brings back what was forgotten here.
                 let before = group.len();

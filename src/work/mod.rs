@@ -1,6 +1,7 @@
 //! The operations behind the commands, the hooks and the MCP tools. No printing and no SQL.
 
 pub mod audit;
+pub mod backup;
 pub mod brief;
 pub mod capture;
 pub mod edits;
@@ -18,6 +19,7 @@ pub mod lookup;
 pub mod notepad;
 pub mod query;
 pub mod questions;
+pub mod repair;
 pub mod session_files;
 pub mod show;
 pub mod statement;

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::fs;
 use std::time::Duration;
 
-use super::views;
+use super::{backup, views};
 use crate::error::{Error, OnPath, Result};
 use crate::model::{Body, Fact, Origin, Time};
 use crate::project::Project;
@@ -64,6 +64,7 @@ impl Workspace {
         self.create_ledger()?;
         let value = self.ledger.transaction(|| edit(self))?;
         views::refresh(self);
+        backup::if_due(self);
         Ok(value)
     }
 
