@@ -181,6 +181,13 @@ CREATE TABLE untold (
     at       INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
 
+-- For each remote, its commit and our latest fact when each last had all of the other's.
+CREATE TABLE remote (
+    name     TEXT PRIMARY KEY,
+    tip      TEXT NOT NULL,
+    last_row INTEGER NOT NULL
+) STRICT;
+
 -- Hashes of the lines last written to each generated file, by which a hand edit is known.
 CREATE TABLE generated (
     name     TEXT PRIMARY KEY,

@@ -1,5 +1,6 @@
 //! The options that every command takes, and what follows from them.
 
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
@@ -54,6 +55,11 @@ impl Context {
     /// Prints the value as JSON if that was asked for, and otherwise the text.
     pub fn print(&self, value: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
         output::print(&if self.json { serde_json::to_string_pretty(value)? } else { text() })
+    }
+
+    /// Whether a person is there to answer.
+    pub fn can_ask(&self) -> bool {
+        !self.json && io::stdin().is_terminal() && io::stdout().is_terminal()
     }
 
     /// The limit on a list: the one given, or else a screenful for people and none for programs.

@@ -8,6 +8,7 @@ mod context;
 mod doctor;
 mod export;
 mod files;
+mod forget;
 mod help;
 mod hook;
 mod import;
@@ -68,6 +69,7 @@ enum Command {
     Audit(audit::Args),
 
     Export(export::Args),
+    Forget(forget::Args),
 
     Install(install::Args),
     Uninstall(uninstall::Args),
@@ -110,6 +112,7 @@ pub fn run() -> Result<()> {
         Command::Import(args) => import::run(args, &context),
         Command::Audit(args) => audit::run(args, &context),
 
+        Command::Forget(args) => forget::run(args, &context),
         Command::Export(args) => export::run(args, &context),
 
         Command::Install(args) => install::run(args, &context),

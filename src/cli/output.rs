@@ -37,6 +37,17 @@ pub fn is_heard(written: std::io::Result<()>) -> Result<bool> {
     }
 }
 
+/// Asks at the terminal, and fails unless the answer is yes.
+pub fn confirm(question: &str) -> Result<()> {
+    let mut stdout = anstream::stdout();
+    is_heard(write!(stdout, "{question} [y/N] ").and_then(|()| stdout.flush()))?;
+    let answer = std::io::stdin().lines().next().and_then(Result::ok).unwrap_or_default();
+    match answer.trim().to_lowercase().as_str() {
+        "y" | "yes" => Ok(()),
+        _ => Err(Error::failed("stopped; nothing was changed")),
+    }
+}
+
 /// Tells the person on stderr; `level` is `error` or `warning`.
 pub fn report(level: &str, error: &Error) {
     writeln!(

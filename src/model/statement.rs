@@ -93,6 +93,8 @@ pub enum Via {
     Import,
     /// Found in a transcript, then acted on by someone.
     Guess,
+    /// An item as it stood when someone shared it.
+    Sync,
 }
 
 impl Via {

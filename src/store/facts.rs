@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use rusqlite::{Row, params};
+use rusqlite::{Params, Row, params};
 use serde_json::Value;
 
 use super::Ledger;
@@ -94,8 +94,7 @@ impl Ledger {
     pub fn facts_about(&self, item: Id) -> Result<Vec<Fact>> {
         let sql = "SELECT hash FROM fact WHERE id IN
                        (SELECT id FROM sighting WHERE item = ?1 UNION ALL SELECT id FROM mark WHERE item = ?1)";
-        let ids = self.rows(sql, [item], |row| row.get(0))?;
-        ids.into_iter().filter_map(|id| self.fact(id).transpose()).collect()
+        self.facts(sql, [item])
     }
 
     pub fn holds(&self, id: Id) -> Result<bool> {
@@ -133,6 +132,12 @@ impl Ledger {
     pub fn next_tombstone(&self, target: Id, lifted: bool) -> Result<Tombstone> {
         let counter = self.number("SELECT counter FROM tombstone WHERE target = ?", [target])?;
         Ok(Tombstone { target, counter: counter.saturating_add(1), lifted })
+    }
+
+    /// The facts whose hashes a query gives.
+    pub(super) fn facts(&self, sql: &str, params: impl Params) -> Result<Vec<Fact>> {
+        let ids = self.rows(sql, params, |row| row.get(0))?;
+        ids.into_iter().filter_map(|id| self.fact(id).transpose()).collect()
     }
 
     pub(super) fn envelope(&self, row: i64) -> Result<Option<Envelope>> {

@@ -55,17 +55,21 @@ impl Ledger {
     }
 
     pub(super) fn derive_session(&self, row: i64, fact: &Fact) -> Result<()> {
-        let Some(name) = fact.body.session() else { return Ok(()) };
-        let mut ended_at = None;
         if let Body::Session(event) = &fact.body {
             let step = serde_json::to_value(event.step)?;
             self.execute(
                 "INSERT INTO session_event VALUES (?, ?, ?, ?, ?)",
-                params![row, name, step.as_str(), event.worktree, fact.at],
+                params![row, event.session, step.as_str(), event.worktree, fact.at],
             )?;
-            ended_at =
-                matches!(event.step, SessionStep::End | SessionStep::Clear).then_some(fact.at);
         }
+        self.derive_activity(fact)
+    }
+
+    pub(super) fn derive_activity(&self, fact: &Fact) -> Result<()> {
+        let Some(name) = fact.body.session() else { return Ok(()) };
+        let ends =
+            |event: &SessionEvent| matches!(event.step, SessionStep::End | SessionStep::Clear);
+        let ended_at = matches!(&fact.body, Body::Session(event) if ends(event)).then_some(fact.at);
         self.execute(
             "INSERT INTO session (name, first_at, last_at, ended_at) VALUES (?1, ?2, ?3, ?4)
              ON CONFLICT DO UPDATE SET first_at = min(first_at, ?2), last_at = max(last_at, ?3),

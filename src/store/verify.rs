@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::text::{counted, inline};
 
 /// The tables that follow from the facts alone, each with the columns that do.
-const DERIVED: [(&str, &str); 10] = [
+const DERIVED: [(&str, &str); 11] = [
     ("item", "*"),
     ("sighting", "*"),
     ("mark", "*"),
@@ -21,6 +21,7 @@ const DERIVED: [(&str, &str); 10] = [
     ("sweep", "*"),
     ("captured", "*"),
     ("item_search", "rowid"),
+    ("message_search", "rowid"),
 ];
 
 impl Ledger {

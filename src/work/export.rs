@@ -49,7 +49,7 @@ pub fn read(workspace: &Workspace, source: impl BufRead, name: &str) -> Result<C
             counted(spared.len(), "thing")
         );
         let hint = format!("an import never erases; `ledger forget {first}` does");
-        workspace.tolerate::<()>(Err(Error::failed(warning).hint(hint)));
+        workspace.warn(Error::failed(warning).hint(hint));
     }
     Ok(counts)
 }

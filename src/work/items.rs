@@ -1,7 +1,7 @@
 //! Changing items by hand: add, pin, unpin and delete.
 
 use super::statement::{self, Stated, Statement};
-use super::{Workspace, guesses, lookup};
+use super::{Workspace, forget, guesses, lookup};
 use crate::error::{Error, Result};
 use crate::model::{Body, By, Details, Draft, Item, Sighting, Status, Tier, Via};
 
@@ -12,9 +12,7 @@ pub fn add(workspace: &mut Workspace, draft: &Draft) -> Result<Stated> {
     }
     workspace.change(|workspace| {
         let id = draft.clone().cleaned().identity(workspace.session.as_deref()).id();
-        if workspace.ledger.is_forgotten(id)? {
-            workspace.append(Body::Tombstone(workspace.ledger.next_tombstone(id, true)?))?;
-        }
+        forget::lift(workspace, id, draft.kind)?;
         let stated = Statement::new(workspace, Via::Hand).record(workspace, draft)?;
         stated.ok_or_else(|| {
             Error::input("this session has been forgotten").hint("add it from a terminal")

@@ -7,6 +7,7 @@ pub mod capture;
 pub mod edits;
 pub mod export;
 pub mod files;
+pub mod forget;
 pub mod guesses;
 pub mod handoff;
 pub mod import;

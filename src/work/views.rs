@@ -91,6 +91,22 @@ pub fn remove_stub(workspace: &Workspace) -> Result<()> {
     }
 }
 
+/// Removes the handoff file if we wrote all of it and the ledger no longer has a handoff to show.
+pub fn remove_spent_resume(workspace: &Workspace) -> Result<()> {
+    let _lock = lock(workspace)?;
+    let (path, ours) =
+        (resume_path(workspace), workspace.ledger.generated_lines(&View::Resume.name(workspace))?);
+    let current = disk::read_if_present(&path)?.unwrap_or_default();
+    let body = resume::split_stub(&current).1;
+    if !body.is_empty()
+        && body.lines().all(|line| ours.contains(line))
+        && handoff::current(workspace)?.is_none()
+    {
+        remove(workspace, &path)?;
+    }
+    Ok(())
+}
+
 /// Whether a sweep began and was never recorded.
 pub fn has_stub(workspace: &Workspace) -> bool {
     resume_file(workspace).is_some_and(|text| !resume::split_stub(&text).0.is_empty())

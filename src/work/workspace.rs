@@ -88,7 +88,11 @@ impl Workspace {
 
     /// The value of a step that the operation can do without. Its failure becomes a warning.
     pub fn tolerate<T>(&self, outcome: Result<T>) -> Option<T> {
-        outcome.map_err(|error| self.warnings.borrow_mut().push(error)).ok()
+        outcome.map_err(|error| self.warn(error)).ok()
+    }
+
+    pub fn warn(&self, warning: Error) {
+        self.warnings.borrow_mut().push(warning);
     }
 
     pub fn take_warnings(&self) -> Vec<Error> {

@@ -1,0 +1,104 @@
+use super::Context;
+use super::output::{self, ID, paint};
+use crate::error::{Error, Result};
+use crate::model::{Time, when};
+use crate::project::homes::abbreviated;
+use crate::text::{clip, counted, inline};
+use crate::work::forget::{self, Counts, Forgotten, Remains, Target};
+
+/// Erase an item, a message or a whole session for good, backups included
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  ledger forget 4be1c07a\n  ledger forget --before 6mo")]
+pub struct Args {
+    /// An id as `query` shows it, or a session's id in full
+    #[arg(value_name = "ID")]
+    id: Option<String>,
+    /// Erase the captured messages and summaries from before then; items stay
+    #[arg(long, value_name = "WHEN", conflicts_with = "id")]
+    before: Option<String>,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<()> {
+    let before = args.before.map(|typed| when::past(&typed, Time::now())).transpose()?;
+    if before.is_some() && context.session.is_some() {
+        return Err(Error::input("`--before` prunes every session, so it cannot take `--session`")
+            .hint(
+                "leave `--session` out, or erase that session whole with `ledger forget SESSION`",
+            ));
+    }
+    context.work(|workspace| {
+        let target = match (&args.id, before) {
+            (Some(typed), _) => Target::named(workspace, typed)?,
+            (None, Some(time)) => Target::before(workspace, time),
+            (None, None) => {
+                return Err(Error::input(
+                    "say what to forget; `--session` only says who is asking",
+                )
+                .hint("give an id, a session's id in full, or `--before WHEN`"));
+            }
+        };
+        let subject = match &target {
+            Target::Session(name) => format!(" of the session {}", clip(name, 100)),
+            Target::Before(time) => format!(" from before {}", time.minute()),
+            Target::One(_) | Target::Early(_) => String::new(),
+        };
+        if !subject.is_empty()
+            && context.can_ask()
+            && let Some(amount) = amount(&forget::preview(workspace, &target)?)
+        {
+            output::confirm(&format!("Erase {amount}{subject} for good?"))?;
+        }
+        let forgotten = forget::run(workspace, &target)?;
+        context.print(&forgotten, || report(&forgotten, &subject))
+    })
+}
+
+fn amount(counts: &Counts) -> Option<String> {
+    let parts = [(counts.items, "item"), (counts.messages, "message"), (counts.sweeps, "sweep")];
+    let parts: Vec<_> = parts
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, noun)| counted(*count, noun))
+        .collect();
+    (!parts.is_empty()).then(|| parts.join(", "))
+}
+
+/// Never repeats the text, which would leave one more copy in a terminal or a transcript.
+fn report(forgotten: &Forgotten, subject: &str) -> String {
+    const SHOWN: usize = 10;
+    let mut lines = vec![match amount(&forgotten.counts) {
+        Some(amount) => format!(
+            "Erased {amount}{subject}, from the ledger, its backups and the generated files."
+        ),
+        None => format!("There is nothing left to erase{subject}."),
+    }];
+    if forgotten.damaged_files > 0 {
+        lines.push(format!(
+            "Removed {} that a repair had set aside.",
+            counted(forgotten.damaged_files, "damaged database")
+        ));
+    }
+    let Remains { ids, files, remotes } = &forgotten.remains;
+    let mut list = |heading: &str, entries: Vec<String>| {
+        if !entries.is_empty() {
+            lines.push(format!("\n{heading}"));
+            lines.extend(entries.iter().take(SHOWN).map(|entry| format!("  {entry}")));
+            lines.extend(
+                (entries.len() > SHOWN).then(|| format!("  and {} more", entries.len() - SHOWN)),
+            );
+        }
+    };
+    list(
+        "The same words are still in these; `ledger show` and `ledger forget` take each:",
+        ids.iter().map(|id| paint(ID, id)).collect(),
+    );
+    list(
+        "These files may hold a copy, and were not touched:",
+        files.iter().map(|path| inline(&abbreviated(path))).collect(),
+    );
+    list(
+        "It stays in git's history, here and on these remotes; the next sync hides it from teammates:",
+        remotes.iter().map(|name| inline(name)).collect(),
+    );
+    lines.join("\n")
+}

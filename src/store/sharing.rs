@@ -1,0 +1,56 @@
+//! How far this ledger has got with each remote, and where people disagree.
+
+use rusqlite::params;
+
+use super::Ledger;
+use crate::error::Result;
+use crate::model::Id;
+
+/// The last point at which this ledger and a remote had all of each other's shared facts.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Meeting {
+    pub commit: String,
+    /// The local number of the latest fact at that time.
+    pub row: i64,
+}
+
+impl Ledger {
+    pub fn meeting(&self, remote: &str) -> Result<Option<Meeting>> {
+        let sql = "SELECT tip, last_row FROM remote WHERE name = ?";
+        self.row(sql, [remote], |row| Ok(Meeting { commit: row.get(0)?, row: row.get(1)? }))
+    }
+
+    pub fn set_meeting(&self, remote: &str, meeting: &Meeting) -> Result<()> {
+        self.execute(
+            "REPLACE INTO remote VALUES (?, ?, ?)",
+            params![remote, meeting.commit, meeting.row],
+        )?;
+        Ok(())
+    }
+
+    pub fn remotes(&self) -> Result<Vec<String>> {
+        self.rows("SELECT name FROM remote", [], |row| row.get(0))
+    }
+
+    /// Whether the item has been sent to a remote, or came from one.
+    pub fn is_shared(&self, item: Id) -> Result<bool> {
+        Ok(self.number("SELECT 1 FROM sighting WHERE item = ? AND via = 'sync'", [item])? > 0)
+    }
+
+    /// Whether the fact came after that row.
+    pub fn is_newer(&self, fact: Id, row: i64) -> Result<bool> {
+        Ok(self.number("SELECT id > ? FROM fact WHERE hash = ?", params![row, fact])? > 0)
+    }
+
+    /// The items that name this one among those that they supersede.
+    pub fn replacements(&self, item: Id) -> Result<Vec<Id>> {
+        self.rows("SELECT new FROM supersession WHERE old = ?", [item], |row| row.get(0))
+    }
+
+    /// The items that were superseded more than once.
+    pub fn forks(&self) -> Result<Vec<Id>> {
+        self.rows("SELECT old FROM supersession GROUP BY old HAVING count(*) > 1", [], |row| {
+            row.get(0)
+        })
+    }
+}

@@ -1,0 +1,210 @@
+//! Erases things for good: from the database, its copies and the generated files.
+
+mod remains;
+mod target;
+
+use std::collections::BTreeSet;
+
+pub use remains::Remains;
+use serde::Serialize;
+pub use target::Target;
+
+use super::statement::next_counter;
+use super::{Workspace, backup, capture, guesses, views};
+use crate::error::Result;
+use crate::model::{Body, Fact, Id, Kind, Mark, Session, Status, Via};
+use crate::project::Project;
+
+/// How much goes.
+#[derive(Debug, Default, Serialize)]
+pub struct Counts {
+    pub items: usize,
+    /// Compaction summaries count as messages.
+    pub messages: usize,
+    pub sweeps: usize,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Forgotten {
+    #[serde(flatten)]
+    pub counts: Counts,
+    /// Damaged databases cannot be edited, so they are removed whole.
+    pub damaged_files: usize,
+    pub remains: Remains,
+}
+
+/// What to erase, and what to bar from coming back.
+#[derive(Default)]
+struct Plan {
+    erased: Vec<Id>,
+    barred: Vec<Id>,
+    items: Vec<Id>,
+    counts: Counts,
+}
+
+pub fn preview(workspace: &Workspace, target: &Target) -> Result<Counts> {
+    Ok(Plan::of(workspace, target)?.counts)
+}
+
+pub fn run(workspace: &mut Workspace, target: &Target) -> Result<Forgotten> {
+    if matches!(target, Target::Before(_)) && Plan::of(workspace, target)?.erased.is_empty() {
+        return Ok(Forgotten::default());
+    }
+    if !workspace.ledger.is_stored() {
+        workspace.create_ledger()?;
+        capture::all(workspace)?;
+        guesses::refresh(workspace)?;
+    }
+    // Hand edits are taken in first, or the text would come back as one.
+    in_each_worktree(workspace, |_| Ok(()));
+    let traces = remains::Traces::of(workspace, target)?;
+    let counts = workspace.ledger.transaction(|| erase(workspace, target))?;
+    guesses::refresh(workspace)?;
+    in_each_worktree(workspace, views::remove_spent_resume);
+    let damaged_files = scrub(workspace).map_err(|error| {
+        error.hint(
+            "it is gone from the ledger, but its bytes may linger; run the same command again",
+        )
+    })?;
+    workspace.tolerate(backup::take(workspace));
+    Ok(Forgotten { counts, damaged_files, remains: traces.remains(workspace)? })
+}
+
+/// Lets an item that was forgotten be stated again.
+pub fn lift(workspace: &Workspace, item: Id, kind: Kind) -> Result<()> {
+    if workspace.ledger.is_forgotten(item)? {
+        workspace.append(Body::Tombstone(workspace.ledger.next_tombstone(item, true)?))?;
+        workspace.append(next_mark(workspace, item, kind.live_status())?)?;
+    }
+    Ok(())
+}
+
+fn erase(workspace: &Workspace, target: &Target) -> Result<Counts> {
+    let (ledger, plan) = (&workspace.ledger, Plan::of(workspace, target)?);
+    // A tombstone stays on this machine. These marks hold no text, and hide the items elsewhere.
+    let marks = plan.items.iter().map(|&item| next_mark(workspace, item, Status::Deleted));
+    let marks = marks.collect::<Result<Vec<_>>>()?;
+    ledger.erase(&plan.erased)?;
+    match target {
+        Target::Session(name) => ledger.erase_side_rows(name)?,
+        Target::Before(time) => ledger.erase_early_before(*time)?,
+        Target::Early(reply) => ledger.erase_early_reply(&reply.session)?,
+        Target::One(_) => {}
+    }
+    for mark in marks {
+        workspace.append(mark)?;
+    }
+    for target in plan.barred {
+        if !ledger.is_forgotten(target)? {
+            workspace.append(Body::Tombstone(ledger.next_tombstone(target, false)?))?;
+        }
+    }
+    Ok(plan.counts)
+}
+
+fn next_mark(workspace: &Workspace, item: Id, status: Status) -> Result<Body> {
+    let counter = next_counter(workspace, item)?;
+    Ok(Body::Mark(Mark { item, status, counter, answer: String::new(), until: None }))
+}
+
+/// Removes every byte of what was erased, and says how many damaged databases went with it.
+fn scrub(workspace: &Workspace) -> Result<usize> {
+    let Some(copies) = workspace.ledger.copies() else { return Ok(0) };
+    let _lock = copies.lock(workspace.patience)?;
+    // The backups stay until this has shown that the database is sound.
+    workspace.ledger.scrub()?;
+    let damaged = copies.damaged().len();
+    copies.remove_all()?;
+    Ok(damaged)
+}
+
+/// Brings the generated files of every worktree that has any up to date, then does `also` there.
+fn in_each_worktree(workspace: &Workspace, also: impl Fn(&Workspace) -> Result<()>) {
+    for root in workspace.project.worktree_roots().iter().filter(|root| root.is_dir()) {
+        let opened = Project::discover(root).and_then(|project| {
+            let project = Project { ledger_dir: workspace.project.ledger_dir.clone(), ..project };
+            Workspace::open(project, None, workspace.patience)
+        });
+        if let Some(there) =
+            workspace.tolerate(opened).filter(|there| !views::present(there).is_empty())
+        {
+            views::refresh(&there);
+            workspace.tolerate(also(&there));
+            there.take_warnings().into_iter().for_each(|warning| workspace.warn(warning));
+        }
+    }
+}
+
+impl Plan {
+    fn of(workspace: &Workspace, target: &Target) -> Result<Self> {
+        let (ledger, mut plan) = (&workspace.ledger, Self::default());
+        match target {
+            Target::One(id) => match ledger.fact(*id)?.map(|fact| fact.body) {
+                Some(Body::Sweep(_)) => {
+                    plan.counts.sweeps += 1;
+                    plan.bar(*id);
+                }
+                Some(Body::Item(_)) => plan.add_item(workspace, *id)?,
+                Some(_) => plan.add_message(*id),
+                None if ledger.is_forgotten(*id)? => {}
+                None => plan.add_item(workspace, *id)?,
+            },
+            Target::Early(reply) => plan.add_message(Body::Message(reply.clone()).id()),
+            Target::Before(time) => {
+                ledger.said_before(*time)?.into_iter().for_each(|id| plan.add_message(id))
+            }
+            Target::Session(name) => plan.add_session(workspace, name)?,
+        }
+        Ok(plan)
+    }
+
+    fn add_session(&mut self, workspace: &Workspace, name: &str) -> Result<()> {
+        let mut stated = BTreeSet::new();
+        for Fact { id, body, .. } in workspace.ledger.facts_of_session(name)? {
+            stated.extend(body.item());
+            self.counts.sweeps += usize::from(matches!(body, Body::Sweep(_)));
+            match body {
+                // Each is barred by itself, since a fork's transcript holds it under another session.
+                Body::Message(_) | Body::Compaction(_) => self.add_message(id),
+                _ => self.erased.push(id),
+            }
+        }
+        for item in stated {
+            if is_only_of(workspace, item, name)? {
+                self.add_item(workspace, item)?;
+            }
+        }
+        self.barred.push(Session::id(name));
+        Ok(())
+    }
+
+    fn add_item(&mut self, workspace: &Workspace, id: Id) -> Result<()> {
+        self.erased.extend(workspace.ledger.facts_about(id)?.iter().map(|fact| fact.id));
+        self.counts.items += 1;
+        self.items.push(id);
+        self.bar(id);
+        Ok(())
+    }
+
+    fn add_message(&mut self, id: Id) {
+        self.counts.messages += 1;
+        self.bar(id);
+    }
+
+    fn bar(&mut self, id: Id) {
+        self.erased.push(id);
+        self.barred.push(id);
+    }
+}
+
+/// Whether the item began in that session, and nobody here has stated it outside it.
+fn is_only_of(workspace: &Workspace, item: Id, session: &str) -> Result<bool> {
+    let Some((item, history)) = workspace.ledger.item(item)?.zip(workspace.ledger.history(item)?)
+    else {
+        return Ok(false);
+    };
+    let mut statements =
+        history.sightings.iter().filter(|sighting| !matches!(sighting.via, Via::Pin | Via::Sync));
+    Ok(item.session.as_deref() == Some(session)
+        && statements.all(|sighting| sighting.origin.session.as_deref() == Some(session)))
+}
