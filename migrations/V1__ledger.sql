@@ -32,7 +32,8 @@ CREATE TABLE item (
     author     TEXT,
     seen       INTEGER NOT NULL,
     message    BLOB,
-    line       INTEGER
+    line       INTEGER,
+    synced_from TEXT
 ) STRICT;
 CREATE INDEX item_by_standing ON item (status, tier, kind, last_at);
 
@@ -185,7 +186,8 @@ CREATE TABLE untold (
 CREATE TABLE remote (
     name     TEXT PRIMARY KEY,
     tip      TEXT NOT NULL,
-    last_row INTEGER NOT NULL
+    last_row INTEGER NOT NULL,
+    has_sent INTEGER NOT NULL
 ) STRICT;
 
 -- Hashes of the lines last written to each generated file, by which a hand edit is known.

@@ -27,6 +27,7 @@ mod show;
 mod sql;
 mod status;
 mod sweep;
+mod sync;
 mod uninstall;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
@@ -69,6 +70,7 @@ enum Command {
     Audit(audit::Args),
 
     Export(export::Args),
+    Sync(sync::Args),
     Forget(forget::Args),
 
     Install(install::Args),
@@ -113,6 +115,7 @@ pub fn run() -> Result<()> {
         Command::Audit(args) => audit::run(args, &context),
 
         Command::Forget(args) => forget::run(args, &context),
+        Command::Sync(args) => sync::run(args, &context),
         Command::Export(args) => export::run(args, &context),
 
         Command::Install(args) => install::run(args, &context),

@@ -57,6 +57,7 @@ impl Guess {
             session: Some(self.session.clone()),
             branch: self.branch.clone(),
             author: None,
+            synced_from: None,
             seen: 1,
             message: self.message,
             line: self.line,

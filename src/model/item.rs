@@ -34,6 +34,10 @@ pub struct Item {
     pub session: Option<String>,
     pub branch: Option<String>,
     pub author: Option<String>,
+    /// The name on its words, if they came by sync and the person here has not said them too.
+    /// Anyone can claim any name, but nobody can make this empty.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub synced_from: Option<String>,
     pub seen: u32,
     /// The captured message that it comes from, and that message's line.
     #[serde(skip)]
@@ -52,7 +56,7 @@ impl Item {
         marks: &[Recorded<Mark>],
     ) -> Self {
         let mut sightings: Vec<_> = sightings.iter().collect();
-        sightings.sort_by_key(|sighting| (sighting.revision, sighting.at, sighting.id));
+        sightings.sort_by_key(|sighting| sighting.rank());
         let first = sightings.first();
 
         let mut details = Details::default();
@@ -61,19 +65,23 @@ impl Item {
         let tiers = sightings.iter().filter(|sighting| sighting.tier.is_some());
         let tier = tiers.max_by_key(|sighting| sighting.via.is_deliberate());
 
-        // Statuses are declared from the most alive to the most ended, so ties go to "ended".
-        let mark = marks.iter().max_by_key(|mark| (mark.counter, mark.status, mark.id));
+        let mark = marks.iter().max_by_key(|mark| mark.rank());
         let supersedes: BTreeSet<_> =
             sightings.iter().flat_map(|s| &s.supersedes).copied().collect();
-        let stated = || sightings.iter().filter(|sighting| sighting.via != Via::Pin);
+        // What was synced counts as a statement only of an item that began elsewhere.
+        let began_here = first.is_some_and(|sighting| sighting.via != Via::Sync);
+        let counted =
+            || sightings.iter().filter(|sighting| !began_here || sighting.via != Via::Sync);
+        let stated = || counted().filter(|sighting| sighting.via != Via::Pin);
 
         Self {
             id: identity.id,
             kind: identity.kind,
             text: identity.text.clone(),
+            synced_from: synced_from(&sightings, &details),
             details,
             scope: identity.scope.clone(),
-            by: sightings.iter().map(|sighting| sighting.by).max().unwrap_or_default(),
+            by: counted().map(|sighting| sighting.by).max().unwrap_or_default(),
             tier: tier.and_then(|sighting| sighting.tier).unwrap_or(identity.kind.default_tier()),
             supersedes: supersedes.into_iter().collect(),
             status: mark.map_or(identity.kind.live_status(), |mark| mark.status),
@@ -103,4 +111,23 @@ impl Item {
     pub fn title(&self) -> &str {
         if self.details.title.is_empty() { &self.text } else { &self.details.title }
     }
+}
+
+/// Who sent the item, or else whoever sent details that nobody here has stated.
+fn synced_from(ranked: &[&Recorded<Sighting>], details: &Details) -> Option<String> {
+    let (synced, local): (Vec<&Recorded<Sighting>>, Vec<_>) =
+        ranked.iter().partition(|sighting| sighting.via == Via::Sync);
+    let is_ours =
+        ranked.first()?.via != Via::Sync || local.iter().any(|sighting| sighting.by == By::Person);
+    let sender = if is_ours {
+        let is_foreign = |text: &&String| {
+            !text.is_empty()
+                && local.iter().all(|own| own.details.texts().all(|said| said != *text))
+        };
+        let foreign = details.texts().find(is_foreign)?;
+        synced.iter().find(|sighting| sighting.details.texts().any(|said| said == foreign))?
+    } else {
+        synced.first()?
+    };
+    Some(sender.origin.author.clone().unwrap_or_else(|| "a teammate".to_owned()))
 }

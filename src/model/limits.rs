@@ -29,3 +29,18 @@ pub const LIST_ENTRIES: usize = 500;
 
 /// A counter in a fact from outside. Half the range stays free, so that it can always be outranked.
 pub const COUNTER: u32 = u32::MAX / 2;
+
+/// How far a teammate's counter may be ahead of the highest known for its item.
+pub const COUNTER_STEP: u32 = 1_000;
+
+/// Bytes in one shared fact: room for the longest item, in any script.
+pub const SHARED_BYTES: usize = 1 << 20;
+
+/// Bytes in one batch on a remote. Hosts refuse large files, and a batch is read whole.
+pub const BATCH_BYTES: usize = 8 << 20;
+
+/// Bytes taken in by one sync: about three million facts.
+pub const SYNC_BYTES: u64 = 1 << 30;
+
+/// Characters in a teammate's name.
+pub const AUTHOR_CHARS: usize = 60;

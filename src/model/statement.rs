@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{By, Id, Kind, Origin, Status, Tier, Time};
+use super::{By, Id, Kind, Origin, Recorded, Status, Tier, Time};
 use crate::text::{clean, normalise};
 
 /// What makes an item this item and no other.
@@ -136,4 +136,20 @@ pub struct Mark {
     pub answer: String,
     /// When a snoozed question comes back.
     pub until: Option<Time>,
+}
+
+impl Recorded<Sighting> {
+    /// Later ones override earlier ones. Of two changes made at once, the one made here wins, and
+    /// is then shared with a higher revision.
+    pub fn rank(&self) -> impl Ord + use<> {
+        (self.revision, self.via != Via::Sync, self.at, self.id)
+    }
+}
+
+impl Recorded<Mark> {
+    /// The highest wins. Statuses are declared from the most alive to the most ended, so ties go
+    /// to "ended".
+    pub fn rank(&self) -> impl Ord + use<> {
+        (self.counter, self.status, self.id)
+    }
 }

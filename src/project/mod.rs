@@ -5,12 +5,14 @@ pub mod disk;
 mod git;
 pub mod homes;
 pub mod hook_log;
+mod remote;
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 pub use config::Config;
 pub use git::{Change, Git};
+pub use remote::{Remote, SHARED_REF};
 
 use crate::error::{Error, OnPath, Result};
 use crate::model::Origin;

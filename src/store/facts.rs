@@ -67,10 +67,11 @@ impl Ledger {
     /// The items with a fact that came after that row, in the order in which they came themselves.
     pub fn items_touched(&self, after: i64) -> Result<Vec<Id>> {
         self.rows(
-            "SELECT hash FROM fact WHERE hash IN (
-                 SELECT item FROM sighting WHERE id > ?1 UNION ALL SELECT item FROM mark WHERE id > ?1
-                 UNION ALL SELECT hash FROM fact WHERE id > ?1 AND type = 'item')
-             ORDER BY +id",
+            "SELECT item FROM (
+                 SELECT item FROM sighting NOT INDEXED WHERE id > ?1
+                 UNION SELECT item FROM mark NOT INDEXED WHERE id > ?1
+                 UNION SELECT hash FROM fact NOT INDEXED WHERE id > ?1 AND type = 'item')
+             LEFT JOIN fact ON hash = item ORDER BY +fact.id",
             [after],
             |row| row.get(0),
         )
@@ -132,6 +133,10 @@ impl Ledger {
     pub fn next_tombstone(&self, target: Id, lifted: bool) -> Result<Tombstone> {
         let counter = self.number("SELECT counter FROM tombstone WHERE target = ?", [target])?;
         Ok(Tombstone { target, counter: counter.saturating_add(1), lifted })
+    }
+
+    pub fn envelope_of(&self, id: Id) -> Result<Option<Envelope>> {
+        self.row(&format!("SELECT {ENVELOPE} FROM fact WHERE hash = ?"), [id], read_envelope)
     }
 
     /// The facts whose hashes a query gives.

@@ -37,6 +37,9 @@ impl Ledger {
     pub fn replace_guesses(&self, session: &str, guesses: &[Guess], version: u32) -> Result<()> {
         self.execute("DELETE FROM guess WHERE session = ?", [session])?;
         for guess in guesses {
+            if self.is_forgotten(guess.identity.id())? {
+                continue;
+            }
             self.execute(
                 "REPLACE INTO guess VALUES (?, ?, ?, ?, ?, ?)",
                 params![

@@ -14,7 +14,7 @@ use crate::model::{Id, Identity, Item, Kind, Mark, Recorded, Session, Sighting, 
 pub(super) const ITEM: &str = "item.hash, item.kind, item.text, item.details, item.scope, item.said_by,
     item.tier, item.status, item.answer, item.until, item.at, item.last_at, item.session, item.branch,
     item.author, item.seen, item.message, item.line,
-    (SELECT json_group_array(hex(old)) FROM supersession WHERE new = item.hash)";
+    (SELECT json_group_array(hex(old)) FROM supersession WHERE new = item.hash), item.synced_from";
 
 /// Which items to list. The default is all that have not ended, the latest stated first.
 #[derive(Debug, Clone, Copy, Default)]
@@ -139,7 +139,7 @@ impl Ledger {
         let earlier = self.item(id)?;
         self.execute(
             "REPLACE INTO item VALUES ((SELECT id FROM fact WHERE hash = ?1), ?1,
-                 ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                 ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
                 id,
                 item.kind,
@@ -159,6 +159,7 @@ impl Ledger {
                 item.seen,
                 item.message,
                 item.line.map(|line| line as i64),
+                item.synced_from,
             ],
         )?;
         let row = self.connection.last_insert_rowid();
@@ -203,7 +204,8 @@ impl Selection<'_> {
             conditions.push(
                 "EXISTS (SELECT 1 FROM sighting WHERE sighting.item = item.hash AND
                      (sighting.branch IS NULL OR sighting.branch IN (SELECT value FROM json_each(?)))
-                     AND (via != 'import' OR item.tier = 'priority' OR item.kind = 'question'))"
+                     AND (via != 'import' OR item.tier = 'priority' OR item.kind = 'question')
+                     AND (via != 'sync' OR item.tier = 'priority' AND item.synced_from IS NOT NULL))"
                     .to_owned(),
             );
             values.push(Box::new(json!(branches)));
@@ -233,6 +235,7 @@ pub(super) fn read_item(row: &Row) -> rusqlite::Result<Item> {
         message: row.get(16)?,
         line: row.get::<_, Option<i64>>(17)?.map(|line| line as u64),
         supersedes: row.get::<_, Json<_>>(18)?.0,
+        synced_from: row.get(19)?,
         guess: None,
     };
     Ok(if item.until.is_some() { item.woken(Time::now()) } else { item })

@@ -12,18 +12,23 @@ pub struct Meeting {
     pub commit: String,
     /// The local number of the latest fact at that time.
     pub row: i64,
+    /// Whether anything has ever left for it, or it has only been read.
+    pub has_sent: bool,
 }
 
 impl Ledger {
     pub fn meeting(&self, remote: &str) -> Result<Option<Meeting>> {
-        let sql = "SELECT tip, last_row FROM remote WHERE name = ?";
-        self.row(sql, [remote], |row| Ok(Meeting { commit: row.get(0)?, row: row.get(1)? }))
+        let sql = "SELECT tip, last_row, has_sent FROM remote WHERE name = ?";
+        self.row(sql, [remote], |row| {
+            Ok(Meeting { commit: row.get(0)?, row: row.get(1)?, has_sent: row.get(2)? })
+        })
     }
 
     pub fn set_meeting(&self, remote: &str, meeting: &Meeting) -> Result<()> {
         self.execute(
-            "REPLACE INTO remote VALUES (?, ?, ?)",
-            params![remote, meeting.commit, meeting.row],
+            "INSERT INTO remote VALUES (?1, ?2, ?3, ?4)
+             ON CONFLICT DO UPDATE SET tip = ?2, last_row = ?3, has_sent = has_sent OR ?4",
+            params![remote, meeting.commit, meeting.row, meeting.has_sent],
         )?;
         Ok(())
     }

@@ -27,6 +27,7 @@ pub mod statement;
 pub mod status;
 mod summary_block;
 pub mod sweep;
+pub mod sync;
 pub mod views;
 mod workspace;
 

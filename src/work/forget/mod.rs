@@ -38,7 +38,7 @@ pub struct Forgotten {
 struct Plan {
     erased: Vec<Id>,
     barred: Vec<Id>,
-    items: Vec<Id>,
+    shared: Vec<Id>,
     counts: Counts,
 }
 
@@ -81,8 +81,8 @@ pub fn lift(workspace: &Workspace, item: Id, kind: Kind) -> Result<()> {
 
 fn erase(workspace: &Workspace, target: &Target) -> Result<Counts> {
     let (ledger, plan) = (&workspace.ledger, Plan::of(workspace, target)?);
-    // A tombstone stays on this machine. These marks hold no text, and hide the items elsewhere.
-    let marks = plan.items.iter().map(|&item| next_mark(workspace, item, Status::Deleted));
+    // A tombstone stays on this machine. These marks hold no text, and hide the items from teammates.
+    let marks = plan.shared.iter().map(|&item| next_mark(workspace, item, Status::Deleted));
     let marks = marks.collect::<Result<Vec<_>>>()?;
     ledger.erase(&plan.erased)?;
     match target {
@@ -181,7 +181,7 @@ impl Plan {
     fn add_item(&mut self, workspace: &Workspace, id: Id) -> Result<()> {
         self.erased.extend(workspace.ledger.facts_about(id)?.iter().map(|fact| fact.id));
         self.counts.items += 1;
-        self.items.push(id);
+        self.shared.extend(workspace.ledger.is_shared(id)?.then_some(id));
         self.bar(id);
         Ok(())
     }

@@ -19,6 +19,7 @@ impl Call {
                 workspace.tolerate(archive::keep(&workspace.project.ledger_dir, transcript));
             }
             let is_read = self.capture(workspace, THOROUGH_READING);
+            work::backup::if_due(workspace);
             Ok(is_read.then_some(recorded_compactions(&workspace.ledger.thread(&self.session)?)))
         });
         let fill = self

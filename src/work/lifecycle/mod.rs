@@ -14,7 +14,7 @@ use cycle::Cycle;
 
 use super::brief::{self, Occasion};
 use super::capture::{self, Extent};
-use super::{Workspace, guesses, questions, views};
+use super::{Workspace, backup, guesses, questions, views};
 use crate::error::{Error, Fault, Result};
 use crate::formats;
 use crate::model::{Body, SessionEvent, SessionStep, Time};
@@ -157,6 +157,7 @@ impl Call {
                 _ => Occasion::New,
             };
             views::refresh_if_present(workspace);
+            backup::if_due(workspace);
             let brief = brief::compose(workspace, &occasion, self.config.brief_budget, Vec::new())?;
             Ok(Reply { for_agent: brief.text, for_person: brief.notice })
         })?;

@@ -1,0 +1,111 @@
+use std::path::Path;
+
+use super::Context;
+use super::output::{self, ID, STRONG, item_line, paint};
+use crate::error::{Error, Result};
+use crate::model::Item;
+use crate::project::Remote;
+use crate::text::{counted, inline};
+use crate::work::sync::{self, Conflict, Report};
+
+/// Share priority items, failed approaches and recorded questions through a git remote
+///
+/// Prompts, replies, summaries and guesses never leave. No branch or file of the project changes.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  ledger sync --dry-run\n  ledger sync")]
+pub struct Args {
+    /// A remote's name, a URL or a path [default: origin, or the only remote]
+    remote: Option<String>,
+    /// Show what would leave this machine, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<()> {
+    context.work(|workspace| {
+        let git = workspace.project.git.as_ref().ok_or_else(|| {
+            Error::input("sync needs a git repository")
+                .hint("run `git init`, or use `ledger export` and `ledger import`")
+        })?;
+        let remote = Remote::find(
+            git,
+            args.remote.as_deref(),
+            &context.path(Path::new(".")),
+            context.can_ask(),
+        )?;
+        if args.dry_run {
+            let report = sync::rehearse(workspace, &remote)?;
+            return context.print(&report, || preview(&report) + &conflicts(&report.conflicts));
+        }
+        if context.can_ask() && sync::is_first(workspace, &remote)? {
+            let report = sync::rehearse(workspace, &remote)?;
+            // The real run will give them again.
+            workspace.take_warnings();
+            if report.sent > 0 {
+                output::print(&preview(&report))?;
+                output::confirm(&format!(
+                    "Everyone who can read {} will see these. Send them?",
+                    inline(&report.remote)
+                ))?;
+            }
+        }
+        let report = sync::run(workspace, &remote)?;
+        context.print(&report, || outcome(&report) + &conflicts(&report.conflicts))
+    })
+}
+
+fn outcome(report: &Report) -> String {
+    let remote = inline(&report.remote);
+    match (report.sent, report.received) {
+        (0, 0) => format!("Up to date with {remote}.\n"),
+        (sent, received) => {
+            format!("Synced with {remote}: sent {}, received {received}.\n", counted(sent, "item"))
+        }
+    }
+}
+
+fn preview(report: &Report) -> String {
+    let leaving = report.leaving.as_deref().unwrap_or_default();
+    let mut text: String = leaving.iter().map(in_full).collect();
+    if report.sent > leaving.len() {
+        text += &format!(
+            "The ids of {}, without their text\n",
+            counted(report.sent - leaving.len(), "deleted item")
+        );
+    }
+    let (sent, remote) = (counted(report.sent, "item"), inline(&report.remote));
+    format!("{text}Would send {sent} to {remote}, and receive {}.\n", report.received)
+}
+
+/// Nothing is cut, since this is what the person agrees to.
+fn in_full(item: &Item) -> String {
+    let status = if item.status == item.kind.live_status() {
+        String::new()
+    } else {
+        format!(" ({})", item.status)
+    };
+    let fields = item
+        .details
+        .texts()
+        .chain([&item.scope])
+        .chain(&item.answer)
+        .filter(|text| !text.is_empty());
+    let fields: String = fields.map(|text| format!("         {}\n", inline(text))).collect();
+    format!("{} {}{status}: {}\n{fields}", paint(ID, item.id), item.kind, inline(&item.text))
+}
+
+fn conflicts(conflicts: &[Conflict]) -> String {
+    let shown = |Conflict { superseded, successors }: &Conflict| {
+        let whose =
+            |item: &Item| format!("  {}:", inline(item.synced_from.as_deref().unwrap_or("you")));
+        let lines: String = successors.iter().map(|item| item_line(&whose(item), item)).collect();
+        let heading = paint(
+            STRONG,
+            format!("{superseded} was superseded in different ways, and all of them stand:"),
+        );
+        format!(
+            "\n{heading}\n{lines}Settle it with `ledger delete ID`, or with `ledger add … --supersedes ID`.\n"
+        )
+    };
+    conflicts.iter().map(shown).collect()
+}
