@@ -6,6 +6,9 @@ use std::path::Path;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// The mend for every [`Fault::Damage`].
+pub const REPAIR_HINT: &str = "`ledger doctor --repair` sets the file aside and rebuilds it";
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Fault {
     /// Bad arguments or input. Nothing was changed.

@@ -2,24 +2,38 @@ use super::Context;
 use super::output::{BAD, GOOD, ID, paint};
 use crate::clients::setup::Program;
 use crate::clients::setup::checks::{self, Check, Health, Subject};
-use crate::error::{Error, Result};
+use crate::error::{Error, REPAIR_HINT, Result};
 use crate::project::homes::abbreviated;
-use crate::project::{Config, Project, hook_log};
+use crate::project::{Config, DATABASE, Project, hook_log};
 use crate::text::{counted, inline};
-use crate::work::Workspace;
+use crate::work::{Workspace, backup, repair};
 
 /// Check the set-up and the ledger, and name the mend
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  ledger doctor")]
-pub struct Args {}
+pub struct Args {
+    /// Set a damaged ledger aside, and rebuild it from what is readable, backups and transcripts
+    #[arg(long)]
+    repair: bool,
+    /// How a hook or a command has a large ledger backed up without waiting for it
+    #[arg(long, hide = true)]
+    back_up: bool,
+}
 
-pub fn run(_args: Args, context: &Context) -> Result<()> {
+pub fn run(args: Args, context: &Context) -> Result<()> {
+    if args.back_up {
+        return context.work(|workspace| backup::take(workspace));
+    }
     let (project, program) = (context.project()?, Program::current()?);
     let mut all = vec![checks::program(&program)];
+    if args.repair {
+        let repaired = repair::repair(&project)?.map(|repaired| repaired.to_string());
+        all.push(Check::ok("repair", repaired.as_deref().unwrap_or("there was nothing to repair")));
+    }
     let opened = Workspace::open(project.clone(), None, Workspace::PATIENCE);
     let ledger = opened.as_ref().ok().map(|workspace| &workspace.ledger);
     all.extend(checks::clients(Subject { program: &program, project: &project, ledger }));
-    all.extend([config(&project), database(opened), hook_faults()]);
+    all.extend([config(&project), database(&project), hook_faults()]);
     context.print(&all, || all.iter().map(line).collect())?;
     match all.iter().filter(|check| check.status == Health::Failed).count() {
         0 => Ok(()),
@@ -45,13 +59,15 @@ fn config(project: &Project) -> Check {
     }
 }
 
-fn database(opened: Result<Workspace>) -> Check {
-    match opened {
+fn database(project: &Project) -> Check {
+    let dir = &project.ledger_dir;
+    match repair::verify(project) {
         Err(error) => Check::from_error("ledger", error),
-        Ok(workspace) => Check::ok(
-            "ledger",
-            workspace.ledger.dir().map_or("none here yet".to_owned(), abbreviated),
-        ),
+        Ok(faults) if !faults.is_empty() => Check::failed("ledger", faults.join("\n"), REPAIR_HINT),
+        Ok(_) if !dir.join(DATABASE).exists() => Check::ok("ledger", "none here yet"),
+        Ok(_) => {
+            Check::ok("ledger", format!("{}: structure and hashes are sound", abbreviated(dir)))
+        }
     }
 }
 

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use super::Ledger;
-use super::columns::Json;
 use crate::error::Result;
 use crate::model::{Body, Fact, Id, Time};
 
@@ -29,18 +28,6 @@ impl Ledger {
         let sql = "SELECT hash FROM captured JOIN fact USING (id)
                    WHERE kind IN ('prompt', 'reply', 'compaction') AND captured.at < ?";
         self.rows(sql, [time], |row| row.get(0))
-    }
-
-    /// The messages that wait for their transcripts, each under the id that it is shown with.
-    pub fn early_messages(&self) -> Result<Vec<Fact>> {
-        self.rows(
-            "SELECT session, kind, at, body FROM early WHERE kind != 'compaction'",
-            [],
-            |row| {
-                let id = Self::early_id(&row.get::<_, String>(0)?, &row.get::<_, String>(1)?);
-                Ok(Fact { id, at: row.get(2)?, body: Body::Message(row.get::<_, Json<_>>(3)?.0) })
-            },
-        )
     }
 
     pub fn forgotten_in(&self, range: &RangeInclusive<Id>) -> Result<Option<Id>> {

@@ -2,7 +2,7 @@
 
 use rusqlite::ErrorCode;
 
-use crate::error::{Error, Fault};
+use crate::error::{Error, Fault, REPAIR_HINT};
 
 impl From<rusqlite::Error> for Error {
     fn from(error: rusqlite::Error) -> Self {
@@ -26,8 +26,7 @@ impl From<rusqlite::Error> for Error {
 }
 
 pub(super) fn damaged(cause: impl std::fmt::Display) -> Error {
-    Error::new(Fault::Damage, format!("the ledger is damaged: {cause}"))
-        .hint("`ledger doctor --repair` sets the file aside and rebuilds it")
+    Error::new(Fault::Damage, format!("the ledger is damaged: {cause}")).hint(REPAIR_HINT)
 }
 
 /// Whether a value, a column or a table is not what this release wrote.

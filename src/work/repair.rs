@@ -4,24 +4,22 @@ use std::fmt::{self, Display};
 use std::fs;
 use std::path::PathBuf;
 
-use serde::Serialize;
-
 use super::{Workspace, capture, guesses, views};
-use crate::error::{Fault, OnPath, Result};
+use crate::error::{Error, Fault, OnPath, Result};
 use crate::model::Envelope;
 use crate::project::{DATABASE, Project, disk, homes};
 use crate::store::{Copies, Ledger, Source};
 use crate::text::counted;
 
 /// Where the damaged file went, and how many facts came from where.
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default)]
 pub struct Repaired {
-    pub set_aside: Option<PathBuf>,
-    pub from_backups: u64,
-    pub from_damaged: u64,
-    pub from_transcripts: u64,
+    set_aside: Option<PathBuf>,
+    from_backups: u64,
+    from_damaged: u64,
+    from_transcripts: u64,
     /// The steps that the repair had to do without.
-    pub warnings: Vec<String>,
+    warnings: Vec<String>,
 }
 
 /// What is wrong with the project's ledger; nothing if it is sound, or if there is none.
@@ -77,7 +75,7 @@ fn rebuild(copies: &Copies, repaired: &mut Repaired) -> Result<()> {
                 if wanted(&envelope) { keep(&ledger, &envelope).map(|_| true) } else { Ok(true) }
             })?;
         }
-        Ok::<_, crate::error::Error>(ledger.appended() - before)
+        Ok::<_, Error>(ledger.appended() - before)
     };
     ledger.in_bulk(|| {
         // Tombstones come first, to bar whatever an older copy still holds. Backups come before

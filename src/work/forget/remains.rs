@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::Target;
+use super::target::{Target, early_messages};
 use crate::error::Result;
-use crate::model::{Body, Fact, Id, Via};
+use crate::model::{Body, Fact, Id, Time, Via};
 use crate::text::words::is_stop_word;
 use crate::work::capture::locate;
 use crate::work::{Workspace, session_files};
@@ -61,10 +61,10 @@ impl Traces {
                 Vec::new()
             }
             Target::Early(reply) => {
-                vec![Fact::new(Body::Message(reply.clone()), Default::default())]
+                vec![Fact::new(Body::Message(reply.clone()), Time::default())]
             }
             Target::Before(time) => {
-                let sessions = ledger.sessions(crate::model::Time(i64::MIN))?.into_iter();
+                let sessions = ledger.sessions(Time(i64::MIN))?.into_iter();
                 traces.sessions.extend(
                     sessions.filter(|session| session.first_at < *time).map(|session| session.name),
                 );
@@ -96,7 +96,7 @@ impl Traces {
     pub fn remains(mut self, workspace: &Workspace) -> Result<Remains> {
         let (ledger, mut ids) = (&workspace.ledger, Vec::new());
         if !self.lines.is_empty() {
-            let mut holders = ledger.early_messages()?;
+            let mut holders = early_messages(workspace)?;
             holders.retain(|copy| self.is_in(&text_of(&copy.body)));
             ledger.each_fact(|envelope| {
                 // Parsing every fact would take ten times as long as this first look.

@@ -1,7 +1,8 @@
 //! From what someone typed to what is to be forgotten. The workspace's own session plays no part.
 
 use crate::error::{Error, Fault, Result};
-use crate::model::{Body, Id, Message, Session, Time};
+use crate::model::{Body, Fact, Id, Message, Session, Time};
+use crate::store::Filter;
 use crate::text::clip;
 use crate::work::{Workspace, capture, lookup};
 
@@ -55,9 +56,9 @@ impl Target {
     fn with_id(workspace: &Workspace, typed: &str) -> Result<Self> {
         let (ledger, range) = (&workspace.ledger, Id::starting_with(typed)?);
         if ledger.ids_in(&range)?.is_empty() {
-            let mut early = ledger.early_messages()?.into_iter();
-            match early
-                .find(|copy| range.contains(&copy.id) || range.contains(&copy.body.id()))
+            match early_messages(workspace)?
+                .into_iter()
+                .find(|copy| range.contains(&copy.id))
                 .map(|copy| copy.body)
             {
                 Some(Body::Message(reply)) if reply.line.is_some() => {
@@ -75,4 +76,13 @@ impl Target {
         }
         lookup::id(workspace, typed).map(Self::One)
     }
+}
+
+/// The messages that wait for their transcripts, each under the id that it is shown with.
+pub(super) fn early_messages(workspace: &Workspace) -> Result<Vec<Fact>> {
+    let all = workspace.ledger.early_messages(&Filter::default(), i32::MAX as usize)?;
+    Ok(all
+        .into_iter()
+        .map(|copy| Fact { id: copy.id, at: copy.at, body: Body::Message(copy.body) })
+        .collect())
 }
