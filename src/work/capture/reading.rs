@@ -11,7 +11,7 @@ use chrono::TimeDelta;
 use super::lineage::Lineage;
 use super::{Extent, Tally, early};
 use crate::error::{OnPath, Result};
-use crate::model::{Fact, Session, Time};
+use crate::model::{Body, Fact, Session, Time};
 use crate::store::{Bookmark, Ledger};
 use crate::transcripts::{Reader, State};
 
@@ -84,7 +84,12 @@ impl Reading<'_> {
                     fingerprint,
                     state: serde_json::to_string(&(state, &lineage))?,
                 };
-                self.ledger.set_bookmark(path, &after)?;
+                // The bookmark would hold the words of a last reply that has been forgotten.
+                let reply =
+                    state.trailing_reply().map(|(_, reply)| Body::Message(reply.clone()).id());
+                if !(batch.is_last && reply.map_or(Ok(false), |id| self.ledger.is_forgotten(id))?) {
+                    self.ledger.set_bookmark(path, &after)?;
+                }
                 tally.damaged += state.damaged - damaged;
                 Ok(true)
             })?;

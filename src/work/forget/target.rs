@@ -1,8 +1,8 @@
 //! From what someone typed to what is to be forgotten. The workspace's own session plays no part.
 
 use crate::error::{Error, Fault, Result};
+use crate::model::search::Filter;
 use crate::model::{Body, Fact, Id, Message, Session, Time};
-use crate::store::Filter;
 use crate::text::clip;
 use crate::work::{Workspace, capture, lookup};
 
