@@ -6,7 +6,7 @@ use crate::project::homes::abbreviated;
 use crate::text::{clip, counted, inline};
 use crate::work::forget::{self, Counts, Forgotten, Remains, Target};
 
-/// Erase an item, a message or a whole session for good, backups included
+/// Erase an item, a message or a whole session for good
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  ledger forget 4be1c07a\n  ledger forget --before 6mo")]
 pub struct Args {

@@ -8,9 +8,10 @@ use crate::project::Remote;
 use crate::text::{counted, inline};
 use crate::work::sync::{self, Conflict, Report};
 
-/// Share priority items, failed approaches and recorded questions through a git remote
+/// Share lasting items with teammates, through a git remote
 ///
-/// Prompts, replies, summaries and guesses never leave. No branch or file of the project changes.
+/// Priority items, failed approaches and recorded questions leave; prompts, replies, summaries and
+/// guesses never do. No branch or file of the project changes.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  ledger sync --dry-run\n  ledger sync")]
 pub struct Args {
