@@ -1,6 +1,7 @@
 //! A scratch home and project to run `ledger` in.
 
 pub mod agent;
+pub mod facts;
 pub mod transcript;
 
 use std::collections::BTreeMap;

@@ -1,0 +1,179 @@
+//! `forget`: what goes, what stays, and what is listed.
+
+use std::fs;
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use crate::support::Sandbox;
+use crate::support::transcript::Transcript;
+use crate::{assert_has, assert_lacks};
+
+/// The search index shares a word's start with the word before it, and stems its end.
+const WORD: &str = "zqxjkwvb";
+const MIDDLE: &str = "xjkw";
+
+fn assert_sound(project: &Sandbox) {
+    assert_has!(project.run(&["doctor"], "").stdout, "hashes are sound");
+}
+
+fn holders(project: &Sandbox) -> Vec<PathBuf> {
+    project.files_holding(MIDDLE)
+}
+
+#[test]
+fn no_byte_of_an_item_is_left_anywhere() {
+    let project = Sandbox::new().in_session("s1").at("2026-11-04T09:00:00Z");
+    project.sweep(&format!("state: started\nconstraint: Never call {WORD}\n  why: first {WORD}\nnote: Other things stay"));
+    let id = project.at("2026-11-05T09:00:00Z").add(&[
+        "constraint",
+        &format!("Never call {WORD}"),
+        "--why",
+        &WORD.repeat(2000),
+    ]);
+    let side = project.worktree("side");
+    side.in_session("s2").sweep("state: elsewhere");
+    let ledger = project.dir.join(".git/ledger");
+    project.write(ledger.join("damaged/earlier/ledger.db"), WORD);
+    // While another process has the ledger open, its log outlives each command.
+    let open = rusqlite::Connection::open(project.database()).unwrap();
+    open.execute_batch("SELECT * FROM fact").unwrap();
+    project.add(&["constraint", &format!("Never call {WORD}"), "--why", &format!("last {WORD}")]);
+    let before = format!("{:?}", holders(&project));
+    assert_has!(before, "ledger.db\"", "db-wal", "2026-11-05.db", "side/RESUME.md", "notepad.md");
+
+    let report = project.ok(&["forget", &id]);
+    assert_has!(report, "Erased 1 item", "1 damaged database");
+    assert_lacks!(report, WORD);
+    assert_eq!(holders(&project), [] as [PathBuf; 0]);
+    assert_eq!(project.each("text", &["query", "--all"]), ["Other things stay"]);
+    assert_eq!(fs::read_dir(ledger.join("backups")).unwrap().count(), 1);
+    assert_sound(&project);
+    assert_has!(project.ok(&["forget", &id]), "nothing left");
+}
+
+#[test]
+fn only_add_brings_an_item_back() {
+    let project = Sandbox::new();
+    let id = project.add(&["decision", "Use Redis", "--why", WORD]);
+    project.write("old.jsonl", project.ok(&["export"]));
+    project.ok(&["forget", &id]);
+
+    project.ok(&["import", "old.jsonl"]);
+    project.sweep("decision: use redis.");
+    assert_eq!(project.json(&["query", "--all"]), json!([]));
+    let again = project.json(&["add", "decision", "Use Redis"]);
+    assert_eq!((&again["status"], &again["why"]), (&json!("active"), &json!("")));
+}
+
+#[test]
+fn forgetting_a_successor_leaves_the_ledger_sound() {
+    let project = Sandbox::new();
+    let old = project.add(&["decision", "Use Redis"]);
+    let new = project.add(&["decision", "Use Valkey", "--supersedes", &old]);
+    project.add(&["decision", "Use SQLite", "--supersedes", &new]);
+    project.ok(&["forget", &new]);
+    assert_eq!(project.each("text", &["query"]), ["Use SQLite"]);
+    assert_sound(&project);
+}
+
+#[test]
+fn a_message_goes_with_its_guesses_and_its_other_copies_are_listed() {
+    let project = Sandbox::new();
+    let mut transcript = Transcript::claude("s1", &project.dir);
+    transcript
+        .prompt(&format!("Never deploy from {WORD} hosts"))
+        .reply(&format!("I will never deploy from {WORD} hosts."));
+    let file = transcript.prompt("thanks").save(&project.home);
+    project.ok(&["ingest"]);
+    project.ok(&["audit"]);
+    let [prompt, reply] = ["prompt", "reply"]
+        .map(|kind| project.each("id", &["query", WORD, "--kind", kind]).remove(0));
+
+    let remains = &project.json(&["forget", &prompt])["remains"];
+    assert_eq!((&remains["ids"], &remains["files"]), (&json!([reply]), &json!([file])));
+    project.ok(&["forget", &reply]);
+    project.ok(&["ingest"]);
+    assert_eq!(holders(&project), [file]);
+    assert_eq!(project.each("text", &["query"]), ["thanks"]);
+    assert_sound(&project);
+}
+
+#[test]
+fn the_last_reply_of_a_live_session_can_be_forgotten() {
+    let project = Sandbox::new();
+    let mut transcript = Transcript::claude("s1", &project.dir);
+    let file = transcript.prompt("go").reply(&format!("Shall I use {WORD}?")).save(&project.home);
+    project.ok(&["ingest"]);
+    project.ok(&["questions"]);
+    project.ok(&["forget", &project.each("id", &["query", WORD, "--kind", "reply"])[0]]);
+    project.ok(&["ingest"]);
+    assert_eq!(holders(&project), [file.clone()]);
+    transcript.prompt("no").save(&project.home);
+    project.ok(&["ingest"]);
+    assert_eq!(holders(&project), [file]);
+}
+
+#[test]
+fn a_session_goes_whole_but_what_others_also_said_stays() {
+    let project = Sandbox::new();
+    let name = "5b1f7c2e-session";
+    let mut transcript = Transcript::claude(name, &project.dir);
+    transcript
+        .prompt(&format!("Always ask {WORD}"))
+        .write(&format!("src/{WORD}.rs"))
+        .reply("Fine.")
+        .compaction(WORD);
+    let file = transcript.prompt("go").reply(&format!("Keep {WORD}?")).save(&project.home);
+    project.ok(&["ingest"]);
+    project.in_session(name).sweep(&format!(
+        "state: at {WORD}\nnote: About {WORD}\ndecision: Use Redis\n  why: {WORD} said so"
+    ));
+    project.add(&["decision", "Use Redis"]);
+    project.write("RESUME.md", project.read("RESUME.md") + "Ring the landlord\n");
+
+    assert_has!(project.refused(&["forget", "5b1f7c2e"]), format!("name it in full: {name}"));
+    assert_has!(project.ok(&["forget", name]), "1 item", "1 sweep", "of the session");
+    project.ok(&["ingest"]);
+    assert_eq!(holders(&project), [file]);
+    assert!(!project.dir.join("RESUME.md").exists());
+    assert_eq!(project.each("text", &["query", "--all"]), ["Ring the landlord", "Use Redis"]);
+    assert_sound(&project);
+}
+
+#[test]
+fn the_session_of_the_caller_is_never_what_is_forgotten() {
+    let agent = Sandbox::new().in_session("s1");
+    agent.sweep("note: One\nnote: Two");
+    let before = agent.ok(&["export"]);
+    for args in [
+        &["forget"][..],
+        &["forget", ""],
+        &["forget", "--session", "s1"],
+        &["forget", "--session", "s1", "--before", "today"],
+    ] {
+        agent.refused(args);
+    }
+    assert_eq!(agent.ok(&["export"]), before);
+    agent.ok(&["forget", &agent.each("id", &["query", "one"])[0], "--session", "s1"]);
+    assert_eq!(agent.each("text", &["query"]), ["Two"]);
+}
+
+#[test]
+fn pruning_takes_old_messages_only_and_they_do_not_return() {
+    let project = Sandbox::new();
+    let mut transcript = Transcript::claude("s1", &project.dir);
+    transcript
+        .at("2026-01-10T09:00:00Z")
+        .prompt(&format!("old {WORD}"))
+        .reply("old reply")
+        .compaction(WORD);
+    let file = transcript.at("2026-11-04T09:00:00Z").prompt("new words").save(&project.home);
+    project.at("2026-01-10T09:00:00Z").add(&["note", "An old item"]);
+
+    assert_eq!(project.json(&["forget", "--before", "2026-06-01"])["messages"], 3);
+    project.ok(&["ingest"]);
+    assert_eq!(project.each("text", &["query", "--all"]), ["new words", "An old item"]);
+    assert_eq!(holders(&project), [file]);
+    assert_sound(&project);
+}
