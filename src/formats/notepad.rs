@@ -100,6 +100,7 @@ impl Note {
         note.add("Options: ", &joined(&options, "; "));
         note.add("Evidence: ", &details.evidence);
         note.add("Scope: ", &item.scope);
+        note.add("Synced from: ", item.synced_from.as_deref().unwrap_or_default());
         note.add("Files: ", &details.files.join(", "));
         if is_long(item) {
             note.add("In full: ", &format!("ledger show {}", item.id));

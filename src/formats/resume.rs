@@ -72,7 +72,10 @@ impl Resume {
     fn lines(&self, width: usize) -> (Vec<Line>, usize) {
         let line = |section, order, text| Line { section, order, text };
         let context = |items: &[Item], order| -> Vec<Line> {
-            items.iter().map(|item| line(Section::Context, order, labelled(item, width))).collect()
+            items
+                .iter()
+                .map(|item| line(Section::Context, order, labelled(item, width) + &sender(item)))
+                .collect()
         };
         let question =
             |item: &Item| line(Section::Open, 0, format!("{} [{}]", gist(item, width), item.id));
@@ -165,4 +168,9 @@ pub fn split_stub(text: &str) -> (&str, &str) {
         |(_, date): (&str, &str)| date.trim().chars().all(|c| c.is_ascii_digit() || c == '-');
     let is_stub = is_handoff(first) && first.rsplit_once(IN_PROGRESS).is_some_and(ends_in_date);
     text.split_at(if is_stub { first.len() } else { 0 })
+}
+
+/// So that a teammate's item is not taken for this person's.
+fn sender(item: &Item) -> String {
+    item.synced_from.iter().map(|name| format!(" [synced from {}]", inline(name))).collect()
 }

@@ -67,7 +67,11 @@ pub fn notes(workspace: &Workspace, tier: Tier) -> Result<(Vec<Item>, usize)> {
             items.push(item);
         }
     }
-    items.retain(|item| item.status != Status::Snoozed);
+    // A teammate's open question is in `questions`, but is no note on the work done here.
+    let is_theirs = |item: &Item| {
+        item.synced_from.is_some() && item.session.is_none() && tier != Tier::Priority
+    };
+    items.retain(|item| item.status != Status::Snoozed && !is_theirs(item));
     items.reverse();
     Ok((items, hidden))
 }

@@ -180,7 +180,29 @@ fn the_decision_log_shows_supersession_and_keeps_text_as_text() {
     later.add(&["decision", "Use bytes", "--why", "<img src=x>\n## Heading", "--supersedes", &old]);
     later.add(&["fact", "A passing fact"]);
     later.ok(&["delete", &later.add(&["note", "A mistake"])]);
-    insta::assert_snapshot!(project.ok(&["export", "--format", "markdown"]), @"");
+    insta::assert_snapshot!(project.ok(&["export", "--format", "markdown"]), @r"
+    # Decision log
+
+    ## Decisions
+
+    ### Use `Vec<u8>` buffers
+
+    - **Status:** superseded by 49545f78
+    - **Date:** 2026-11-04
+    - **Author:** Tester
+    - **Why:** Simple
+    - **Rejected:** Strings
+    - **Id:** 0f0cd3b8
+
+    ### Use bytes
+
+    - **Status:** active
+    - **Date:** 2026-11-05
+    - **Author:** Tester
+    - **Why:** \<img src\=x\> \#\# Heading
+    - **Supersedes:** 0f0cd3b8
+    - **Id:** 49545f78
+    ");
 }
 
 #[test]

@@ -102,6 +102,8 @@ fn only_lasting_items_leave_and_only_as_they_stand() {
 
     ben.sweep("state: my own work");
     assert_lacks!(ben.notepad() + &ben.read("RESUME.md"), "Polling", "Keep the job");
+    assert_has!(ben.notepad(), "Synced from: ana");
+    assert_has!(ben.read("RESUME.md"), "[synced from ana]");
     assert_has!(ben.ok(&["questions"]), "Keep the job?");
 }
 
@@ -361,4 +363,29 @@ proptest! {
             prop_assert!(lasting.into_iter().all(|(text, _)| shared.contains_key(text)));
         }
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn at_a_terminal_it_asks_before_anything_first_leaves() {
+    let hub = hub();
+    let ana = clone(&hub, "ana");
+    ana.add(&["note", "Use Redis"]);
+    let sync = |answer: Option<&str>, ending: &str| {
+        let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_ledger"));
+        let like = ana.command(&[]);
+        command.arg("sync").current_dir(&ana.dir).env_clear();
+        command.envs(like.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        let mut terminal = rexpect::session::spawn_command(command, Some(60_000)).unwrap();
+        if let Some(answer) = answer {
+            assert_has!(terminal.exp_string("[y/N]").unwrap(), "Use Redis");
+            terminal.send_line(answer).unwrap();
+        }
+        assert_has!(terminal.exp_eof().unwrap(), ending);
+    };
+    sync(Some(""), "nothing was changed");
+    assert_eq!(hub.git(&["for-each-ref", REF]), "");
+    sync(Some("y"), "sent 1 item");
+    ana.add(&["note", "Another"]);
+    sync(None, "sent 1 item");
 }
