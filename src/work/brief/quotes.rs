@@ -40,8 +40,8 @@ pub fn sections(sources: &Sources, least: Confidence) -> [Section; 2] {
         command: "ledger query --kind constraint",
         ..Section::default()
     };
-    let mut instructions = section("Instructions in the person's own words");
-    let mut remarks = section("Other things that the person said, which may no longer apply");
+    let mut instructions = section("The person said, earlier in this work");
+    let mut remarks = section("The person also said, perhaps only in passing");
     let (mut leaning_room, mut remark_room) = (LEANING_CHARS, REMARK_CHARS);
     for group in groups {
         let line = line(group);
