@@ -221,3 +221,21 @@ fn words_that_an_english_summary_cannot_be_checked_for_are_handed_back() {
     agent.turn("Add a test", "Added.");
     assert_has!(agent.compact("The user wants all the amounts in cents."), "金额不要用浮点数");
 }
+
+#[test]
+fn a_question_with_no_plain_answer_comes_back_with_what_followed_it() {
+    let rambling =
+        "I keep wondering about the old invoices table and who in finance reads it today";
+    for (reply, comes_back) in [(rambling, true), ("yes", false), ("keep the old table", false)] {
+        let mut agent = Agent::new(&Sandbox::new(), "s1");
+        agent.turn("Add refunds", "Should I drop the old invoices table?");
+        agent.turn(reply, "Understood.");
+        agent.turn("Add a test", "Added.");
+        let brief = agent.compact("Nothing.");
+        assert_eq!(
+            brief.contains("Should I drop") && brief.contains("] Then: "),
+            comes_back,
+            "{brief}"
+        );
+    }
+}

@@ -14,6 +14,9 @@ use crate::text::words::words;
 /// With fewer terms than this and no cue, a sentence is an acknowledgement.
 const REMARK_TERMS: usize = 3;
 
+/// A shorter clause is an aside, or one entry of a list.
+const CLAUSE_WORDS: usize = 4;
+
 /// In a longer clause, "the first" is an adjective and picks nothing.
 const POINTING_WORDS: usize = 5;
 
@@ -64,9 +67,9 @@ fn statement(sentence: &str) -> Option<Force> {
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Clause {
     Passes,
-    States,
-    /// Outweighs a statement beside it, which only explains the request.
     Requests,
+    /// Outweighs a request beside it: "add refunds, they belong in the billing module".
+    States,
     Binds(Force),
 }
 
@@ -100,8 +103,10 @@ fn told(clause: &[String], reports: bool) -> Clause {
         || core.ends_with(&["only".to_owned()])
     {
         Clause::Binds(Force::Leaning)
-    } else {
+    } else if core.len() >= CLAUSE_WORDS {
         Clause::States
+    } else {
+        Clause::Passes
     }
 }
 

@@ -59,12 +59,19 @@ pub fn compose(
     let opening = reminders.into_iter().chain(standing.lines).map(Line::plain).collect();
     let mut sections = vec![Section { lines: opening, ..Section::default() }];
     sections.extend(items::rules(&sources)?);
-    let (questions, notes) = (questions::section(&sources)?, items::notes(&sources)?);
+    let ([questions, doubtful], notes) = (questions::sections(&sources)?, items::notes(&sources)?);
     if sources.has_lost_the_conversation() {
         // A remark is worth its tokens only as a hedge against a compaction.
         let least = if sources.audit.is_some() { Confidence::Minor } else { Confidence::Doubtful };
         let [instructions, remarks] = quotes::sections(&sources, least);
-        sections.extend([instructions, questions, notes, files::section(&sources), remarks]);
+        sections.extend([
+            instructions,
+            questions,
+            notes,
+            files::section(&sources),
+            doubtful,
+            remarks,
+        ]);
     } else {
         sections.extend([questions, notes]);
     }

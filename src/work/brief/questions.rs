@@ -6,8 +6,10 @@ use super::{Occasion, Sources, WIDTH};
 use crate::error::Result;
 use crate::formats::brief::{Line, Section};
 use crate::formats::phrases::gist;
-use crate::model::{Confidence, Item, Kind};
+use crate::model::{Confidence, Form, Guess, Item, Kind, Role, Time};
 use crate::text::clip;
+use crate::text::questions::Response;
+use crate::text::words::words;
 use crate::work::questions;
 
 /// More open questions than this are a backlog, not a reminder.
@@ -16,7 +18,45 @@ const LINES: usize = 3;
 /// One message's questions share a line, since they are mostly one question put in several ways.
 const PER_LINE: usize = 3;
 
-pub fn section(sources: &Sources) -> Result<Section> {
+/// A reply of up to this many words that follows a question is its answer, whatever it says.
+const ANSWER_WORDS: usize = 12;
+
+/// Enough of a doubtful answer to tell whether it is one.
+const ANSWER_CHARS: usize = 100;
+
+/// The open questions, and in any lines that they leave, those that may be.
+pub fn sections(sources: &Sources) -> Result<[Section; 2]> {
+    let open = open(sources)?;
+    let lines = if sources.audit.is_some() {
+        doubtful(sources, LINES - open.lines.len())?
+    } else {
+        Vec::new()
+    };
+    let heading = "Asked, and perhaps not settled by what the person then said".to_owned();
+    Ok([open, Section { heading, lines, command: "ledger questions --all", more: 0 }])
+}
+
+/// The latest questions that word rules took for answered though no plain answer came. The
+/// backlog can afford to be wrong about these; an agent that goes ahead without leave cannot.
+fn doubtful(sources: &Sources, most: usize) -> Result<Vec<Line>> {
+    let (kept, messages) = (sources.kept(), &sources.thread.messages);
+    let next_prompt =
+        |after: Time| messages.iter().find(|said| said.role == Role::Prompt && said.at > after);
+    let line = |guess: &Guess| {
+        let (question, answer) = (&guess.identity.text, guess.answer.as_deref()?);
+        let reply = next_prompt(guess.at).filter(|reply| Some(reply.at) == guess.ended_at);
+        let is_direct = reply
+            .is_some_and(|reply| reply.form == Form::Choice || words(answer).len() <= ANSWER_WORDS);
+        let is_settled = is_direct || Response::read(answer).is_plain() || kept.asks(question);
+        let (id, then) = (guess.identity.id(), clip(answer, ANSWER_CHARS));
+        let text = format!("{} [{id}] Then: \"{then}\"", clip(question, WIDTH));
+        (!is_settled).then(|| Line { text, ids: vec![id] })
+    };
+    let guesses = sources.workspace.ledger.guesses_of(&sources.thread.session)?;
+    Ok(guesses.iter().rev().filter_map(line).take(most).collect())
+}
+
+fn open(sources: &Sources) -> Result<Section> {
     let kept = sources.kept();
     let mut open = Vec::new();
     for question in questions::for_brief(sources.workspace, sources.session())? {
