@@ -8,18 +8,24 @@ use crate::formats::brief::{Line, Section};
 use crate::formats::phrases::labelled;
 use crate::model::{By, Item, Kind, Tier};
 use crate::store::Selection;
+use crate::text::clip;
 
 /// More rules than the largest budget has room for.
 const RULES: Option<usize> = Some(400);
 const NOTES: usize = 10;
+const NAME_CHARS: usize = 40;
+
+/// Only what this person said is given as theirs.
+const RULE_HEADINGS: [&str; 3] =
+    ["Rules that the person set", "Rules that teammates shared", "Rules that an agent noted"];
 
 /// What was settled on these branches holds on every other.
 const TRUNKS: [&str; 4] = ["main", "master", "trunk", "develop"];
 
 const RULE_KINDS: [Kind; 2] = [Kind::Constraint, Kind::Feedback];
 
-/// The person's rules, and those that only an agent has stated.
-pub fn rules(sources: &Sources) -> Result<[Section; 2]> {
+/// The rules that the context lacks, under [`RULE_HEADINGS`].
+pub fn rules(sources: &Sources) -> Result<[Section; 3]> {
     let ledger = &sources.workspace.ledger;
     let lasting = Selection {
         kinds: &RULE_KINDS,
@@ -46,18 +52,23 @@ pub fn rules(sources: &Sources) -> Result<[Section; 2]> {
     let kept = sources.kept();
     rules.retain(|rule| !kept.has_item(rule));
     rules.sort_by_key(|rule| (!own.contains(&rule.id), !is_in_scope(sources, rule), rule.kind));
-    let (theirs, others): (Vec<_>, Vec<_>) = rules.iter().partition(|rule| rule.by == By::Person);
-    let section = |heading: &str, rules: &[&Item], more| Section {
+    let mut sections = RULE_HEADINGS.map(|heading| Section {
         heading: heading.to_owned(),
-        lines: rules.iter().map(|rule| item_line(sources, rule)).collect(),
-        more,
         command: "ledger query --kind constraint --kind feedback",
-    };
-    let more_theirs = if theirs.len() >= others.len() { more } else { 0 };
-    Ok([
-        section("Rules that the person set", &theirs, more_theirs),
-        section("Rules that an agent noted", &others, more - more_theirs),
-    ])
+        ..Section::default()
+    });
+    for rule in &rules {
+        let voice = match rule.by {
+            _ if rule.synced_from.is_some() => 1,
+            By::Person => 0,
+            By::Agent => 2,
+        };
+        sections[voice].lines.push(item_line(sources, rule));
+    }
+    if let Some(longest) = sections.iter_mut().max_by_key(|section| section.lines.len()) {
+        longest.more = more;
+    }
+    Ok(sections)
 }
 
 /// Decisions, failed approaches and what was left unfinished: this session's, then this branch's,
@@ -144,6 +155,8 @@ fn is_in_scope(sources: &Sources, item: &Item) -> bool {
 /// The title carries today's date, so only an older item needs its own.
 fn item_line(sources: &Sources, item: &Item) -> Line {
     let date = Some(item.at.date()).filter(|date| *date != sources.now.date());
-    let date = date.map(|date| format!(" [{date}]")).unwrap_or_default();
-    Line { text: format!("{}{date}", labelled(item, WIDTH)), ids: vec![item.id] }
+    let sender = item.synced_from.as_ref().map(|name| format!("from {}", clip(name, NAME_CHARS)));
+    let tag = sender.into_iter().chain(date).collect::<Vec<_>>().join(", ");
+    let tag = if tag.is_empty() { tag } else { format!(" [{tag}]") };
+    Line { text: format!("{}{tag}", labelled(item, WIDTH)), ids: vec![item.id] }
 }

@@ -99,9 +99,9 @@ pub fn current(workspace: &Workspace, budget: usize) -> Result<Brief> {
 
 pub fn for_subagent(workspace: &Workspace) -> Result<String> {
     let sources = Sources::gather(workspace, &Occasion::Resumed)?;
-    let ([theirs, others], [instructions, _]) =
+    let ([theirs, shared, noted], [instructions, _]) =
         (items::rules(&sources)?, quotes::sections(&sources, Confidence::Sure));
-    let sections = [theirs, instructions, others];
+    let sections = [theirs, instructions, shared, noted];
     Ok(brief::fit("Project ledger: rules on record.", &sections, SUBAGENT_BUDGET).text)
 }
 

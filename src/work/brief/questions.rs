@@ -106,7 +106,9 @@ fn belongs(sources: &Sources, question: &Item) -> Result<bool> {
     let is_here =
         question.branch.is_none() || question.branch == sources.workspace.project.branch();
     let is_new = *sources.occasion == Occasion::New;
-    Ok(is_here && (is_new || (question.guess.is_none() && !sources.is_parallel(question)?)))
+    Ok(is_here
+        && question.synced_from.is_none()
+        && (is_new || (question.guess.is_none() && !sources.is_parallel(question)?)))
 }
 
 fn line(group: &[&Item]) -> Line {
