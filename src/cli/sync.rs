@@ -56,13 +56,17 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
 }
 
 fn outcome(report: &Report) -> String {
+    let Report { sent, received, .. } = *report;
     let remote = inline(&report.remote);
-    match (report.sent, report.received) {
-        (0, 0) => format!("Up to date with {remote}.\n"),
-        (sent, received) => {
-            format!("Synced with {remote}: sent {}, received {received}.\n", counted(sent, "item"))
-        }
+    if sent + received == 0 {
+        return format!("Up to date with {remote}.\n");
     }
+    let arrival = |item: &Item| item_line(&format!("  {:10}", item.status), item);
+    let arrivals: String = report.arrivals.iter().map(arrival).collect();
+    format!(
+        "Synced with {remote}: sent {}, received {received}.\n{arrivals}",
+        counted(sent, "item")
+    )
 }
 
 fn preview(report: &Report) -> String {

@@ -7,7 +7,7 @@ use strum::VariantNames;
 
 use super::fact::canonical_json;
 use super::{Body, Fact, Id, Time, limits};
-use crate::text::{clip, inert};
+use crate::text::{clean, clip, inert};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Envelope {
@@ -53,14 +53,27 @@ impl Envelope {
         let was_live = disarm(&mut content);
         let body = if was_live { self.parsed(&content)? } else { fact.body.clone() };
         let cleaned = Fact::new(body, self.at);
-        Ok(Some(if was_live || cleaned.body != fact.body {
-            Admitted { json: cleaned.body.json(), fact: cleaned }
+        let (json, whole) = (cleaned.body.json(), canonical_json(&content));
+        // A later release may add an optional field to any type but an item, whose fields name it.
+        let keeps_extras = whole != json
+            && !was_live
+            && cleaned.body == fact.body
+            && !matches!(fact.body, Body::Item(_))
+            && clean(&whole) == whole;
+        Ok(Some(if keeps_extras {
+            Admitted { fact, json: whole }
         } else {
-            Admitted { fact, json: canonical_json(&content) }
+            Admitted { fact: cleaned, json }
         }))
     }
 
     fn opened(&self, content: &Value) -> Result<Option<Fact>, String> {
+        // Otherwise a slip such as `Item` would pass for a type from a later release.
+        if self.type_name.is_empty()
+            || !self.type_name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-')
+        {
+            return Err(format!("`{}` is not the name of a type", clip(&self.type_name, 40)));
+        }
         if self.version != Fact::VERSION || !Body::VARIANTS.contains(&self.type_name.as_str()) {
             return Ok(None);
         }

@@ -75,7 +75,7 @@ impl Ledger {
             let mut hasher = DefaultHasher::new();
             for column in 0..row.as_ref().column_count() {
                 match row.get_ref(column)? {
-                    ValueRef::Null => ().hash(&mut hasher),
+                    ValueRef::Null => {}
                     ValueRef::Integer(number) => number.hash(&mut hasher),
                     ValueRef::Real(number) => number.to_bits().hash(&mut hasher),
                     ValueRef::Text(bytes) | ValueRef::Blob(bytes) => bytes.hash(&mut hasher),

@@ -96,6 +96,7 @@ fn a_bad_line_is_named_and_nothing_changes() {
     );
     let cases = [
         (mark(1).replace("done", "deleted"), "does not match its hash"),
+        (mark(1).replace("mark", "Mark"), "not the name of a type"),
         (mark(u32::MAX), "counter is over the limit"),
         (mark(1)[..90].to_owned(), "cut short"),
         ("{\"ledger\":\"export\",\"version\":2}".to_owned(), "newer release"),
@@ -138,9 +139,9 @@ fn an_unknown_fact_cannot_take_the_name_of_an_item() {
 fn text_from_outside_is_inert_and_redacted_whatever_its_hash_says() {
     let secret = format!("ghp_{}", "a1b2c3".repeat(6));
     let text = format!("\u{1b}[31mlog in with {secret}");
-    let message =
-        json!({"key": "k", "session": "s", "role": "prompt", "text": text, "branch": "\u{1b}[2Jx"});
+    let message = json!({"key": "k", "session": "s", "role": "prompt", "later": secret, "text": text, "branch": "\u{1b}[2Jx"});
     let (_, rule) = shared_rule(&text, json!({"why": text, "author": "\u{1b}[2JEve"}));
+    let rule = rule + &shared_rule("plain", json!({"later": secret})).1;
     let project =
         imported(&(line(&hash("message", &json!({"key": "k"})), "message", &message) + &rule));
 

@@ -108,7 +108,7 @@ fn the_last_reply_of_a_live_session_can_be_forgotten() {
     project.ok(&["questions"]);
     project.ok(&["forget", &project.each("id", &["query", WORD, "--kind", "reply"])[0]]);
     project.ok(&["ingest"]);
-    assert_eq!(holders(&project), [file.clone()]);
+    assert_eq!(holders(&project), std::slice::from_ref(&file));
     transcript.prompt("no").save(&project.home);
     project.ok(&["ingest"]);
     assert_eq!(holders(&project), [file]);

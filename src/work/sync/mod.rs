@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::{Workspace, backup, views};
+use super::{Workspace, backup, lookup, views};
 use crate::error::Result;
 use crate::model::{Id, Item};
 use crate::project::{Remote, disk};
@@ -17,12 +17,18 @@ use crate::store::{Ledger, Meeting};
 /// Each lost race means that someone else got through, so this many people can push at one moment.
 const ATTEMPTS: u32 = 20;
 
+/// How many received items are shown. A first sync brings thousands.
+const ARRIVALS: usize = 10;
+
 /// What a sync did, or would do. The counts are of items.
 #[derive(Debug, Default, Serialize)]
 pub struct Report {
     pub remote: String,
     pub sent: usize,
     pub received: usize,
+    /// The first few received. Changes to older items, such as one's own, come before new ones.
+    #[serde(skip)]
+    pub arrivals: Vec<Item>,
     /// Lines on the remote that were not taken, being unsound or over a limit.
     pub refused: usize,
     pub conflicts: Vec<Conflict>,
@@ -55,6 +61,7 @@ pub fn rehearse(workspace: &Workspace, remote: &Remote) -> Result<Report> {
             remote: remote.name(),
             sent: outgoing.count(),
             received: ledger.items_touched(start)?.len(),
+            arrivals: Vec::new(),
             refused: incoming.refused,
             conflicts: conflicts(ledger)?,
             leaving: Some(outgoing.items),
@@ -87,7 +94,11 @@ fn exchange(workspace: &Workspace, remote: &Remote, report: &mut Report) -> Resu
         let (outgoing, row) = ledger.transaction(|| {
             let start = ledger.last_row()?;
             let incoming = incoming::receive(workspace, remote, tip.as_deref())?;
-            report.received += ledger.items_touched(start)?.len();
+            let received = ledger.items_touched(start)?;
+            report.received += received.len();
+            report
+                .arrivals
+                .extend(lookup::items(workspace, &received[..received.len().min(ARRIVALS)])?);
             report.refused = incoming.refused;
             Ok((outgoing::gather(workspace, &incoming)?, ledger.last_row()?))
         })?;
