@@ -389,3 +389,15 @@ fn at_a_terminal_it_asks_before_anything_first_leaves() {
     ana.add(&["note", "Another"]);
     sync(None, "sent 1 item");
 }
+
+#[test]
+fn the_brief_gives_a_teammates_rule_as_theirs() {
+    let hub = hub();
+    let (sender, receiver) = (clone(&hub, "sender"), clone(&hub, "receiver"));
+    sender.sweep("constraint: Never use floats for money\n  by: person");
+    sender.ok(&["sync"]);
+    receiver.ok(&["sync"]);
+    let brief = receiver.ok(&["brief"]);
+    assert_has!(brief, "teammates shared:\n- Never use floats for money [from sender]");
+    assert_lacks!(brief, "the person set");
+}
