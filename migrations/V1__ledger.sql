@@ -36,6 +36,7 @@ CREATE TABLE item (
     synced_from TEXT
 ) STRICT;
 CREATE INDEX item_by_standing ON item (status, tier, kind, last_at);
+CREATE INDEX item_by_age ON item (status, tier, kind, at);
 
 CREATE TABLE sighting (
     id       INTEGER PRIMARY KEY,
@@ -47,6 +48,7 @@ CREATE TABLE sighting (
 ) STRICT;
 CREATE INDEX sighting_by_item ON sighting (item);
 CREATE INDEX sighting_by_session ON sighting (session, via);
+CREATE INDEX sighting_by_branch ON sighting (branch);
 
 CREATE TABLE mark (
     id   INTEGER PRIMARY KEY,

@@ -26,7 +26,7 @@ struct History {
     dice: Dice,
     export: BufWriter<File>,
     facts: usize,
-    /// Facts are evenly spaced, so that they fill the year that ended yesterday.
+    /// Facts are evenly spaced, at the pace of a busy year, and end yesterday.
     clock: DateTime<Utc>,
     step: TimeDelta,
     session: String,
@@ -59,12 +59,13 @@ pub fn decisions(path: &Path, facts: usize) -> Result<()> {
 
 impl History {
     fn new(path: &Path, facts: usize) -> Result<Self> {
+        let step = TimeDelta::days(365) / FACTS_IN_A_YEAR as i32;
         Ok(Self {
             dice: Dice::new(1),
             export: BufWriter::new(File::create(path)?),
             facts: 0,
-            clock: Utc::now() - TimeDelta::days(366),
-            step: TimeDelta::days(365) / facts as i32,
+            clock: Utc::now() - TimeDelta::days(1) - step * facts as i32,
+            step,
             session: String::new(),
             branch: String::new(),
         })

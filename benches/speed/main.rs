@@ -23,7 +23,7 @@ const MB: u64 = 1_000_000;
 /// Runs of a command that takes milliseconds.
 const RUNS: usize = 40;
 
-/// Multiples of a busy year.
+/// How many busy years the ledger holds.
 const SCALES: [(&str, usize); 2] = [("1x", 1), ("10x", 10)];
 
 const PARTS: [(&str, Part); 5] = [
@@ -72,6 +72,8 @@ fn at_scale(table: &mut Table, name: &str, facts: usize, parts: &[&str]) -> Resu
     let project = Project::new(name)?;
     project.load(name, |export| history::sessions(export, facts))?;
     let size = bytes_in(&project.ledger_dir())? / MB;
+    // The day's first session would start this in the background, where it would skew the figures.
+    project.ledger(&["doctor", "--back-up"], "")?;
     for (_, part) in PARTS.iter().filter(|(name, _)| parts.contains(name)) {
         part(table, &project)?;
     }

@@ -43,6 +43,7 @@ impl Project {
         project.git(&["init", "-b", "main"])?;
         project.git(&["add", "."])?;
         project.git(&["commit", "-m", "Start"])?;
+        project.git(&["switch", "-c", "feature/new"])?;
         Ok(project)
     }
 
@@ -109,6 +110,7 @@ impl Project {
             .stderr(Stdio::piped())
             .env_clear()
             .envs(env::var_os("PATH").map(|path| ("PATH", path)));
+        command.env("GIT_CONFIG_NOSYSTEM", "1");
         command.env("HOME", &self.home).env("CLAUDE_CODE_SESSION_ID", &self.session);
         Ok(command)
     }

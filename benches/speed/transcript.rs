@@ -164,7 +164,7 @@ impl Transcript {
         let usual = json!({
             "uuid": self.dice.uuid(), "parentUuid": self.dice.uuid(), "sessionId": self.session,
             "timestamp": timestamp(self.clock.min(Utc::now())), "cwd": self.folder,
-            "gitBranch": "main", "isSidechain": false, "userType": "external", "version": "2.1.0",
+            "gitBranch": "feature/new", "isSidechain": false, "userType": "external", "version": "2.1.0",
         });
         for (field, value) in usual.as_object().into_iter().flatten() {
             row[field] = value.clone();

@@ -13,6 +13,9 @@ const CLIENT_CAP_BYTES: usize = 9_800;
 /// The lines that each section gets before any gets more, so that none can starve the rest.
 const FIRST_HELPING: usize = 3;
 
+/// What is left out is counted up to here, so that an old ledger takes no longer than a new one.
+pub const MANY: usize = 200;
+
 /// Characters of file names on one line.
 const FOLDER_WIDTH: usize = 400;
 
@@ -65,6 +68,7 @@ impl Section {
             (_, 0) if shown == 0 => (String::new(), String::new()),
             (heading, 0) => (format!("{heading}:\n"), String::new()),
             (heading, _) => {
+                let hidden = if hidden < MANY { hidden.to_string() } else { format!("{MANY}+") };
                 (format!("{heading}:\n"), format!("- {hidden} more: {}\n", self.command))
             }
         }

@@ -1,38 +1,18 @@
 //! Items as they stand, and the sightings and marks that they are derived from.
 
-use rusqlite::types::ToSql;
 use rusqlite::{Row, params};
 use serde_json::json;
 
 use super::Ledger;
 use super::columns::{Json, RECORDED, recorded};
-use super::sessions::LIVE_SESSIONS;
 use crate::error::Result;
-use crate::model::{Id, Identity, Item, Kind, Mark, Recorded, Session, Sighting, Tier, Time};
+use crate::model::{Id, Identity, Item, Mark, Recorded, Sighting, Time};
 
 /// The columns that [`read_item`] reads.
 pub(super) const ITEM: &str = "item.hash, item.kind, item.text, item.details, item.scope, item.said_by,
     item.tier, item.status, item.answer, item.until, item.at, item.last_at, item.session, item.branch,
     item.author, item.seen, item.message, item.line,
     (SELECT json_group_array(hex(old)) FROM supersession WHERE new = item.hash), item.synced_from";
-
-/// Which items to list. The default is all that have not ended, the latest stated first.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Selection<'a> {
-    /// Empty for every kind.
-    pub kinds: &'a [Kind],
-    pub tier: Option<Tier>,
-    pub with_ended: bool,
-    /// Stated in this session.
-    pub session: Option<&'a str>,
-    /// Stated in this worktree, by hand or by a session that is live at this time.
-    pub live_in: Option<(&'a str, Time)>,
-    /// Stated on one of these branches, or on none. Imported working notes are of no branch's
-    /// present work, bar the questions.
-    pub branches: Option<&'a [String]>,
-    pub oldest_first: bool,
-    pub limit: Option<usize>,
-}
 
 /// Every fact about one item.
 pub struct History {
@@ -44,24 +24,6 @@ pub struct History {
 impl Ledger {
     pub fn item(&self, id: Id) -> Result<Option<Item>> {
         self.row(&format!("SELECT {ITEM} FROM item WHERE hash = ?"), [id], read_item)
-    }
-
-    pub fn items(&self, selection: &Selection) -> Result<Vec<Item>> {
-        let (conditions, values) = selection.conditions();
-        let order = if selection.oldest_first { "at, id" } else { "last_at DESC, id DESC" };
-        let limit = selection.limit.map_or(-1, |limit| limit as i64);
-        // Choosing the rows first spares reading the text of those past the limit.
-        let chosen =
-            format!("SELECT id FROM item WHERE {conditions} ORDER BY {order} LIMIT {limit}");
-        let sql = format!("SELECT {ITEM} FROM item WHERE id IN ({chosen}) ORDER BY {order}");
-        self.rows(&sql, rusqlite::params_from_iter(values), read_item)
-    }
-
-    /// How many items the selection holds, whatever its limit.
-    pub fn count_items(&self, selection: &Selection) -> Result<usize> {
-        let (conditions, values) = selection.conditions();
-        let sql = format!("SELECT count(*) FROM item WHERE {conditions}");
-        Ok(self.number(&sql, rusqlite::params_from_iter(values))? as usize)
     }
 
     pub fn history(&self, id: Id) -> Result<Option<History>> {
@@ -169,48 +131,6 @@ impl Ledger {
             self.index_item(row, &item)?;
         }
         Ok(())
-    }
-}
-
-impl Selection<'_> {
-    fn conditions(&self) -> (String, Vec<Box<dyn ToSql + '_>>) {
-        let mut conditions = vec!["true".to_owned()];
-        let mut values: Vec<Box<dyn ToSql>> = Vec::new();
-        if !self.with_ended {
-            conditions.push("status IN ('active', 'open', 'snoozed')".to_owned());
-        }
-        if !self.kinds.is_empty() {
-            conditions.push("kind IN (SELECT value FROM json_each(?))".to_owned());
-            values.push(Box::new(json!(self.kinds)));
-        }
-        if let Some(tier) = self.tier {
-            conditions.push("tier = ?".to_owned());
-            values.push(Box::new(tier));
-        }
-        if let Some(session) = self.session {
-            conditions.push("hash IN (SELECT item FROM sighting WHERE session = ?)".to_owned());
-            values.push(Box::new(session));
-        }
-        if let Some((worktree, now)) = self.live_in {
-            conditions.push(format!(
-                "hash IN (SELECT item FROM sighting WHERE worktree = ?
-                     AND (session IN ({LIVE_SESSIONS})
-                         OR session IS NULL AND via IN ('sweep', 'hand', 'pin')))"
-            ));
-            values.push(Box::new(worktree));
-            values.push(Box::new(now + -Session::SILENCE));
-        }
-        if let Some(branches) = self.branches {
-            conditions.push(
-                "EXISTS (SELECT 1 FROM sighting WHERE sighting.item = item.hash AND
-                     (sighting.branch IS NULL OR sighting.branch IN (SELECT value FROM json_each(?)))
-                     AND (via != 'import' OR item.tier = 'priority' OR item.kind = 'question')
-                     AND (via != 'sync' OR item.tier = 'priority' AND item.synced_from IS NOT NULL))"
-                    .to_owned(),
-            );
-            values.push(Box::new(json!(branches)));
-        }
-        (conditions.join(" AND "), values)
     }
 }
 

@@ -3,6 +3,7 @@
 mod audits;
 mod captured;
 mod columns;
+mod conditions;
 mod copies;
 mod erase;
 mod facts;
@@ -16,6 +17,7 @@ mod questions;
 mod reading;
 mod salvage;
 mod search;
+mod selection;
 mod sessions;
 mod sharing;
 mod sql;
@@ -28,10 +30,11 @@ use std::path::{Path, PathBuf};
 
 pub use copies::Copies;
 pub use generated::Lines;
-pub use items::{History, Selection};
+pub use items::History;
 pub use reading::Bookmark;
 use rusqlite::{Connection, OptionalExtension, Params, Row, Transaction, TransactionBehavior};
 pub use salvage::Source;
+pub use selection::Selection;
 pub use sharing::Meeting;
 pub use sql::Table;
 pub use writes::SessionWrites;

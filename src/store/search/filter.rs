@@ -6,34 +6,10 @@ use serde_json::json;
 use super::rank::expression;
 use crate::model::Time;
 use crate::model::search::Filter;
+use crate::store::conditions::Conditions;
 use crate::text::search::Term;
 
-/// A `WHERE` clause, and the values of its parameters in order.
-#[derive(Clone)]
-pub(super) struct Conditions {
-    pub sql: String,
-    pub values: Vec<Value>,
-}
-
 impl Conditions {
-    pub fn new() -> Self {
-        Self { sql: "true".to_owned(), values: Vec::new() }
-    }
-
-    pub fn and(mut self, sql: &str, values: impl IntoIterator<Item = Value>) -> Self {
-        self.sql = format!("{} AND ({sql})", self.sql);
-        self.values.extend(values);
-        self
-    }
-
-    /// Adds a condition if there is a value, which every parameter of it takes.
-    pub fn and_if(self, sql: &str, value: Option<impl Into<Value>>) -> Self {
-        match value {
-            Some(value) => self.and(sql, vec![value.into(); sql.matches('?').count()]),
-            None => self,
-        }
-    }
-
     /// For the table `item`.
     pub fn items(filter: &Filter) -> Self {
         let kinds = filter.kinds();

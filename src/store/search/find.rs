@@ -5,13 +5,13 @@ use rusqlite::types::Value;
 use serde_json::json;
 use strum::VariantNames;
 
-use super::filter::Conditions;
 use super::{ITEMS, Index, MESSAGES};
 use crate::error::Result;
 use crate::model::search::{Filter, Sort};
 use crate::model::{Guess, Id, Item, Kind, Message, Recorded, Role, Status};
 use crate::store::Ledger;
 use crate::store::columns::{Json, RECORDED, recorded};
+use crate::store::conditions::Conditions;
 use crate::store::items::{ITEM, read_item};
 use crate::text::search::Terms;
 

@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use rusqlite::params_from_iter;
 
 use super::Index;
-use super::filter::Conditions;
 use crate::error::Result;
 use crate::store::Ledger;
+use crate::store::conditions::Conditions;
 use crate::text::search::Term;
 
 /// Scoring a row takes a microsecond or two, so no one statement scores more than this many.

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::{Sources, WIDTH};
 use crate::error::Result;
-use crate::formats::brief::{Line, Section};
+use crate::formats::brief::{Line, MANY, Section};
 use crate::formats::phrases::labelled;
 use crate::model::{By, Item, Kind, Tier};
 use crate::store::Selection;
@@ -37,7 +37,7 @@ pub fn rules(sources: &Sources) -> Result<[Section; 3]> {
     let mut rules = of_session(sources, &RULE_KINDS)?;
     let own: HashSet<_> = rules.iter().map(|rule| rule.id).collect();
     let project = ledger.items(&lasting)?;
-    let more = ledger.count_items(&lasting)? - project.len();
+    let more = ledger.count_items_up_to(&lasting, project.len() + MANY)? - project.len();
     let branches = branches(sources);
     let nearby: HashSet<_> = match project.iter().any(|rule| !rule.scope.is_empty()) {
         true => ledger
@@ -117,7 +117,10 @@ pub fn notes(sources: &Sources) -> Result<Section> {
     let (kept, mut seen) = (sources.kept(), HashSet::new());
     items.retain(|item| item.tier != Tier::Scratch && seen.insert(item.id) && !kept.has_item(item));
     let lasting_seen = |item: &&Item| item.tier == Tier::Priority;
-    let unread = ledger.count_items(&Selection { branches: Some(&branches), ..lasting })?;
+    let unread = ledger.count_items_up_to(
+        &Selection { branches: Some(&branches), ..lasting },
+        MANY + NOTES + items.len(),
+    )?;
     let unread = unread.saturating_sub(items.iter().filter(lasting_seen).count().max(NOTES));
     Ok(Section {
         heading: "Decisions and notes".to_owned(),
