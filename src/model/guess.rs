@@ -23,6 +23,7 @@ pub struct Guess {
     /// A question, or for an instruction a constraint. The text is quoted from the message.
     pub identity: Identity,
     /// `why` holds the context that the quote needs to make sense on its own.
+    #[serde(default)]
     pub details: Details,
     pub confidence: Confidence,
     pub session: String,
@@ -38,6 +39,11 @@ pub struct Guess {
 }
 
 impl Guess {
+    /// As it is stored: without its empty fields, which are a quarter of its size.
+    pub fn json(&self) -> String {
+        super::fact::canonical_json(self)
+    }
+
     pub fn to_item(&self) -> Item {
         let is_question = self.identity.kind == Kind::Question;
         Item {

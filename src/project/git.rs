@@ -95,10 +95,21 @@ impl Git {
     }
 
     pub fn head(&self) -> Option<String> {
-        self.output(&["rev-parse", "--verify", "HEAD"])
+        self.loose_head().or_else(|| self.output(&["rev-parse", "--verify", "HEAD"]))
+    }
+
+    /// The branch's commit, where it has a file of its own. Starting git costs as much as a hook.
+    fn loose_head(&self) -> Option<String> {
+        let file = self.common_dir.join("refs/heads").join(self.branch()?);
+        let commit = fs::read_to_string(file).ok()?.trim().to_owned();
+        let is_hash = commit.len() >= 40 && commit.bytes().all(|byte| byte.is_ascii_hexdigit());
+        is_hash.then_some(commit)
     }
 
     pub fn commits_since(&self, commit: &str) -> Option<usize> {
+        if self.loose_head().as_deref() == Some(commit) {
+            return Some(0);
+        }
         let range = format!("{commit}..HEAD");
         self.output(&["rev-list", "--count", "--end-of-options", &range])?.parse().ok()
     }

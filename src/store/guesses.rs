@@ -1,7 +1,6 @@
 //! What the word rules found. A guess gives way to the item that it has become.
 
 use rusqlite::{Params, params};
-use serde_json::json;
 
 use super::Ledger;
 use super::columns::Json;
@@ -48,7 +47,7 @@ impl Ledger {
                     guess.identity.kind,
                     guess.status,
                     guess.at,
-                    json!(guess)
+                    guess.json()
                 ],
             )?;
         }

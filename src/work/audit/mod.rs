@@ -7,6 +7,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use judge::Judge;
+use stakes::Stake;
 
 use super::{Workspace, capture, lookup};
 use crate::error::{Error, Result};
@@ -60,20 +61,29 @@ pub fn transcript(path: &Path, wanted: Option<&str>) -> Result<Report> {
     Ok(report)
 }
 
-/// A session's latest compaction, which may be an early copy or have no known summary yet.
-/// Unlike a report, it holds the person's plain remarks too, as minor guesses.
-pub fn latest(ledger: &Ledger, thread: &Thread) -> Result<Option<Audit>> {
-    Ok(audits(ledger, thread, thread.compactions.len().saturating_sub(1))?.pop())
-}
+/// What a session has at stake, gathered once for all that a brief asks of it.
+pub struct Stakes(Vec<Stake>);
 
-/// The items and guesses of a session that still hold, oldest first.
-pub fn holding(ledger: &Ledger, thread: &Thread) -> Result<Vec<Item>> {
-    let stakes = stakes::gather(ledger, thread)?.into_iter();
-    Ok(stakes.filter(|stake| stake.ended_at.is_none()).map(|stake| stake.item).collect())
+impl Stakes {
+    pub fn of(ledger: &Ledger, thread: &Thread) -> Result<Self> {
+        stakes::gather(ledger, thread).map(Self)
+    }
+
+    /// The items and guesses that still hold, oldest first.
+    pub fn holding(&self) -> Vec<Item> {
+        let holding = self.0.iter().filter(|stake| stake.ended_at.is_none());
+        holding.map(|stake| stake.item.clone()).collect()
+    }
+
+    /// The session's latest compaction, which may be an early copy or have no known summary yet.
+    /// Unlike a report, it holds the person's plain remarks too, as minor guesses.
+    pub fn latest_audit(self, ledger: &Ledger, thread: &Thread) -> Result<Option<Audit>> {
+        Ok(audits(ledger, thread, self.0, thread.compactions.len().saturating_sub(1))?.pop())
+    }
 }
 
 fn add_session(report: &mut Report, ledger: &Ledger, thread: &Thread, first: usize) -> Result<()> {
-    for mut audit in audits(ledger, thread, first)? {
+    for mut audit in audits(ledger, thread, stakes::gather(ledger, thread)?, first)? {
         audit.units.retain(|unit| !unit.is_remark());
         report.compactions.push(audit);
     }
@@ -86,8 +96,12 @@ fn add_session(report: &mut Report, ledger: &Ledger, thread: &Thread, first: usi
 }
 
 /// The thread's compactions from the place `first` on. Earlier ones only weigh the guesses.
-fn audits(ledger: &Ledger, thread: &Thread, first: usize) -> Result<Vec<Audit>> {
-    let mut stakes = stakes::gather(ledger, thread)?;
+fn audits(
+    ledger: &Ledger,
+    thread: &Thread,
+    mut stakes: Vec<Stake>,
+    first: usize,
+) -> Result<Vec<Audit>> {
     let sweeps = sweep_times(ledger, thread)?;
     let mut audits = Vec::new();
     for (number, compaction) in thread.compactions.iter().enumerate() {

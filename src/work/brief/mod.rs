@@ -11,7 +11,8 @@ use std::collections::HashSet;
 
 use kept::Kept;
 
-use super::{Workspace, audit, guesses};
+use super::Workspace;
+use super::audit::Stakes;
 use crate::error::Result;
 use crate::formats::brief::{self, Brief, Line, Section};
 use crate::model::audit::{Audit, Unit, UnitKind};
@@ -114,12 +115,12 @@ impl<'a> Sources<'a> {
             Occasion::Resumed | Occasion::Compacted => workspace.session.as_ref(),
         };
         let thread = session.map(|session| ledger.thread(session)).transpose()?.unwrap_or_default();
-        if let Some(session) = session {
-            workspace.tolerate(guesses::refresh_session(workspace, session));
-        }
-        let audit =
-            if *occasion == Occasion::Compacted { audit::latest(ledger, &thread)? } else { None };
-        let holding = audit::holding(ledger, &thread)?;
+        let stakes = Stakes::of(ledger, &thread)?;
+        let holding = stakes.holding();
+        let audit = match occasion {
+            Occasion::Compacted => stakes.latest_audit(ledger, &thread)?,
+            _ => None,
+        };
         Ok(Self { workspace, occasion, thread, holding, audit, now: Time::now() })
     }
 
