@@ -13,7 +13,7 @@ const CLIENT_CAP_BYTES: usize = 9_800;
 /// The lines that each section gets before any gets more, so that none can starve the rest.
 const FIRST_HELPING: usize = 3;
 
-/// What is left out is counted up to here, so that an old ledger takes no longer than a new one.
+/// Where counting takes time, a section stops counting here, and shows that there may be more.
 pub const MANY: usize = 200;
 
 /// Characters of file names on one line.
@@ -68,8 +68,8 @@ impl Section {
             (_, 0) if shown == 0 => (String::new(), String::new()),
             (heading, 0) => (format!("{heading}:\n"), String::new()),
             (heading, _) => {
-                let hidden = if hidden < MANY { hidden.to_string() } else { format!("{MANY}+") };
-                (format!("{heading}:\n"), format!("- {hidden} more: {}\n", self.command))
+                let at_least = if self.more == MANY { "+" } else { "" };
+                (format!("{heading}:\n"), format!("- {hidden}{at_least} more: {}\n", self.command))
             }
         }
     }

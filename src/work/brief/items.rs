@@ -37,7 +37,7 @@ pub fn rules(sources: &Sources) -> Result<[Section; 3]> {
     let mut rules = of_session(sources, &RULE_KINDS)?;
     let own: HashSet<_> = rules.iter().map(|rule| rule.id).collect();
     let project = ledger.items(&lasting)?;
-    let more = ledger.count_items_up_to(&lasting, project.len() + MANY)? - project.len();
+    let more = ledger.count_items(&lasting)? - project.len();
     let branches = branches(sources);
     let nearby: HashSet<_> = match project.iter().any(|rule| !rule.scope.is_empty()) {
         true => ledger
@@ -125,7 +125,7 @@ pub fn notes(sources: &Sources) -> Result<Section> {
     Ok(Section {
         heading: "Decisions and notes".to_owned(),
         lines: items.iter().take(NOTES).map(|item| item_line(sources, item)).collect(),
-        more: unread + items.len().saturating_sub(NOTES),
+        more: MANY.min(unread + items.len().saturating_sub(NOTES)),
         command: "ledger query WORDS",
     })
 }
