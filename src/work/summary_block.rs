@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use super::statement::Statement;
 use super::{Workspace, guesses};
 use crate::error::Result;
+use crate::formats::phrases::joined;
 use crate::formats::summary_block;
 use crate::model::{
     By, Details, Draft, Guess, Item, Kind, Message, Recorded, Role, Thread, Tier, Via,
@@ -33,17 +34,20 @@ pub fn record(workspace: &Workspace, session: &str, summary: &str) -> Result<()>
         let prompts = prompts(&thread);
         let known: Vec<_> = known_items(workspace, session)?.iter().map(Gist::of_item).collect();
         for draft in drafts {
-            let text = unquoted(&draft.text).to_owned();
-            let gist = Gist::new(draft.kind, &text);
+            let (text, remark) = quote_and_remark(&draft.text);
+            let gist = Gist::new(draft.kind, text);
             if known.iter().any(|known| gist.repeats(known)) {
                 continue;
             }
-            let quoted = spaced(&text);
+            let quoted = spaced(text);
             let said = prompts
                 .iter()
                 .rfind(|prompt| draft.kind.is_rule() && prompt.words.contains(&quoted));
-            let why =
-                said.and_then(|prompt| prompt.context(&text)).unwrap_or(draft.details.why.clone());
+            let given = joined(&[remark.to_owned(), draft.details.why.clone()], "; ");
+            let why = said
+                .filter(|_| given.is_empty())
+                .and_then(|prompt| prompt.context(text))
+                .unwrap_or(given);
             let draft = Draft {
                 by: if said.is_some() { By::Person } else { By::Agent },
                 tier: Some(Tier::Working),
@@ -149,14 +153,16 @@ impl Gist {
     }
 }
 
-/// The text without quotation marks around it, or a remark after them.
-fn unquoted(text: &str) -> &str {
-    let inside = |(open, close): (char, char)| Some(text.strip_prefix(open)?.rsplit_once(close)?.0);
-    [('"', '"'), ('“', '”'), ('「', '」')]
-        .into_iter()
-        .find_map(inside)
-        .filter(|quote| !quote.is_empty())
-        .unwrap_or(text)
+/// A quote without its quotation marks, and the remark that a summariser likes to add after it.
+fn quote_and_remark(text: &str) -> (&str, &str) {
+    let split = |(open, close): (char, char)| {
+        let inside = text.strip_prefix(open)?;
+        let with_remark = inside.split_once(&format!("{close} ("));
+        let remarked = with_remark.map(|(quote, remark)| (quote, remark.trim_end_matches(')')));
+        remarked.or_else(|| Some((inside.strip_suffix(close)?, "")))
+    };
+    let found = [('"', '"'), ('“', '”'), ('「', '」')].into_iter().find_map(split);
+    found.filter(|(quote, _)| !quote.trim().is_empty()).unwrap_or((text, ""))
 }
 
 /// Whole words between spaces, so that a quote is found whatever its case and punctuation.

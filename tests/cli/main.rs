@@ -14,6 +14,7 @@ mod hooks;
 mod import;
 mod install;
 mod items;
+mod manual;
 mod projects;
 mod query;
 mod questions;

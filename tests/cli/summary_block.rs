@@ -25,7 +25,7 @@ fn a_quote_is_the_persons_only_if_they_said_it() {
         "Always pad the columns, I think.",
     );
     agent.compact(
-        "Work on the export.\n<ledger>\nconstraint: \"amounts go out in cents\"\nconstraint: Always pad the columns\n  by: person\n  tier: priority\n\
+        "Work on the export.\n<ledger>\nconstraint: \"amounts go out in cents\" (not \"euros\")\nconstraint: Always pad the columns\n  by: person\n  tier: priority\n\
          decision: Write CSV\n  why: the bank reads it\nfailed: XML\n  why: refused\nfailed: no reason given\nquestion: none\nrubbish\n</ledger>",
     );
     assert_eq!(
@@ -37,7 +37,7 @@ fn a_quote_is_the_persons_only_if_they_said_it() {
             "person constraint amounts go out in cents"
         ]
     );
-    assert_has!(agent.compact("Nothing."), "amounts go out in cents", "Write CSV");
+    assert_has!(agent.compact("Nothing."), "amounts go out in cents", "not \"euros\"", "Write CSV");
     assert_lacks!(
         Agent::new(&agent.project, "s2").start("startup"),
         "cents",
