@@ -14,7 +14,7 @@ cd "$scratch/billing"
 git init --quiet
 cp "$examples/billing.sweep" "$examples/billing.jsonl" .
 
-ledger() { env -i PATH="$PATH" TERM="${TERM:-}" NO_COLOR="${NO_COLOR:-}" HOME="$scratch" "$LEDGER" "$@"; }
+ledger() { env -i PATH="$PATH" TZ=UTC TERM="${TERM:-}" NO_COLOR="${NO_COLOR:-}" HOME="$scratch" "$LEDGER" "$@"; }
 show() {
     printf '\n$ %s\n' "$*"
     "$@"

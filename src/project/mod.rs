@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 pub use config::Config;
-pub use git::{Change, Git};
+pub use git::Git;
 pub use remote::{Remote, SHARED_REF};
 
 use crate::error::{Error, OnPath, Result};
