@@ -1,10 +1,10 @@
 //! notepad.md: Priority, Working and Scratch notes, for people and agents to `cat`.
 
-use super::phrases::{capitalised, joined, tally};
+use super::phrases::{capitalised, joined, steps, tally};
 use crate::model::{FileNote, Handoff, Item, Kind, Tier, Time};
 use crate::text::{clip, inline, length};
 
-const TITLE_WIDTH: usize = 90;
+const TITLE_WIDTH: usize = 140;
 const LINE_WIDTH: usize = 240;
 pub const FILES_SHOWN: usize = 40;
 
@@ -44,7 +44,9 @@ pub fn heading(tier: Tier) -> &'static str {
 
 /// An item's title as its heading shows it.
 pub fn title(item: &Item) -> String {
-    clip(item.title(), TITLE_WIDTH)
+    let whole = inline(item.title());
+    // A text that is cut stands again below the heading, so there the cut is made early.
+    if length(&whole) <= TITLE_WIDTH { whole } else { clip(&whole, TITLE_WIDTH / 3) }
 }
 
 /// Whether the view has to shorten the item.
@@ -114,8 +116,8 @@ impl Note {
         let mut note =
             Self { at, heading: format!("Task: {}{tally}", capitalised(&goal)), lines: Vec::new() };
         note.add("", &handoff.state);
-        note.add("Completed: ", &joined(&handoff.completed, ", "));
-        note.add("Remaining: ", &joined(&handoff.remaining, ", "));
+        note.add("Completed: ", &steps(&handoff.completed));
+        note.add("Remaining: ", &steps(&handoff.remaining));
         let blockers: Vec<_> = blockers.iter().map(|blocker| blocker.text.clone()).collect();
         note.add("Blocked on: ", &joined(&blockers, "; "));
         note.add("Tests: ", &handoff.tests);

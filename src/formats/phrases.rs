@@ -41,33 +41,42 @@ pub fn labelled(item: &Item, limit: usize) -> String {
     format!("{label}{}", gist(item, limit.saturating_sub(label.len())))
 }
 
-/// Where the work stands, with what remains unless the state already names it.
+/// Where the work stands. What remains is added if the state does not name it and there is room.
 pub fn state(handoff: &Handoff, limit: usize) -> String {
-    let mut parts = vec![handoff.state.clone()];
-    if handoff.state.is_empty() && !handoff.completed.is_empty() {
-        parts.push(format!("Completed: {}", joined(&handoff.completed, ", ")));
+    let mut state = handoff.state.clone();
+    if state.is_empty() && !handoff.completed.is_empty() {
+        state = format!("Completed: {}", steps(&handoff.completed));
     }
     let told = handoff.state.to_lowercase();
     if !handoff.remaining.iter().all(|step| told.contains(&step.to_lowercase())) {
         let tally = tally(handoff).filter(|tally| !told.contains(tally));
         let label =
             tally.map_or("Remaining".to_owned(), |tally| format!("{tally} done; remaining"));
-        parts.push(format!("{label}: {}", joined(&handoff.remaining, ", ")));
+        let whole =
+            joined(&[state.clone(), format!("{label}: {}", steps(&handoff.remaining))], ". ");
+        if length(&whole) <= limit || length(&state) < limit / 2 {
+            state = whole;
+        }
     }
-    parts.retain(|part| !part.is_empty());
-    clip(&if parts.len() == 1 { parts.concat() } else { joined(&parts, ". ") }, limit)
+    clip(&state, limit)
 }
 
-/// `7 of 12`, counted from the lists unless the writer did their own counting.
+/// A list of steps, with a separator that none of them holds.
+pub fn steps(steps: &[String]) -> String {
+    joined(steps, if steps.iter().any(|step| step.contains(',')) { "; " } else { ", " })
+}
+
+/// `7 of 12`. Only a list of names is counted, and only if its writer did not do the counting:
+/// steps in prose are of all sizes, and their number would mislead.
 pub fn tally(handoff: &Handoff) -> Option<String> {
-    let steps = || handoff.completed.iter().chain(&handoff.remaining);
     let has_number =
         |text: &String| text.split_whitespace().any(|word| word.parse::<u32>().is_ok());
-    let (done, all) = (handoff.completed.len(), steps().count());
-    let tally = format!("{done} of {all}");
+    let is_name = |step: &String| step.split_whitespace().count() <= 2 && !has_number(step);
+    let (done, left) = (handoff.completed.len(), handoff.remaining.len());
+    let tally = format!("{done} of {}", done + left);
     let agrees = !has_number(&handoff.state) || handoff.state.contains(&tally);
-    (0 < done && done < all && agrees && !steps().chain([&handoff.goal]).any(has_number))
-        .then_some(tally)
+    let are_names = handoff.completed.iter().chain(&handoff.remaining).all(is_name);
+    (done > 0 && left > 0 && are_names && agrees && !has_number(&handoff.goal)).then_some(tally)
 }
 
 /// `3 turns and 1 commit ago`, or nothing if neither has passed.

@@ -23,6 +23,9 @@ pub struct Receipt {
     /// Superseded, answered or done by this sweep.
     pub ended: Vec<Item>,
     pub similar: Vec<Similar>,
+    /// How many files the handoff describes.
+    #[serde(skip)]
+    pub files: usize,
     pub unsaved: Vec<String>,
     pub partial: bool,
     /// The generated files that now show it.
@@ -81,6 +84,10 @@ impl Receipt {
                 .into_iter()
                 .map(|item| format!("{} ({})", line(item), revival(item)))
                 .collect(),
+        );
+        lines.extend(
+            (self.files > 0)
+                .then(|| format!("Noted the state of {}.", counted(self.files, "file"))),
         );
         lines.push(self.verdict());
         let block = self.resume.as_ref().map(|block| format!("\n{block}")).unwrap_or_default();

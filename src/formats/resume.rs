@@ -8,8 +8,14 @@ const BUDGET: usize = 1_200;
 const OPENING: &str = "RESUME -";
 const IN_PROGRESS: &str = " - sweep in progress ";
 
-/// Line widths to try, widest first: shorter lines are better than missing ones.
-const WIDTHS: [usize; 3] = [260, 180, 130];
+/// Widths to try for the listed lines. Shorter lines are better than missing ones, down to the
+/// width at which a reason no longer makes sense.
+const WIDTHS: [usize; 2] = [260, 170];
+
+/// The state and the next step matter most, so they do not shrink with the rest.
+const PROSE_WIDTH: usize = 330;
+
+const GOAL_WIDTH: usize = 130;
 
 #[derive(Default)]
 pub struct Resume {
@@ -77,27 +83,27 @@ impl Resume {
                 .map(|item| line(Section::Context, order, labelled(item, width) + &sender(item)))
                 .collect()
         };
-        let question =
-            |item: &Item| line(Section::Open, 0, format!("{} [{}]", gist(item, width), item.id));
+        let question = |item: &Item| {
+            line(Section::Open, 0, format!("{} [{}]", gist(item, width.max(WIDTHS[0])), item.id))
+        };
         let mut questions = self.questions.iter().map(question);
         let mut decisions = context(&self.decisions, 0).into_iter();
         let mut rules = context(&self.rules, 1).into_iter();
         let mut caveats = context(&self.caveats, 2).into_iter();
+        let mut reading = self.handoff.read_first.iter().map(|reading| {
+            let text = phrases::joined(&[reading.path.clone(), reading.why.clone()], " - ");
+            line(Section::ReadFirst, 0, clip(&text, width))
+        });
 
         // Questions and decisions take turns, so that many of one cannot crowd out the other.
         let mut lines = Vec::new();
         lines.extend(questions.next().into_iter().chain(decisions.next()).chain(caveats.next()));
-        lines.extend(rules.next());
+        lines.extend(rules.next().into_iter().chain(reading.next()));
         while questions.len() + decisions.len() > 0 {
             lines.extend(questions.next().into_iter().chain(decisions.next()));
         }
         let essential = lines.len();
 
-        let mut reading = self.handoff.read_first.iter().map(|reading| {
-            let text = phrases::joined(&[reading.path.clone(), reading.why.clone()], " - ");
-            line(Section::ReadFirst, 0, clip(&text, width))
-        });
-        lines.extend(reading.next());
         lines.extend(rules.by_ref().take(2));
         lines.extend(reading.chain(caveats).chain(rules));
         if !self.handoff.tests.is_empty() {
@@ -119,8 +125,11 @@ impl Resume {
                 clip(&self.closed, width.max(BUDGET - 40))
             );
         }
-        let prose_width = width + width / 2;
-        let mut block = vec![format!("{OPENING} {} - {date}", clip(&self.handoff.goal, width / 2))];
+        let prose_width = width.max(PROSE_WIDTH);
+        let mut block = vec![format!(
+            "{OPENING} {} - {date}",
+            clip(&self.handoff.goal, GOAL_WIDTH.max(width / 2))
+        )];
         let state = phrases::state(&self.handoff, prose_width);
         if !state.is_empty() {
             block.push(format!("State: {state}"));
@@ -158,7 +167,7 @@ pub fn is_handoff(text: &str) -> bool {
 
 /// The line that stands on top of the file while a sweep runs.
 pub fn stub(goal: &str, now: Time) -> String {
-    format!("{OPENING} {}{IN_PROGRESS}{}\n", clip(&inline(goal), WIDTHS[2]), now.date())
+    format!("{OPENING} {}{IN_PROGRESS}{}\n", clip(goal, GOAL_WIDTH), now.date())
 }
 
 /// A file's stub line, or nothing, and all that follows it.

@@ -36,7 +36,7 @@ impl Ledger {
                     file.display()
                 ),
             )
-            .hint("upgrade with `cargo install session-ledger`; the ledger was not touched"));
+            .hint("install the newer release; the ledger was not touched"));
         }
         if format < FORMAT {
             let _only_migrator = disk::lock(&dir.join("migrate.lock"), patience)?;

@@ -120,6 +120,7 @@ pub fn receipt(workspace: &Workspace, sweep: &Sweep) -> Result<Receipt> {
         known: lookup::items(workspace, &outcome.known)?,
         ended: lookup::items(workspace, &outcome.ended)?,
         similar,
+        files: sweep.handoff.files.len(),
         unsaved: sweep.unsaved.clone(),
         partial: sweep.partial,
         written: views::present(workspace),

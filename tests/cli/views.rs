@@ -78,6 +78,14 @@ fn an_early_constraint_is_still_there_after_twenty_sweeps() {
 }
 
 #[test]
+fn steps_in_prose_are_not_counted() {
+    let project = Sandbox::new();
+    project.sweep("state: All review points are edited.\ncompleted: The flag, its docs and its tests\ncompleted: Review\nremaining: Run the tests and commit");
+    assert_has!(both_views(&project), "edited. Remaining: Run", "its tests; Review");
+    assert_lacks!(both_views(&project), "2 of 3");
+}
+
+#[test]
 fn a_later_sweep_need_only_say_what_changed() {
     let project = Sandbox::new().in_session("s1");
     project.sweep(BILLING);
