@@ -275,6 +275,18 @@ fn commands_reach_this_program_behind_another_of_its_name() {
 }
 
 #[test]
+fn a_brief_that_names_a_command_says_which_ledger_is_meant() {
+    let user = user();
+    user.write("../.config/ledger/config.toml", "brief_budget = 1000");
+    user.sweep(
+        &(0..60).map(|n| format!("constraint: Never touch table number {n}\n")).collect::<String>(),
+    );
+    let start = r#"{"hook_event_name": "SessionStart", "session_id": "s1"}"#;
+    assert_lacks!(user.run(&["hook"], start).success(), "Jane Doe");
+    assert_has!(shadowed(&user).run(&["hook"], start).success(), "run `ledger` as", "Jane Doe");
+}
+
+#[test]
 fn a_moved_program_takes_the_place_of_its_old_entries() {
     let user = user();
     user.ok(&["install"]);

@@ -13,7 +13,7 @@ use std::{env, panic, process, thread};
 
 use wire::Payload;
 
-use super::setup::{Client, Via};
+use super::setup::{Client, Program, Via};
 use crate::error::{Error, Result};
 use crate::project::{Project, homes, hook_log};
 use crate::transcripts::lenient_json;
@@ -59,7 +59,9 @@ fn answer(dir: Option<&Path>, via: Option<Via>) -> Result<String> {
         Call::new(project(folder, started_in)?, session, payload.transcript(), payload.is_codex());
     let reply = call.handle(event);
     call.faults().iter().for_each(|fault| log(&fault.to_string()));
-    Ok(payload.render(reply?))
+    let mut reply = reply?;
+    reply.for_agent.extend(Program::footnote(&reply.for_agent));
+    Ok(payload.render(reply))
 }
 
 /// A session belongs to the project that it started in, wherever its agent has since gone, unless

@@ -55,6 +55,13 @@ impl Program {
         if cfg!(windows) { path.replace('\\', "/") } else { path.into_owned() }
     }
 
+    /// For text that tells an agent to run us, where the name would start another program.
+    pub fn footnote(text: &str) -> Option<String> {
+        let program = text.contains("`ledger ").then(Self::current)?.ok()?;
+        let is_shadowed = matches!(program.lookup, Lookup::Other(_));
+        is_shadowed.then(|| format!("\nHere, run `ledger` as {}.", quoted(&program.absolute())))
+    }
+
     /// Whether a command that starts with `word` is meant for this program, in any release or place.
     pub fn is_meant_by(&self, word: &str) -> bool {
         Path::new(word).file_stem().is_some_and(|stem| stem == NAME) || word == self.absolute()
