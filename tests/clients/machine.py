@@ -1,7 +1,6 @@
 """A scratch user's machine: a home folder, a project, `ledger` on PATH, and the real clients."""
 
 import json
-import os
 import shlex
 import shutil
 import subprocess
@@ -12,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from mock_api import Json
-from rig import BASE_PATH
+from rig import BASE_PATH, UNSHARE
 
 HERE = Path(__file__).resolve().parent
 EXECUTABLES = {
@@ -41,10 +40,22 @@ class Run:
     requests: list[Json]
     output: list[Json]
 
-    def seen_before(self, reply: str) -> str:
-        """All the text in the request that was answered with the scripted text `reply`."""
+    def request_before(self, reply: str) -> Json:
+        """The request that was answered with the scripted text `reply`."""
         (request,) = (request for request in self.requests if request["reply"].get("text") == reply)
-        return "\n".join(strings(request["body"]))
+        return dict(request["body"])
+
+    def seen_before(self, reply: str) -> str:
+        return "\n".join(strings(self.request_before(reply)))
+
+    def last_result_before(self, reply: str) -> str:
+        """What Codex's latest tool call gave."""
+        results = [item["output"] for item in self.request_before(reply)["input"] if "output" in item]
+        return "\n".join(strings(results[-1]))
+
+    def brief_before(self, reply: str) -> str:
+        """The part of that request which a SessionStart hook of Claude Code added."""
+        return "".join(text.partition("SessionStart hook")[2] for text in strings(self.request_before(reply)))
 
     @property
     def permission_prompts(self) -> list[Json]:
@@ -80,6 +91,36 @@ class Machine:
     def ledger(self, *args: str | Path) -> str:
         return self.command(self.binary, *args)
 
+    def claude(self, *args: str | Path) -> str:
+        """One of Claude Code's own commands, with no network."""
+        settings = f"CLAUDE_CONFIG_DIR={self.home / '.claude'}", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1"
+        return self.command(*UNSHARE, "env", *settings, executable("claude-code"), *args)
+
+    def install(self, client: str, *options: str) -> None:
+        self.ledger("install", "--client", client, *options)
+
+    def trust_project(self) -> None:
+        """As a person does when a client first opens the folder."""
+        for name in (".claude", ".codex"):
+            (self.home / name).mkdir(exist_ok=True)
+        state = self.home / ".claude" / ".claude.json"
+        known = json.loads(state.read_text()) if state.exists() else {}
+        state.write_text(json.dumps(known | {"projects": {str(self.project): {"hasTrustDialogAccepted": True}}}))
+        with (self.home / ".codex" / "config.toml").open("a") as config:
+            config.write(f'[projects."{self.project}"]\ntrust_level = "trusted"\n')
+
+    def add_accounting_tool(self) -> None:
+        """Puts another program called `ledger` first on PATH."""
+        other = self.root / "accounting" / "ledger"
+        other.parent.mkdir()
+        other.write_text("#!/bin/sh\necho 'Error: No journal file was specified' >&2\nexit 1\n")
+        other.chmod(0o755)
+        self.path = f"{other.parent}:{self.path}"
+
+    def project_files(self, apart_from: Path | None) -> dict[Path, bytes]:
+        files = (path for path in self.project.rglob("*") if path.is_file() and apart_from not in path.parents)
+        return {path: path.read_bytes() for path in files}
+
     def worktree(self, branch: str) -> Path:
         self.git("worktree", "add", self.root / branch)
         return self.root / branch
@@ -92,7 +133,7 @@ class Machine:
         (self.home / ".bash_profile").write_text(f"export PATH={shlex.quote(self.path)}\n")
         options = {"bin": executable(client), "project": self.project, "home": self.home, "path": self.path}
         options |= {"scenario": scenario, "out": out}
-        argv = [sys.executable, os.fspath(HERE / "rig.py"), client, *(f"--{k}={v}" for k, v in options.items())]
+        argv = [sys.executable, str(HERE / "rig.py"), client, *(f"--{k}={v}" for k, v in options.items())]
         subprocess.run(argv + ["--trust-hooks"] * trust_hooks, check=True)
         return Run(json_lines(out / "requests.jsonl"), json_lines(out / "client.jsonl"))
 
