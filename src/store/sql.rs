@@ -47,7 +47,7 @@ fn authorise(context: AuthContext) -> Authorization {
 }
 
 fn read(mut statement: Statement) -> Result<Table> {
-    let columns: Vec<_> = statement.column_names().into_iter().map(str::to_owned).collect();
+    let columns: Vec<_> = statement.column_names().map(str::to_owned).collect();
     let (mut rows, mut bytes) = (Vec::new(), 0);
     let mut cursor = statement.query([]).map_err(refusal)?;
     while let Some(row) = cursor.next().map_err(refusal)? {

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any, cast
 
 import pytest
-from mcp import Client, MCPError, StdioServerParameters
 from mcp_types import RequestParamsMeta, TextContent
+
+from mcp import Client, MCPError, StdioServerParameters
 
 pytestmark = pytest.mark.anyio
 
