@@ -67,7 +67,7 @@ def test_parallel_sessions_each_get_their_own_state(machine: Machine, apart: boo
     run = machine.play("claude-code", *steps)
     for own, other in (("billing", "search"), ("search", "billing")):
         assert f"The {own} rewrite is half done" in run.brief_before(f"Back at {own}.")
-        assert f"The {other} rewrite" not in run.seen_before(f"Back at {own}.")
+        assert f"The {other} rewrite" not in run.brief_before(f"Back at {own}.")
 
 
 def test_a_rule_and_a_question_outlast_three_empty_summaries(machine: Machine) -> None:

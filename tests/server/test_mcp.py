@@ -9,9 +9,8 @@ from pathlib import Path
 from typing import Any, cast
 
 import pytest
-from mcp_types import RequestParamsMeta, TextContent
-
 from mcp import Client, MCPError, StdioServerParameters
+from mcp_types import RequestParamsMeta, TextContent
 
 pytestmark = pytest.mark.anyio
 

@@ -57,7 +57,8 @@ impl Program {
 
     /// For text that tells an agent to run us, where the name would start another program.
     pub fn footnote(text: &str) -> Option<String> {
-        let program = text.contains("`ledger ").then(Self::current)?.ok()?;
+        let names_a_command = text.contains("`ledger ") || text.contains(": ledger ");
+        let program = names_a_command.then(Self::current)?.ok()?;
         let is_shadowed = matches!(program.lookup, Lookup::Other(_));
         is_shadowed.then(|| format!("\nHere, run `ledger` as {}.", quoted(&program.absolute())))
     }
