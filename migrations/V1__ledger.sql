@@ -100,8 +100,10 @@ CREATE TABLE sweep (
     worktree TEXT NOT NULL,
     document BLOB,
     -- Whether it says where the work stands, or closes it.
-    decisive INTEGER NOT NULL
+    decisive INTEGER NOT NULL,
+    closes   INTEGER NOT NULL
 ) STRICT;
+CREATE INDEX sweep_closings ON sweep (worktree, branch, counter) WHERE closes;
 CREATE INDEX sweep_by_counter ON sweep (counter);
 CREATE INDEX sweep_by_session ON sweep (session, counter);
 CREATE INDEX sweep_by_place ON sweep (worktree, branch, counter);
@@ -125,7 +127,7 @@ CREATE INDEX captured_compactions ON captured (at) WHERE kind = 'compaction';
 -- A copy of a message or summary that waits for the transcript to have its row.
 CREATE TABLE early (
     session TEXT NOT NULL,
-    kind    TEXT NOT NULL, -- prompt, reply or compaction
+    kind    TEXT NOT NULL, -- reply or compaction
     at      INTEGER NOT NULL,
     body    TEXT NOT NULL,
     PRIMARY KEY (session, kind)

@@ -12,6 +12,9 @@ sweep has saved. The next natural pause is a good time for the save-before-compa
 pub const NUDGE_NOTICE: &str =
     "ledger: compaction is near; /save-before-compact saves what matters";
 
+pub const BROKEN_SETTINGS: &str =
+    "ledger: nothing is being recorded, as a settings file has a fault; `ledger doctor` names it";
+
 pub const SWEEP_CUT_SHORT: &str = "A sweep was cut short before it was recorded. Please finish it with the save-before-compact skill.";
 
 pub const RECOVERY_SWEEP: &str = "The person's settings ask for a sweep after each automatic \

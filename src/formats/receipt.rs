@@ -73,11 +73,11 @@ impl Receipt {
                 self.similar.iter().map(Similar::line).collect(),
             );
             list("Already known", known.into_iter().map(line).collect());
-            list(
-                "Left unsaved on purpose",
-                self.unsaved.iter().map(|text| clip(text, 2 * WIDTH)).collect(),
-            );
         }
+        list(
+            "Left unsaved on purpose",
+            self.unsaved.iter().map(|text| clip(text, 2 * WIDTH)).collect(),
+        );
         list(
             "Ended earlier, and not revived",
             still_ended

@@ -62,7 +62,11 @@ impl Item {
         let mut details = Details::default();
         sightings.iter().for_each(|sighting| details.update(&sighting.details));
 
-        let tiers = sightings.iter().filter(|sighting| sighting.tier.is_some());
+        let is_stated =
+            sightings.iter().any(|sighting| matches!(sighting.via, Via::Sweep | Via::Hand));
+        let tiers = sightings.iter().filter(|sighting| {
+            sighting.tier.is_some() && !(is_stated && sighting.via.is_hearsay())
+        });
         let tier = tiers.max_by_key(|sighting| sighting.via.is_deliberate());
 
         let mark = marks.iter().max_by_key(|mark| mark.rank());

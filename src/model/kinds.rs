@@ -38,6 +38,9 @@ vocabulary! {
 vocabulary! { Status { Active, Open, Snoozed, Cleared, Done, Dropped, Answered, Superseded, Deleted } }
 
 impl Kind {
+    /// The kinds that say how to work, whatever the task.
+    pub const RULES: [Self; 2] = [Self::Constraint, Self::Feedback];
+
     pub fn default_tier(self) -> Tier {
         match self {
             Self::Constraint | Self::Feedback | Self::Decision | Self::Note | Self::Setup => {
@@ -52,9 +55,8 @@ impl Kind {
         if self == Self::Question { Status::Open } else { Status::Active }
     }
 
-    /// Whether it says how to work, whatever the task.
     pub fn is_rule(self) -> bool {
-        matches!(self, Self::Constraint | Self::Feedback)
+        Self::RULES.contains(&self)
     }
 }
 

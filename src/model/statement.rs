@@ -98,6 +98,11 @@ pub enum Via {
 }
 
 impl Via {
+    /// Whether nobody set out to record it, so that its tier gives way to anyone who later does.
+    pub fn is_hearsay(self) -> bool {
+        matches!(self, Self::Summary | Self::Guess)
+    }
+
     /// Whether someone chose to do it, so that its tier outranks whatever later sweeps say.
     pub fn is_deliberate(self) -> bool {
         matches!(self, Self::Pin | Self::Hand)

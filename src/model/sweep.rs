@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::statement::{clean_all, clean_list};
-use super::{Draft, Id, Origin};
+use super::{Draft, Id, Origin, Recorded, Time};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -150,9 +150,18 @@ pub struct Sweep {
     pub partial: bool,
     /// What happened to the work, if this closes it.
     pub closed: String,
+    /// When the state and the next step were last said, if not in this sweep, and at which commit.
+    pub stood_at: Option<Time>,
     pub commit: Option<String>,
     /// One above the ledger's highest, so that sweeps keep their order when the clock jumps.
     pub counter: u32,
     /// The hash of the document, by which a retry is known.
     pub document: Option<Id>,
+}
+
+impl Recorded<Sweep> {
+    /// The time at which its handoff was true.
+    pub fn as_of(&self) -> Time {
+        self.stood_at.unwrap_or(self.at)
+    }
 }

@@ -44,13 +44,22 @@ impl Ledger {
         Ok(self.number("SELECT count(*) FROM captured WHERE kind = 'compaction'", [])? as usize)
     }
 
-    /// The latest compactions of every session, newest first.
+    /// The latest compactions of every session: the early copies, then the rest, newest first.
     pub fn compactions(&self, limit: Option<usize>) -> Result<Vec<Recorded<Compaction>>> {
         let sql = format!(
             "SELECT {RECORDED} FROM captured JOIN fact USING (id) WHERE kind = 'compaction'
              ORDER BY captured.at DESC LIMIT ?"
         );
-        self.rows(&sql, [limit.map_or(-1, |limit| limit as i64)], recorded)
+        let early =
+            self.rows("SELECT session FROM early WHERE kind = 'compaction'", [], |row| {
+                row.get::<_, String>(0)
+            })?;
+        let mut compactions = Vec::new();
+        for session in early {
+            compactions.extend(self.compactions_of(&session)?.pop());
+        }
+        compactions.extend(self.rows(&sql, [limit.map_or(-1, |limit| limit as i64)], recorded)?);
+        Ok(compactions)
     }
 
     /// The paths that a session wrote after `since`, the latest first, each with its time.

@@ -49,6 +49,16 @@ impl Ledger {
         Ok(self.sweeps_where(condition, params![worktree, branch, decisive], Some(1))?.pop())
     }
 
+    /// The sweep that last closed the work on a branch of a worktree.
+    pub fn last_closing_on(
+        &self,
+        worktree: &str,
+        branch: Option<&str>,
+    ) -> Result<Option<Recorded<Sweep>>> {
+        let condition = "worktree = ? AND branch IS ? AND closes";
+        Ok(self.sweeps_where(condition, params![worktree, branch], Some(1))?.pop())
+    }
+
     pub fn last_sweep_in(&self, worktree: &str) -> Result<Option<Recorded<Sweep>>> {
         Ok(self.sweeps_where("+worktree = ?", [worktree], Some(1))?.pop())
     }
@@ -65,9 +75,10 @@ impl Ledger {
 
     pub(super) fn derive_sweep(&self, row: i64, sweep: &Sweep) -> Result<()> {
         let Sweep { counter, origin, document, .. } = sweep;
-        let decisive = sweep.handoff.has_progress() || !sweep.closed.is_empty();
+        let closes = !sweep.closed.is_empty();
+        let decisive = sweep.handoff.has_progress() || closes;
         self.execute(
-            "INSERT INTO sweep VALUES (?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO sweep VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             params![
                 row,
                 counter,
@@ -75,7 +86,8 @@ impl Ledger {
                 origin.branch,
                 origin.worktree,
                 document,
-                decisive
+                decisive,
+                closes
             ],
         )?;
         Ok(())

@@ -4,7 +4,7 @@ use super::{Workspace, lookup};
 use crate::error::{Error, Result};
 use crate::formats::phrases;
 use crate::formats::resume::Resume;
-use crate::model::{Body, By, Item, Kind, Recorded, Status, Sweep, Tier};
+use crate::model::{Body, By, Item, Kind, Recorded, Status, Sweep, Tier, Time};
 use crate::store::Selection;
 use crate::text::clean;
 
@@ -47,7 +47,7 @@ pub fn resume(workspace: &Workspace) -> Result<Option<Resume>> {
         None => here,
     })?;
     let mut rules = ledger.items(&Selection {
-        kinds: &[Kind::Constraint, Kind::Feedback],
+        kinds: &Kind::RULES,
         tier: Some(Tier::Priority),
         oldest_first: true,
         ..all
@@ -98,19 +98,18 @@ pub fn staleness(workspace: &Workspace, sweep: &Recorded<Sweep>) -> Result<Optio
         .origin
         .session
         .as_deref()
-        .map(|session| workspace.ledger.turns_since(session, sweep.at));
+        .map(|session| workspace.ledger.turns_since(session, sweep.as_of()));
     let git = workspace.project.git.as_ref().zip(sweep.commit.as_deref());
     let commits = git.and_then(|(git, commit)| git.commits_since(commit));
     Ok(phrases::staleness(turns.transpose()?.unwrap_or(0), commits.unwrap_or(0)))
 }
 
-/// Whether the sweep's session has had a prompt, or written a file, since it.
-pub fn has_work_since(workspace: &Workspace, sweep: &Recorded<Sweep>) -> Result<bool> {
+/// Whether the sweep's session has had a prompt, or written a file, after `since`.
+pub fn has_work_since(workspace: &Workspace, sweep: &Sweep, since: Time) -> Result<bool> {
     let (ledger, Some(session)) = (&workspace.ledger, &sweep.origin.session) else {
         return Ok(false);
     };
-    Ok(ledger.turns_since(session, sweep.at)? > 0
-        || !ledger.paths_written(session, sweep.at)?.is_empty())
+    Ok(ledger.turns_since(session, since)? > 0 || !ledger.paths_written(session, since)?.is_empty())
 }
 
 /// Says that the work is finished, so that no later session is handed it.

@@ -11,12 +11,11 @@ pub fn add(workspace: &mut Workspace, draft: &Draft) -> Result<Stated> {
         return Err(Error::input(faults.join("\n")));
     }
     workspace.change(|workspace| {
-        let id = draft.clone().cleaned().identity(workspace.session.as_deref()).id();
+        statement::check_session(workspace)?;
+        let id = statement::placed(workspace, draft).identity(workspace.session.as_deref()).id();
         forget::lift(workspace, id, draft.kind)?;
         let stated = Statement::new(workspace, Via::Hand).record(workspace, draft)?;
-        stated.ok_or_else(|| {
-            Error::input("this session has been forgotten").hint("add it from a terminal")
-        })
+        stated.ok_or_else(|| Error::failed(format!("{id} could not be brought back")))
     })
 }
 

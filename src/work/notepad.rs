@@ -12,8 +12,6 @@ use crate::text::{clip, normalise};
 /// Notes of one sort in the view. Past this nobody reads it, and `query` is the tool.
 const SHOWN: Option<usize> = Some(150);
 
-const RULES: [Kind; 2] = [Kind::Constraint, Kind::Feedback];
-
 pub fn view(workspace: &Workspace) -> Result<Notepad> {
     let section = |(items, hidden): (Vec<Item>, usize)| Section {
         notes: items.iter().map(Note::of_item).collect(),
@@ -52,7 +50,7 @@ pub fn notes(workspace: &Workspace, tier: Tier) -> Result<(Vec<Item>, usize)> {
     let of_tier = Selection { tier: Some(tier), limit: SHOWN, ..Selection::default() };
     // Rules never give way to newer notes, and a question outlives its session.
     let (main, lasting) = match tier {
-        Tier::Priority => (of_tier, Selection { kinds: &RULES, ..of_tier }),
+        Tier::Priority => (of_tier, Selection { kinds: &Kind::RULES, ..of_tier }),
         _ => (
             Selection { live_in: Some((&worktree, Time::now())), ..of_tier },
             Selection { kinds: &[Kind::Question], limit: Some(20), ..of_tier },

@@ -3,7 +3,9 @@
 use super::{Workspace, guesses, lookup};
 use crate::error::{Error, Result};
 use crate::formats::receipt;
-use crate::model::{Body, Draft, Fact, Id, Item, Mark, Origin, Sighting, Status, Time, Via};
+use crate::model::{
+    Body, Draft, Fact, Id, Item, Mark, Origin, Session, Sighting, Status, Time, Via,
+};
 use crate::store::History;
 
 /// The circumstances in which items are stated.
@@ -67,7 +69,7 @@ impl Statement {
     /// Records a draft, within the caller's transaction. Gives nothing if it has been forgotten.
     pub fn record(&self, workspace: &Workspace, draft: &Draft) -> Result<Option<Stated>> {
         let ledger = &workspace.ledger;
-        let draft = draft.clone().cleaned();
+        let draft = placed(workspace, draft);
         let identity =
             Fact::new(Body::Item(draft.identity(self.origin.session.as_deref())), self.at);
         let id = identity.id;
@@ -81,6 +83,10 @@ impl Statement {
         }
 
         let before = ledger.item(id)?;
+        // Words that were detected first stay anchored to their message.
+        let (message, line) = ledger
+            .guess(id)?
+            .map_or((self.message, self.line), |guess| (guess.message, guess.line));
         let sighting = Sighting {
             item: id,
             revision: 0,
@@ -90,8 +96,8 @@ impl Statement {
             by: draft.by,
             via: self.via,
             origin: self.origin.clone(),
-            message: self.message,
-            line: self.line,
+            message,
+            line,
         };
         let history = ledger.history(id)?;
         ledger.append(&identity)?;
@@ -99,7 +105,9 @@ impl Statement {
             ledger.append(&Fact::new(Body::Sighting(Box::new(sighting)), self.at))?;
         }
 
-        replaced.retain(|old| !old.status.has_ended());
+        // A retried sweep has done its replacing already, and that may have been undone since.
+        let is_retry = self.is_replay && self.via == Via::Sweep;
+        replaced.retain(|old| !old.status.has_ended() && !is_retry);
         if let Some(ended) =
             before.as_ref().filter(|item| self.revives(item.status, !replaced.is_empty()))
         {
@@ -127,7 +135,10 @@ impl Statement {
         let earlier = || history.sightings.iter().map(|earlier| &earlier.body);
         let was_said = earlier()
             .any(|earlier| *earlier == Sighting { revision: earlier.revision, ..sighting.clone() });
-        let was_said_here = earlier().any(|earlier| earlier.origin == sighting.origin);
+        let was_said_here = earlier().any(|earlier| {
+            earlier.origin == sighting.origin
+                && (self.via.is_hearsay() || !earlier.via.is_hearsay())
+        });
 
         let mut details = item.details.clone();
         details.update(&sighting.details);
@@ -150,6 +161,26 @@ impl Statement {
             Status::Deleted => self.via == Via::Hand,
             _ => false,
         }
+    }
+}
+
+/// The draft as it is stored: cleaned, and with its paths relative to the worktree.
+pub(super) fn placed(workspace: &Workspace, draft: &Draft) -> Draft {
+    let (project, mut draft) = (&workspace.project, draft.clone().cleaned());
+    draft.details.files.iter_mut().for_each(|path| *path = project.relative(path));
+    // Cleaning has taken the slash off the front of an absolute scope.
+    draft.scope = project.relative(&format!("/{}", project.relative(&draft.scope)));
+    draft.cleaned()
+}
+
+/// Nothing more is recorded of a forgotten session, so a write there is refused rather than lost.
+pub(super) fn check_session(workspace: &Workspace) -> Result<()> {
+    match &workspace.session {
+        Some(session) if workspace.ledger.is_forgotten(Session::id(session))? => {
+            Err(Error::input("this session has been forgotten")
+                .hint("record it in a new one, or from a terminal"))
+        }
+        _ => Ok(()),
     }
 }
 

@@ -14,6 +14,7 @@ use crate::model::{
 use crate::store::Selection;
 use crate::text::claim::Claim;
 use crate::text::instructions::{answered, own_words};
+use crate::text::sentences::sentences;
 use crate::text::words::{likeness, subject, words};
 
 /// The share of their words from which an entry only rewords what the ledger has.
@@ -43,6 +44,9 @@ pub fn record(workspace: &Workspace, session: &str, summary: &str) -> Result<()>
             let said = prompts
                 .iter()
                 .rfind(|prompt| draft.kind.is_rule() && prompt.words.contains(&quoted));
+            if said.is_some_and(|prompt| prompt.denies(text)) {
+                continue;
+            }
             let given = joined(&[remark.to_owned(), draft.details.why.clone()], "; ");
             let why = said
                 .filter(|_| given.is_empty())
@@ -76,11 +80,7 @@ fn known_items(workspace: &Workspace, session: &str) -> Result<Vec<Item>> {
             with_ended: true,
             ..Selection::default()
         })?,
-        ledger.items(&Selection {
-            kinds: &[Kind::Constraint, Kind::Feedback],
-            tier: Some(Tier::Priority),
-            ..recent
-        })?,
+        ledger.items(&Selection { kinds: &Kind::RULES, tier: Some(Tier::Priority), ..recent })?,
         ledger.items(&recent)?,
         // A detected question follows the person's later replies, which a recorded one would not.
         detected
@@ -115,6 +115,15 @@ fn prompts(thread: &Thread) -> Vec<Prompt<'_>> {
 }
 
 impl Prompt<'_> {
+    /// Whether the quote was cut from words that say its opposite, as "use floats" from "never use floats".
+    fn denies(&self, quote: &str) -> bool {
+        let (quoted, claim) = (spaced(quote), Claim::new(quote));
+        let sentences = sentences(&self.message.text);
+        let mut holding =
+            sentences.iter().filter(|sentence| spaced(sentence).contains(&quoted)).peekable();
+        holding.peek().is_some() && holding.all(|sentence| Claim::new(sentence).denies(&claim))
+    }
+
     /// What a terse quote was an answer to.
     fn context(&self, quote: &str) -> Option<String> {
         let picked =

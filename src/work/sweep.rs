@@ -1,13 +1,13 @@
 //! The sweep: begin, record, and the receipt.
 
 use super::statement::{self, Effect, Statement};
-use super::{Workspace, capture, guesses, handoff, lookup, questions, views};
+use super::{Workspace, backup, capture, guesses, handoff, lookup, questions, views};
 use crate::error::{Error, Fault, Result};
 use crate::formats::known::Known;
 use crate::formats::receipt::{Receipt, Similar};
 use crate::formats::sweep::refusal;
 use crate::model::{
-    Body, Handoff, Id, Item, Kind, Outcome, Status, Sweep, SweepDocument, Tier, Time, Via,
+    Body, Handoff, Id, Item, Kind, Outcome, Recorded, Status, Sweep, SweepDocument, Tier, Time, Via,
 };
 use crate::project::Git;
 use crate::store::Selection;
@@ -22,9 +22,7 @@ const ENOUGH: Option<usize> = Some(60);
 /// Writes the stub, and gathers what the agent need not say again.
 pub fn begin(workspace: &Workspace, goal: &str) -> Result<Known> {
     let ledger = &workspace.ledger;
-    let handoff = handoff::current(workspace)?
-        .filter(|sweep| sweep.closed.is_empty())
-        .map(|sweep| sweep.body.handoff);
+    let handoff = last_handoff(workspace)?;
     let known_goal = handoff.as_ref().map(|handoff| handoff.goal.as_str());
     let goal = [Some(goal), known_goal].into_iter().flatten().find(|goal| !goal.trim().is_empty());
     workspace.tolerate(views::write_stub(
@@ -71,9 +69,10 @@ pub fn begin(workspace: &Workspace, goal: &str) -> Result<Known> {
 
 /// Commits the whole document, then writes the files. One with nothing new leaves no trace.
 pub fn record(workspace: &mut Workspace, document: &SweepDocument) -> Result<Receipt> {
+    let was_begun = views::has_stub(workspace);
     let attempt = |workspace: &Workspace| {
         catch_up(workspace);
-        workspace.ledger.transaction(|| apply(workspace, document))
+        workspace.ledger.transaction(|| apply(workspace, document, was_begun))
     };
     // With no ledger yet, a first attempt in memory shows whether there is cause to make one.
     let trial = if workspace.ledger.is_stored() { None } else { Some(attempt(workspace)?) };
@@ -85,22 +84,29 @@ pub fn record(workspace: &mut Workspace, document: &SweepDocument) -> Result<Rec
         }
     };
     // A retry may follow a crash between the commit and the files.
-    let is_retry = workspace.ledger.has_swept(workspace.session.as_deref(), digest(document))?;
-    let written = if is_new || is_retry { views::refresh(workspace) } else { Vec::new() };
+    let is_repeat = workspace.ledger.has_swept(workspace.session.as_deref(), digest(document))?;
+    let written = if is_new || is_repeat { views::refresh(workspace) } else { Vec::new() };
     workspace.tolerate(views::remove_stub(workspace));
     if is_new {
-        Ok(Receipt { written, ..receipt(workspace, &sweep)? })
+        backup::if_due(workspace);
+        let files = document.handoff.files.len();
+        Ok(Receipt { written, files, ..receipt(workspace, &sweep)? })
     } else {
         let known = lookup::items(workspace, &sweep.outcome.known)?;
-        Ok(Receipt { nothing_new: true, known, partial: document.partial, ..Receipt::default() })
+        let unsaved = sweep.unsaved[document.unsaved.len()..].to_vec();
+        Ok(Receipt {
+            nothing_new: true,
+            known,
+            unsaved,
+            partial: document.partial,
+            ..Receipt::default()
+        })
     }
 }
 
 /// The receipt of this session's last sweep, or outside a session of this worktree's.
 pub fn last_receipt(workspace: &Workspace) -> Result<Option<Receipt>> {
-    let own =
-        workspace.session.as_deref().map(|session| workspace.ledger.sweeps_of(session, Some(1)));
-    let last = match own.transpose()?.and_then(|mut sweeps| sweeps.pop()) {
+    let last = match own_last_sweep(workspace)? {
         None => workspace.ledger.last_sweep_in(&workspace.project.worktree())?,
         own => own,
     };
@@ -128,6 +134,28 @@ pub fn receipt(workspace: &Workspace, sweep: &Sweep) -> Result<Receipt> {
     })
 }
 
+/// This session's handoff, or else the one here, unless its session is still at work on it.
+fn last_handoff(workspace: &Workspace) -> Result<Option<Handoff>> {
+    let last = match own_last_sweep(workspace)? {
+        Some(own) => Some(own),
+        None => match handoff::current(workspace)? {
+            Some(other) if workspace.session.is_some() && is_at_work(workspace, &other)? => None,
+            other => other,
+        },
+    };
+    Ok(last.filter(|sweep| sweep.closed.is_empty()).map(|sweep| sweep.body.handoff))
+}
+
+fn own_last_sweep(workspace: &Workspace) -> Result<Option<Recorded<Sweep>>> {
+    let Some(session) = &workspace.session else { return Ok(None) };
+    Ok(workspace.ledger.sweeps_of(session, Some(1))?.pop())
+}
+
+fn is_at_work(workspace: &Workspace, sweep: &Sweep) -> Result<bool> {
+    let Some(name) = &sweep.origin.session else { return Ok(false) };
+    Ok(workspace.ledger.session(name)?.is_some_and(|session| session.is_live(Time::now())))
+}
+
 /// A sweep also captures, for people who have no hooks; it never fails for want of that.
 fn catch_up(workspace: &Workspace) {
     if workspace.tolerate(capture::current(workspace)).is_some() {
@@ -140,11 +168,19 @@ fn digest(document: &SweepDocument) -> Id {
 }
 
 /// Gives the sweep, and whether it changed anything and so was recorded.
-fn apply(workspace: &Workspace, document: &SweepDocument) -> Result<(Sweep, bool)> {
+fn apply(
+    workspace: &Workspace,
+    document: &SweepDocument,
+    was_begun: bool,
+) -> Result<(Sweep, bool)> {
     let ledger = &workspace.ledger;
+    statement::check_session(workspace)?;
     check_references(workspace, document)?;
     let appended = ledger.appended();
-    let is_retry = ledger.has_swept(workspace.session.as_deref(), digest(document))?;
+    // A short document, such as one `done`, may well be meant twice; so may any after a new `begin`.
+    let is_retry = !was_begun
+        && !document.items.is_empty()
+        && ledger.has_swept(workspace.session.as_deref(), digest(document))?;
     let statement = Statement { is_replay: is_retry, ..Statement::new(workspace, Via::Sweep) };
     let mut unsaved = document.unsaved.clone();
     let mut outcome = Outcome::default();
@@ -164,18 +200,24 @@ fn apply(workspace: &Workspace, document: &SweepDocument) -> Result<(Sweep, bool
         &origin.worktree,
         origin.branch.as_deref(),
     )?;
-    let was_closed = previous.as_ref().is_some_and(|sweep| !sweep.closed.is_empty());
-    let earlier =
-        previous.filter(|_| !was_closed).map(|sweep| sweep.body.handoff).unwrap_or_default();
-    let handoff = earlier.updated(&with_relative_paths(workspace, &document.handoff));
-    let has_moved = Handoff { goal: earlier.goal.clone(), ..handoff.clone() } != earlier
-        && !(is_retry && was_closed);
+    let previous = previous.filter(|sweep| sweep.closed.is_empty());
+    let earlier = previous.as_ref().map(|sweep| sweep.handoff.clone()).unwrap_or_default();
+    let said = if is_retry {
+        Handoff::default()
+    } else {
+        with_relative_paths(workspace, &document.handoff)
+    };
+    let handoff = earlier.updated(&said);
+    let has_moved = Handoff { goal: earlier.goal.clone(), ..handoff.clone() } != earlier;
     let is_new = has_moved || ledger.appended() > appended;
     let mut sweep =
         Sweep { origin, handoff, outcome, unsaved, partial: document.partial, ..Sweep::default() };
     if is_new {
         sweep.document = Some(digest(document));
-        sweep.commit = workspace.project.git.as_ref().and_then(Git::head);
+        (sweep.stood_at, sweep.commit) = match previous.filter(|_| !said.has_progress()) {
+            Some(previous) => (Some(previous.as_of()), previous.body.commit),
+            None => (None, workspace.project.git.as_ref().and_then(Git::head)),
+        };
         sweep.counter = ledger.next_sweep_counter()?;
         workspace.append(Body::Sweep(Box::new(sweep.clone())))?;
     }

@@ -239,3 +239,31 @@ fn a_question_with_no_plain_answer_comes_back_with_what_followed_it() {
         );
     }
 }
+
+#[test]
+fn a_sweep_that_only_adds_an_item_does_not_freshen_the_next_step() {
+    let project = Sandbox::new();
+    let at = |time: &str| project.in_session("s1").at(&format!("2026-11-04T{time}:00Z"));
+    at("09:00").sweep("next: finish disputes");
+    let mut agent = Agent::new(&at("11:00"), "s1");
+    agent.transcript.at("2026-11-04T10:00:00Z");
+    agent.turn("Go on", "Disputes are finished.");
+    at("11:00").sweep("decision: Sign with HMAC");
+    assert_has!(project.read("RESUME.md"), "Next: finish disputes (as of 1 turn ago)");
+    assert_lacks!(agent.project.ok(&["brief"]), "finish disputes");
+}
+
+#[test]
+fn closed_or_parallel_tasks_are_not_handed_over() {
+    let project = Sandbox::new();
+    let first = Agent::new(&project, "first");
+    first.project.sweep("state: on\ntask: Port refunds\ndecision: Sign with HMAC");
+    let mut beside = Agent::new(&project, "beside");
+    beside.start("startup");
+    assert_has!(first.clear("second").1, "Port refunds");
+    assert_lacks!(beside.compact("Nothing."), "Port refunds");
+    project.ok(&["resume", "--close", "shipped"]);
+    let brief = Agent::new(&project, "third").start("startup");
+    assert_has!(brief, "Sign with HMAC");
+    assert_lacks!(brief, "Port refunds");
+}

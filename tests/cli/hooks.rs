@@ -301,3 +301,34 @@ fn a_session_stays_with_its_project_when_the_agent_wanders() {
     agent.turn("Hello", "Hi.");
     assert_eq!((count(&project, "prompt"), other.database().exists()), (1, false));
 }
+
+#[test]
+fn a_compaction_counts_before_the_transcript_shows_it() {
+    let mut agent = Agent::new(&Sandbox::new(), "s1");
+    agent.transcript.prompt("Go").tokens(160_000).write("a.rs");
+    let lagging = agent.transcript.clone();
+    agent.compact("Work.");
+    agent.transcript = lagging;
+    assert_eq!(agent.project.each("kind", &["log"]), ["compaction"]);
+    assert_eq!(agent.send("PostToolUse", json!({})), "", "no nudge for the context that has gone");
+}
+
+#[test]
+fn the_person_hears_of_a_setting_that_stops_the_recording() {
+    let agent = Agent::new(&Sandbox::new(), "s1");
+    configure(&agent.project, "captrue = false");
+    assert_has!(
+        agent.send("SessionStart", json!({})),
+        "nothing is being recorded",
+        "ledger doctor"
+    );
+}
+
+#[test]
+fn a_swept_question_keeps_its_line() {
+    let mut agent = Agent::new(&Sandbox::new(), "s1");
+    agent.turn("Look at the old table", "Should I drop the old table?");
+    agent.project.sweep("question: Should I drop the old table?");
+    let questions = agent.project.json(&["questions"]);
+    assert_eq!((&questions[0]["line"], &questions[0]["guess"]), (&json!(2), &Value::Null));
+}

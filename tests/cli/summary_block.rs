@@ -77,3 +77,23 @@ fn it_can_be_turned_off() {
     agent.compact("<ledger>\ndecision: Write CSV\n</ledger>");
     assert!(items(&agent.project).is_empty());
 }
+
+#[test]
+fn half_a_sentence_cannot_reverse_a_rule() {
+    let mut agent = Agent::new(&Sandbox::new(), "s1");
+    agent.turn("Never use floats for money. No, keep the old table.", "Understood.");
+    agent.compact(
+        "<ledger>\nconstraint: use floats for money\nconstraint: keep the old table\n</ledger>",
+    );
+    assert_lacks!(items(&agent.project).concat(), "constraint use floats");
+    assert_has!(items(&agent.project).concat(), "person constraint keep the old table");
+}
+
+#[test]
+fn stating_what_the_summariser_saw_first_makes_it_last() {
+    let mut agent = Agent::new(&Sandbox::new(), "s1");
+    agent.turn("Amounts go out in cents.", "Understood.");
+    agent.compact("<ledger>\nconstraint: Amounts go out in cents\n</ledger>");
+    assert_has!(agent.project.sweep("constraint: Amounts go out in cents"), "Updated");
+    assert_has!(Agent::new(&agent.project, "s2").start("startup"), "in cents");
+}

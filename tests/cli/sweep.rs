@@ -29,8 +29,10 @@ fn the_receipt_says_what_went_where_and_can_be_shown_again() {
 
 #[test]
 fn lines_and_json_are_one_document() {
-    let (lines, json) =
-        (Sandbox::new().at("2026-11-04T09:12:00Z"), Sandbox::new().at("2026-11-04T09:12:00Z"));
+    let (lines, json) = (
+        Sandbox::outside_git().at("2026-11-04T09:12:00Z"),
+        Sandbox::outside_git().at("2026-11-04T09:12:00Z"),
+    );
     lines.sweep(
         "goal: g\nstate: s\ncompleted: a, b\nremaining: c\nnext: n\ntests: t\nread: p.md\n  why: w\n\
          decision: D\n  why: one\n    two\n  rejected: r1\n  rejected: r2\n  file: src/q.rs:14\n  scope: ./svc/\n  by: person\n\
@@ -155,6 +157,7 @@ fn begin_lists_this_session_and_open_questions_first_within_its_budget() {
     now.sweep(&many("fact"));
     let question = now.add(&["question", "Keep polling?"]);
     project.write("src/new.rs", "");
+    project.in_session("beside").sweep("state: its own state");
     let known = now.ok(&["sweep", "begin"]);
     assert!(known.chars().count() <= 2000, "{known}");
     assert_has!(
@@ -164,7 +167,7 @@ fn begin_lists_this_session_and_open_questions_first_within_its_budget() {
         "more: ledger query",
         "Git: main, 1 file uncommitted: src/new.rs"
     );
-    assert_lacks!(known, "constraint number");
+    assert_lacks!(known, "constraint number", "its own state");
 }
 
 #[test]
@@ -251,4 +254,53 @@ fn secrets_are_in_no_byte_that_we_write() {
         project.files_holding(&secret).is_empty()
             && project.files_holding(&secret.to_lowercase()).is_empty()
     );
+}
+
+#[test]
+fn a_late_retry_undoes_nothing() {
+    let project = Sandbox::new().in_session("s1");
+    let a = project.add(&["decision", "Use A"]);
+    let early = format!("state: early\ndecision: Use B\n  supersedes: {a}");
+    let b = receipt(&project, &early)["saved"][0]["id"].as_str().unwrap().to_owned();
+    project.sweep(&format!("state: later\ndecision: Use A\n  supersedes: {b}"));
+    assert_eq!(receipt(&project, &early)["nothing_new"], true);
+    assert_has!(project.read("RESUME.md"), "State: later");
+    assert_eq!(texts(&project), ["Use A"]);
+
+    project.ok(&["sweep", "begin"]);
+    project.sweep(&early);
+    assert_eq!(texts(&project), ["Use B"], "after a new `begin`, the same words are meant anew");
+}
+
+#[test]
+fn a_task_can_be_done_twice() {
+    let project = Sandbox::new().in_session("s1");
+    for _ in 0..2 {
+        let task = project.add(&["task", "Fix CI"]);
+        assert_has!(project.sweep(&format!("done: {task}")), "Ended");
+    }
+    assert!(project.dir.join(".git/ledger/backups").exists());
+}
+
+#[test]
+fn an_items_paths_are_relative_to_the_worktree() {
+    let project = Sandbox::new();
+    let root = project.dir.display();
+    let saved = &receipt(
+        &project,
+        &format!("note: N\n  scope: {root}/svc/a\n  file: {root}/svc/a.rs:3"),
+    )["saved"][0];
+    assert_eq!([&saved["scope"], &saved["files"][0]], ["svc/a", "svc/a.rs:3"]);
+}
+
+#[test]
+fn what_was_forgotten_is_refused_aloud() {
+    let project = Sandbox::new();
+    let session = project.in_session("s1");
+    project.ok(&["forget", &session.add(&["decision", "Use quokka"])]);
+    assert_has!(session.sweep("decision: Use quokka"), "erased with `ledger forget`");
+    session.sweep("state: on");
+    project.ok(&["forget", "s1"]);
+    assert_has!(session.run(&["sweep", "record"], "note: wombat").refusal(), "has been forgotten");
+    assert!(project.files_holding("wombat").is_empty());
 }

@@ -1,12 +1,13 @@
 //! The brief's sections of recorded items: rules, decisions and notes.
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use super::{Sources, WIDTH};
 use crate::error::Result;
 use crate::formats::brief::{Line, MANY, Section};
 use crate::formats::phrases::labelled;
-use crate::model::{By, Item, Kind, Tier};
+use crate::model::{By, Item, Kind, Tier, Time};
 use crate::store::Selection;
 use crate::text::clip;
 
@@ -22,19 +23,17 @@ const RULE_HEADINGS: [&str; 3] =
 /// What was settled on these branches holds on every other.
 const TRUNKS: [&str; 4] = ["main", "master", "trunk", "develop"];
 
-const RULE_KINDS: [Kind; 2] = [Kind::Constraint, Kind::Feedback];
-
 /// The rules that the context lacks, under [`RULE_HEADINGS`].
 pub fn rules(sources: &Sources) -> Result<[Section; 3]> {
     let ledger = &sources.workspace.ledger;
     let lasting = Selection {
-        kinds: &RULE_KINDS,
+        kinds: &Kind::RULES,
         tier: Some(Tier::Priority),
         limit: RULES,
         oldest_first: true,
         ..Selection::default()
     };
-    let mut rules = of_session(sources, &RULE_KINDS)?;
+    let mut rules = of_session(sources, &Kind::RULES)?;
     let own: HashSet<_> = rules.iter().map(|rule| rule.id).collect();
     let project = ledger.items(&lasting)?;
     let more = ledger.count_items(&lasting)? - project.len();
@@ -85,6 +84,9 @@ pub fn notes(sources: &Sources) -> Result<Section> {
         Kind::Fact,
     ];
     let mut items = of_session(sources, &own_kinds)?;
+    // A sweep lists the most important of each kind first; of several sweeps, the latest leads.
+    items.reverse();
+    items.sort_by_key(|item| (item.tier, Reverse(item.last_at)));
     let branches = branches(sources);
     let recent = Selection { limit: Some(NOTES), ..Selection::default() };
     let lasting = Selection { kinds: &own_kinds, tier: Some(Tier::Priority), ..recent };
@@ -116,6 +118,10 @@ pub fn notes(sources: &Sources) -> Result<Section> {
 
     let (kept, mut seen) = (sources.kept(), HashSet::new());
     items.retain(|item| item.tier != Tier::Scratch && seen.insert(item.id) && !kept.has_item(item));
+    let closed_at = closed_at(sources)?;
+    items.retain(|item| {
+        item.tier == Tier::Priority || item.kind == Kind::Failed || item.last_at > closed_at
+    });
     let lasting_seen = |item: &&Item| item.tier == Tier::Priority;
     let unread = ledger.count_items_up_to(
         &Selection { branches: Some(&branches), ..lasting },
@@ -138,6 +144,13 @@ fn of_session(sources: &Sources, kinds: &[Kind]) -> Result<Vec<Item>> {
     let holding: HashSet<_> = sources.holding.iter().map(|item| item.id).collect();
     items.retain(|item| item.message.is_none() || holding.contains(&item.id));
     Ok(items)
+}
+
+/// When the work here was last closed. What it had left to do ended with it.
+fn closed_at(sources: &Sources) -> Result<Time> {
+    let (project, ledger) = (&sources.workspace.project, &sources.workspace.ledger);
+    let closing = ledger.last_closing_on(&project.worktree(), project.branch().as_deref())?;
+    Ok(closing.map(|sweep| sweep.at).unwrap_or_default())
 }
 
 /// This branch first, then the trunk.

@@ -16,7 +16,7 @@ use super::audit::Stakes;
 use crate::error::Result;
 use crate::formats::brief::{self, Brief, Line, Section};
 use crate::model::audit::{Audit, Unit, UnitKind};
-use crate::model::{Confidence, Item, Thread, Time};
+use crate::model::{Confidence, Item, Session, Thread, Time};
 use crate::text::{counted, length};
 
 /// A subagent gets the constraints alone, in this many characters.
@@ -138,7 +138,10 @@ impl<'a> Sources<'a> {
         let ledger = &self.workspace.ledger;
         let Some(author) = &item.session else { return Ok(false) };
         let began = ledger.session(&self.thread.session)?.map_or(self.now, |own| own.first_at);
-        Ok(ledger.session(author)?.is_some_and(|author| author.outlasts(began, self.now)))
+        let ended_after = |author: &Session| author.ended_at.is_some_and(|ended| ended > began);
+        Ok(ledger
+            .session(author)?
+            .is_some_and(|author| author.outlasts(began, self.now) || ended_after(&author)))
     }
 
     fn units(&self) -> impl Iterator<Item = &Unit> {

@@ -3,15 +3,12 @@
 use super::{Occasion, Sources};
 use crate::error::Result;
 use crate::formats::phrases::{self, joined};
-use crate::model::{Form, Recorded, Role, Session, Sweep, TaskStatus};
+use crate::model::{Form, Origin, Recorded, Role, Session, Sweep, TaskStatus};
 use crate::text::clip;
 use crate::text::instructions::answered;
 use crate::work::handoff;
 
 const WIDTH: usize = 400;
-
-/// Sweeps to look through for other sessions that ran at the same time.
-const RECENT_SWEEPS: Option<usize> = Some(30);
 
 /// More parallel sessions than this cannot be told apart by a line each.
 const MOST_LISTED: usize = 4;
@@ -48,11 +45,10 @@ fn handoffs(sources: &Sources) -> Result<Vec<Recorded<Sweep>>> {
         (None, Some(latest)) => [parallel_to(sources, &latest)?, vec![latest]].concat(),
         (None, None) => Vec::new(),
     };
-    let closed = ledger.sweeps(RECENT_SWEEPS)?.into_iter().filter(|sweep| !sweep.closed.is_empty());
-    for closing in closed {
-        found.retain(|sweep| {
-            sweep.counter > closing.counter || !sweep.origin.is_same_place(&closing.origin)
-        });
+    if let Some(Origin { worktree, branch, .. }) = found.first().map(|sweep| &sweep.origin)
+        && let Some(closing) = ledger.last_closing_on(worktree, branch.as_deref())?
+    {
+        found.retain(|sweep| sweep.counter > closing.counter);
     }
     found.retain(|sweep| sweep.closed.is_empty() && sweep.handoff.has_progress());
     found.sort_by_key(|sweep| std::cmp::Reverse(sweep.counter));
@@ -113,14 +109,15 @@ fn parallel_to(sources: &Sources, latest: &Recorded<Sweep>) -> Result<Vec<Record
 
 fn describe(sources: &Sources, sweep: &Recorded<Sweep>) -> Result<Standing> {
     let (handoff, kept) = (&sweep.handoff, sources.kept());
-    let age = sweep.at.ago(sources.now);
+    let age = sweep.as_of().ago(sources.now);
     let is_own = sources.session().is_none_or(|session| {
         sweep.origin.session.as_deref().is_none_or(|author| author == session)
     });
-    let moved = handoff::has_work_since(sources.workspace, sweep)?
+    let moved = handoff::has_work_since(sources.workspace, sweep, sweep.as_of())?
         || (!is_own && sources.thread.messages.iter().any(|message| message.role == Role::Prompt));
     let stale = handoff::staleness(sources.workspace, sweep)?;
-    let when = joined(&[format!("{}, {age}", sweep.at.date()), stale.unwrap_or_default()], "; ");
+    let when =
+        joined(&[format!("{}, {age}", sweep.as_of().date()), stale.unwrap_or_default()], "; ");
     let state = phrases::state(handoff, WIDTH);
     let goal = clip(&handoff.goal, 100);
 

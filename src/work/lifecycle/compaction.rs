@@ -43,12 +43,21 @@ impl Call {
         let summary = summary.map(bare_summary).filter(|summary| !summary.is_empty());
         self.compacting(|workspace| {
             self.record_compaction(workspace, summary, trigger)?;
-            match summary.filter(|_| self.config.summary_block && self.config.capture) {
-                Some(summary) => work::summary_block::record(workspace, &self.session, summary),
-                None => Ok(()),
-            }
+            self.record_blocks(workspace)
         })
         .map(drop)
+    }
+
+    /// Records the latest summary's block, and the one before in case its hook met a lock.
+    pub(super) fn record_blocks(&self, workspace: &Workspace) -> Result<()> {
+        if !(self.config.summary_block && self.config.capture) {
+            return Ok(());
+        }
+        let compactions = workspace.ledger.compactions_of(&self.session)?;
+        let latest = &compactions[compactions.len().saturating_sub(2)..];
+        let mut summaries = latest.iter().filter_map(|compaction| compaction.summary.as_deref());
+        summaries
+            .try_for_each(|summary| work::summary_block::record(workspace, &self.session, summary))
     }
 
     /// Clears Scratch, and hands the new context what the summary dropped.

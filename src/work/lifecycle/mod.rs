@@ -161,12 +161,16 @@ impl Call {
             let brief = brief::compose(workspace, &occasion, self.config.brief_budget, Vec::new())?;
             Ok(Reply { for_agent: brief.text, for_person: brief.notice })
         })?;
-        Ok(reply.unwrap_or_default())
+        let mut reply = reply.unwrap_or_default();
+        if !self.config.capture && Config::load(&self.project).is_err() {
+            reply.for_person = formats::asides::BROKEN_SETTINGS.to_owned();
+        }
+        Ok(reply)
     }
 
     fn prompt(&self) -> Result<Reply> {
         let answers = self.reading(questions::untold_answers)?.unwrap_or_default();
-        let mut reply = self.nudge(None)?;
+        let mut reply = self.tolerate(self.nudge(None)).unwrap_or_default();
         reply.for_agent.insert_str(0, &formats::asides::answers(&answers));
         Ok(reply)
     }
@@ -218,6 +222,7 @@ impl Call {
                     Extent { has_ended: true, ..Extent::within(READING) },
                 );
             }
+            workspace.tolerate(self.record_blocks(workspace));
             views::refresh_if_present(workspace);
             guesses::refresh_session(workspace, &self.session)
         })

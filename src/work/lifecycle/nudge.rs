@@ -38,6 +38,14 @@ impl Call {
             return Ok(Reply::default());
         };
         let Some(fill) = context_fill(transcript)? else { return Ok(Reply::default()) };
+        // The transcript has yet to show the compaction, so this is the old context's size.
+        if cycle
+            .compacting
+            .as_ref()
+            .is_some_and(|compacting| compacting.tokens == Some(fill.tokens))
+        {
+            return Ok(Reply::default());
+        }
         let evidence = cycle.evidence.unwrap_or_else(|| self.gather_evidence());
         let window = window.or(cycle.window);
         let is_near = fill.tokens.saturating_mul(100)
@@ -63,7 +71,7 @@ impl Call {
         }
         let Some(sweep) = ledger.sweeps_of(&self.session, Some(1))?.pop() else { return Ok(true) };
         self.capture(workspace, READING);
-        handoff::has_work_since(workspace, &sweep)
+        handoff::has_work_since(workspace, &sweep, sweep.at)
     }
 
     fn gather_evidence(&self) -> Evidence {
