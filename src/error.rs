@@ -9,6 +9,8 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// The mend for every [`Fault::Damage`].
 pub const REPAIR_HINT: &str = "`ledger doctor --repair` sets the file aside and rebuilds it";
 
+pub const SPACE_HINT: &str = "free some space and try again";
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Fault {
     /// Bad arguments or input. Nothing was changed.
@@ -83,7 +85,12 @@ pub trait OnPath<T> {
 
 impl<T> OnPath<T> for std::io::Result<T> {
     fn on_path(self, verb: &str, path: &Path) -> Result<T> {
-        self.map_err(|error| Error::failed(format!("cannot {verb} {}: {error}", path.display())))
+        use ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
+        self.map_err(|error| {
+            let failure = Error::failed(format!("cannot {verb} {}: {error}", path.display()));
+            let is_full = matches!(error.kind(), StorageFull | QuotaExceeded | FileTooLarge);
+            if is_full { failure.hint(SPACE_HINT) } else { failure }
+        })
     }
 
     fn on_ledger_path(self, verb: &str, path: &Path) -> Result<T> {

@@ -33,6 +33,8 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     let opened = Workspace::open(project.clone(), None, Workspace::PATIENCE);
     let ledger = opened.as_ref().ok().map(|workspace| &workspace.ledger);
     all.extend(checks::clients(Subject { program: &program, project: &project, ledger }));
+    // On a full disk, only one connection can be open at a time.
+    drop(opened);
     all.extend([config(&project), database(&project), hook_faults()]);
     context.print(&all, || all.iter().map(line).collect())?;
     match all.iter().filter(|check| check.status == Health::Failed).count() {

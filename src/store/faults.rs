@@ -2,7 +2,7 @@
 
 use rusqlite::ErrorCode;
 
-use crate::error::{Error, Fault, REPAIR_HINT};
+use crate::error::{Error, Fault, REPAIR_HINT, SPACE_HINT};
 
 impl From<rusqlite::Error> for Error {
     fn from(error: rusqlite::Error) -> Self {
@@ -12,9 +12,10 @@ impl From<rusqlite::Error> for Error {
                 Self::failed("another process is holding the ledger")
                     .hint("try again when it has finished")
             }
-            Some(ErrorCode::DiskFull) => {
-                Self::failed("the disk is full").hint("free some space and try again")
-            }
+            Some(ErrorCode::DiskFull) => Self::failed("the disk is full").hint(SPACE_HINT),
+            // A quota or a limit on file size looks the same to SQLite as a failing disk.
+            Some(ErrorCode::SystemIoFailure) => Self::failed("the disk is full, or failing")
+                .hint(format!("{SPACE_HINT}; `ledger doctor` checks the ledger")),
             Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen | ErrorCode::PermissionDenied) => {
                 Self::read_only(&error)
             }

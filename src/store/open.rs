@@ -100,16 +100,23 @@ impl Ledger {
 }
 
 fn connect(file: &Path, patience: Duration) -> Result<(Connection, u32)> {
-    let attempt = |name: &Path, flags: OpenFlags| {
+    let attempt = |name: &Path, flags: OpenFlags, is_alone: bool| {
         let connection =
             Connection::open_with_flags(name, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
         connection.busy_timeout(patience)?;
+        if is_alone {
+            connection.pragma_update(None, "locking_mode", "EXCLUSIVE")?;
+        }
         let format = format_of(&connection)?;
         // With these, a commit has reached the disk itself by the time it is acknowledged.
         connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON")?;
         Ok::<_, rusqlite::Error>((connection, format))
     };
-    match attempt(file, OpenFlags::SQLITE_OPEN_READ_WRITE) {
+    match attempt(file, OpenFlags::SQLITE_OPEN_READ_WRITE, false) {
+        // A full disk has no room for the log's shared index. A lone user keeps it in memory.
+        Err(error) if error.sqlite_error_code() == Some(ErrorCode::SystemIoFailure) => {
+            Ok(attempt(file, OpenFlags::SQLITE_OPEN_READ_WRITE, true)?)
+        }
         // In a read-only folder SQLite cannot make its side files. Without a log, it needs none.
         Err(error)
             if matches!(
@@ -123,6 +130,7 @@ fn connect(file: &Path, patience: Duration) -> Result<(Connection, u32)> {
             Ok(attempt(
                 uri.as_ref(),
                 OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI,
+                false,
             )?)
         }
         opened => Ok(opened?),
@@ -138,6 +146,16 @@ fn format_of(connection: &Connection) -> rusqlite::Result<u32> {
 fn migrate(connection: &mut Connection) -> Result<()> {
     connection.set_transaction_behavior(TransactionBehavior::Immediate);
     let report = migrations::runner().set_grouped(true).run(connection);
-    report.map_err(|error| Error::failed(format!("cannot set up the ledger: {error}")))?;
+    report.map_err(|error| match cause(&error) {
+        Some(code) => rusqlite::Error::SqliteFailure(code, None).into(),
+        None => Error::failed(format!("cannot set up the ledger: {error}")),
+    })?;
     Ok(connection.pragma_update(None, "user_version", FORMAT)?)
+}
+
+/// What SQLite itself said, such as that the disk is full.
+fn cause(error: &refinery::Error) -> Option<rusqlite::ffi::Error> {
+    let refinery::error::Kind::Connection(_, cause) = error.kind() else { return None };
+    let code = cause.downcast_ref::<rusqlite::Error>()?.sqlite_error()?;
+    (code.code != ErrorCode::Unknown).then_some(*code)
 }
