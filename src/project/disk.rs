@@ -10,6 +10,9 @@ use tempfile::NamedTempFile;
 use crate::error::{Error, OnPath, Result};
 use crate::model::limits;
 
+const DRAFT_PREFIX: &str = ".ledger-";
+const DRAFT_SUFFIX: &str = ".tmp";
+
 /// Reads a whole document as UTF-8, and stops at the limit rather than at the end of memory.
 pub fn read_document(source: impl Read, name: &str) -> Result<String> {
     let mut bytes = Vec::new();
@@ -44,16 +47,45 @@ pub fn read_if_present(path: &Path) -> Result<Option<String>> {
 /// Replaces a file in one step, keeping its mode. A symlink stays, and its target is replaced.
 /// A new file is for its owner alone.
 pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
+    let (target, dir) = destination(path);
+    put(&dir, &target, content).on_path("write", path)
+}
+
+/// [`replace`], with the draft made in `workshop`, so that a kill leaves nothing beside the file.
+/// Where that cannot be, as across file systems, what an earlier kill left there is cleared.
+pub fn replace_from(workshop: Option<&Path>, path: &Path, content: &[u8]) -> Result<()> {
+    let (target, dir) = destination(path);
+    fs::create_dir_all(&dir).on_path("write", path)?;
+    if workshop.is_some_and(|workshop| put(workshop, &target, content).is_ok()) {
+        return Ok(());
+    }
+    remove_drafts(&dir);
+    replace(path, content)
+}
+
+/// Removes the drafts that killed processes left in a folder.
+pub fn remove_drafts(dir: &Path) {
+    let is_draft = |name: &str| name.starts_with(DRAFT_PREFIX) && name.ends_with(DRAFT_SUFFIX);
+    for entry in fs::read_dir(dir).into_iter().flatten().flatten() {
+        if entry.file_name().to_str().is_some_and(is_draft) {
+            fs::remove_file(entry.path()).ok();
+        }
+    }
+}
+
+/// The file that a path stands for, and its folder.
+fn destination(path: &Path) -> (PathBuf, PathBuf) {
     let target = dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let dir = target.parent().filter(|dir| !dir.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let write = || {
-        let draft = draft_in(dir, content)?;
-        if let Ok(existing) = fs::metadata(&target) {
-            draft.as_file().set_permissions(existing.permissions())?;
-        }
-        draft.persist(&target).map(drop).map_err(|failure| failure.error)
-    };
-    write().on_path("write", path)
+    (target.clone(), dir.to_owned())
+}
+
+fn put(draft_dir: &Path, target: &Path, content: &[u8]) -> std::io::Result<()> {
+    let draft = draft_in(draft_dir, content)?;
+    if let Ok(existing) = fs::metadata(target) {
+        draft.as_file().set_permissions(existing.permissions())?;
+    }
+    draft.persist(target).map(drop).map_err(|failure| failure.error)
 }
 
 /// Writes a file under the first of the names that is free, never over another, and whole or not
@@ -78,7 +110,8 @@ pub fn write_new(
 /// A file that is safely on disk, and waits for its name.
 fn draft_in(dir: &Path, content: &[u8]) -> std::io::Result<NamedTempFile> {
     fs::create_dir_all(dir)?;
-    let mut draft = tempfile::Builder::new().prefix(".ledger-").suffix(".tmp").tempfile_in(dir)?;
+    let mut draft =
+        tempfile::Builder::new().prefix(DRAFT_PREFIX).suffix(DRAFT_SUFFIX).tempfile_in(dir)?;
     draft.as_file_mut().write_all(content)?;
     draft.as_file().sync_all()?;
     Ok(draft)

@@ -74,7 +74,8 @@ pub fn write_stub(workspace: &Workspace, goal: &str) -> Result<()> {
     let _lock = lock(workspace)?;
     let path = resume_path(workspace);
     let current = disk::read_if_present(&path)?.unwrap_or_default();
-    disk::replace(
+    write(
+        workspace,
         &path,
         (resume::stub(goal, Time::now()) + resume::split_stub(&current).1).as_bytes(),
     )
@@ -87,7 +88,7 @@ pub fn remove_stub(workspace: &Workspace) -> Result<()> {
     match resume::split_stub(&disk::read_if_present(&path)?.unwrap_or_default()) {
         ("", _) => Ok(()),
         (_, "") => remove(workspace, &path),
-        (_, rest) => disk::replace(&path, rest.as_bytes()),
+        (_, rest) => write(workspace, &path, rest.as_bytes()),
     }
 }
 
@@ -178,7 +179,7 @@ fn rewrite(workspace: &Workspace, view: View) -> Result<Option<PathBuf>> {
     if let Some((git, relative)) = workspace.project.git.as_ref().zip(in_worktree) {
         workspace.tolerate(git.exclude(relative));
     }
-    disk::replace(&path, [stub, &text].concat().as_bytes())?;
+    write(workspace, &path, [stub, &text].concat().as_bytes())?;
     Ok(Some(path))
 }
 
@@ -188,8 +189,14 @@ fn lock(workspace: &Workspace) -> Result<Option<File>> {
     let Some(dir) = workspace.ledger.dir() else { return Ok(None) };
     match disk::lock(&dir.join("views.lock"), workspace.patience) {
         Err(error) if error.fault == Fault::ReadOnly => Ok(None),
-        lock => lock.map(Some),
+        // A draft that a kill left behind holds text, which may since have been forgotten.
+        lock => lock.inspect(|_| disk::remove_drafts(dir)).map(Some),
     }
+}
+
+/// Replaces a file, with its draft out of the worktree. The caller holds the lock.
+fn write(workspace: &Workspace, path: &Path, content: &[u8]) -> Result<()> {
+    disk::replace_from(workspace.ledger.dir(), path, content)
 }
 
 /// Removes a file, and the folder that was made for it if that is now empty.
