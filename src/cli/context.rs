@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::output;
 use crate::error::{Fault, Result};
 use crate::project::{Project, homes};
+use crate::text::inert_json;
 use crate::work::Workspace;
 
 #[derive(clap::Args)]
@@ -54,7 +55,11 @@ impl Context {
 
     /// Prints the value as JSON if that was asked for, and otherwise the text.
     pub fn print(&self, value: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
-        output::print(&if self.json { serde_json::to_string_pretty(value)? } else { text() })
+        output::print(&if self.json {
+            inert_json(serde_json::to_string_pretty(value)?)
+        } else {
+            text()
+        })
     }
 
     /// Whether a person is there to answer.

@@ -6,7 +6,7 @@ use std::io::{BufRead, Read};
 use serde::Deserialize;
 
 use crate::model::{Envelope, limits};
-use crate::text::clip;
+use crate::text::{clip, inert_json};
 
 /// Names the file, and the version of the layout of its lines.
 pub const HEADER: &str = "{\"ledger\":\"export\",\"version\":1}\n";
@@ -19,7 +19,7 @@ struct Header {
 }
 
 pub fn line(envelope: &Envelope) -> serde_json::Result<String> {
-    Ok(serde_json::to_string(envelope)? + "\n")
+    Ok(inert_json(serde_json::to_string(envelope)?) + "\n")
 }
 
 /// Each fact with its line number, or what is wrong with that line. Reading ends at a line that is

@@ -25,6 +25,16 @@ pub fn inline(text: &str) -> String {
     inert(text).split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
+/// Serialised JSON, with those characters escaped that a terminal would obey and JSON lets stand.
+pub fn inert_json(json: String) -> String {
+    let is_live = |c: char| c >= '\u{7f}' && (is_hidden(c) || is_odd_newline(c));
+    if !json.contains(is_live) {
+        return json;
+    }
+    let spelt = |c: char| if is_live(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() };
+    json.chars().map(spelt).collect()
+}
+
 fn is_odd_newline(c: char) -> bool {
     matches!(c, '\r' | '\u{85}' | '\u{2028}' | '\u{2029}')
 }

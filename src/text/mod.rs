@@ -13,6 +13,6 @@ pub mod sentences;
 pub mod verdict;
 pub mod words;
 
-pub use clean::{clean, inert, inline};
+pub use clean::{clean, inert, inert_json, inline};
 pub use cut::{clip, counted, length};
 pub use normalise::normalise;
