@@ -2,13 +2,17 @@
 
 use serde_json::{Map, Value};
 
-use super::Entry;
 use super::entries::canonical_key;
-use crate::model::{Kind, parse_name};
+use super::{Entry, too_many};
+use crate::model::{Kind, limits, parse_name};
 use crate::text::clip;
 
 pub(super) fn read(text: &str, faults: &mut Vec<String>) -> Vec<Entry> {
     let document = match serde_json::from_str(text) {
+        Ok(document) if count(&document) > limits::SWEEP_VALUES => {
+            faults.push(too_many(limits::SWEEP_VALUES, "values"));
+            return Vec::new();
+        }
         Ok(Value::Object(document)) => document,
         Ok(items) => Map::from_iter([("items".to_owned(), items)]),
         Err(error) => {
@@ -33,6 +37,14 @@ pub(super) fn read(text: &str, faults: &mut Vec<String>) -> Vec<Entry> {
         }
     }
     entries
+}
+
+fn count(value: &Value) -> usize {
+    1 + match value {
+        Value::Array(list) => list.iter().map(count).sum(),
+        Value::Object(fields) => fields.values().map(count).sum(),
+        _ => 0,
+    }
 }
 
 fn item(place: &str, element: Value, faults: &mut Vec<String>) -> Option<Entry> {

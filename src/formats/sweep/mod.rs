@@ -59,18 +59,23 @@ pub fn salvage(text: &str) -> (SweepDocument, Vec<String>) {
     let mut faults = Vec::new();
     let entries = if body.trim_start().starts_with(['{', '[']) {
         json::read(&("\n".repeat(skipped) + body), &mut faults)
+    } else if body.lines().count() > limits::SWEEP_VALUES {
+        faults.push(too_many(limits::SWEEP_VALUES, "lines"));
+        Vec::new()
     } else {
         lines::read(body, skipped, &mut faults)
     };
     if entries.len() > limits::SWEEP_ENTRIES {
-        let limit = limits::SWEEP_ENTRIES;
-        let fault = format!("it has over {limit} entries, the limit; split it into several sweeps");
-        return (SweepDocument::default(), vec![fault]);
+        return (SweepDocument::default(), vec![too_many(limits::SWEEP_ENTRIES, "entries")]);
     }
     let document = entries::build(entries, &mut faults).cleaned();
     faults
         .sort_by_key(|fault| fault.strip_prefix("line ")?.split(':').next()?.parse::<usize>().ok());
     (document, faults)
+}
+
+fn too_many(limit: usize, things: &str) -> String {
+    format!("it has over {limit} {things}, the limit; split it into several sweeps")
 }
 
 /// The document without a title above it or a code fence around it, and how many lines that skips.
