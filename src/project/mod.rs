@@ -7,8 +7,9 @@ pub mod homes;
 pub mod hook_log;
 mod remote;
 
+use std::env;
+use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 pub use config::Config;
 pub use git::Git;
@@ -88,7 +89,8 @@ impl Project {
         // A folder that was there before is the person's, and may hold files that they track.
         if is_new || self.ledger_dir.ends_with(OUTSIDE_GIT) {
             let ignore = self.ledger_dir.join(".gitignore");
-            fs::write(&ignore, "*\n").on_path("write", &ignore)?;
+            let file = disk::private_file().open(&ignore);
+            file.and_then(|mut file| file.write_all(b"*\n")).on_ledger_path("write", &ignore)?;
         }
         Ok(())
     }

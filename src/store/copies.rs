@@ -62,7 +62,10 @@ impl Copies<'_> {
         let parent = self.0.join("damaged");
         disk::create_private_dir(&parent)?;
         let prefix = Time::now().local().format("%Y-%m-%d-%H%M%S-").to_string();
-        let dir = tempfile::Builder::new().prefix(&prefix).rand_bytes(4).tempdir_in(&parent);
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        let dir = builder.prefix(&prefix).rand_bytes(4).tempdir_in(&parent);
         let dir = dir.on_path("write in", &parent)?.keep();
         for name in names {
             let file = self.0.join(&name);

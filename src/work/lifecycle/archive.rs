@@ -1,6 +1,7 @@
 //! Compressed copies of the transcript, one per compaction, for those who turn them on.
 
 use std::fs::{self, File};
+use std::io::Write;
 use std::path::Path;
 
 use crate::error::{OnPath, Result};
@@ -24,7 +25,10 @@ pub fn keep(ledger_dir: &Path, transcript: &Path) -> Result<()> {
     let session = transcript.file_stem().unwrap_or_default().to_string_lossy();
     let target = dir.join(format!("{}-{session}{SUFFIX}", Time::now().rfc3339().replace(':', "")));
     let write = || {
-        fs::write(dir.join("README"), WARNING)?;
+        disk::private_file()
+            .truncate(true)
+            .open(dir.join("README"))?
+            .write_all(WARNING.as_bytes())?;
         let mut copy = tempfile::NamedTempFile::new_in(&dir)?;
         zstd::stream::copy_encode(File::open(transcript)?, copy.as_file_mut(), LEVEL)?;
         copy.persist(&target)?;
