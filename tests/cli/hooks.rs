@@ -10,7 +10,7 @@ use crate::support::agent::Agent;
 use crate::sweep::BILLING;
 use crate::{assert_has, assert_lacks};
 
-const EVENTS: [&str; 9] = [
+pub const EVENTS: [&str; 9] = [
     "SessionStart",
     "UserPromptSubmit",
     "PostToolUse",
@@ -22,7 +22,7 @@ const EVENTS: [&str; 9] = [
     "SessionEnd",
 ];
 
-fn log(project: &Sandbox) -> String {
+pub fn log(project: &Sandbox) -> String {
     fs::read_to_string(project.home.join(".local/state/ledger/hooks.log")).unwrap_or_default()
 }
 

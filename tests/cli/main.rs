@@ -8,12 +8,16 @@ mod audit;
 mod capture;
 mod doctor;
 mod export;
+#[cfg(target_os = "linux")]
+mod faults;
 mod forget;
 mod handover;
 mod hooks;
 mod import;
 mod install;
 mod items;
+#[cfg(target_os = "linux")]
+mod limits;
 mod manual;
 mod projects;
 mod query;

@@ -14,13 +14,13 @@ use crate::{assert_has, assert_lacks};
 const REF: &str = "refs/ledger/shared";
 
 /// A bare repository with one commit.
-fn hub() -> Sandbox {
+pub fn hub() -> Sandbox {
     let project = Sandbox::new();
     project.git(&["clone", "-q", "--bare", ".", "../hub.git"]);
     project.in_dir("../hub.git")
 }
 
-fn clone(hub: &Sandbox, name: &str) -> Sandbox {
+pub fn clone(hub: &Sandbox, name: &str) -> Sandbox {
     hub.git(&[
         "clone",
         "-q",

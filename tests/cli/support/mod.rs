@@ -22,6 +22,7 @@ pub struct Sandbox {
     /// Where commands run.
     pub dir: PathBuf,
     env: BTreeMap<String, String>,
+    script: Option<String>,
 }
 
 pub struct Output {
@@ -52,7 +53,7 @@ impl Sandbox {
             ("GIT_CONFIG_NOSYSTEM", "1"),
         ]
         .map(|(name, value)| (name.to_owned(), value.to_owned()));
-        Self { _scratch: Arc::new(scratch), home, dir, env: env.into() }
+        Self { _scratch: Arc::new(scratch), home, dir, env: env.into(), script: None }
     }
 
     pub fn git_init(&self) {
@@ -82,6 +83,12 @@ impl Sandbox {
         self.with_env("LEDGER_TEST_NOW", time)
     }
 
+    /// Runs `ledger` from a shell script, in which `"$@"` is the command.
+    #[cfg(target_os = "linux")]
+    pub fn under(&self, script: &str) -> Self {
+        Self { script: Some(script.to_owned()), ..self.clone() }
+    }
+
     /// A linked worktree on a new branch of the same name.
     pub fn worktree(&self, name: &str) -> Self {
         self.git(&["worktree", "add", "-q", "-b", name, &format!("../{name}")]);
@@ -96,7 +103,11 @@ impl Sandbox {
     }
 
     pub fn command(&self, args: &[&str]) -> Command {
-        self.program(env!("CARGO_BIN_EXE_ledger"), args)
+        let ledger = env!("CARGO_BIN_EXE_ledger");
+        match &self.script {
+            Some(script) => self.program("sh", &[&["-c", script, "sh", ledger], args].concat()),
+            None => self.program(ledger, args),
+        }
     }
 
     pub fn run(&self, args: &[&str], stdin: impl AsRef<[u8]>) -> Output {
