@@ -1,0 +1,41 @@
+//! Any text as a notes file, a hand edit, a sweep document and a summariser's block.
+
+#![no_main]
+
+use ledger_fuzz::formats::{notes, summary_block, sweep};
+use ledger_fuzz::model::{Body, Draft, Fact, Time};
+use ledger_fuzz::{assert_inert, assert_storable};
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let read = notes::read(text, "0007-notes.md");
+    if !text.contains(['\r', '\u{1b}']) {
+        let from_windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+        assert_eq!(read, notes::read(&from_windows, "0007-notes.md"));
+        assert_eq!(sweep::salvage(text), sweep::salvage(&from_windows));
+    }
+    if let Some((_, notes)) = read {
+        for entry in notes.entries.iter().chain(&notes.handoff_note()) {
+            check(&entry.draft.clone().cleaned());
+        }
+    }
+
+    assert_eq!(notes::added(text, |_| true), []);
+    for draft in notes::added(text, |line| line.len() % 3 == 0) {
+        check(&draft.cleaned());
+    }
+
+    let swept = sweep::parse(text).map(|document| document.items).unwrap_or_default();
+    for draft in swept.iter().chain(&summary_block::drafts(&format!("<ledger>{text}"))) {
+        assert_eq!(draft.faults(), [""; 0]);
+        check(draft);
+    }
+});
+
+/// The item is stored under the id by which its sighting will name it.
+fn check(draft: &Draft) {
+    assert_inert(&draft.text);
+    let identity = draft.identity(None);
+    let fact = Fact::new(Body::Item(identity.clone()), Time::now());
+    assert_eq!(fact.id, identity.id(), "{draft:?}");
+    assert_storable(&fact);
+}
