@@ -1,0 +1,303 @@
+//! Secrets that are known by their name: `DB_PASSWORD=…`, `"apiKey": "…"`, `--password …`.
+//!
+//! Talk about code is full of keys and tokens, so no pattern is compiled for these.
+
+use std::ops::Range;
+
+use super::value::{is_amount, is_description, is_expression, is_in_name, is_location};
+use super::value::{is_placeholder, looks_random};
+
+const PASSWORDS: &[&str] = &["password", "passwd", "passphrase", "passwort"];
+
+/// The same in scripts that put no spaces around a word.
+const UNSPACED_PASSWORDS: &[&str] = &["密码", "密碼", "口令", "密钥", "パスワード", "비밀번호"];
+
+/// Before "key", these make it a secret.
+const SECRET_KEYS: &[&str] =
+    &["api", "access", "secret", "private", "auth", "account", "encryption", "signing", "master"];
+
+/// Before "key", these make it no secret, however it looks.
+const PLAIN_KEYS: &[&str] = &[
+    "cache",
+    "sort",
+    "primary",
+    "foreign",
+    "partition",
+    "public",
+    "pub",
+    "idempotency",
+    "object",
+    "row",
+    "s3",
+    "storage",
+    "session",
+    "project",
+    "issue",
+];
+
+/// These may end a name without changing what it is: `SECRET_KEY_BASE`, `API_KEY_PROD`.
+const QUALIFIERS: &[&str] = &["base", "prod", "production", "staging", "dev", "live", "old", "new"];
+
+/// In a cookie's name, these say that it signs its bearer in.
+const LOGIN_COOKIES: &[&str] = &["sess", "sid", "auth", "token", "jwt"];
+
+/// A longer value that is no secret is not searched again, which keeps the time linear.
+const LONGEST_SEARCHED: usize = 256;
+
+/// Of one header, for the same reason.
+const MOST_COOKIES: usize = 50;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Name {
+    /// People choose these, so any word may be one.
+    Password,
+    Secret,
+    /// `STRIPE_KEY` or `MENU_KEY`: only the value can tell.
+    Key,
+    Cookie,
+}
+
+/// How a name is given its value.
+#[derive(Clone, Copy, PartialEq)]
+enum Link {
+    /// `NAME=value`
+    Variable,
+    /// `name=value`
+    Parameter,
+    /// `name: value`, `name = value`
+    Label,
+    /// `--name value`
+    Flag,
+    /// `<name>value</name>`
+    Element,
+    /// `name is value`
+    Sentence,
+}
+
+struct Value<'a> {
+    text: &'a str,
+    /// All that follows it.
+    rest: &'a str,
+    is_quoted: bool,
+}
+
+pub fn find(text: &str) -> Vec<Range<usize>> {
+    let (mut spans, mut done) = (Vec::new(), 0);
+    for word in words(text) {
+        if word.start < done {
+            continue;
+        }
+        let (before, written) = (&text[..word.start], &text[word.clone()]);
+        let Some((link, after)) = Link::read(before, written, &text[word.end..]) else { continue };
+        let Some(name) = Name::of(before, written) else { continue };
+        let values = match name {
+            Name::Cookie => login_cookies(after),
+            _ => Vec::from_iter(Value::read(after, link)),
+        };
+        for value in values {
+            let end = text.len() - value.rest.len();
+            let is_secret = value.is_secret(name, link);
+            spans.extend(is_secret.then(|| end - value.text.len()..end));
+            if is_secret || value.text.len() > LONGEST_SEARCHED {
+                done = end;
+            }
+        }
+    }
+    spans
+}
+
+/// Everything that could be a name, in order.
+fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        loop {
+            let (start, rest) = (at, &text[at..]);
+            let first = rest.chars().next()?;
+            let length = match first.is_ascii() {
+                true => rest.bytes().take_while(|&b| is_in_name(b.into()) || b == b'-').count(),
+                false => UNSPACED_PASSWORDS
+                    .iter()
+                    .find(|it| rest.starts_with(**it))
+                    .map_or(0, |it| it.len()),
+            };
+            if length > 0 {
+                at += length;
+                return Some(start..at);
+            }
+            at += if ["\\n", "\\t"].iter().any(|it| rest.starts_with(it)) {
+                2
+            } else {
+                first.len_utf8()
+            };
+        }
+    })
+}
+
+impl Name {
+    fn of(before: &str, written: &str) -> Option<Self> {
+        let lower = written.trim_start_matches('-').to_ascii_lowercase().replace('-', "_");
+        let name = match lower.rsplit_once('_') {
+            Some((name, last)) if QUALIFIERS.contains(&last) || last.parse::<u8>().is_ok() => name,
+            _ => &lower,
+        };
+        let ends_in = |name: &str, words: &[&str]| words.iter().any(|word| name.ends_with(word));
+        if ends_in(name, PASSWORDS) || UNSPACED_PASSWORDS.contains(&name) {
+            return Some(Self::Password);
+        } else if ends_in(name, &["secret", "token", "_pass", "_pwd"]) || written == "Pwd" {
+            return Some(Self::Secret);
+        } else if name.ends_with("cookie") {
+            return Some(Self::Cookie);
+        }
+        match name.strip_suffix("key")?.trim_end_matches('_') {
+            "" => {
+                let previous = before.strip_suffix(' ')?.rsplit(|c| !is_in_name(c)).next()?;
+                ends_in(&previous.to_ascii_lowercase(), SECRET_KEYS).then_some(Self::Secret)
+            }
+            sort if ends_in(sort, SECRET_KEYS) => Some(Self::Secret),
+            sort if ends_in(sort, PLAIN_KEYS) => None,
+            _ => (name.ends_with("_key") || written.ends_with("Key")).then_some(Self::Key),
+        }
+    }
+}
+
+impl Link {
+    /// Gives the text from where the value starts.
+    fn read<'a>(before: &str, name: &str, after: &'a str) -> Option<(Self, &'a str)> {
+        const BLANK: [char; 2] = [' ', '\t'];
+        if let Some(value) = after.strip_prefix('>') {
+            return before.ends_with('<').then_some((Self::Element, value));
+        }
+        if let Some(value) = after.strip_prefix('=').filter(|it| !it.starts_with([' ', '=', '>'])) {
+            let is_variable = !name.contains(|c: char| c.is_ascii_lowercase());
+            return Some((if is_variable { Self::Variable } else { Self::Parameter }, value));
+        }
+        let rest =
+            after.trim_start_matches(['\\', '"', '\'', '*', '`', ']']).trim_start_matches(BLANK);
+        if rest.starts_with("::") || rest.starts_with("==") {
+            return None;
+        }
+        let following = |signs: &[&str]| signs.iter().find_map(|sign| rest.strip_prefix(sign));
+        if let Some(value) = following(&[":=", "=>", "=", ":", "："]) {
+            let value = value.strip_prefix("** ").or(value.strip_prefix("* ")).unwrap_or(value);
+            Some((Self::Label, value.trim_start_matches(BLANK)))
+        } else if let Some(value) = following(&["is: ", "is ", "是", "为", "は"]) {
+            Some((Self::Sentence, value.trim_start_matches([' ', ':', '：'])))
+        } else {
+            let is_flag = name.starts_with("--") && after.starts_with(' ');
+            let value = after.trim_start_matches(BLANK);
+            (is_flag && !value.starts_with('-')).then_some((Self::Flag, value))
+        }
+    }
+}
+
+impl<'a> Value<'a> {
+    fn read(text: &'a str, link: Link) -> Option<Self> {
+        if link == Link::Element {
+            let text = text.trim_start();
+            let end = text.find('<').filter(|&end| text[end..].starts_with("</"))?;
+            let (text, rest) = text.split_at(text[..end].trim_end().len());
+            return Some(Self { text, rest, is_quoted: true });
+        }
+        let opened = text.trim_start_matches('\\');
+        match opened.strip_prefix(['"', '\'']) {
+            Some(inside) => Self::quoted(inside, &text[..text.len() - inside.len()])
+                .or_else(|| Some(Self::bare(inside))),
+            None => Some(Self::bare(text.trim_start_matches("**").trim_start_matches('`'))),
+        }
+    }
+
+    /// `quote` has the backslashes that it was escaped with. One with more is part of the value.
+    fn quoted(inside: &'a str, quote: &str) -> Option<Self> {
+        let sign = quote.chars().next_back()?;
+        let (end, _) = inside.match_indices([sign, '\n']).find(|&(at, found)| {
+            let escapes = inside[..at].bytes().rev().take_while(|&byte| byte == b'\\').count();
+            found == "\n" || escapes < quote.len()
+        })?;
+        let (text, rest) = inside.split_at(
+            (end + 1).checked_sub(quote.len()).filter(|&at| inside.is_char_boundary(at))?,
+        );
+        // In `ask("Password: ", "…")` the first quote closes a text, and opens none.
+        let is_quoted = rest.starts_with(quote) && !text.starts_with([' ', ',', ')']);
+        is_quoted.then_some(Self { text, rest, is_quoted })
+    }
+
+    fn bare(all: &'a str) -> Self {
+        let ends = |&(at, c): &(usize, char)| match c {
+            '"' | '\'' | '`' => true,
+            '\\' => all[at + 1..].starts_with(['n', 'r', '"', '\'', '\\', '\n']),
+            // A password may hold these too, so they end it only before the next setting.
+            '&' | ';' | ',' => starts_a_setting(&all[at + 1..]),
+            // From here on come the marks and scripts that need no space before them.
+            _ => c.is_whitespace() || c >= '\u{2000}',
+        };
+        let mut text = &all[..all.char_indices().find(ends).map_or(all.len(), |(at, _)| at)];
+        text = text.trim_end_matches(['.', ',', ';', ':']).trim_end_matches("**");
+        for (opener, closer) in [('(', ')'), ('{', '}'), ('[', ']')] {
+            let unopened =
+                text.matches(closer).count().saturating_sub(text.matches(opener).count());
+            text = &text[..text.trim_end_matches(closer).len().max(text.len() - unopened)];
+        }
+        Self { text, rest: &all[text.len()..], is_quoted: false }
+    }
+
+    fn is_secret(&self, name: Name, link: Link) -> bool {
+        let text = self.text;
+        if is_placeholder(text) || is_location(text) || !self.is_quoted && is_expression(text) {
+            return false;
+        }
+        let is_random = text.len() >= 6 && looks_random(text) && !text.contains(' ');
+        match (name, link) {
+            (Name::Cookie, _) => text.len() >= 4,
+            (Name::Password, Link::Variable) => text.len() >= 4,
+            (Name::Password, _) => {
+                let is_plainly_given = match link {
+                    Link::Label if !self.is_quoted => text.len() >= 6 && self.ends_line(),
+                    Link::Sentence => self.is_quoted,
+                    _ => true,
+                };
+                let has_signs = text.len() >= 6
+                    && text.trim_end_matches('!').contains(['!', '@', '#', '%', '^']);
+                is_random
+                    || has_signs
+                    || is_plainly_given && text.len() >= 4 && !is_description(text)
+            }
+            _ if is_amount(text) => false,
+            (Name::Secret, Link::Variable) => text.len() >= 4,
+            (Name::Secret, Link::Sentence) => is_random,
+            (Name::Secret, _) => is_random || self.is_quoted && text.len() >= 6,
+            (Name::Key, Link::Variable) => is_random && text.len() >= 8,
+            (Name::Key, _) => is_random && text.len() >= 20 && !text.contains(['-', '.', ':']),
+        }
+    }
+
+    fn ends_line(&self) -> bool {
+        let rest = self.rest.trim_start_matches(['`', '*', '.', ' ', '\t']);
+        rest.is_empty()
+            || rest.starts_with(['\n', '\r', '#', '。', '，'])
+            || rest.starts_with("\\n")
+    }
+}
+
+/// As `user=me`, `User Id=me` and the second sign of `&&` do.
+fn starts_a_setting(text: &str) -> bool {
+    let after_name = text.trim_start_matches(is_in_name);
+    after_name.starts_with(['=', ':', '&'])
+        || text.starts_with(char::is_uppercase) && after_name.starts_with(' ')
+}
+
+/// The values in `theme=dark; session=…` that would let someone in.
+fn login_cookies(header: &str) -> Vec<Value<'_>> {
+    let (mut rest, mut values) = (header.trim_start_matches(['\\', '"', '\'']), Vec::new());
+    for _ in 0..MOST_COOKIES {
+        let sign = rest.trim_start_matches(|c| is_in_name(c) || "-.".contains(c));
+        let Some(after) = sign.strip_prefix('=') else { break };
+        let (name, value) = (rest[..rest.len() - sign.len()].to_lowercase(), Value::bare(after));
+        rest = value.rest.strip_prefix(';').unwrap_or_default().trim_start_matches(' ');
+        let is_login = LOGIN_COOKIES.iter().any(|part| name.contains(part));
+        let length = value.text.len();
+        if is_login || length > LONGEST_SEARCHED || length >= 16 && looks_random(value.text) {
+            values.push(value);
+        }
+    }
+    values
+}

@@ -1,0 +1,179 @@
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::{Config, RngSeed};
+
+use super::*;
+
+/// `§` stands for the secret, which is put together here so that no scanner takes it for real.
+fn assert_go(frames: &[&str], secret: &str) {
+    for frame in frames {
+        let expected = frame.replace('§', MARKER);
+        assert_eq!(redact(&frame.replace('§', secret)), expected);
+        assert_eq!(redact(&expected), expected, "redacting twice changes nothing");
+    }
+}
+
+fn body() -> String {
+    "a1B2c3D4".repeat(5)
+}
+
+#[test]
+fn a_token_goes_wherever_a_word_can_start() {
+    let body = body();
+    let prefixes = ["sk-ant-api03-", "sk_live_", "ghp_", "github_pat_", "AIza", "xoxb-", "npm_"];
+    let others = [
+        format!("AKIA{}", "Z7".repeat(8)),
+        format!("SG.{body}.{body}"),
+        format!("eyJ{body}.{body}.{body}"),
+    ];
+    for token in prefixes.iter().map(|prefix| format!("{prefix}{body}")).chain(others) {
+        assert_go(&["use § here", "old_§", r"first\n§\nlast", "q%3D§", "用§。"], &token);
+    }
+}
+
+#[test]
+fn a_private_key_goes_even_without_its_end() {
+    let (body, fence) = (body(), |edge: &str| format!("-----{edge} RSA PRIVATE KEY-----"));
+    assert_go(&["§ ok"], &format!("{}\nProc-Type: 4\n{body}\n{}", fence("BEGIN"), fence("END")));
+    assert_go(&["§ and so on"], &format!("{}\n{body}\n{body}", fence("BEGIN")));
+}
+
+#[test]
+fn any_password_goes_where_it_is_plainly_given() {
+    let frames = [
+        "password=§",
+        "(use password=§).",
+        "export DB_PASSWORD=§ && run",
+        "?password=§&user=me",
+        "Server=db;Password=§;User Id=me",
+        "user: me\npassword: §\nport: 1",
+        r"user: me\npassword: §\nport: 1",
+        "**Password:** §",
+        "- **Password**: `§`",
+        r#"{"password": "§"}"#,
+        r#"{\"password\":\"§\",\"user\":\"me\"}"#,
+        "<password>§</password>",
+        "数据库密码：§，谢谢",
+        "login --password § --verbose",
+        "curl -s -u admin:§ https://example.com",
+        "curl https://example.com \\\n  --user 'admin:§'",
+        "mysql -u root -p§ shop",
+        "sshpass -p § ssh -p 22 host",
+        "redis-cli -h cache -a § ping",
+        "redis://:§@cache",
+        "postgres://app:§@db/main",
+    ];
+    for password in
+        ["swordfish", "P@ss(w0rd)!x", "H1ic7rXhBfmb", "a/xyz12", "12345678", "pä&ss;wört"]
+    {
+        assert_go(&frames, password);
+    }
+    assert_go(&["the password is §.", "password: § for now", "密码是§然后登录"], "hunter22");
+    assert_go(&[r#"{"apiKey": "§"}"#], r#"correct \" horse"#);
+}
+
+#[test]
+fn a_random_value_goes_after_the_name_of_a_secret() {
+    let frames = [
+        "AWS_SECRET_ACCESS_KEY=§",
+        "SECRET_KEY_BASE=§",
+        "ENCRYPTION_KEY=§",
+        "STRIPE_KEY=§",
+        "stripe_key: §",
+        "AccountName=shop;AccountKey=§;EndpointSuffix=example.com",
+        r#"{\"api_key\":\"§\"}"#,
+        "my API key is §",
+        "deploy --token § now",
+        "Cookie: theme=dark; session=§; lang=en",
+        "Authorization: Bearer §",
+        "Authorization: Basic §",
+        "https://§@github.com/owner/repo",
+        "https://hooks.slack.com/services/§",
+    ];
+    assert_go(&frames, &body());
+    assert_go(&frames, &"0f3a9c1e".repeat(5));
+}
+
+#[test]
+fn ordinary_text_stays() {
+    for text in [
+        "commit 9fceb02d0ae598e95dc970b74767f19372d61af8",
+        "CACHE_KEY=9fceb02d0ae598e95dc970b74767f19372d61af8 SORT_KEY=created_at MENU_KEY=Escape",
+        "session a48445fd-4720-42a5-aa02-4ce8e248648f",
+        "token: String, password = read_password(2), privateKey: Uint8Array",
+        "password: String\npassword: Option<String>\npassword: &str\npassword: required",
+        "connect(password=self.password, token=tokens[0]); Token::Ident2; password == other1",
+        r#"ask("Password: ", "again please")"#,
+        "GITHUB_TOKEN=$GITHUB_TOKEN API_KEY=<yours> max_tokens=4096",
+        r#"MAX_TOKEN=8192 MAX_TOKEN=128k {"max_token": "128000"}"#,
+        "The token is base64-encoded, the password is SHA-256-hashed, the secret is 32-byte",
+        "PRIVATE_KEY=~/.ssh/id_ed25519 PWD=/home/me",
+        "the task-runner-for-everything-else at http://localhost:8080/a@b",
+        "the token is refreshed hourly; the secret: rotation matters",
+        "git@github.com:owner/repo.git, postgres://app:${PASSWORD}@db, ssh://git@host/repo",
+        "the --password flag, or --password-stdin; user:<password>@host",
+        "mysql -p shop; docker run --name mysql -p3306:3306 -u 1000:1000",
+        "Cookie: theme=dark",
+    ] {
+        assert_eq!(redact(text), text);
+    }
+}
+
+#[test]
+fn talk_about_secrets_compiles_no_pattern() {
+    let text = "The task-list key: pass the Bearer token to msg.content at https://example.com/@me \
+        with curl -s, then check authorization in mysql for Asia. password: String";
+    assert!(!shapes::needs_a_pattern(text));
+}
+
+const PIECES: &[&str] = &[
+    "password",
+    "API_TOKEN",
+    "A_KEY",
+    "Cookie: sid",
+    "--password ",
+    "密码",
+    "=",
+    ": ",
+    " is ",
+    " ",
+    "\n",
+    "\\",
+    "\"",
+    "'",
+    "`",
+    "**",
+    "(",
+    ")",
+    "]",
+    ";",
+    "&",
+    "<password>",
+    "</",
+    "é",
+    "。",
+    "hunter22",
+    "word",
+    "://u:",
+    "@",
+    "/",
+    "mysql -p",
+    "curl -u a:",
+    "AKIAZ7Z7Z7Z7Z7Z7Z7Z7",
+    MARKER,
+];
+
+proptest! {
+    #![proptest_config(Config {
+        cases: 3000,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    })]
+
+    #[test]
+    fn redacting_twice_changes_nothing(pieces in prop::collection::vec(select(PIECES), 0..14)) {
+        let once = redact(&pieces.concat()).into_owned();
+        prop_assert_eq!(redact(&once), once.as_str());
+    }
+}
