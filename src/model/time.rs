@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Sub};
 
-use chrono::{DateTime, Local, SecondsFormat, TimeDelta, Utc};
+use chrono::{DateTime, Datelike, Local, SecondsFormat, TimeDelta, Utc};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::text::counted;
@@ -20,7 +20,14 @@ impl Time {
 
     /// Reads RFC 3339.
     pub fn parse(text: &str) -> Option<Self> {
-        DateTime::parse_from_rfc3339(text).ok().map(|time| Self(time.timestamp_millis()))
+        let time = Self(DateTime::parse_from_rfc3339(text).ok()?.timestamp_millis());
+        time.is_storable().then_some(time)
+    }
+
+    /// Whether RFC 3339, with its four-digit years, can hold it in UTC.
+    pub fn is_storable(self) -> bool {
+        DateTime::from_timestamp_millis(self.0)
+            .is_some_and(|time| (0..=9999).contains(&time.year()))
     }
 
     pub fn rfc3339(self) -> String {

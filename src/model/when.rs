@@ -1,6 +1,6 @@
 //! Times as people type them: `2w`, `yesterday`, `2026-11-04`.
 
-use chrono::{Days, Local, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta};
+use chrono::{Days, Local, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, TimeZone};
 
 use super::Time;
 use crate::error::{Error, Result};
@@ -29,18 +29,34 @@ fn parse(typed: &str, now: Time, direction: i32) -> Result<Time> {
     let on_calendar = day.map(|day| day.and_time(NaiveTime::MIN)).or_else(minute);
     // `01/02/03` would parse as the year 1.
     let on_calendar = on_calendar.filter(|_| starts_with_year || !text.contains(['/', '-']));
-    Time::parse(typed.trim())
+    let shown = crate::text::clip(typed, 40);
+    let time = Time::parse(typed.trim())
         .or_else(|| on_calendar.map(local))
         .or_else(|| Some(now + span(&text)?.checked_mul(direction)?))
         .ok_or_else(|| {
-            Error::input(format!("`{}` is not a time", crate::text::clip(typed, 40)))
+            Error::input(format!("`{shown}` is not a time"))
                 .hint("write it as 12h, 3d, 2w, 6mo, yesterday, tomorrow or 2026-11-04")
-        })
+        })?;
+    if !time.is_storable() {
+        return Err(Error::input(format!("`{shown}` is too far off"))
+            .hint("give a time between the years 0 and 9999"));
+    }
+    Ok(time)
 }
 
-/// A time on the local clock. One that a change to summer time skips is taken as UTC.
+/// Whether it falls on a later day than tomorrow, by the local calendar.
+pub fn is_after_tomorrow(time: Time, now: Time) -> bool {
+    (time.local().date_naive() - now.local().date_naive()).num_days() > 1
+}
+
+/// A time on the local clock.
 pub fn local(time: NaiveDateTime) -> Time {
-    let zoned = time.and_local_timezone(Local).earliest();
+    in_zone(&Local, time)
+}
+
+/// A time on that zone's clocks. One that a change to summer time skips is taken as UTC.
+pub fn in_zone(zone: &impl TimeZone, time: NaiveDateTime) -> Time {
+    let zoned = zone.from_local_datetime(&time).earliest();
     Time(zoned.map_or(time.and_utc().timestamp_millis(), |time| time.timestamp_millis()))
 }
 
@@ -71,6 +87,16 @@ mod tests {
         assert_eq!(past("2026/11/04", now).unwrap().minute(), "2026-11-04 00:00");
         assert_eq!(past("2026-11-04T09:30", now).unwrap().minute(), "2026-11-04 09:30");
         assert_eq!(past("Yesterday", now).unwrap().date(), (now + TimeDelta::days(-1)).date());
+    }
+
+    #[test]
+    fn a_time_that_could_not_be_read_back_is_refused() {
+        let now = Time::parse("2026-11-18T12:00:00Z").unwrap();
+        for typed in ["9999y", "65535y", "9999-12-31T23:00:00-12:00"] {
+            assert!(future(typed, now).is_err() && past(typed, now).is_err(), "{typed}");
+        }
+        let far = future("7000y", now).unwrap();
+        assert_eq!(Time::parse(&far.rfc3339()), Some(far));
     }
 
     #[test]

@@ -1,8 +1,8 @@
 //! Dates as people spell them.
 
-use chrono::{Datelike, NaiveDate, NaiveDateTime, NaiveTime, TimeZone};
+use chrono::{Datelike, NaiveDate, NaiveDateTime, NaiveTime};
 
-use crate::model::Time;
+use crate::model::{Time, when};
 
 /// `%B` also reads a month's short name.
 const DAYS: &[&str] = &[
@@ -90,15 +90,9 @@ fn with_clock(day: NaiveDate, text: &str) -> Option<(Time, &str)> {
     let offset = chrono::format::StrftimeItems::new("%#z");
     let zoned = chrono::format::parse_and_remainder(&mut zone, rest, offset).ok();
     match zoned.filter(|_| rest != text && !rest.starts_with(' ')) {
-        Some(rest) => Some((instant(&zone.to_fixed_offset().ok()?, moment), rest)),
-        None => Some((instant(&chrono::Local, moment), rest)),
+        Some(rest) => Some((when::in_zone(&zone.to_fixed_offset().ok()?, moment), rest)),
+        None => Some((when::local(moment), rest)),
     }
-}
-
-/// A time that the clocks skipped is read as UTC.
-fn instant(zone: &impl TimeZone, moment: NaiveDateTime) -> Time {
-    let zoned = zone.from_local_datetime(&moment).earliest();
-    Time(zoned.map_or(moment.and_utc().timestamp_millis(), |time| time.timestamp_millis()))
 }
 
 #[cfg(test)]
