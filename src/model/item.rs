@@ -69,7 +69,7 @@ impl Item {
         });
         let tier = tiers.max_by_key(|sighting| sighting.via.is_deliberate());
 
-        let mark = marks.iter().max_by_key(|mark| mark.rank());
+        let mark = Mark::winner(marks);
         let supersedes: BTreeSet<_> =
             sightings.iter().flat_map(|s| &s.supersedes).copied().collect();
         // What was synced counts as a statement only of an item that began elsewhere.

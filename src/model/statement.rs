@@ -151,10 +151,10 @@ impl Recorded<Sighting> {
     }
 }
 
-impl Recorded<Mark> {
-    /// The highest wins. Statuses are declared from the most alive to the most ended, so ties go
-    /// to "ended".
-    pub fn rank(&self) -> impl Ord + use<> {
-        (self.counter, self.status, self.id)
+impl Mark {
+    /// The one of an item's marks that decides its status: the highest counter. Statuses are
+    /// declared from the most alive to the most ended, so ties go to "ended".
+    pub fn winner(marks: &[Recorded<Self>]) -> Option<&Recorded<Self>> {
+        marks.iter().max_by_key(|mark| (mark.counter, mark.status, mark.id))
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::error::Result;
 use crate::model::audit::UnitKind;
-use crate::model::{By, Confidence, Guess, Item, Kind, Status, Thread, Tier, Time};
+use crate::model::{By, Confidence, Guess, Item, Kind, Mark, Status, Thread, Tier, Time};
 use crate::store::Ledger;
 use crate::text::claim::Claim;
 use crate::text::inline;
@@ -103,7 +103,7 @@ impl Stake {
         let mut ended_at = None;
         if item.status.has_ended() {
             let marks = ledger.marks(item.id)?;
-            ended_at = marks.iter().max_by_key(|mark| mark.counter).map(|mark| mark.at);
+            ended_at = Mark::winner(&marks).map(|mark| mark.at);
         }
         Ok(Self::new(item, ended_at))
     }

@@ -93,7 +93,9 @@ impl Gathering<'_> {
         let standing = self.standing(&item, &history.sightings);
         let synced = history.sightings.iter().filter(|own| own.via == Via::Sync);
         let mut news = Vec::new();
-        for id in synced.clone().map(|own| own.id).chain(winner(&history.marks)) {
+        for id in
+            synced.clone().map(|own| own.id).chain(Mark::winner(&history.marks).map(|mark| mark.id))
+        {
             news.extend(self.is_news(id)?.then_some(id));
         }
         if news.is_empty() && standing.is_none() {
@@ -158,7 +160,7 @@ impl Gathering<'_> {
     }
 
     fn withdraw(&mut self, marks: &[Recorded<Mark>]) -> Result<()> {
-        if let Some(mark) = winner(marks)
+        if let Some(mark) = Mark::winner(marks).map(|mark| mark.id)
             && self.is_news(mark)?
         {
             let line = self.line(mark)?;
@@ -180,8 +182,4 @@ impl Gathering<'_> {
 
 fn is_inferred(via: Via) -> bool {
     matches!(via, Via::Guess | Via::Summary)
-}
-
-fn winner(marks: &[Recorded<Mark>]) -> Option<Id> {
-    marks.iter().max_by_key(|mark| mark.rank()).map(|mark| mark.id)
 }
