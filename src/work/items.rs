@@ -10,7 +10,7 @@ pub fn add(workspace: &mut Workspace, draft: &Draft) -> Result<Stated> {
     if !faults.is_empty() {
         return Err(Error::input(faults.join("\n")));
     }
-    workspace.change(|workspace| {
+    workspace.change_naming(&draft.supersedes, |workspace| {
         statement::check_session(workspace)?;
         let id = statement::placed(workspace, draft).identity(workspace.session.as_deref()).id();
         forget::lift(workspace, id, draft.kind)?;
@@ -64,7 +64,7 @@ pub fn change_each<T>(
     ids: &[String],
     change: impl Fn(&Workspace, Item) -> Result<T>,
 ) -> Result<Vec<T>> {
-    workspace.change(|workspace| {
+    workspace.change_naming(ids, |workspace| {
         ids.iter().map(|typed| change(workspace, lookup::item(workspace, typed)?)).collect()
     })
 }

@@ -4,16 +4,26 @@ use super::{Workspace, capture, guesses};
 use crate::error::{Error, Result};
 use crate::model::{Id, Item};
 
-/// An item, a guess, a message, a sweep or a compaction.
-pub fn id(workspace: &Workspace, typed: &str) -> Result<Id> {
-    let range = Id::starting_with(typed)?;
-    let mut ids = workspace.ledger.ids_in(&range)?;
-    if ids.is_empty() {
-        // A view may have printed it from transcripts that it only read.
-        workspace.tolerate(capture::all(workspace));
-        guesses::refresh(workspace)?;
-        ids = workspace.ledger.ids_in(&range)?;
+/// Reads the transcripts if one of the ids is not in the ledger: a view may have printed it from
+/// transcripts that it only read. That takes a while, so it comes before any transaction.
+pub fn prepare(workspace: &Workspace, typed: &[impl AsRef<str>]) -> Result<()> {
+    for range in typed.iter().filter_map(|typed| Id::starting_with(typed.as_ref()).ok()) {
+        if workspace.ledger.ids_in(&range)?.is_empty() {
+            workspace.tolerate(capture::all(workspace));
+            return guesses::refresh(workspace);
+        }
     }
+    Ok(())
+}
+
+/// An item, a guess, a message, a sweep or a compaction. Not for use within a transaction.
+pub fn id(workspace: &Workspace, typed: &str) -> Result<Id> {
+    prepare(workspace, &[typed])?;
+    held_id(workspace, typed)
+}
+
+fn held_id(workspace: &Workspace, typed: &str) -> Result<Id> {
+    let ids = workspace.ledger.ids_in(&Id::starting_with(typed)?)?;
     match ids[..] {
         [id] => Ok(id),
         [] => Err(Error::input(format!("nothing has the id {}", typed.trim()))
@@ -26,9 +36,9 @@ pub fn id(workspace: &Workspace, typed: &str) -> Result<Id> {
     }
 }
 
-/// An item, or a guess as the item that it would be.
+/// An item, or a guess as the item that it would be. It reads no transcript: see [`prepare`].
 pub fn item(workspace: &Workspace, typed: &str) -> Result<Item> {
-    find_item(workspace, id(workspace, typed)?)?.ok_or_else(|| {
+    find_item(workspace, held_id(workspace, typed)?)?.ok_or_else(|| {
         Error::input(format!("{} is not an item", typed.trim()))
             .hint(format!("`ledger show {}` says what it is", typed.trim()))
     })

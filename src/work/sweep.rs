@@ -72,6 +72,7 @@ pub fn record(workspace: &mut Workspace, document: &SweepDocument) -> Result<Rec
     let was_begun = views::has_stub(workspace);
     let attempt = |workspace: &Workspace| {
         catch_up(workspace);
+        lookup::prepare(workspace, &Vec::from_iter(references(document).map(|(_, id)| id)))?;
         workspace.ledger.transaction(|| apply(workspace, document, was_begun))
     };
     // With no ledger yet, a first attempt in memory shows whether there is cause to make one.
@@ -224,15 +225,18 @@ fn apply(
     Ok((sweep, is_new))
 }
 
-/// Finds every id that names the wrong thing, so that one retry can mend them all.
-fn check_references(workspace: &Workspace, document: &SweepDocument) -> Result<()> {
+/// Every id in the document, with the key that it stands under.
+fn references(document: &SweepDocument) -> impl Iterator<Item = (&'static str, &String)> {
     let superseded =
         document.items.iter().flat_map(|draft| &draft.supersedes).map(|id| ("supersedes", id));
     let answered = document.answered.iter().map(|answer| ("answered", &answer.id));
+    superseded.chain(answered).chain(document.done.iter().map(|id| ("done", id)))
+}
+
+/// Finds every id that names the wrong thing, so that one retry can mend them all.
+fn check_references(workspace: &Workspace, document: &SweepDocument) -> Result<()> {
     let mut faults = Vec::new();
-    for (key, typed) in
-        superseded.chain(answered).chain(document.done.iter().map(|id| ("done", id)))
-    {
+    for (key, typed) in references(document) {
         match lookup::item(workspace, typed) {
             Ok(item) if key == "answered" && item.kind != Kind::Question => {
                 faults.push(format!(

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::fs;
 use std::time::Duration;
 
-use super::{backup, views};
+use super::{backup, lookup, views};
 use crate::error::{Error, OnPath, Result};
 use crate::model::{Body, Fact, Origin, Time};
 use crate::project::Project;
@@ -54,7 +54,17 @@ impl Workspace {
     /// Where there is no ledger yet, `edit` is first tried in memory, so that one which fails or
     /// changes nothing leaves nothing behind.
     pub fn change<T>(&mut self, edit: impl Fn(&Self) -> Result<T>) -> Result<T> {
+        self.change_naming(&[], edit)
+    }
+
+    /// [`change`](Self::change), for an edit that looks up ids as someone typed them.
+    pub fn change_naming<T>(
+        &mut self,
+        ids: &[String],
+        edit: impl Fn(&Self) -> Result<T>,
+    ) -> Result<T> {
         if !self.ledger.is_stored() {
+            lookup::prepare(self, ids)?;
             let before = self.ledger.appended();
             let value = self.ledger.transaction(|| edit(self))?;
             if self.ledger.appended() == before {
@@ -62,6 +72,7 @@ impl Workspace {
             }
         }
         self.create_ledger()?;
+        lookup::prepare(self, ids)?;
         let value = self.ledger.transaction(|| edit(self))?;
         views::refresh(self);
         backup::if_due(self);
