@@ -1,11 +1,9 @@
 //! What an import asks of the ledger.
 
-use std::ops::RangeInclusive;
-
 use super::Ledger;
 use super::items::{ITEM, read_item};
 use crate::error::Result;
-use crate::model::{Id, Item};
+use crate::model::{Fact, Id, Item};
 
 impl Ledger {
     /// Every decision that came from a file, ended or not.
@@ -17,8 +15,10 @@ impl Ledger {
         self.rows(&sql, [], read_item)
     }
 
-    pub fn has_forgotten_one_of(&self, ids: &RangeInclusive<Id>) -> Result<bool> {
-        let sql = "SELECT 1 FROM tombstone WHERE target BETWEEN ? AND ? AND NOT lifted";
-        Ok(self.number(sql, [ids.start(), ids.end()])? > 0)
+    /// The sightings of every item that supersedes this one.
+    pub fn sightings_of_successors(&self, old: Id) -> Result<Vec<Fact>> {
+        let sql = "SELECT hash FROM fact JOIN sighting USING (id)
+                   WHERE item IN (SELECT new FROM supersession WHERE old = ?)";
+        self.facts(sql, [old])
     }
 }

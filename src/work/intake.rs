@@ -23,7 +23,7 @@ pub struct Intake<'a> {
     /// By target. They wait until the end, so that the order of the facts does not matter.
     tombstones: BTreeMap<Id, Vec<Admitted>>,
     /// The items whose text had to be cleaned, by their old and their new id.
-    renamed: Vec<(Id, Id)>,
+    renamed: BTreeMap<Id, Id>,
 }
 
 /// Runs `feed` in one transaction. Gives the counts, and the things that were forgotten elsewhere
@@ -32,14 +32,14 @@ pub fn merge(
     ledger: &Ledger,
     feed: impl FnOnce(&mut Intake) -> Result<()>,
 ) -> Result<(Counts, Vec<Id>)> {
-    ledger.in_bulk(|| {
+    ledger.transaction(|| {
         let mut intake = Intake {
             ledger,
             counts: Counts::default(),
             tombstones: BTreeMap::new(),
-            renamed: Vec::new(),
+            renamed: BTreeMap::new(),
         };
-        feed(&mut intake)?;
+        ledger.in_bulk(|| feed(&mut intake))?;
         intake.follow_renames()?;
         let spared = intake.settle_tombstones()?;
         Ok((intake.counts, spared))
@@ -58,7 +58,10 @@ impl Intake<'_> {
                 return Ok(());
             }
             Body::Item(_) if admitted.fact.id != envelope.id => {
-                self.renamed.push((envelope.id, admitted.fact.id))
+                if self.ledger.is_forgotten(envelope.id)? {
+                    return self.count(envelope.id, false);
+                }
+                self.renamed.insert(envelope.id, admitted.fact.id);
             }
             _ => {}
         }
@@ -78,19 +81,47 @@ impl Intake<'_> {
         Ok(())
     }
 
-    /// Says again, of each item under its new id, all that was said of it under the old one.
-    fn follow_renames(&self) -> Result<()> {
-        for &(old, new) in &self.renamed {
-            for Fact { mut body, at, .. } in self.ledger.facts_about(old)? {
-                match &mut body {
-                    Body::Sighting(sighting) => sighting.item = new,
-                    Body::Mark(mark) => mark.item = new,
-                    _ => continue,
-                }
-                self.ledger.append(&Fact::new(body, at))?;
+    /// Moves all that was said of each item under its old id to its new one. What stayed behind
+    /// would belong to no item, where `forget` could not reach it.
+    fn follow_renames(&mut self) -> Result<()> {
+        let (mut moving, mut copied) = (BTreeMap::new(), Vec::new());
+        for &old in self.renamed.keys() {
+            let about = self.ledger.facts_about(old)?;
+            if self.ledger.holds(old)? {
+                // An earlier release stored it here as it was, and nothing from outside erases.
+                copied.extend(about);
+            } else {
+                let mut successors = self.ledger.sightings_of_successors(old)?;
+                successors.retain(|fact| self.under_new_ids(fact).id != fact.id);
+                moving.extend(about.into_iter().chain(successors).map(|fact| (fact.id, fact)));
             }
         }
-        Ok(())
+        for fact in &copied {
+            self.ledger.append(&self.under_new_ids(fact))?;
+        }
+        for fact in moving.values() {
+            // It is counted as what it becomes, so that taking it in again adds nothing.
+            let moved = self.under_new_ids(fact);
+            self.counts.added = self.counts.added.saturating_sub(1);
+            self.count(moved.id, self.ledger.append(&moved)?)?;
+        }
+        self.ledger.erase(&Vec::from_iter(moving.into_keys()))
+    }
+
+    fn under_new_ids(&self, fact: &Fact) -> Fact {
+        let rename = |id: &mut Id| *id = *self.renamed.get(id).unwrap_or(id);
+        let mut body = fact.body.clone();
+        match &mut body {
+            Body::Sighting(sighting) => {
+                rename(&mut sighting.item);
+                sighting.supersedes.iter_mut().for_each(rename);
+                // Two items that differed only in a secret are now one.
+                sighting.supersedes.retain(|old| *old != sighting.item);
+            }
+            Body::Mark(mark) => rename(&mut mark.item),
+            _ => {}
+        }
+        if body == fact.body { fact.clone() } else { Fact::new(body, fact.at) }
     }
 
     fn settle_tombstones(&mut self) -> Result<Vec<Id>> {

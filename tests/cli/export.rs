@@ -152,6 +152,24 @@ fn text_from_outside_is_inert_and_redacted_whatever_its_hash_says() {
 }
 
 #[test]
+fn an_item_that_redaction_renames_takes_its_history_along() {
+    let (old, first) = shared_rule("log in with password=swordfish", json!({"why": "zqxjkwvb"}));
+    let (_, second) = shared_rule("log in by key", json!({"supersedes": [old]}));
+    let project = imported(&(second + &first));
+    let renamed = project.each("id", &["query", "--all", "zqxjkwvb"]).remove(0);
+    assert_ne!(renamed, old[..8]);
+
+    assert_eq!(project.json(&["import", "in.jsonl"])["added"], 0);
+    let successor = &project.json(&["query", "key"])[0];
+    assert_eq!((&successor["supersedes"], &successor["seen"]), (&json!([renamed]), &json!(1)));
+    assert_has!(project.run(&["doctor"], "").stdout, "hashes are sound");
+    project.ok(&["forget", &renamed]);
+    assert_eq!(project.files_holding("xjkw"), [project.dir.join("in.jsonl")]);
+    project.ok(&["import", "in.jsonl"]);
+    assert_lacks!(project.ok(&["export"]), "xjkw");
+}
+
+#[test]
 fn an_import_neither_erases_nor_brings_back() {
     let (here, there) = (Sandbox::new(), Sandbox::new());
     let [kept, gone] = ["Kept here", "Gone here"].map(|text| here.add(&["note", text]));

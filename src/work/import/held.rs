@@ -65,7 +65,7 @@ impl<'a> Held<'a> {
         let id = draft.identity(None).id();
         let mut by_id = Vec::new();
         if let Some(shown) = entry.id.as_deref().map(Id::starting_with).transpose()? {
-            if ledger.has_forgotten_one_of(&shown)? {
+            if ledger.forgotten_in(&shown)?.is_some() {
                 return Ok(None);
             }
             by_id = ledger.ids_in(&shown)?;
