@@ -26,6 +26,15 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
                 "leave `--session` out, or erase that session whole with `ledger forget SESSION`",
             ));
     }
+    if let Some(time) = before.filter(|&time| when::is_after_tomorrow(time, Time::now()))
+        && !context.can_ask()
+    {
+        return Err(Error::input(format!(
+            "{} is yet to come, so every message would go",
+            time.date()
+        ))
+        .hint("check the date; `--before tomorrow` erases them all"));
+    }
     context.work(|workspace| {
         let target = match (&args.id, before) {
             (Some(typed), _) => Target::named(workspace, typed)?,
@@ -66,10 +75,12 @@ fn amount(counts: &Counts) -> Option<String> {
 /// Never repeats the text, which would leave one more copy in a terminal or a transcript.
 fn report(forgotten: &Forgotten, subject: &str) -> String {
     const SHOWN: usize = 10;
+    let reached = match forgotten.remains.has_outdated_views {
+        true => "the ledger and its backups",
+        false => "the ledger, its backups and the generated files",
+    };
     let mut lines = vec![match amount(&forgotten.counts) {
-        Some(amount) => format!(
-            "Erased {amount}{subject}, from the ledger, its backups and the generated files."
-        ),
+        Some(amount) => format!("Erased {amount}{subject}, from {reached}."),
         None => format!("There is nothing left to erase{subject}."),
     }];
     if forgotten.damaged_files > 0 {
@@ -78,7 +89,7 @@ fn report(forgotten: &Forgotten, subject: &str) -> String {
             counted(forgotten.damaged_files, "damaged database")
         ));
     }
-    let Remains { ids, files, remotes } = &forgotten.remains;
+    let Remains { ids, task_lists, files, remotes, .. } = &forgotten.remains;
     let mut list = |heading: &str, entries: Vec<String>| {
         if !entries.is_empty() {
             lines.push(format!("\n{heading}"));
@@ -91,6 +102,10 @@ fn report(forgotten: &Forgotten, subject: &str) -> String {
     list(
         "The same words are still in these; `ledger show` and `ledger forget` take each:",
         ids.iter().map(|id| paint(ID, id)).collect(),
+    );
+    list(
+        "They are in the task lists of these sessions; `ledger forget` takes a session whole:",
+        task_lists.iter().map(|session| inline(session)).collect(),
     );
     list(
         "These files may hold a copy, and were not touched:",

@@ -35,6 +35,10 @@ impl Ledger {
         self.row(sql, [range.start(), range.end()], |row| row.get(0))
     }
 
+    pub fn sessions_with_tasks(&self) -> Result<Vec<String>> {
+        self.rows("SELECT session FROM task_list ORDER BY session", [], |row| row.get(0))
+    }
+
     /// Deletes these facts and guesses, and derives again what they bore on.
     pub fn erase(&self, ids: &[Id]) -> Result<()> {
         let (mut items, mut sessions, mut reread) =

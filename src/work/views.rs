@@ -227,7 +227,7 @@ fn is_free(path: &Path) -> bool {
     }
 }
 
-fn shown(workspace: &Workspace, path: &Path) -> String {
+pub fn shown(workspace: &Workspace, path: &Path) -> String {
     let is_in_home = homes::claude().is_some_and(|claude| path.starts_with(claude));
     match path.strip_prefix(&workspace.project.root) {
         Ok(inside) if !is_in_home => inside.display().to_string(),

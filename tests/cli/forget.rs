@@ -177,3 +177,64 @@ fn pruning_takes_old_messages_only_and_they_do_not_return() {
     assert_eq!(holders(&project), [file]);
     assert_sound(&project);
 }
+
+#[test]
+fn copies_in_a_sweeps_files_and_in_a_task_list_are_listed() {
+    let project = Sandbox::new();
+    let text = format!("Ask {WORD} first");
+    let todos = json!({"todos": [{"content": text, "status": "pending"}]});
+    let mut transcript = Transcript::claude("s1", &project.dir);
+    transcript.prompt("go").tool("TodoWrite", todos, json!({})).reply("Done.").save(&project.home);
+    let documents = [
+        json!({"state": "begun", "files": [{"path": "a.rs", "status": "done", "note": text}]}),
+        json!({"state": "begun", "read_first": [{"path": "a.rs", "why": text}]}),
+    ];
+    for (session, document) in ["s2", "s3"].into_iter().zip(documents) {
+        project.in_session(session).sweep(&document.to_string());
+    }
+    let remains = &project.json(&["forget", &project.add(&["note", &text])])["remains"];
+    assert_eq!(remains["ids"].as_array().unwrap().len(), 2);
+    assert_eq!(remains["task_lists"], json!(["s1"]));
+}
+
+#[test]
+fn a_generated_file_that_could_not_be_rewritten_is_listed() {
+    let project = Sandbox::new();
+    let id = project.add(&["note", &format!("Ask {WORD} first")]);
+    // Unlike a file's mode, this stops root too.
+    let lock = project.dir.join(".git/ledger/views.lock");
+    fs::remove_file(&lock).unwrap();
+    fs::create_dir(&lock).unwrap();
+    let report = project.run(&["forget", &id], "").stdout;
+    assert_has!(report, "from the ledger and its backups.", "notepad.md");
+
+    fs::remove_dir(&lock).unwrap();
+    assert_lacks!(project.ok(&["forget", &id]), "notepad.md");
+    assert_eq!(holders(&project), [] as [PathBuf; 0]);
+}
+
+#[test]
+fn a_date_after_tomorrow_is_refused_where_nobody_can_be_asked() {
+    let project = Sandbox::new().at("2026-11-04T12:00:00Z");
+    let mut transcript = Transcript::claude("s1", &project.dir);
+    transcript.at("2026-11-04T09:00:00Z").prompt("some words").save(&project.home);
+    assert_has!(project.refused(&["forget", "--before", "2062-01-01"]), "yet to come");
+    assert_eq!(project.json(&["forget", "--before", "tomorrow"])["messages"], 1);
+}
+
+#[test]
+fn what_a_mistyped_id_had_read_is_not_rolled_back() {
+    for (args, stdin) in [
+        (&["delete", "0123abcd"][..], ""),
+        (&["add", "decision", "Use Redis", "--supersedes", "0123abcd"], ""),
+        (&["sweep", "record"], "done: 0123abcd"),
+    ] {
+        let project = Sandbox::new();
+        project.add(&["note", "There is a ledger"]);
+        Transcript::claude("s1", &project.dir).prompt("some words").save(&project.home);
+        assert_has!(project.run(args, stdin).refusal(), "nothing has the id");
+        let ledger = rusqlite::Connection::open(project.database()).unwrap();
+        let sql = "SELECT count(*) FROM fact WHERE type = 'message'";
+        assert_eq!(ledger.query_row(sql, [], |row| row.get(0)), Ok(1), "{args:?}");
+    }
+}

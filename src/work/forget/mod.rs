@@ -4,6 +4,7 @@ mod remains;
 mod target;
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 pub use remains::Remains;
 use serde::Serialize;
@@ -60,14 +61,14 @@ pub fn run(workspace: &mut Workspace, target: &Target) -> Result<Forgotten> {
     let traces = remains::Traces::of(workspace, target)?;
     let counts = workspace.ledger.transaction(|| erase(workspace, target))?;
     guesses::refresh(workspace)?;
-    in_each_worktree(workspace, views::remove_spent_resume);
+    let outdated = in_each_worktree(workspace, views::remove_spent_resume);
     let damaged_files = scrub(workspace).map_err(|error| {
         error.hint(
             "it is gone from the ledger, but its bytes may linger; run the same command again",
         )
     })?;
     workspace.tolerate(backup::take(workspace));
-    Ok(Forgotten { counts, damaged_files, remains: traces.remains(workspace)? })
+    Ok(Forgotten { counts, damaged_files, remains: traces.remains(workspace, outdated)? })
 }
 
 /// Lets an item that was forgotten be stated again.
@@ -119,7 +120,12 @@ fn scrub(workspace: &Workspace) -> Result<usize> {
 }
 
 /// Brings the generated files of every worktree that has any up to date, then does `also` there.
-fn in_each_worktree(workspace: &Workspace, also: impl Fn(&Workspace) -> Result<()>) {
+/// Gives the files that were left as they were.
+fn in_each_worktree(
+    workspace: &Workspace,
+    also: impl Fn(&Workspace) -> Result<()>,
+) -> Vec<PathBuf> {
+    let mut outdated = Vec::new();
     for root in workspace.project.worktree_roots().iter().filter(|root| root.is_dir()) {
         let opened = Project::discover(root).and_then(|project| {
             let project = Project { ledger_dir: workspace.project.ledger_dir.clone(), ..project };
@@ -128,11 +134,19 @@ fn in_each_worktree(workspace: &Workspace, also: impl Fn(&Workspace) -> Result<(
         if let Some(there) =
             workspace.tolerate(opened).filter(|there| !views::present(there).is_empty())
         {
-            views::refresh(&there);
+            let current = views::refresh(&there);
             workspace.tolerate(also(&there));
+            let paths = [Some(views::resume_path(&there)), views::notepad_path(&there).ok()];
+            outdated.extend(
+                paths
+                    .into_iter()
+                    .flatten()
+                    .filter(|path| path.exists() && !current.contains(&views::shown(&there, path))),
+            );
             there.take_warnings().into_iter().for_each(|warning| workspace.warn(warning));
         }
     }
+    outdated
 }
 
 impl Plan {

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::target::{Target, early_messages};
 use crate::error::Result;
-use crate::model::{Body, Fact, Id, Time, Via};
+use crate::model::{Body, Fact, Handoff, Id, Time, Via};
 use crate::text::words::is_stop_word;
 use crate::work::capture::locate;
 use crate::work::{Workspace, session_files};
@@ -23,8 +23,13 @@ pub struct Remains {
     /// What else in the ledger holds the same words.
     #[serde(serialize_with = "Id::short_list")]
     pub ids: Vec<Id>,
-    /// The clients' transcripts, archives of them, and saved session files.
+    /// The sessions whose task list holds them.
+    pub task_lists: Vec<String>,
+    /// Generated files that could not be rewritten, the clients' transcripts, archives of them,
+    /// and saved session files.
     pub files: Vec<PathBuf>,
+    #[serde(skip)]
+    pub has_outdated_views: bool,
     /// The remotes in whose history it may be.
     pub remotes: Vec<String>,
 }
@@ -93,7 +98,8 @@ impl Traces {
         Ok(traces)
     }
 
-    pub fn remains(mut self, workspace: &Workspace) -> Result<Remains> {
+    /// `outdated` are the generated files that could not be rewritten.
+    pub fn remains(mut self, workspace: &Workspace, outdated: Vec<PathBuf>) -> Result<Remains> {
         let (ledger, mut ids) = (&workspace.ledger, Vec::new());
         if !self.lines.is_empty() {
             let mut holders = early_messages(workspace)?;
@@ -121,6 +127,11 @@ impl Traces {
             ids.retain(|id| seen.insert(*id));
         }
 
+        let task_lists = self.task_lists(workspace)?;
+        for session in &task_lists {
+            self.transcripts.extend(ledger.transcripts_of(session)?);
+        }
+
         let archive = workspace.project.ledger_dir.join("archive");
         let archived =
             std::fs::read_dir(archive).into_iter().flatten().flatten().map(|entry| entry.path());
@@ -133,12 +144,24 @@ impl Traces {
                     && self.sessions.iter().any(|session| file.text.contains(session))
         });
         let files = self.transcripts.iter().filter(|path| path.exists()).cloned();
-        let files = files.chain(archived).chain(saved.map(|file| file.path)).collect();
+        let files = files.chain(archived).chain(saved.map(|file| file.path));
         Ok(Remains {
             ids,
-            files,
+            task_lists,
+            has_outdated_views: !outdated.is_empty(),
+            files: outdated.into_iter().chain(files).collect(),
             remotes: if self.was_shared { ledger.remotes()? } else { Vec::new() },
         })
+    }
+
+    fn task_lists(&self, workspace: &Workspace) -> Result<Vec<String>> {
+        let mut holders = Vec::new();
+        for session in workspace.ledger.sessions_with_tasks()? {
+            if workspace.ledger.tasks(&session)?.iter().any(|task| self.is_in(&task.text)) {
+                holders.push(session);
+            }
+        }
+        Ok(holders)
     }
 
     fn may_be_in(&self, lower_case: &str) -> bool {
@@ -177,6 +200,7 @@ fn words(text: &str) -> Vec<String> {
 
 /// What people or agents wrote in a fact, a field to a line.
 fn text_of(body: &Body) -> String {
+    let paths;
     let texts: Vec<&String> = match body {
         Body::Item(identity) => vec![&identity.text],
         Body::Sighting(sighting) => sighting.details.texts().collect(),
@@ -190,16 +214,17 @@ fn text_of(body: &Body) -> String {
         }
         Body::Compaction(compaction) => compaction.summary.iter().collect(),
         Body::Sweep(sweep) => {
-            let handoff = &sweep.handoff;
-            let lists = handoff.completed.iter().chain(&handoff.remaining).chain(&sweep.unsaved);
+            let Handoff { goal, state, completed, remaining, next, tests, read_first, files } =
+                &sweep.handoff;
+            // On a line of its own, a path would be sought in every message that names the file.
+            let named = read_first.iter().map(|reading| reading.path.as_str());
+            paths =
+                Vec::from_iter(named.chain(files.iter().map(|file| file.path.as_str()))).join(" ");
+            let lists = completed.iter().chain(remaining).chain(&sweep.unsaved);
             lists
-                .chain([
-                    &handoff.goal,
-                    &handoff.state,
-                    &handoff.next,
-                    &handoff.tests,
-                    &sweep.closed,
-                ])
+                .chain([goal, state, next, tests, &sweep.closed, &paths])
+                .chain(read_first.iter().map(|reading| &reading.why))
+                .chain(files.iter().flat_map(|file| [&file.status, &file.note]))
                 .collect()
         }
         Body::Session(_) | Body::Write(_) | Body::Restore(_) | Body::Tombstone(_) => Vec::new(),
