@@ -1,4 +1,4 @@
-use super::Context;
+use super::{Context, output};
 use crate::error::Result;
 use crate::project::Config;
 use crate::work::brief;
@@ -13,17 +13,19 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let brief = context.work(|workspace| {
-        brief::current(
-            workspace,
-            args.budget.unwrap_or(Config::load(&workspace.project)?.brief_budget),
-        )
+    let (brief, is_too_tight) = context.work(|workspace| {
+        let budget = args.budget.unwrap_or(Config::load(&workspace.project)?.brief_budget);
+        let brief = brief::current(workspace, budget)?;
+        let is_too_tight =
+            brief.text.is_empty() && !brief::current(workspace, usize::MAX)?.text.is_empty();
+        Ok((brief, is_too_tight))
     })?;
     if brief.text.is_empty() && !context.json {
-        // On stderr, so that stdout is the brief and nothing else.
-        anstream::eprintln!(
+        output::remark(if is_too_tight {
+            "Nothing fits in so few characters. Raise --budget, or the `brief_budget` setting."
+        } else {
             "There is nothing to hand over. /save-before-compact or `ledger add` gives it something."
-        );
+        });
     }
     context.print(&brief, || brief.text.clone())
 }

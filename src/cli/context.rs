@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::output;
-use crate::error::{Fault, Result};
+use crate::error::{Fault, OnPath, Result};
+use crate::model::Item;
 use crate::project::{Project, homes};
 use crate::text::inert_json;
 use crate::work::Workspace;
@@ -17,7 +18,7 @@ pub struct Context {
     /// Run as if started in DIR
     #[arg(short = 'C', value_name = "DIR", global = true)]
     pub dir: Option<PathBuf>,
-    /// The session [default: the id that the client puts in the environment]
+    /// The session [default: the one that the client names]
     #[arg(long, value_name = "ID", global = true)]
     pub session: Option<String>,
     /// Print one JSON document and nothing else
@@ -29,6 +30,12 @@ impl Context {
     /// A path from the command line, as seen from where we run.
     pub fn path(&self, path: &Path) -> PathBuf {
         self.dir.as_deref().unwrap_or(Path::new("")).join(path)
+    }
+
+    /// Where we run, in full.
+    pub fn folder(&self) -> Result<PathBuf> {
+        let here = self.path(Path::new("."));
+        dunce::canonicalize(&here).on_path("work in", &here)
     }
 
     pub fn project(&self) -> Result<Project> {
@@ -55,11 +62,15 @@ impl Context {
 
     /// Prints the value as JSON if that was asked for, and otherwise the text.
     pub fn print(&self, value: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
-        output::print(&if self.json {
-            inert_json(serde_json::to_string_pretty(value)?)
-        } else {
-            text()
-        })
+        match self.json {
+            true => output::print(&inert_json(serde_json::to_string_pretty(value)?)),
+            false => output::say(&text()),
+        }
+    }
+
+    /// Prints the items that something was done to.
+    pub fn print_items(&self, verb: &str, items: &[Item]) -> Result<()> {
+        self.print(&items, || items.iter().map(|item| output::item_line(verb, item)).collect())
     }
 
     /// Whether a person is there to answer.

@@ -1,11 +1,11 @@
 use super::Context;
-use super::output::{BAD, GOOD, ID, paint};
+use super::output::{BAD, GOOD, ID, paint, width};
 use crate::clients::setup::Program;
 use crate::clients::setup::checks::{self, Check, Health, Subject};
 use crate::error::{Error, REPAIR_HINT, Result};
 use crate::project::homes::abbreviated;
 use crate::project::{Config, DATABASE, Project, hook_log};
-use crate::text::{counted, inline};
+use crate::text::{counted, inline, wrap};
 use crate::work::{Workspace, backup, repair};
 
 /// Check the set-up and the ledger, and name the mend
@@ -90,7 +90,7 @@ fn hook_faults() -> Check {
 }
 
 fn line(check: &Check) -> String {
-    const INDENT: &str = "\n        ";
+    const MARGIN: usize = 8;
     let style = match check.status {
         Health::Ok => GOOD,
         Health::Warning => ID,
@@ -98,10 +98,7 @@ fn line(check: &Check) -> String {
     };
     let mend = check.mend.iter().map(|mend| format!("mend: {}", inline(mend)));
     let lines: Vec<String> = check.detail.lines().map(inline).chain(mend).collect();
-    format!(
-        "{} {}: {}\n",
-        paint(style, format!("{:7}", check.status)),
-        check.name,
-        lines.join(INDENT)
-    )
+    let status = paint(style, format!("{:MARGIN$}", check.status));
+    let text = format!("{status}{}: {}", check.name, lines.join(&format!("\n{:MARGIN$}", "")));
+    text.lines().map(|line| wrap(line, width(), MARGIN) + "\n").collect()
 }

@@ -1,7 +1,7 @@
 use std::io::{self, BufWriter, Write};
 
 use super::{Context, output};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::work::export;
 
 /// Print the ledger as JSON Lines for `import`, or as a decision log
@@ -28,7 +28,11 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     context.work(|workspace| match args.format {
         Format::Markdown => {
             let log = export::decision_log(workspace)?;
-            context.print(&serde_json::json!({ "markdown": log }), || log.clone())
+            context.print(&serde_json::json!({ "text": log }), || log.clone())
+        }
+        Format::Jsonl if context.json => {
+            Err(Error::input("an export is JSON Lines, and --json promises one document")
+                .hint("leave out --json; for one list, pipe the export to `jq --slurp`"))
         }
         Format::Jsonl => {
             let mut stdout = BufWriter::with_capacity(64 << 10, io::stdout().lock());

@@ -1,8 +1,6 @@
-use std::path::Path;
-
 use super::Context;
 use super::output::{FAINT, ID, STRONG, fit, paint};
-use crate::error::{OnPath, Result};
+use crate::error::Result;
 use crate::model::{Item, Time};
 use crate::text::{counted, inline};
 use crate::work::files::{self, File};
@@ -22,10 +20,9 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let mut files = context.work(|workspace| {
-        let here = context.path(Path::new("."));
-        let here = dunce::canonicalize(&here).on_path("work in", &here)?;
+        let here = context.folder()?;
         let place = args.path.as_ref().map(|typed| files::name(workspace, typed, &here));
-        files::list(workspace, &place.unwrap_or_default())
+        files::list(workspace, &place.transpose()?.unwrap_or_default())
     })?;
     let total = files.len();
     files.truncate(context.limit(args.limit, 30).unwrap_or(total));

@@ -27,7 +27,8 @@ pub fn grouped(command: Command) -> Command {
     let options = paint(STRONG.underline(), "Options:");
     command.help_template(format!(
         "{{about}}\n\n{{usage-heading}} {{usage}}\n\n{groups}{options}\n{{options}}\n\n\
-         With no command, it says where this project stands. `ledger COMMAND --help` has an example."
+         With no command, it says where this project stands.\n\
+         `ledger COMMAND --help` has an example."
     ))
 }
 

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use clap::{Args as _, Command, FromArgMatches};
 
 use crate::clients::hook;
-use crate::clients::setup::Via;
+use crate::clients::setup::Caller;
 
 /// Answer one client event on standard input
 #[derive(clap::Args, Default)]
@@ -13,7 +13,7 @@ Example:
   echo '{\"hook_event_name\": \"SessionStart\", \"session_id\": \"s1\"}' | ledger hook")]
 pub struct Args {
     #[arg(long, hide = true)]
-    pub via: Option<Via>,
+    pub via: Option<Caller>,
 }
 
 /// Runs the hook if that is what a client asked for, and says whether it did.

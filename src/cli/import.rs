@@ -46,6 +46,8 @@ fn text(report: &Report, dry_run: bool) -> String {
         lines.extend(report.handoff.iter().map(|path| {
             format!("The handoff is now that of {}; `ledger resume` shows it.", inline(path))
         }));
+    } else if report.counts.forgotten > 0 {
+        lines.push("Nothing new: what was forgotten stays out.".to_owned());
     } else {
         lines.push("Nothing new: the ledger already has all of it.".to_owned());
     }
@@ -63,8 +65,9 @@ fn file_line(file: &FileReport) -> String {
     format!("{}: {}{kinds} ({})", inline(&file.path), file.format, counts(file.counts))
 }
 
-fn counts(Counts { added, updated, known }: Counts) -> String {
-    let parts = [(added, "new"), (updated, "updated"), (known, "already known")];
+fn counts(Counts { added, updated, known, forgotten }: Counts) -> String {
+    let parts =
+        [(added, "new"), (updated, "updated"), (known, "already known"), (forgotten, "forgotten")];
     let parts =
         parts.iter().filter(|(count, _)| *count > 0).map(|(count, word)| format!("{count} {word}"));
     Some(parts.collect::<Vec<_>>().join(", "))

@@ -17,7 +17,7 @@ use crate::work::capture::{Ingest, Tally};
 pub struct Args {
     #[command(flatten)]
     target: Target,
-    /// Only the skills: record nothing unless asked
+    /// Only the skills: nothing runs by itself
     #[arg(long)]
     no_hooks: bool,
 }
@@ -136,11 +136,8 @@ pub fn run(Args { target, no_hooks }: Args, context: &Context) -> Result<()> {
     let report = Report { ingested: past, ..target.report(&plans) };
     context.print(&report, || {
         let mut paragraphs: Vec<String> = plans.iter().map(|plan| target.describe(plan)).collect();
-        paragraphs.push(if no_hooks {
-            pointer(&plans)
-        } else {
-            what_is_recorded(&target, &project)
-        });
+        paragraphs.push(what_is_recorded(&target, &project, no_hooks));
+        paragraphs.extend(no_hooks.then(|| pointer(&plans)));
         paragraphs.extend(about_path(&target, &program));
         paragraphs.extend(report.ingested.as_ref().map(what_was_found));
         paragraphs.push(if target.dry_run {
@@ -173,13 +170,19 @@ fn what_was_found(tally: &Tally) -> String {
     }
 }
 
-fn what_is_recorded(target: &Target, project: &Project) -> String {
-    let scope = if target.project { "this project" } else { "every project" };
+fn what_is_recorded(target: &Target, project: &Project, no_hooks: bool) -> String {
+    let recorder = match (no_hooks, target.project) {
+        (true, _) => {
+            "Without hooks, nothing runs by itself. Sweeps, and commands such as `query` and `audit`, still read a project's transcripts. They"
+        }
+        (false, true) => "In this project, the hooks",
+        (false, false) => "In every project, the hooks",
+    };
     let config = Config::files(project).next().unwrap_or_default();
     format!(
-        "In {scope}, the hooks record your prompts, the agent's closing messages, the names of\n\
-         files written and each compaction's summary, with secrets redacted; never file contents or tool\n\
-         output. It stays on this machine, in the project's .git/ledger/ (outside git, .ledger/).\n\
+        "{recorder} record your prompts, the agent's closing messages, the names of files written \
+         and each compaction's summary, with secrets redacted; never file contents or tool output. \
+         It stays on this machine, in the project's .git/ledger/ (outside git, .ledger/).\n\
          To record only what you save, put `capture = false` in {}.\n",
         abbreviated(&config)
     )
@@ -189,8 +192,7 @@ fn pointer(plans: &[Plan]) -> String {
     let file =
         |plan: &Plan| if plan.place.client == Client::Codex { "AGENTS.md" } else { "CLAUDE.md" };
     format!(
-        "Without hooks, only what you save is recorded, and a new session is not told of it. To point it\n\
-         to the handoff, add this line to {}:\n\n  \
+        "A new session is not told of the handoff. To point it there, add this line to {}:\n\n  \
          At the start of a session, and after a compaction, read RESUME.md if there is one.\n",
         plans.iter().map(file).collect::<Vec<_>>().join(" and ")
     )

@@ -25,10 +25,10 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
 fn line(entry: &Entry) -> String {
     let (kind, detail) = match &entry.event {
         Event::Sweep { closed: Some(closed), .. } => ("closed", closed.clone()),
-        Event::Sweep { goal, saved, updated, partial, .. } => {
+        Event::Sweep { goal, saved_count, updated_count, partial, .. } => {
             let partial = if *partial { ", partial" } else { "" };
             let goal = if goal.is_empty() { String::new() } else { format!(": {goal}") };
-            ("sweep", format!("{saved} saved, {updated} updated{partial}{goal}"))
+            ("sweep", format!("{saved_count} saved, {updated_count} updated{partial}{goal}"))
         }
         Event::Compaction { trigger, tokens_before, .. } => {
             let size = tokens_before.map(|tokens| format!("at {tokens} tokens"));

@@ -2,7 +2,7 @@ use super::Context;
 use crate::error::Result;
 use crate::mcp;
 
-/// Serve the ledger to any agent, as an MCP server on stdin and stdout
+/// Serve the ledger to any agent, over MCP on stdin and stdout
 ///
 /// Its tools are sweep, add, query, questions, brief and audit. The agent's client starts it.
 #[derive(clap::Args)]

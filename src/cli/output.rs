@@ -3,12 +3,13 @@
 use std::io::{ErrorKind, Write};
 
 use anstyle::{AnsiColor, Style};
+use console::Term;
 
 use crate::error::{Error, Result};
 use crate::formats::hits::Look;
 pub use crate::formats::hits::paint;
 use crate::model::Item;
-use crate::text::{inert, inline};
+use crate::text::{inert, inline, wrap};
 
 pub const ID: Style = AnsiColor::Yellow.on_default();
 pub const STRONG: Style = Style::new().bold();
@@ -50,18 +51,33 @@ pub fn confirm(question: &str) -> Result<()> {
 
 /// Tells the person on stderr; `level` is `error` or `warning`.
 pub fn report(level: &str, error: &Error) {
-    writeln!(
-        anstream::stderr(),
-        "{} {}",
-        paint(BAD, format!("{level}:")),
-        inert(&error.to_string())
-    )
-    .ok();
+    remark(&format!("{} {}", paint(BAD, format!("{level}:")), inert(&error.to_string())));
+}
+
+/// Says something on stderr, where it cannot be taken for the command's result.
+pub fn remark(text: &str) {
+    writeln!(anstream::stderr(), "{}", flowed(text, &Term::stderr())).ok();
+}
+
+/// Prints text for a person to read.
+pub fn say(text: &str) -> Result<()> {
+    print(&flowed(text, &Term::stdout()))
+}
+
+/// At a terminal, long lines are broken between words and keep their indent. A pipe gets them whole.
+fn flowed(text: &str, stream: &Term) -> String {
+    let Some(width) = columns(stream) else { return text.to_owned() };
+    let flow = |line: &str| wrap(line, width, line.len() - line.trim_start_matches(' ').len());
+    text.split('\n').map(flow).collect::<Vec<_>>().join("\n")
+}
+
+fn columns(stream: &Term) -> Option<usize> {
+    stream.size_checked().map(|(_, columns)| usize::from(columns).max(40))
 }
 
 /// The terminal's width, or for a pipe a width that keeps most lines whole.
 pub fn width() -> usize {
-    console::Term::stdout().size_checked().map_or(200, |(_, columns)| usize::from(columns).max(40))
+    columns(&Term::stdout()).unwrap_or(200)
 }
 
 /// Someone's text on one line that fits beside `used` columns of other things.

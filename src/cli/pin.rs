@@ -1,9 +1,8 @@
 //! `pin`, `unpin` and `delete`, which differ only in where they move an item.
 
 use super::Context;
-use super::output::item_line;
 use crate::error::Result;
-use crate::model::{Item, Tier};
+use crate::model::Tier;
 use crate::work::items;
 
 /// Keep items, or the audit's guesses, in Priority for good
@@ -32,13 +31,9 @@ pub struct Delete {
 
 pub fn run(ids: &[String], tier: Tier, context: &Context) -> Result<()> {
     let moved = context.work(|workspace| items::pin(workspace, ids, tier))?;
-    print(if tier == Tier::Priority { "Pinned" } else { "Unpinned" }, &moved, context)
+    context.print_items(if tier == Tier::Priority { "Pinned" } else { "Unpinned" }, &moved)
 }
 
 pub fn delete(ids: &[String], context: &Context) -> Result<()> {
-    print("Deleted", &context.work(|workspace| items::delete(workspace, ids))?, context)
-}
-
-fn print(verb: &str, items: &[Item], context: &Context) -> Result<()> {
-    context.print(&items, || items.iter().map(|item| item_line(verb, item)).collect())
+    context.print_items("Deleted", &context.work(|workspace| items::delete(workspace, ids))?)
 }

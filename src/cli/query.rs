@@ -47,6 +47,8 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         with_ended: args.all,
     };
     let typed = args.words.join(" ");
-    let found = context.work(|workspace| query::search(workspace, &typed, &filter, args.limit))?;
+    let found = context.work(|workspace| {
+        query::search(workspace, &typed, &filter, &context.folder()?, args.limit)
+    })?;
     context.print(&found.hits, || found.render(&output::look()))
 }

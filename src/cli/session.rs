@@ -66,7 +66,7 @@ fn list(limit: usize, context: &Context) -> Result<()> {
     })?;
     let entries = files
         .iter()
-        .map(|(since, file)| json!({ "path": file.path, "at": file.at, "since": since }));
+        .map(|(since, file)| json!({ "path": file.path, "at": file.at, "changes": since }));
     context.print(&entries.collect::<Vec<_>>(), || {
         let line = |(since, file): &(Option<Since>, Saved)| {
             format!("{}  {}\n", inline(&file.name()), paint(FAINT, age(file, since.as_ref())))
@@ -93,7 +93,7 @@ fn show(name: Option<&str>, context: &Context) -> Result<()> {
         return context.print(&json!(null), || NONE_YET.to_owned());
     };
     context.print(
-        &json!({ "path": file.path, "at": file.at, "since": since, "text": file.text }),
+        &json!({ "path": file.path, "at": file.at, "changes": since, "text": file.text }),
         || {
             let changed = since
                 .as_ref()

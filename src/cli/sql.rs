@@ -14,8 +14,9 @@ use crate::text::inline;
 #[derive(clap::Args)]
 #[command(after_help = "\
 Views:
-  items        id, kind, text, why, evidence, rejected, options, files, scope, said_by, tier,
-               status, answer, supersedes, seen, at, session, branch
+  items        id, kind, text, title, why, evidence, rejected, options, files,
+               scope, said_by, tier, status, answer, supersedes, seen, at,
+               session, branch, author, line
   messages     id, kind, text, at, session, branch, line
   writes       path, at, session
   compactions  id, trigger, tokens_before, summary, at, session, line

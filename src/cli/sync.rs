@@ -43,7 +43,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
             // The real run will give them again.
             workspace.take_warnings();
             if report.sent > 0 {
-                output::print(&preview(&report))?;
+                output::say(&preview(&report))?;
                 output::confirm(&format!(
                     "Everyone who can read {} will see these. Send them?",
                     inline(&report.remote)

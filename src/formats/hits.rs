@@ -5,8 +5,8 @@ use anstyle::Style;
 use super::phrases::joined;
 use crate::model::search::{Hit, ItemHit, Said, searched_text};
 use crate::model::{Id, Item, Time};
-use crate::text::clip;
 use crate::text::search::{Snippet, Terms};
+use crate::text::{clip, wrap};
 
 #[derive(Default)]
 pub struct Found {
@@ -14,6 +14,8 @@ pub struct Found {
     pub terms: Terms,
     /// Whether the limit left some out.
     pub has_more: bool,
+    /// With hits: the typed words that nothing has.
+    pub unmatched: Vec<String>,
     /// With no hit: whether an ended item would be one.
     pub has_ended: bool,
     /// With no hit: whether there would be one without the filter.
@@ -33,12 +35,20 @@ pub struct Look {
 
 const INDENT: &str = "         ";
 
+/// Less is too little to judge a hit by, so on a narrow screen a snippet takes several lines.
+const SNIPPET_COLUMNS: usize = 140;
+
 impl Found {
     pub fn render(&self, look: &Look) -> String {
         if self.hits.is_empty() {
             return self.nothing();
         }
-        let mut text: String = self.hits.iter().map(|hit| look.hit(hit, &self.terms)).collect();
+        let mut text = String::new();
+        if !self.unmatched.is_empty() {
+            let words = self.unmatched.join("`, `");
+            text += &format!("Nothing found for `{words}`. These match the other words:\n");
+        }
+        text.extend(self.hits.iter().map(|hit| look.hit(hit, &self.terms)));
         if self.has_more {
             text += &paint(look.faint, "There are more: raise --limit, or narrow the search.");
         }
@@ -109,16 +119,20 @@ impl Look {
     fn headline(&self, id: Id, at: Time, label: &str, text: &str, terms: &Terms) -> String {
         let lead = format!("{} {label}:", at.date());
         let text = self.snippet(text, terms, INDENT.len() + lead.len() + 1);
-        format!("{} {} {text}\n", paint(self.id, id), paint(self.faint, lead))
+        self.line(&format!("{} {} {text}", paint(self.id, id), paint(self.faint, lead)))
     }
 
     fn aside(&self, name: &str, text: &str, terms: &Terms) -> String {
         let text = self.snippet(text, terms, INDENT.len() + name.len() + 2);
-        format!("{INDENT}{} {text}\n", paint(self.faint, format!("{name}:")))
+        self.line(&format!("{INDENT}{} {text}", paint(self.faint, format!("{name}:"))))
+    }
+
+    fn line(&self, text: &str) -> String {
+        wrap(text, self.width, INDENT.len()) + "\n"
     }
 
     fn snippet(&self, text: &str, terms: &Terms, used: usize) -> String {
-        let width = self.width.saturating_sub(used).max(20);
+        let width = self.width.saturating_sub(used).max(SNIPPET_COLUMNS);
         Snippet::new(text, terms, width).marked(|found| paint(self.strong, found))
     }
 }

@@ -58,7 +58,7 @@ pub enum Event {
 
 /// One statement of an item, or one change of its status.
 #[derive(Serialize)]
-#[serde(untagged)]
+#[serde(tag = "kind", rename_all = "lowercase")]
 pub enum Step {
     Stated {
         at: Time,

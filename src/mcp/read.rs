@@ -58,7 +58,8 @@ impl Tool for Query {
             with_ended: self.all,
         };
         let limit = self.limit.unwrap_or(query::DEFAULT_LIMIT).min(MOST_HITS);
-        Ok(query::search(workspace, &self.query, &filter, limit)?.render(&look))
+        Ok(query::search(workspace, &self.query, &filter, &workspace.project.root, limit)?
+            .render(&look))
     }
 }
 

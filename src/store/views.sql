@@ -5,6 +5,7 @@ CREATE TEMP VIEW items AS SELECT
     lower(hex(substr(hash, 1, 4))) AS id,
     kind,
     text,
+    details ->> 'title' AS title,
     details ->> 'why' AS why,
     details ->> 'evidence' AS evidence,
     details -> 'rejected' AS rejected,
@@ -20,23 +21,33 @@ CREATE TEMP VIEW items AS SELECT
     seen,
     strftime('%FT%H:%M:%fZ', at / 1000.0, 'unixepoch') AS at,
     session,
-    branch
+    branch,
+    author,
+    line
 FROM item;
 
-CREATE TEMP VIEW captured_fact AS SELECT
+CREATE TEMP VIEW messages AS SELECT
     lower(hex(substr(hash, 1, 4))) AS id,
+    kind,
+    coalesce(body ->> 'text', '') AS text,
     strftime('%FT%H:%M:%fZ', fact.at / 1000.0, 'unixepoch') AS at,
-    kind, session, branch, line, path, body
-FROM captured JOIN fact USING (id);
+    session,
+    branch,
+    line
+FROM captured JOIN fact USING (id) WHERE kind IN ('prompt', 'reply');
 
-CREATE TEMP VIEW messages AS
-SELECT id, kind, coalesce(body ->> 'text', '') AS text, at, session, branch, line
-FROM captured_fact WHERE kind IN ('prompt', 'reply');
+CREATE TEMP VIEW writes AS SELECT
+    path,
+    strftime('%FT%H:%M:%fZ', fact.at / 1000.0, 'unixepoch') AS at,
+    session
+FROM captured JOIN fact USING (id) WHERE kind = 'write';
 
-CREATE TEMP VIEW writes AS
-SELECT path, at, session FROM captured_fact WHERE kind = 'write';
-
-CREATE TEMP VIEW compactions AS
-SELECT id, body ->> 'trigger' AS trigger, body ->> 'tokens_before' AS tokens_before,
-    body ->> 'summary' AS summary, at, session, line
-FROM captured_fact WHERE kind = 'compaction';
+CREATE TEMP VIEW compactions AS SELECT
+    lower(hex(substr(hash, 1, 4))) AS id,
+    body ->> 'trigger' AS trigger,
+    body ->> 'tokens_before' AS tokens_before,
+    body ->> 'summary' AS summary,
+    strftime('%FT%H:%M:%fZ', fact.at / 1000.0, 'unixepoch') AS at,
+    session,
+    line
+FROM captured JOIN fact USING (id) WHERE kind = 'compaction';

@@ -12,7 +12,9 @@ pub mod search;
 pub mod sentences;
 pub mod verdict;
 pub mod words;
+mod wrap;
 
 pub use clean::{clean, inert, inert_json, inline};
 pub use cut::{clip, counted, length};
 pub use normalise::normalise;
+pub use wrap::wrap;

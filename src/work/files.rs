@@ -30,7 +30,17 @@ pub struct File {
 }
 
 /// The stored name of what someone typed in `folder`; empty for the top of the worktree.
-pub fn name(workspace: &Workspace, typed: &str, folder: &Path) -> String {
+/// A path that means nothing there is taken from the project's root, as the ledger prints paths.
+pub fn name(workspace: &Workspace, typed: &str, folder: &Path) -> Result<String> {
+    let near = name_from(workspace, typed, folder);
+    let is_meant = Path::new(typed).starts_with(".")
+        || Path::new(typed).starts_with("..")
+        || folder.join(typed).exists()
+        || !workspace.ledger.writes_under(&near)?.is_empty();
+    Ok(if is_meant { near } else { name_from(workspace, typed, &workspace.project.root) })
+}
+
+fn name_from(workspace: &Workspace, typed: &str, folder: &Path) -> String {
     let path = normalise(typed, &folder.to_string_lossy());
     let worktrees = Worktrees::new(&workspace.project.worktree_roots());
     let resolved = || Some(normalise(dunce::canonicalize(&path).ok()?.to_str()?, ""));

@@ -19,8 +19,18 @@ pub struct Entry {
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub enum Event {
-    Sweep { goal: String, saved: usize, updated: usize, partial: bool, closed: Option<String> },
-    Compaction { trigger: Option<String>, tokens_before: Option<u64>, line: Option<u64> },
+    Sweep {
+        goal: String,
+        saved_count: usize,
+        updated_count: usize,
+        partial: bool,
+        closed: Option<String>,
+    },
+    Compaction {
+        trigger: Option<String>,
+        tokens_before: Option<u64>,
+        line: Option<u64>,
+    },
 }
 
 /// Newest first.
@@ -31,8 +41,8 @@ pub fn entries(workspace: &Workspace, limit: Option<usize>) -> Result<Vec<Entry>
         session: sweep.body.origin.session,
         event: Event::Sweep {
             goal: sweep.body.handoff.goal,
-            saved: sweep.body.outcome.saved.len(),
-            updated: sweep.body.outcome.updated.len(),
+            saved_count: sweep.body.outcome.saved.len(),
+            updated_count: sweep.body.outcome.updated.len(),
             partial: sweep.body.partial,
             closed: Some(sweep.body.closed).filter(|closed| !closed.is_empty()),
         },

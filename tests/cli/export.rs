@@ -231,3 +231,24 @@ fn exporting_creates_nothing() {
     assert_eq!(project.ok(&["export"]), "{\"ledger\":\"export\",\"version\":1}\n");
     assert!(project.snapshot() == before);
 }
+
+#[test]
+fn json_is_one_document_or_refused() {
+    let project = Sandbox::new();
+    project.add(&["decision", "Queue in Postgres"]);
+    assert_has!(project.refused(&["export", "--json"]), "leave out --json");
+    let markdown = ["export", "--format", "markdown"];
+    assert_eq!(project.json(&markdown), json!({"text": project.ok(&markdown)}));
+}
+
+#[test]
+fn an_import_counts_what_was_forgotten_apart_from_what_is_known() {
+    let project = Sandbox::new();
+    let id = project.add(&["decision", "Queue in Postgres"]);
+    project.write("old.jsonl", project.ok(&["export"]));
+    let held = project.json(&["import", "old.jsonl"])["known"].clone();
+    project.ok(&["forget", &id]);
+    let counts = project.json(&["import", "old.jsonl"]);
+    assert_eq!([&counts["known"], &counts["forgotten"]], [&json!(0), &held]);
+    assert_ne!(held, 0);
+}

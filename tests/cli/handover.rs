@@ -267,3 +267,12 @@ fn closed_or_parallel_tasks_are_not_handed_over() {
     assert_has!(brief, "Sign with HMAC");
     assert_lacks!(brief, "Port refunds");
 }
+
+#[test]
+fn a_budget_that_nothing_fits_is_told_from_an_empty_ledger() {
+    let project = Sandbox::new();
+    let remark = || project.run(&["brief", "--budget", "200"], "").stderr;
+    assert_has!(remark(), "nothing to hand over");
+    project.add(&["constraint", &"Never round an amount before it is summed. ".repeat(6)]);
+    assert_has!(remark(), "Nothing fits", "--budget");
+}

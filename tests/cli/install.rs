@@ -335,7 +335,9 @@ fn a_project_cannot_point_a_skill_at_another_file() {
 fn no_hooks_takes_the_hooks_away_and_offers_the_pointer() {
     let user = user();
     user.ok(&["install"]);
-    assert_has!(user.ok(&["install", "--no-hooks"]), "CLAUDE.md", "read RESUME.md");
+    let said = user.ok(&["install", "--no-hooks"]);
+    assert_has!(said, "settings.json (hooks removed)", "CLAUDE.md", "read RESUME.md");
+    assert_has!(said, "still read a project's transcripts", "`capture = false`");
     assert_eq!(parsed(&user, SETTINGS).get("hooks"), None);
     assert_has!(user.read(SETTINGS), "Skill(save-before-compact)");
 }

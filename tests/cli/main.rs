@@ -29,4 +29,6 @@ mod sql;
 mod summary_block;
 mod sweep;
 mod sync;
+#[cfg(unix)]
+mod terminal;
 mod views;

@@ -323,3 +323,25 @@ proptest! {
         project.ok(&["query", "--", &text]);
     }
 }
+
+#[test]
+fn a_word_that_nothing_has_is_named_above_the_hits() {
+    let project = with_notes(&["Drop the old table", "Drop the old index", "Queue in Postgres"]);
+    let found = project.ok(&["query", "why did we drop Redis"]);
+    assert!(found.starts_with("Nothing found for `redis`. These match"), "{found}");
+    assert_has!(found, "Drop the old table");
+    assert_lacks!(project.ok(&["query", "drop old postgres", "--limit=1"]), "Nothing found");
+}
+
+#[test]
+fn a_file_is_named_from_here_or_from_the_root_as_for_files() {
+    let project = Sandbox::new();
+    let mut talk = Transcript::claude("s1", &project.dir);
+    ingest(&project, talk.prompt("Fix it").write("src/a.rs").reply("Fixed."));
+    let inside = project.in_dir("src");
+    for path in ["a.rs", "./a.rs", "../src/a.rs", "src/a.rs", "src/", "."] {
+        assert_eq!(texts(&inside, &["--kind=prompt", "--file", path]), ["Fix it"], "{path}");
+        assert_eq!(inside.each("path", &["files", path]), ["src/a.rs"], "{path}");
+    }
+    assert!(texts(&inside, &["--file", "./src/a.rs"]).is_empty());
+}

@@ -209,7 +209,11 @@ fn a_snoozed_question_comes_back_fresh_and_stale_ones_go_only_when_told() {
     assert_has!(january.ok(&["questions"]), "1 snoozed");
 
     let february = january.at("2026-02-01T09:00:00Z");
-    assert_has!(february.ok(&["questions"]), "2 open questions", "Untouched for 14 days: 1");
+    assert_has!(
+        february.ok(&["questions"]),
+        "2 open questions",
+        "Untouched for 14 days: 1 of these."
+    );
     assert_eq!(february.each("id", &["questions", "drop", "--stale"]), [ids[1].clone()]);
     assert_eq!(open(&february), ["Rename the crate?"]);
 }
@@ -278,4 +282,14 @@ fn review_walks_the_backlog_with_single_keys() {
     for (words, answer) in [("crate", "After 1.0"), (DROP, "No"), ("store", "SQLite")] {
         assert_eq!(find(&later, words)["answer"], answer);
     }
+}
+
+#[test]
+fn the_stale_count_tells_listed_questions_from_folded_ones() {
+    let sandbox = Sandbox::new().at("2026-03-01T10:00:00Z");
+    sandbox.add(&["question", "Rename the crate?"]);
+    let mut talk = Transcript::claude("s1", &sandbox.dir);
+    talk.prompt("Fix the test").reply("Fixed. Want me to commit?").save(&sandbox.home);
+    let list = sandbox.at("2027-03-01T10:00:00Z").ok(&["questions"]);
+    assert_has!(list, "1 open question\n", "14 days: 1 of these, and 1 passing offer or repeat.");
 }

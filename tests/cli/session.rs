@@ -149,3 +149,12 @@ proptest! {
         prop_assert_eq!(&report["added"], 0, "{}", file);
     }
 }
+
+#[test]
+fn json_tells_the_changes_since_a_file_was_saved() {
+    let sandbox = Sandbox::new();
+    sandbox.sweep("goal: billing\nnext: Finish the disputes");
+    sandbox.ok(&["session", "save"]);
+    assert_eq!(sandbox.json(&["session", "list"])[0]["changes"]["commits"], 0);
+    assert_eq!(sandbox.json(&["session", "show"])["changes"]["commits"], 0);
+}

@@ -28,6 +28,7 @@ fn an_item_comes_with_its_chain_its_reasons_and_its_history() {
         (&shown["superseded_by"], &shown["chain"][1]["why"]),
         (&json!([new]), &json!("No Redis there"))
     );
+    assert_eq!([&shown["history"][0]["kind"], &shown["history"][2]["kind"]], ["stated", "marked"]);
     assert_eq!(shown["history"][2]["status"], "superseded");
 }
 

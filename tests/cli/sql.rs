@@ -14,7 +14,7 @@ fn the_views_keep_their_columns_and_the_help_and_manual_name_them() {
     for (view, columns) in [
         (
             "items",
-            "id, kind, text, why, evidence, rejected, options, files, scope, said_by, tier, status, answer, supersedes, seen, at, session, branch",
+            "id, kind, text, title, why, evidence, rejected, options, files, scope, said_by, tier, status, answer, supersedes, seen, at, session, branch, author, line",
         ),
         ("messages", "id, kind, text, at, session, branch, line"),
         ("writes", "path, at, session"),
@@ -57,6 +57,13 @@ fn the_views_agree_with_the_commands() {
             assert_eq!(rows[0][column], expected[0][column], "{view}: {column}");
         }
     }
+    assert_has!(project.refused(&["sql", "SELECT * FROM captured_fact"]), "no such table");
+    project.sweep(r#"{"items": [{"kind": "note", "text": "Use one queue", "title": "Queues"}]}"#);
+    let note = project.json(&["sql", "SELECT title, author FROM items WHERE kind = 'note'"]);
+    let author = &project.json(&["query", "--kind=note"])[0]["author"];
+    assert_eq!(note, json!([{"title": "Queues", "author": author}]));
+    let sweep = &project.json(&["log"])[0];
+    assert_eq!([&sweep["saved_count"], &sweep["updated_count"]], [1, 0]);
     let lists = "SELECT r.value AS no, s.value AS old FROM items, json_each(rejected) r, json_each(supersedes) s;";
     assert_eq!(project.json(&["sql", lists]), json!([{"no": "Kafka", "old": old}]));
     assert_eq!(

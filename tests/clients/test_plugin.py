@@ -52,6 +52,6 @@ def test_without_the_program_it_says_once_how_to_get_it(machine: Machine) -> Non
     machine.binary.unlink()
     runs = [machine.play("claude-code", *turn("hi", "Hello."), *turn("bye", "Bye.")) for _ in range(2)]
     responses = [[line for line in run.output if line.get("subtype") == "hook_response"] for run in runs]
-    assert [sum("cargo install session-ledger" in line["stdout"] for line in lines) for lines in responses] == [1, 0]
+    assert [sum("cargo install --locked" in line["stdout"] for line in lines) for lines in responses] == [1, 0]
     assert {line["outcome"] for lines in responses for line in lines} == {"success"}
     assert "cargo install" not in runs[0].seen_before("Bye.")

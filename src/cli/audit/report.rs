@@ -2,11 +2,13 @@
 
 use std::collections::HashSet;
 
-use crate::cli::output::{BAD, FAINT, GOOD, ID, STRONG, fit, paint};
+use console::measure_text_width;
+
+use crate::cli::output::{BAD, FAINT, GOOD, ID, STRONG, fit, paint, width};
 use crate::formats::phrases::thousands;
 use crate::model::audit::{Audit, Report, Unit, UnitKind, Verdict};
 use crate::model::{Confidence, Id};
-use crate::text::{clip, counted};
+use crate::text::{clip, counted, inline, wrap};
 
 /// How much of a project's history fits a screen.
 const COMPACTIONS: usize = 12;
@@ -14,6 +16,10 @@ const LOSSES: usize = 12;
 
 /// The columns before a loss's text, and before the lines below it.
 const LOSS_INDENT: usize = 29;
+
+/// Enough of a loss to judge it by, and of each line below it: four and two lines at 80 columns.
+const LOSS_CHARS: usize = 180;
+const ASIDE_CHARS: usize = 95;
 
 pub struct View {
     /// Whether to cut nothing short.
@@ -43,7 +49,7 @@ impl View {
         }
         let losses = losses(shown);
         lines.push(String::new());
-        lines.extend(self.loss_lines(&losses));
+        lines.extend(self.loss_lines(shown, &losses));
         lines.extend(self.advice(shown, &losses));
         lines.join("\n")
     }
@@ -52,35 +58,50 @@ impl View {
         if self.is_whole { usize::MAX } else { screenful }
     }
 
-    fn loss_lines(&self, losses: &[(&Audit, &Unit)]) -> Vec<String> {
-        let mut lines = Vec::new();
-        for (_, unit) in losses.iter().take(self.limit(LOSSES)) {
-            let verdict = format!("{:7}", unit.verdict);
-            let verdict = if unit.verdict == Verdict::Lost { paint(BAD, verdict) } else { verdict };
-            let marks = marks(unit);
-            let room = LOSS_INDENT + marks.len() + "  restored".len() * usize::from(unit.restored);
-            let text = match unit.kind {
-                UnitKind::File => fit_path(&unit.text, room),
-                _ => fit(&unit.text, room),
-            };
-            let restored = if unit.restored { paint(GOOD, "  restored") } else { String::new() };
-            let (id, kind, marks) = (paint(ID, unit.id), unit.kind, paint(FAINT, marks));
-            lines.push(format!("{id} {verdict} {kind:11} {text}{marks}{restored}"));
-            let mut aside = |text: String| {
-                lines.push(format!("{:LOSS_INDENT$}{}", "", paint(FAINT, fit(&text, LOSS_INDENT))));
-            };
-            if unit.kind == UnitKind::Instruction && !unit.why.is_empty() {
-                aside(unit.why.clone());
-            }
-            if let Some(evidence) = &unit.evidence {
-                aside(format!("summary: {evidence}"));
-            }
+    /// The worst losses. Among several compactions, each stands under the last that lost it.
+    fn loss_lines(&self, audits: &[Audit], losses: &[(&Audit, &Unit)]) -> Vec<String> {
+        let worst = &losses[..losses.len().min(self.limit(LOSSES))];
+        let (mut lines, mut seen) = (Vec::new(), HashSet::new());
+        for (audit, _) in worst.iter().filter(|(audit, _)| seen.insert(audit.id)) {
+            lines.extend((audits.len() > 1).then(|| heading(audit, audits)));
+            let own = worst.iter().filter(|(other, _)| other.id == audit.id);
+            lines.extend(own.map(|(_, unit)| self.loss(unit)));
         }
-        if losses.len() > self.limit(LOSSES) {
-            let more = losses.len() - LOSSES;
-            lines.push(paint(FAINT, format!("and {more} more")));
+        if losses.len() > worst.len() {
+            lines.push(paint(FAINT, format!("and {} more", losses.len() - worst.len())));
         }
         lines
+    }
+
+    fn loss(&self, unit: &Unit) -> String {
+        let verdict = format!("{:7}", unit.verdict);
+        let verdict = if unit.verdict == Verdict::Lost { paint(BAD, verdict) } else { verdict };
+        let restored = if unit.restored { paint(GOOD, "  restored") } else { String::new() };
+        let marks = paint(FAINT, marks(unit)) + &restored;
+        let used = LOSS_INDENT + measure_text_width(&marks);
+        let mut lines = match unit.kind {
+            UnitKind::File => vec![fit_path(&unit.text, used)],
+            _ => self.passage(&unit.text, LOSS_CHARS),
+        };
+        match lines.last_mut() {
+            Some(last) if used + measure_text_width(last) <= width() => *last += &marks,
+            _ if used > LOSS_INDENT => lines.push(marks.replacen("  ", "", 1)),
+            _ => {}
+        }
+        let why = (unit.kind == UnitKind::Instruction).then(|| unit.why.clone());
+        let evidence = unit.evidence.as_ref().map(|evidence| format!("summary: {evidence}"));
+        for aside in why.into_iter().chain(evidence) {
+            lines.extend(self.passage(&aside, ASIDE_CHARS).iter().map(|line| paint(FAINT, line)));
+        }
+        let text = lines.join(&format!("\n{:LOSS_INDENT$}", ""));
+        format!("{} {verdict} {:11} {text}", paint(ID, unit.id), unit.kind)
+    }
+
+    /// About `chars` of someone's text, or all that one line holds, as lines beside the indent.
+    fn passage(&self, text: &str, chars: usize) -> Vec<String> {
+        let room = width() - LOSS_INDENT;
+        let text = clip(text, self.limit(chars.max(room)));
+        wrap(&text, room, 0).lines().map(str::to_owned).collect()
     }
 
     fn advice(&self, audits: &[Audit], losses: &[(&Audit, &Unit)]) -> Vec<String> {
@@ -132,6 +153,14 @@ fn losses(audits: &[Audit]) -> Vec<(&Audit, &Unit)> {
     losses
 }
 
+fn heading(audit: &Audit, audits: &[Audit]) -> String {
+    let mut heading = format!("Lost at {}, {}", audit.id, audit.at.minute());
+    if audits.iter().any(|other| other.session != audit.session) {
+        heading += &format!(", session {:.8}", inline(&audit.session));
+    }
+    paint(STRONG, heading)
+}
+
 fn marks(unit: &Unit) -> &'static str {
     match unit.guess {
         None => "",
@@ -150,11 +179,12 @@ fn fit_path(path: &str, used: usize) -> String {
 /// A line for each compaction, under its session, with how many of each kind it kept.
 fn table(audits: &[Audit]) -> Vec<String> {
     let occurs = |kind: &UnitKind| audits.iter().any(|audit| audit.kept(*kind).1 > 0);
-    let width = |kind: UnitKind| {
+    let widest = |kind: UnitKind| {
         let cells = audits.iter().map(|audit| cell(audit, kind).len());
         cells.fold(format!("{kind}s").len(), usize::max)
     };
-    let columns: Vec<_> = UnitKind::ALL.into_iter().filter(occurs).map(|k| (k, width(k))).collect();
+    let columns: Vec<_> =
+        UnitKind::ALL.into_iter().filter(occurs).map(|k| (k, widest(k))).collect();
     let heads: String =
         columns.iter().map(|(kind, width)| format!(" {:>width$}", format!("{kind}s"))).collect();
     let mut lines =

@@ -7,8 +7,9 @@ use anstyle::Style;
 use crate::cli::Context;
 use crate::cli::output::{FAINT, GOOD, ID, STRONG, fit, paint, width};
 use crate::error::Result;
+use crate::formats::phrases::joined;
 use crate::model::{Confidence, Item, Status, Time};
-use crate::text::{clip, counted};
+use crate::text::{self, clip, counted};
 use crate::work::questions::{self, Backlog, Entry, STALE_AFTER};
 
 const SCREENFUL: usize = 15;
@@ -61,7 +62,7 @@ fn folded(backlog: &Backlog, limit: usize) -> String {
         hints += &format!(
             "Untouched for {} days: {}. Clear them with `ledger questions drop --stale`.\n",
             STALE_AFTER.num_days(),
-            backlog.stale.len()
+            stale(backlog, &real)
         );
     }
     hints += if real.is_empty() {
@@ -72,6 +73,18 @@ fn folded(backlog: &Backlog, limit: usize) -> String {
     };
     parts.push(hints);
     parts.join("\n")
+}
+
+/// The heading counts neither offers nor repeats, but `drop --stale` drops those too.
+fn stale(backlog: &Backlog, real: &[Entry]) -> String {
+    let counted = real.iter().filter(|entry| backlog.stale.contains(&entry.item.id)).count();
+    let folded = match backlog.stale.len() - counted {
+        0 => String::new(),
+        1 => "1 passing offer or repeat".to_owned(),
+        count => format!("{count} passing offers or repeats"),
+    };
+    let counted = if counted == 0 { String::new() } else { format!("{counted} of these") };
+    joined(&[counted, folded], ", and ")
 }
 
 /// One question with its context, its options, its answer and where it came from.
@@ -96,10 +109,8 @@ pub fn beside(style: Style, label: impl Display, lines: &[String]) -> String {
 
 /// Someone's text as painted lines that fit beside `used` columns.
 pub fn wrap(text: &str, used: usize, style: Style) -> Vec<String> {
-    let text = clip(text, SHOWN_CHARS);
-    let layout = textwrap::Options::new(width().min(WIDEST) - used);
-    let lines = textwrap::wrap(&text, layout.word_splitter(textwrap::WordSplitter::NoHyphenation));
-    lines.iter().filter(|line| !line.is_empty()).map(|line| paint(style, line)).collect()
+    let text = text::wrap(&clip(text, SHOWN_CHARS), width().min(WIDEST) - used, 0);
+    text.lines().map(|line| paint(style, line)).collect()
 }
 
 fn origin(item: &Item, times: usize) -> String {

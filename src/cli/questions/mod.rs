@@ -4,7 +4,7 @@ mod review;
 use super::Context;
 use super::output::item_line;
 use crate::error::Result;
-use crate::model::{Item, Time, when};
+use crate::model::{Time, when};
 use crate::work::questions::{self, Answered};
 
 /// List the questions that wait for you, or settle some
@@ -82,19 +82,18 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
             if dropped.is_empty() {
                 return context.print(&dropped, || "No question is stale.".to_owned());
             }
-            print("Dropped", &dropped, context)
+            context.print_items("Dropped", &dropped)
         }
-        Action::Drop { ids, .. } => {
-            print("Dropped", &context.work(|workspace| questions::drop(workspace, &ids))?, context)
-        }
+        Action::Drop { ids, .. } => context
+            .print_items("Dropped", &context.work(|workspace| questions::drop(workspace, &ids))?),
         Action::Snooze { ids, when } => {
             let until = when::future(&when, Time::now())?;
             let snoozed = context.work(|workspace| questions::snooze(workspace, &ids, until))?;
-            print(&format!("Snoozed until {}:", until.date()), &snoozed, context)
+            context.print_items(&format!("Snoozed until {}:", until.date()), &snoozed)
         }
         Action::Reopen { ids } => {
             let reopened = context.work(|workspace| questions::reopen(workspace, &ids))?;
-            print("Reopened", &reopened, context)
+            context.print_items("Reopened", &reopened)
         }
         Action::Review => review::run(context),
     }
@@ -103,8 +102,4 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
 fn answered_lines(answered: &Answered) -> String {
     let decision = answered.decision.iter().map(|decision| item_line("Saved", decision));
     std::iter::once(item_line("Answered", &answered.question)).chain(decision).collect()
-}
-
-fn print(verb: &str, items: &[Item], context: &Context) -> Result<()> {
-    context.print(&items, || items.iter().map(|item| item_line(verb, item)).collect())
 }

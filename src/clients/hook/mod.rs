@@ -13,7 +13,7 @@ use std::{env, panic, process, thread};
 
 use wire::Payload;
 
-use super::setup::{Client, Program, Via};
+use super::setup::{Caller, Client, Program};
 use crate::error::{Error, Result};
 use crate::project::{Project, homes, hook_log};
 use crate::transcripts::lenient_json;
@@ -32,7 +32,7 @@ const MOST_INPUT_BYTES: usize = 64 << 20;
 static EVENT: OnceLock<(String, PathBuf)> = OnceLock::new();
 
 /// `dir` stands in for the event's own folder.
-pub fn run(dir: Option<&Path>, via: Option<Via>) {
+pub fn run(dir: Option<&Path>, via: Option<Caller>) {
     if env::var_os("LEDGER_OFF").is_some_and(|off| !off.is_empty() && off != "0") {
         return;
     }
@@ -45,7 +45,7 @@ pub fn run(dir: Option<&Path>, via: Option<Via>) {
     }
 }
 
-fn answer(dir: Option<&Path>, via: Option<Via>) -> Result<String> {
+fn answer(dir: Option<&Path>, via: Option<Caller>) -> Result<String> {
     let payload = read_payload()?;
     let folder = dir.or(payload.cwd.as_deref()).unwrap_or(Path::new("."));
     EVENT.get_or_init(|| (payload.hook_event_name.clone(), folder.to_owned()));

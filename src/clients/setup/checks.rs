@@ -159,7 +159,7 @@ impl Inspection<'_> {
         Ok(if hooks.is_empty() {
             Check::warning(
                 name,
-                "none, so only sweeps are recorded and nothing is handed back",
+                "none, so nothing is recorded or handed back by itself",
                 self.reinstall(),
             )
         } else if let Some((_, hook)) =

@@ -11,6 +11,6 @@ mod receipt;
 mod settings;
 mod skills;
 
-pub use place::{Client, Place, Via};
+pub use place::{Caller, Client, Place};
 pub use plan::{Change, Plan};
 pub use program::Program;

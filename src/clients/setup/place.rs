@@ -127,12 +127,12 @@ pub(super) const BOM: &str = "\u{feff}";
 
 /// What called a hook, other than the user's own settings.
 #[derive(Debug, Clone, Copy, PartialEq, clap::ValueEnum)]
-pub enum Via {
+pub enum Caller {
     Project,
     Plugin,
 }
 
-impl Via {
+impl Caller {
     /// A client runs every hook that it finds. So that each event is handled once, the project's
     /// hook gives way to the user's, and the plugin's to both.
     pub fn gives_way(self, client: Client, event: &str) -> bool {

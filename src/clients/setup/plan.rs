@@ -39,7 +39,9 @@ type Strip<'a> = fn(&Plan<'a>, &str) -> Result<String>;
 impl<'a> Plan<'a> {
     pub fn install(place: Place, program: &'a Program, hooks: bool) -> Result<Self> {
         let mut plan = Self::new(place, program)?;
-        let (name, holds) = (plan.place.settings_file(), plan.settings_hold(hooks));
+        let name = plan.place.settings_file();
+        let holds =
+            if !hooks && plan.has_hooks()? { "hooks removed" } else { plan.settings_hold(hooks) };
         plan.put_in(name, holds, Self::strip_settings, |plan, text| {
             plan.fill_settings(text, hooks)
         })?;
@@ -102,6 +104,12 @@ impl<'a> Plan<'a> {
             (Client::ClaudeCode, true) => "hooks and permissions",
             (Client::ClaudeCode, false) => "permissions",
         }
+    }
+
+    fn has_hooks(&self) -> Result<bool> {
+        let text = self.read(self.place.settings_file())?.unwrap_or_default();
+        let settings = Settings::parse(text.trim_start_matches(BOM));
+        Ok(settings.is_ok_and(|settings| settings.has_hooks(self.program)))
     }
 
     fn fill_settings(&mut self, text: &str, hooks: bool) -> Result<String> {

@@ -95,6 +95,10 @@ impl Settings {
         Ok(())
     }
 
+    pub fn has_hooks(&self, program: &Program) -> bool {
+        EVENTS.iter().any(|event| !self.hooks(event, program).is_empty())
+    }
+
     pub fn remove_hooks(&self, program: &Program) {
         for event in EVENTS {
             let ours = self.hooks(event, program);

@@ -35,6 +35,8 @@ pub struct Counts {
     pub added: usize,
     pub updated: usize,
     pub known: usize,
+    /// Facts of an export that stay out, because they were forgotten.
+    pub forgotten: usize,
 }
 
 #[derive(Serialize)]
@@ -83,7 +85,7 @@ fn import_export(workspace: &Workspace, name: &str, mut file: &File) -> Result<F
     file.rewind().on_path("read", Path::new(name))?;
     let export::Counts { added, known, forgotten } =
         export::read(workspace, BufReader::new(file), name)?;
-    let counts = Counts { added, known: known + forgotten, updated: 0 };
+    let counts = Counts { added, known, forgotten, updated: 0 };
     Ok(FileReport { counts, ..FileReport::new(name, Format::Export) })
 }
 
@@ -199,6 +201,7 @@ impl Report {
         self.counts.added += file.counts.added;
         self.counts.updated += file.counts.updated;
         self.counts.known += file.counts.known;
+        self.counts.forgotten += file.counts.forgotten;
         self.files.push(file);
     }
 }

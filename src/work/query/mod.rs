@@ -4,8 +4,9 @@ mod suggest;
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
+use std::path::Path;
 
-use super::{Workspace, capture, guesses};
+use super::{Workspace, capture, files, guesses};
 use crate::error::{Error, Result};
 use crate::formats::hits::Found;
 use crate::model::search::{Filter, Hit, ItemHit, Said, searched_text};
@@ -30,7 +31,14 @@ const LEADING_ITEMS: usize = 3;
 /// A hook's copy waits only until the transcript catches up, so the latest few are all that matter.
 pub(super) const EARLY_MESSAGES: usize = 20;
 
-pub fn search(workspace: &Workspace, typed: &str, filter: &Filter, limit: usize) -> Result<Found> {
+/// The filter's file is as it was typed in `folder`.
+pub fn search(
+    workspace: &Workspace,
+    typed: &str,
+    filter: &Filter,
+    folder: &Path,
+    limit: usize,
+) -> Result<Found> {
     if length(typed) > limits::QUERY_CHARS {
         return Err(Error::input(format!(
             "the search is over {} characters long",
@@ -42,10 +50,8 @@ pub fn search(workspace: &Workspace, typed: &str, filter: &Filter, limit: usize)
     let catch_up = if workspace.ledger.is_stored() { capture::current } else { capture::all };
     workspace.tolerate(catch_up(workspace));
     let limit = limit.min(i32::MAX as usize);
-    let file = filter.file.as_ref().map(|path| workspace.project.relative(path));
-    let file = file
-        .map(|path| path.trim_end_matches('/').to_owned())
-        .filter(|path| !matches!(&**path, "" | "."));
+    let file = filter.file.as_ref().map(|path| files::name(workspace, path, folder)).transpose()?;
+    let file = file.filter(|name| !name.is_empty());
     let filter = &Filter { file, ..filter.clone() };
 
     let mut terms = Terms::new(typed);
@@ -66,6 +72,8 @@ pub fn search(workspace: &Workspace, typed: &str, filter: &Filter, limit: usize)
     let mut found = Found { has_more: hits.len() > limit, terms, ..Found::default() };
     if hits.is_empty() {
         suggest::explain(workspace, filter, &mut found)?;
+    } else {
+        found.unmatched = suggest::unmatched(workspace, &found.terms, filter, &hits)?;
     }
     hits.truncate(limit);
     Ok(Found { hits, ..found })

@@ -1,6 +1,6 @@
-//! What to tell someone whose search found nothing.
+//! What to tell someone whose search, or a word of it, found nothing.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Workspace, hits};
 use crate::error::Result;
@@ -31,6 +31,41 @@ pub(super) fn explain(workspace: &Workspace, filter: &Filter, found: &mut Found)
     Ok(())
 }
 
+/// The typed words that nothing has, where the others gave hits.
+pub(super) fn unmatched(
+    workspace: &Workspace,
+    terms: &Terms,
+    filter: &Filter,
+    found: &[Hit],
+) -> Result<Vec<String>> {
+    let mut typed: BTreeMap<_, _> =
+        terms.find(&terms.literal).into_iter().map(|(place, term)| (term, place)).collect();
+    for hit in found {
+        if typed.is_empty() {
+            break;
+        }
+        for (_, term) in terms.find(&matched_text(hit)) {
+            typed.remove(&term);
+        }
+    }
+    let mut unmatched = Vec::new();
+    for (term, place) in typed {
+        let Some(term) = terms.list.get(term) else { continue };
+        let alone = Terms { literal: terms.literal[place].to_owned(), list: vec![term.clone()] };
+        if hits(workspace, &alone, filter, 1)?.is_empty() {
+            unmatched.push(alone.literal);
+        }
+    }
+    Ok(unmatched)
+}
+
+fn matched_text(hit: &Hit) -> String {
+    match hit {
+        Hit::Item(hit) => hit.found_through.as_ref().unwrap_or(&hit.item).searched_text(),
+        Hit::Message(said) => searched_text(&said.text, &said.asks),
+    }
+}
+
 /// The tokens within a slip or two of another, with their distance. People seldom get the first
 /// letter wrong, and relying on that spares reading most of the index.
 fn near_tokens(workspace: &Workspace, word: &str) -> Result<Vec<(usize, String)>> {
@@ -45,10 +80,7 @@ fn near_tokens(workspace: &Workspace, word: &str) -> Result<Vec<(usize, String)>
 /// A token is a stem, so the word is taken from a text that has it.
 fn spelling(workspace: &Workspace, token: String) -> Result<Option<String>> {
     let terms = Terms { literal: token.clone(), list: vec![Term::token(token)] };
-    let text = match hits(workspace, &terms, &Filter::default(), 1)?.pop() {
-        Some(Hit::Item(hit)) => hit.found_through.unwrap_or(hit.item).searched_text(),
-        Some(Hit::Message(said)) => searched_text(&said.text, &said.asks),
-        None => return Ok(None),
-    };
+    let Some(hit) = hits(workspace, &terms, &Filter::default(), 1)?.pop() else { return Ok(None) };
+    let text = matched_text(&hit);
     Ok(terms.find(&text).into_iter().next().map(|(place, _)| words(&text[place]).concat()))
 }
