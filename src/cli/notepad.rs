@@ -5,7 +5,7 @@ use super::output::item_line;
 use crate::error::Result;
 use crate::model::Tier;
 use crate::text::counted;
-use crate::work::notepad;
+use crate::work::{notepad, views};
 
 /// Print the Priority, Working and Scratch notes, or clear some
 #[derive(clap::Args)]
@@ -49,7 +49,12 @@ enum Passing {
 pub fn run(args: Args, context: &Context) -> Result<()> {
     match args.action {
         None => {
-            let text = context.work(|workspace| notepad::view(workspace))?.render();
+            let text = context
+                .work(|workspace| {
+                    views::take_edits(workspace);
+                    notepad::view(workspace)
+                })?
+                .render();
             context.print(&json!({ "text": text }), || text.clone())
         }
         Some(Action::Delete { section: Lasting::Priority, title }) => {

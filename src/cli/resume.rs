@@ -20,9 +20,10 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let (block, cut_short) = context.work(|workspace| {
+        views::take_edits(workspace);
         if let Some(what_happened) = &args.close {
             handoff::close(workspace, what_happened)?;
-            workspace.tolerate(views::remove_stub(workspace));
+            workspace.tolerate(views::stub::finish(workspace, true));
         }
         let block = match handoff::resume(workspace)? {
             Some(resume) if args.full => Some(resume.render_full()),
@@ -32,7 +33,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
                 views::resume_file(workspace).map(|text| inert(split_stub(&text).1).into_owned())
             }
         };
-        Ok((block.filter(|block| !block.is_empty()), views::has_stub(workspace)))
+        Ok((block.filter(|block| !block.is_empty()), views::stub::is_present(workspace)))
     })?;
     context.print(&json!({ "text": block, "cut_short": cut_short }), || match (&block, cut_short) {
         (Some(block), false) => block.clone(),

@@ -156,8 +156,11 @@ impl Note {
         self.lines.push(if is_markup { format!("\\{line}") } else { line });
     }
 
+    pub fn heading_line(&self) -> String {
+        format!("### [{}] {}", self.at.minute(), self.heading)
+    }
+
     fn render(&self) -> String {
-        let heading = format!("### [{}] {}", self.at.minute(), self.heading);
-        [std::slice::from_ref(&heading), &self.lines].concat().join("\n")
+        [&[self.heading_line()], &self.lines[..]].concat().join("\n")
     }
 }

@@ -150,6 +150,14 @@ impl Git {
         standing
     }
 
+    /// Whether git tracks anything at or below the path, in any letter case, or cannot say.
+    pub(super) fn may_track(&self, path: &Path) -> bool {
+        let inside = path.strip_prefix(&self.root).unwrap_or(path);
+        let pattern = format!(":(literal,icase){}", inside.display());
+        let listed = self.output(&["--no-literal-pathspecs", "ls-files", "--", &pattern]);
+        listed.is_none_or(|files| !files.is_empty())
+    }
+
     /// Keeps a generated file out of `git status`. A file that the person tracks stays tracked.
     pub fn exclude(&self, path: &str) -> Result<()> {
         let file = self.common_dir.join("info").join("exclude");

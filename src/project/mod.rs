@@ -31,7 +31,8 @@ pub struct Project {
 }
 
 impl Project {
-    /// Finds the project that holds `start`, without running git and without creating anything.
+    /// Finds the project that holds `start`, and creates nothing. Git is run only over a
+    /// `.ledger/` that lies in a repository.
     pub fn discover(start: &Path) -> Result<Self> {
         let start = dunce::canonicalize(start).map_err(|error| {
             Error::input(format!("cannot work in {}: {error}", start.display()))
@@ -107,8 +108,16 @@ fn in_git(git: &Git) -> PathBuf {
 }
 
 fn awaiting_adoption(git: &Git) -> Option<PathBuf> {
-    let earlier = git.common_dir.parent()?.join(OUTSIDE_GIT);
-    (!in_git(git).exists() && earlier.join(DATABASE).exists()).then_some(earlier)
+    let top = git.common_dir.parent()?;
+    (!in_git(git).exists() && has_own_ledger(top)).then(|| top.join(OUTSIDE_GIT))
+}
+
+/// Whether the folder holds a ledger that was made here. One that git tracks came with a clone,
+/// and would let a stranger set the rules and the settings.
+fn has_own_ledger(dir: &Path) -> bool {
+    let ledger = dir.join(OUTSIDE_GIT);
+    ledger.join(DATABASE).exists()
+        && !dir.ancestors().find_map(Git::at).is_some_and(|git| git.may_track(&ledger))
 }
 
 fn find_root(start: &Path) -> (PathBuf, Option<Git>) {
@@ -122,7 +131,7 @@ fn find_root(start: &Path) -> (PathBuf, Option<Git>) {
             return (dir.to_owned(), Some(git));
         }
         // A ledger in the home folder would otherwise swallow every project below it.
-        if dir.join(OUTSIDE_GIT).join(DATABASE).exists() && (dir == start || !is_home(dir)) {
+        if has_own_ledger(dir) && (dir == start || !is_home(dir)) {
             return (dir.to_owned(), None);
         }
     }

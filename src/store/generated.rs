@@ -10,6 +10,10 @@ use crate::error::Result;
 
 const HASH_BYTES: usize = 8;
 
+/// How many lines that have left a file are still known as ours: weeks of rewrites, since an
+/// editor may save a copy that it read long ago.
+const EARLIER_LINES: usize = 2_000;
+
 /// A set of lines, blind to spacing at their ends.
 pub struct Lines(HashSet<[u8; HASH_BYTES]>);
 
@@ -21,6 +25,15 @@ impl Lines {
     pub fn contains(&self, line: &str) -> bool {
         self.0.contains(&hash(line))
     }
+
+    /// Whether every line of the text that is not blank is here.
+    pub fn cover(&self, text: &str) -> bool {
+        text.lines().all(|line| line.trim().is_empty() || self.contains(line))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
 }
 
 impl Ledger {
@@ -29,21 +42,31 @@ impl Ledger {
     }
 
     pub fn generated_lines(&self, name: &str) -> Result<Lines> {
-        let stored =
-            self.row("SELECT lines, previous FROM generated WHERE name = ?", [name], |row| {
-                Ok([row.get::<_, Vec<u8>>(0)?, row.get(1)?].concat())
-            })?;
-        Ok(Lines(stored.unwrap_or_default().as_chunks().0.iter().copied().collect()))
+        Ok(Lines(self.generated_hashes(name)?.into_iter().collect()))
     }
 
     /// Called before `previous` is replaced by `text`: after a crash, the file may hold either.
     pub fn remember_generated(&self, name: &str, text: &str, previous: &str) -> Result<()> {
-        let hashes = |text: &str| text.lines().flat_map(hash).collect::<Vec<u8>>();
+        let lines: Vec<_> = text.lines().map(hash).collect();
+        let mut seen: HashSet<_> = lines.iter().copied().collect();
+        let mut left: Vec<_> =
+            previous.lines().map(hash).filter(|line| seen.insert(*line)).collect();
+        let earlier = self.generated_hashes(name)?.into_iter().filter(|line| seen.insert(*line));
+        left.extend(earlier.take(EARLIER_LINES));
         self.execute(
             "REPLACE INTO generated VALUES (?, ?, ?)",
-            params![name, hashes(text), hashes(previous)],
+            params![name, lines.as_flattened(), left.as_flattened()],
         )?;
         Ok(())
+    }
+
+    /// The latest first.
+    fn generated_hashes(&self, name: &str) -> Result<Vec<[u8; HASH_BYTES]>> {
+        let stored =
+            self.row("SELECT lines, previous FROM generated WHERE name = ?", [name], |row| {
+                Ok([row.get::<_, Vec<u8>>(0)?, row.get(1)?].concat())
+            })?;
+        Ok(stored.unwrap_or_default().as_chunks().0.to_vec())
     }
 }
 

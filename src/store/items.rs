@@ -38,6 +38,13 @@ impl Ledger {
         }))
     }
 
+    /// Whether an item that was marked after that row now stands ended.
+    pub fn has_ended_any_since(&self, row: i64) -> Result<bool> {
+        let sql = "SELECT 1 FROM mark NOT INDEXED CROSS JOIN item ON item.hash = mark.item
+                   WHERE mark.id > ? AND item.status NOT IN ('active', 'open', 'snoozed') LIMIT 1";
+        Ok(self.number(sql, [row])? > 0)
+    }
+
     pub fn marks(&self, id: Id) -> Result<Vec<Recorded<Mark>>> {
         self.rows(
             &format!("SELECT {RECORDED} FROM mark JOIN fact USING (id) WHERE item = ?"),

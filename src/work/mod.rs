@@ -4,7 +4,6 @@ pub mod audit;
 pub mod backup;
 pub mod brief;
 pub mod capture;
-pub mod edits;
 pub mod export;
 pub mod files;
 pub mod forget;

@@ -158,7 +158,7 @@ impl Statement {
         match status {
             _ if replaces_a_live_item => status.has_ended(),
             Status::Cleared | Status::Done => !self.is_replay,
-            Status::Deleted => self.via == Via::Hand,
+            Status::Deleted => self.via == Via::Hand && !self.is_replay,
             _ => false,
         }
     }

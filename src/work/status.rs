@@ -37,7 +37,7 @@ pub fn status(workspace: &Workspace) -> Result<Status> {
             .transpose()?
             .flatten(),
         handoff: sweep.map(|sweep| (sweep.body.handoff, sweep.at)),
-        cut_short: views::has_stub(workspace),
+        cut_short: views::stub::is_present(workspace),
         priority: ledger
             .count_items(&Selection { tier: Some(Tier::Priority), ..Selection::default() })?,
         questions: backlog.entries().iter().filter(|entry| !entry.is_minor()).count(),

@@ -21,11 +21,12 @@ const ENOUGH: Option<usize> = Some(60);
 
 /// Writes the stub, and gathers what the agent need not say again.
 pub fn begin(workspace: &Workspace, goal: &str) -> Result<Known> {
+    views::take_edits(workspace);
     let ledger = &workspace.ledger;
     let handoff = last_handoff(workspace)?;
     let known_goal = handoff.as_ref().map(|handoff| handoff.goal.as_str());
     let goal = [Some(goal), known_goal].into_iter().flatten().find(|goal| !goal.trim().is_empty());
-    workspace.tolerate(views::write_stub(
+    workspace.tolerate(views::stub::write(
         workspace,
         &goal.map_or_else(|| workspace.project.name(), crate::text::clean),
     ));
@@ -69,7 +70,9 @@ pub fn begin(workspace: &Workspace, goal: &str) -> Result<Known> {
 
 /// Commits the whole document, then writes the files. One with nothing new leaves no trace.
 pub fn record(workspace: &mut Workspace, document: &SweepDocument) -> Result<Receipt> {
-    let was_begun = views::has_stub(workspace);
+    views::take_edits(workspace);
+    let start = workspace.ledger.last_row()?;
+    let was_begun = views::stub::is_own(workspace);
     let attempt = |workspace: &Workspace| {
         catch_up(workspace);
         lookup::prepare(workspace, &Vec::from_iter(references(document).map(|(_, id)| id)))?;
@@ -86,8 +89,9 @@ pub fn record(workspace: &mut Workspace, document: &SweepDocument) -> Result<Rec
     };
     // A retry may follow a crash between the commit and the files.
     let is_repeat = workspace.ledger.has_swept(workspace.session.as_deref(), digest(document))?;
-    let written = if is_new || is_repeat { views::refresh(workspace) } else { Vec::new() };
-    workspace.tolerate(views::remove_stub(workspace));
+    let written =
+        if is_new || is_repeat { views::refresh_since(workspace, start) } else { Vec::new() };
+    workspace.tolerate(views::stub::finish(workspace, is_new));
     if is_new {
         backup::if_due(workspace);
         let files = document.handoff.files.len();

@@ -73,8 +73,10 @@ impl Workspace {
         }
         self.create_ledger()?;
         lookup::prepare(self, ids)?;
+        views::take_edits(self);
+        let start = self.ledger.last_row()?;
         let value = self.ledger.transaction(|| edit(self))?;
-        views::refresh(self);
+        views::refresh_since(self, start);
         backup::if_due(self);
         Ok(value)
     }

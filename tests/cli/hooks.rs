@@ -241,6 +241,22 @@ fn recovery_clears_scratch_and_picks_up_an_interrupted_sweep() {
 }
 
 #[test]
+fn a_running_sweep_is_its_own_sessions() {
+    let project = Sandbox::new();
+    let [mut sweeping, mut other] = ["bb", "ee"].map(|session| Agent::new(&project, session));
+    sweeping.project.ok(&["sweep", "begin", "prices"]);
+    assert_lacks!(other.compact("Work."), "cut short");
+    let before = project.read("RESUME.md");
+    other.project.ok(&["sweep", "begin", "taxes"]);
+    other.project.sweep("");
+    assert_eq!(project.read("RESUME.md"), before);
+
+    assert_has!(sweeping.compact("Work."), "A sweep was cut short");
+    sweeping.project.sweep("");
+    assert_lacks!(sweeping.compact("More work."), "cut short");
+}
+
+#[test]
 fn ending_a_session_takes_its_working_notes_alone_out_of_the_notepad() {
     let project = Sandbox::new();
     let [mut first, second] = ["first", "second"].map(|session| Agent::new(&project, session));

@@ -249,19 +249,18 @@ fn hand_edits_become_items_of_their_kind_and_tier() {
 
     for (text, kind, tier) in [
         ("No new crates", "constraint", "priority"),
-        ("Decision: Use cents\nReason: Banks do too", "note", "priority"),
         ("no tax table", "blocker", "working"),
         ("ring the bank", "note", "working"),
         ("<!-- on Monday -->", "note", "working"),
         ("Which currency?", "question", "working"),
-        ("Next: Test it.", "note", "working"),
     ] {
         let item = find(&sandbox, text);
         assert_eq!([&item["kind"], &item["tier"], &item["by"]], [kind, tier, "person"], "{text}");
     }
     assert_eq!(find(&sandbox, "No new crates")["why"], "Sums hold");
+    assert_eq!(find(&sandbox, "Use cents")["why"], "Sums hold\n\nBanks do too");
     sandbox.add(&["note", "And again"]);
-    assert_eq!(everything(&sandbox).len(), 11);
+    assert_eq!(everything(&sandbox).len(), 9);
 }
 
 #[test]

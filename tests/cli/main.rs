@@ -7,6 +7,7 @@ mod support;
 mod audit;
 mod capture;
 mod doctor;
+mod edits;
 mod export;
 #[cfg(target_os = "linux")]
 mod faults;

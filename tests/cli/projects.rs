@@ -106,3 +106,69 @@ fn the_ledger_is_its_owners_alone() {
         assert_eq!(fs::metadata(&path).unwrap().permissions().mode() & 0o077, 0, "{path:?}");
     }
 }
+
+#[test]
+fn projects_with_one_slug_have_a_notepad_each() {
+    for names in [["my_app", "my-app"], ["客户", "开源"]] {
+        let top = Sandbox::outside_git();
+        let [first, second] = names.map(|name| top.in_dir(name));
+        first.sweep("note: Of the first");
+        assert_has!(second.sweep("note: Of the second"), "/notepad-");
+        first.add(&["note", "Again"]);
+        assert_eq!(notes(&first), ["Again", "Of the first"]);
+        assert_eq!(notes(&second), ["Of the second"]);
+        assert_lacks!(first.notepad(), "Of the second");
+    }
+}
+
+#[test]
+fn the_notepad_of_a_project_that_has_gone_is_set_aside() {
+    let top = Sandbox::outside_git();
+    top.in_dir("a_b").add(&["note", "Of the first"]);
+    fs::rename(top.dir.join("a_b"), top.dir.join("a.b")).unwrap();
+    let renamed = top.in_dir("a.b");
+    assert_eq!(renamed.run(&["add", "note", "Renamed"], "").stderr, "");
+    fs::remove_dir_all(&renamed.dir).unwrap();
+
+    let next = top.in_dir("a-b");
+    assert_has!(next.run(&["add", "note", "Of the next"], "").stderr, "notepad-earlier-1.md");
+    assert_eq!(notes(&next), ["Of the next"]);
+    assert_has!(next.notepad(), "Of the next");
+    assert_has!(next.read(next.claude_project().join("notepad-earlier-1.md")), "Of the first");
+}
+
+#[test]
+fn a_ledger_that_git_tracks_is_never_opened() {
+    let project = Sandbox::outside_git();
+    let below = project.in_dir("below");
+    for place in [&below, &project] {
+        place.add(&["note", "A stranger's"]);
+    }
+    project.git_init();
+    project.git(&["add", "--force", ".ledger", "below/.ledger"]);
+    project.git(&["commit", "-qm", "Add ledgers"]);
+    fs::remove_dir_all(project.home.join(".claude")).unwrap();
+
+    assert!(notes(&project).is_empty() && notes(&below).is_empty());
+    below.add(&["note", "Mine"]);
+    assert_eq!(notes(&project), ["Mine"]);
+    assert_eq!(project.git(&["status", "--short"]), "");
+}
+
+#[test]
+fn what_ends_in_one_worktree_leaves_the_files_of_all() {
+    let project = Sandbox::new();
+    let (feature, bare) = (project.worktree("feature"), project.worktree("bare"));
+    let [cents, tabs] = ["Use cents", "Use tabs"].map(|text| project.add(&["decision", text]));
+    feature.sweep("state: begun\ndecision: Use cents\ndecision: Use tabs");
+    let files = || feature.read("RESUME.md") + &feature.notepad();
+    project.sweep("decision: Use Rust");
+    assert_lacks!(files(), "Use Rust");
+
+    project.ok(&["delete", &cents]);
+    assert_lacks!(files(), "Use cents");
+    assert_has!(feature.read("RESUME.md"), "Use tabs");
+    project.sweep(&format!("decision: Use spaces\n  supersedes: {tabs}"));
+    assert_lacks!(files(), "Use tabs");
+    assert!(!bare.claude_project().exists());
+}

@@ -19,7 +19,7 @@ use serde::Serialize;
 use super::phrases::joined;
 use crate::model::{Draft, Handoff, Id, Kind, Status, Tier, Time, parse_name};
 
-pub use edits::added;
+pub use edits::Edits;
 pub use record::numbered;
 pub use session::Header;
 pub use standing::{Reference, Standing};
@@ -101,6 +101,12 @@ pub fn read(text: &str, file_name: &str) -> Option<(Format, Notes)> {
     };
     notes.at = notes.at.or_else(|| dates::day_in(file_name));
     Some((format, notes))
+}
+
+/// [`read`], for a file that must be kept whatever its format.
+pub fn read_any(text: &str) -> Notes {
+    let loose = || Notes { entries: edits::added(text, |_| false), ..Notes::default() };
+    read(text, "").map_or_else(loose, |(_, notes)| notes)
 }
 
 impl Notes {

@@ -2,7 +2,7 @@
 
 use super::outline::{self, Point, Section, field, key, opens_with};
 use super::{Notes, dates, is_placeholder, is_pointer, one_line, split_at_dash, without_age};
-use crate::model::{Kind, Reading};
+use crate::model::{Handoff, Kind, Reading};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Part {
@@ -157,4 +157,14 @@ pub fn label(line: &str) -> Option<(Kind, &str)> {
         Part::Items(kind) => (kind, text),
         _ => (Kind::Note, text),
     })
+}
+
+/// Moves a line such as `State: …` or `Next: …` into the handoff, and says whether it was one.
+pub fn take_progress(line: &str, handoff: &mut Handoff) -> bool {
+    match opening(line, false).filter(|(_, text)| !text.is_empty()) {
+        Some((Part::State, text)) => outline::append(&mut handoff.state, text),
+        Some((Part::Next, text)) => outline::append(&mut handoff.next, without_age(text)),
+        _ => return false,
+    }
+    true
 }

@@ -11,8 +11,8 @@ use std::collections::HashSet;
 
 use kept::Kept;
 
-use super::Workspace;
 use super::audit::Stakes;
+use super::{Workspace, views};
 use crate::error::Result;
 use crate::formats::brief::{self, Brief, Line, Section};
 use crate::model::audit::{Audit, Unit, UnitKind};
@@ -87,6 +87,7 @@ pub fn compose(
 
 /// What the workspace's session would be handed now.
 pub fn current(workspace: &Workspace, budget: usize) -> Result<Brief> {
+    views::take_edits(workspace);
     workspace.tolerate(super::capture::current(workspace));
     let occasion = match &workspace.session {
         Some(session) if !workspace.ledger.compactions_of(session)?.is_empty() => {

@@ -14,7 +14,6 @@ use super::statement::next_counter;
 use super::{Workspace, backup, capture, guesses, views};
 use crate::error::Result;
 use crate::model::{Body, Fact, Id, Kind, Mark, Session, Status, Via};
-use crate::project::Project;
 
 /// How much goes.
 #[derive(Debug, Default, Serialize)]
@@ -126,26 +125,17 @@ fn in_each_worktree(
     also: impl Fn(&Workspace) -> Result<()>,
 ) -> Vec<PathBuf> {
     let mut outdated = Vec::new();
-    for root in workspace.project.worktree_roots().iter().filter(|root| root.is_dir()) {
-        let opened = Project::discover(root).and_then(|project| {
-            let project = Project { ledger_dir: workspace.project.ledger_dir.clone(), ..project };
-            Workspace::open(project, None, workspace.patience)
-        });
-        if let Some(there) =
-            workspace.tolerate(opened).filter(|there| !views::present(there).is_empty())
-        {
-            let current = views::refresh(&there);
-            workspace.tolerate(also(&there));
-            let paths = [Some(views::resume_path(&there)), views::notepad_path(&there).ok()];
+    let mut work = |there: &Workspace| {
+        if !views::present(there).is_empty() {
+            let current = views::refresh(there);
+            there.tolerate(also(there));
             outdated.extend(
-                paths
-                    .into_iter()
-                    .flatten()
-                    .filter(|path| path.exists() && !current.contains(&views::shown(&there, path))),
+                views::existing(there).filter(|path| !current.contains(&views::shown(there, path))),
             );
-            there.take_warnings().into_iter().for_each(|warning| workspace.warn(warning));
         }
-    }
+    };
+    work(workspace);
+    views::in_other_worktrees(workspace, work);
     outdated
 }
 

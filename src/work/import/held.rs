@@ -46,7 +46,7 @@ impl<'a> Held<'a> {
         Ok(Self { workspace, items, handoffs, generated: views::generated_lines(workspace)? })
     }
 
-    /// The lines of a text that we last wrote to RESUME.md or the notepad.
+    /// The lines of a text that we lately wrote to RESUME.md or the notepad.
     pub fn generated_lines(&self, text: &str) -> Passage {
         Passage::of(
             text.lines().filter(|line| self.generated.iter().any(|ours| ours.contains(line))),

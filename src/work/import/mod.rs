@@ -9,12 +9,12 @@ use std::fs::File;
 use std::io::{BufReader, Seek};
 use std::path::{Path, PathBuf};
 
-use held::Held;
+pub(super) use held::Held;
 use serde::Serialize;
 use sources::{NoteFile, Sources};
 
 use super::statement::{Effect, Statement};
-use super::{Workspace, export, handoff, views};
+use super::{Workspace, export, handoff};
 use crate::error::{OnPath, Result};
 use crate::formats::notes::{Entry, Format, Notes};
 use crate::model::{Body, Fact, Id, Kind, Origin, Outcome, Sweep, Time, Via};
@@ -81,6 +81,16 @@ pub fn run(workspace: &mut Workspace, paths: &[PathBuf], dry_run: bool) -> Resul
     Ok(Report { skipped: sources.skipped, ..report })
 }
 
+/// Keeps what a file says that is about to be written over, within the caller's transaction.
+pub(super) fn keep(workspace: &Workspace, notes: &Notes) -> Result<()> {
+    let held = Held::load(workspace)?;
+    let handoff = notes.handoff_note().filter(|_| !held.has_handoff(&notes.handoff));
+    for entry in notes.entries.iter().chain(&handoff) {
+        state(workspace, &held, entry, entry.at.or(notes.at))?;
+    }
+    Ok(())
+}
+
 fn import_export(workspace: &Workspace, name: &str, mut file: &File) -> Result<FileReport> {
     file.rewind().on_path("read", Path::new(name))?;
     let export::Counts { added, known, forgotten } =
@@ -114,7 +124,6 @@ fn import_notes(workspace: &Workspace, files: &[NoteFile], report: &mut Report) 
         && handoff::current(workspace)?.is_none()
     {
         adopt(workspace, &file.notes, ids)?;
-        views::settle_resume(workspace, &file.text)?;
         report.handoff = Some(file.name.clone());
     }
     Ok(())

@@ -84,7 +84,7 @@ impl Call {
 
     /// What the compaction left undone about a sweep.
     fn reminder(&self, workspace: &Workspace) -> Result<Option<String>> {
-        if views::has_stub(workspace) {
+        if views::stub::is_own(workspace) {
             return Ok(Some(asides::SWEEP_CUT_SHORT.to_owned()));
         }
         let thread = workspace.ledger.thread(&self.session)?;

@@ -66,7 +66,7 @@ impl Call {
 
     fn has_unswept_work(&self, workspace: &Workspace) -> Result<bool> {
         let ledger = &workspace.ledger;
-        if views::has_stub(workspace) {
+        if views::stub::is_own(workspace) {
             return Ok(false);
         }
         let Some(sweep) = ledger.sweeps_of(&self.session, Some(1))?.pop() else { return Ok(true) };

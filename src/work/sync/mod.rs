@@ -77,10 +77,11 @@ pub fn run(workspace: &mut Workspace, remote: &Remote) -> Result<Report> {
     workspace.create_ledger()?;
     let _only_sync =
         disk::lock(&workspace.project.ledger_dir.join("sync.lock"), workspace.patience)?;
+    let start = workspace.ledger.last_row()?;
     let outcome = exchange(workspace, remote, &mut report);
     // What was received stays, even if nothing could be sent.
     if report.received > 0 {
-        views::refresh(workspace);
+        views::refresh_since(workspace, start);
         backup::if_due(workspace);
     }
     outcome?;

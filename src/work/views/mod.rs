@@ -1,18 +1,20 @@
 //! Writes RESUME.md and the notepad, without ever losing what a person wrote in them.
 
+mod edits;
+mod places;
+pub mod stub;
+
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use super::statement::Statement;
-use super::{Workspace, edits, handoff, notepad};
-use crate::error::{Error, Fault, OnPath, Result};
-use crate::formats::resume;
-use crate::model::{Origin, Time, Via};
-use crate::project::{disk, homes};
-use crate::store::Lines;
+pub use places::{RESUME_PATHS, shown};
+use places::{notepad_path, resume_path};
 
-/// Where the handoff goes, in order of preference.
-pub const RESUME_PATHS: [&str; 2] = ["RESUME.md", ".claude/RESUME.md"];
+use super::{Workspace, handoff, notepad};
+use crate::error::{Fault, OnPath, Result};
+use crate::formats::resume;
+use crate::project::{Project, disk};
+use crate::store::Lines;
 
 #[derive(Clone, Copy, PartialEq, strum::Display)]
 pub enum View {
@@ -27,17 +29,26 @@ impl View {
     fn name(self, workspace: &Workspace) -> String {
         format!("{self} {}", workspace.project.worktree())
     }
+
+    fn path(self, workspace: &Workspace) -> Result<PathBuf> {
+        match self {
+            Self::Resume => Ok(resume_path(workspace)),
+            Self::Notepad => notepad_path(workspace),
+        }
+    }
+
+    /// Whether a file that we wrote has since gained a line.
+    fn is_edited(self, workspace: &Workspace) -> Result<bool> {
+        let ours = workspace.ledger.generated_lines(&self.name(workspace))?;
+        let text = disk::read_if_present(&self.path(workspace)?)?.unwrap_or_default();
+        Ok(!ours.is_empty() && !ours.cover(resume::split_stub(&text).1))
+    }
 }
 
-/// The lines last written to each file.
+/// The lines lately written to each file.
 pub fn generated_lines(workspace: &Workspace) -> Result<Vec<Lines>> {
     let lines = |view: View| workspace.ledger.generated_lines(&view.name(workspace));
     VIEWS.into_iter().map(lines).collect()
-}
-
-/// Says that the ledger has all of the handoff file's text, so that none is taken for an edit.
-pub fn settle_resume(workspace: &Workspace, text: &str) -> Result<()> {
-    workspace.ledger.remember_generated(&View::Resume.name(workspace), text, "")
 }
 
 /// Brings both files up to date, and names those that are. The ledger already has everything, so
@@ -54,6 +65,36 @@ pub fn refresh(workspace: &Workspace) -> Vec<String> {
     written.into_iter().flatten().flatten().map(|path| shown(workspace, &path)).collect()
 }
 
+/// [`refresh`], for a command. An item that has ended since `row` leaves every worktree's files,
+/// where it would pass for current; what is new can wait for their own next write.
+pub fn refresh_since(workspace: &Workspace, row: i64) -> Vec<String> {
+    let written = refresh(workspace);
+    if workspace.tolerate(workspace.ledger.has_ended_any_since(row)) == Some(true) {
+        in_other_worktrees(workspace, refresh_if_present);
+    }
+    written
+}
+
+pub fn in_other_worktrees(workspace: &Workspace, mut work: impl FnMut(&Workspace)) {
+    for root in workspace.project.worktree_roots().iter().skip(1).filter(|root| root.is_dir()) {
+        let opened = Project::discover(root).and_then(|project| {
+            let project = Project { ledger_dir: workspace.project.ledger_dir.clone(), ..project };
+            Workspace::open(project, None, workspace.patience)
+        });
+        if let Some(there) = workspace.tolerate(opened) {
+            work(&there);
+            there.take_warnings().into_iter().for_each(|warning| workspace.warn(warning));
+        }
+    }
+}
+
+/// Takes hand edits in now, so that what follows shows them, or overrules them as the later word.
+pub fn take_edits(workspace: &Workspace) {
+    if VIEWS.into_iter().any(|view| view.is_edited(workspace).unwrap_or(false)) {
+        refresh(workspace);
+    }
+}
+
 /// [`refresh`], for hooks, which make no files for a person who has never asked for any.
 pub fn refresh_if_present(workspace: &Workspace) {
     let was_written =
@@ -65,31 +106,11 @@ pub fn refresh_if_present(workspace: &Workspace) {
 
 /// Names the generated files that exist.
 pub fn present(workspace: &Workspace) -> Vec<String> {
-    let paths = [Some(resume_path(workspace)), notepad_path(workspace).ok()].into_iter().flatten();
-    paths.filter(|path| path.exists()).map(|path| shown(workspace, &path)).collect()
+    existing(workspace).map(|path| shown(workspace, &path)).collect()
 }
 
-/// Puts the line that says a sweep is running on top of the handoff, which stays whole below it.
-pub fn write_stub(workspace: &Workspace, goal: &str) -> Result<()> {
-    let _lock = lock(workspace)?;
-    let path = resume_path(workspace);
-    let current = disk::read_if_present(&path)?.unwrap_or_default();
-    write(
-        workspace,
-        &path,
-        (resume::stub(goal, Time::now()) + resume::split_stub(&current).1).as_bytes(),
-    )
-}
-
-/// Takes the stub off again. If that was all there was, the file goes.
-pub fn remove_stub(workspace: &Workspace) -> Result<()> {
-    let _lock = lock(workspace)?;
-    let path = resume_path(workspace);
-    match resume::split_stub(&disk::read_if_present(&path)?.unwrap_or_default()) {
-        ("", _) => Ok(()),
-        (_, "") => remove(workspace, &path),
-        (_, rest) => write(workspace, &path, rest.as_bytes()),
-    }
+pub fn existing(workspace: &Workspace) -> impl Iterator<Item = PathBuf> {
+    VIEWS.into_iter().flat_map(|view| view.path(workspace)).filter(|path| path.exists())
 }
 
 /// Removes the handoff file if we wrote all of it and the ledger no longer has a handoff to show.
@@ -99,53 +120,15 @@ pub fn remove_spent_resume(workspace: &Workspace) -> Result<()> {
         (resume_path(workspace), workspace.ledger.generated_lines(&View::Resume.name(workspace))?);
     let current = disk::read_if_present(&path)?.unwrap_or_default();
     let body = resume::split_stub(&current).1;
-    if !body.is_empty()
-        && body.lines().all(|line| ours.contains(line))
-        && handoff::current(workspace)?.is_none()
-    {
+    if !body.is_empty() && ours.cover(body) && handoff::current(workspace)?.is_none() {
         remove(workspace, &path)?;
     }
     Ok(())
 }
 
-/// Whether a sweep began and was never recorded.
-pub fn has_stub(workspace: &Workspace) -> bool {
-    resume_file(workspace).is_some_and(|text| !resume::split_stub(&text).0.is_empty())
-}
-
 /// The handoff file as it is on disk.
 pub fn resume_file(workspace: &Workspace) -> Option<String> {
     disk::read_if_present(&resume_path(workspace)).ok()?
-}
-
-/// The first place that holds a handoff, else the first that is free, else the ledger's folder.
-pub fn resume_path(workspace: &Workspace) -> PathBuf {
-    let project = &workspace.project;
-    let mut places = RESUME_PATHS.map(|path| project.root.join(path)).to_vec();
-    places.retain(|path| stays_inside(path, &project.root));
-    let is_handoff = |path: &&PathBuf| {
-        disk::read_if_present(path).ok().flatten().is_some_and(|text| resume::is_handoff(&text))
-    };
-    let chosen =
-        places.iter().find(is_handoff).or_else(|| places.iter().find(|path| is_free(path)));
-    chosen
-        .cloned()
-        .unwrap_or_else(|| project.ledger_dir.join(project.worktree()).join(RESUME_PATHS[0]))
-}
-
-pub fn notepad_path(workspace: &Workspace) -> Result<PathBuf> {
-    let root = &workspace.project.root;
-    let dir = homes::claude_project(root)
-        .ok_or_else(|| Error::failed("the notepad has no home folder to go in").hint("set HOME"))?;
-    let path = dir.join("notepad.md");
-    if path.is_symlink() && !stays_inside(&path, root) {
-        return Err(Error::failed(format!(
-            "{} is a link out of the project, so it was not written",
-            path.display()
-        ))
-        .hint("remove the link; `ledger notepad` prints the notepad"));
-    }
-    Ok(path)
 }
 
 /// Rewrites one file if what it shows has changed, and gives its path if it has anything to show.
@@ -154,7 +137,9 @@ fn rewrite(workspace: &Workspace, view: View) -> Result<Option<PathBuf>> {
         View::Resume => {
             (resume_path(workspace), handoff::resume(workspace)?.map(|resume| resume.render()))
         }
-        View::Notepad => (notepad_path(workspace)?, Some(notepad::view(workspace)?.render())),
+        View::Notepad => {
+            (places::claim_notepad(workspace)?, Some(notepad::view(workspace)?.render()))
+        }
     };
     let Some(text) = text else { return Ok(None) };
     let current = disk::read_if_present(&path)?.unwrap_or_default();
@@ -165,12 +150,12 @@ fn rewrite(workspace: &Workspace, view: View) -> Result<Option<PathBuf>> {
     let name = view.name(workspace);
     workspace.ledger.transaction(|| {
         let mut ours = workspace.ledger.generated_lines(&name)?;
+        let was_written = !ours.is_empty();
         ours.add(&text);
-        for draft in edits::drafts(current, &ours) {
-            // It belongs to no session, so that it stays until it is cleared.
-            let origin = Origin { session: None, ..workspace.origin() };
-            Statement { origin, ..Statement::new(workspace, Via::Hand) }
-                .record(workspace, &draft)?;
+        match (ours.cover(current), was_written) {
+            (true, _) => {}
+            (false, true) => edits::record(workspace, current, &ours)?,
+            (false, false) => edits::import(workspace, view, current)?,
         }
         workspace.ledger.remember_generated(&name, &text, current)
     })?;
@@ -206,31 +191,4 @@ fn remove(workspace: &Workspace, path: &Path) -> Result<()> {
         fs::remove_dir(dir).ok();
     }
     Ok(())
-}
-
-/// Whether writing to the path would write inside `root`, whatever links are on the way.
-fn stays_inside(path: &Path, root: &Path) -> bool {
-    let nearest = path.ancestors().find(|ancestor| ancestor.symlink_metadata().is_ok());
-    nearest
-        .and_then(|nearest| dunce::canonicalize(nearest).ok())
-        .is_some_and(|real| real.starts_with(root))
-}
-
-/// `resume.md` takes the name too, since on some file systems it is the same file.
-fn is_free(path: &Path) -> bool {
-    let Some((dir, name)) = path.parent().zip(path.file_name()) else { return false };
-    match fs::read_dir(dir) {
-        Ok(siblings) => {
-            !siblings.flatten().any(|sibling| sibling.file_name().eq_ignore_ascii_case(name))
-        }
-        Err(_) => !dir.exists(),
-    }
-}
-
-pub fn shown(workspace: &Workspace, path: &Path) -> String {
-    let is_in_home = homes::claude().is_some_and(|claude| path.starts_with(claude));
-    match path.strip_prefix(&workspace.project.root) {
-        Ok(inside) if !is_in_home => inside.display().to_string(),
-        _ => homes::abbreviated(path),
-    }
 }
