@@ -13,6 +13,7 @@ pub mod transcripts;
 pub mod formats {
     pub mod notes;
     pub mod phrases;
+    pub mod resume;
     pub mod session_file;
     pub mod summary_block;
     pub mod sweep;

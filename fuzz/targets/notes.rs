@@ -19,9 +19,10 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         }
     }
 
-    assert_eq!(notes::added(text, |_| true), []);
-    for draft in notes::added(text, |line| line.len() % 3 == 0) {
-        check(&draft.cleaned());
+    let edits = |is_ours: fn(&str) -> bool| notes::Edits::read(text, is_ours, |_| Some(()));
+    assert_eq!(edits(|_| true).added, []);
+    for entry in edits(|line| line.len() % 3 == 0).added {
+        check(&entry.draft.cleaned());
     }
 
     let swept = sweep::parse(text).map(|document| document.items).unwrap_or_default();
