@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::View;
+use super::{View, write};
 use crate::error::{Error, OnPath, Result};
 use crate::formats::resume;
 use crate::model::Id;
@@ -60,7 +60,7 @@ pub fn claim_notepad(workspace: &Workspace) -> Result<PathBuf> {
         None if dir.join(OWNER).exists() => return Ok(path),
         None => {}
     }
-    disk::replace(&dir.join(OWNER), root.to_string_lossy().as_bytes())?;
+    write(workspace, &dir.join(OWNER), root.to_string_lossy().as_bytes())?;
     Ok(path)
 }
 

@@ -195,7 +195,8 @@ fn assert_tidy(project: &Sandbox) {
                 assert_has!(project.read(".git/info/exclude"), "/RESUME.md");
             }
             "notepad.md" => assert_has!(project.read(path), "## Scratch"),
-            name => assert!(name == ".git" || name.ends_with(".jsonl"), "litter: {path:?}"),
+            ".git" | "notepad.owner" => {}
+            name => assert!(name.ends_with(".jsonl"), "litter: {path:?}"),
         }
     }
 }
