@@ -194,6 +194,12 @@ CREATE TABLE remote (
     has_sent INTEGER NOT NULL
 ) STRICT;
 
+-- The items that redaction renamed as they came in. A sender goes on using the old id.
+CREATE TABLE renamed (
+    old BLOB PRIMARY KEY,
+    new BLOB NOT NULL
+) STRICT, WITHOUT ROWID;
+
 -- Hashes of the lines last written to each generated file, by which a hand edit is known.
 CREATE TABLE generated (
     name     TEXT PRIMARY KEY,

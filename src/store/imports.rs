@@ -15,6 +15,17 @@ impl Ledger {
         self.rows(&sql, [], read_item)
     }
 
+    pub fn remember_rename(&self, old: Id, new: Id) -> Result<()> {
+        self.execute("REPLACE INTO renamed VALUES (?, ?)", [old, new])?;
+        Ok(())
+    }
+
+    /// Each old id that names nothing here, with the id that its item was given.
+    pub fn renames(&self) -> Result<Vec<(Id, Id)>> {
+        let sql = "SELECT old, new FROM renamed WHERE old NOT IN (SELECT hash FROM fact)";
+        self.rows(sql, [], |row| Ok((row.get(0)?, row.get(1)?)))
+    }
+
     /// The sightings of every item that supersedes this one.
     pub fn sightings_of_successors(&self, old: Id) -> Result<Vec<Fact>> {
         let sql = "SELECT hash FROM fact JOIN sighting USING (id)

@@ -37,7 +37,7 @@ pub fn merge(
             ledger,
             counts: Counts::default(),
             tombstones: BTreeMap::new(),
-            renamed: BTreeMap::new(),
+            renamed: ledger.renames()?.into_iter().collect(),
         };
         ledger.in_bulk(|| feed(&mut intake))?;
         intake.follow_renames()?;
@@ -61,6 +61,7 @@ impl Intake<'_> {
                 if self.ledger.is_forgotten(envelope.id)? {
                     return self.count(envelope.id, false);
                 }
+                self.ledger.remember_rename(envelope.id, admitted.fact.id)?;
                 self.renamed.insert(envelope.id, admitted.fact.id);
             }
             _ => {}

@@ -170,6 +170,19 @@ fn an_item_that_redaction_renames_takes_its_history_along() {
 }
 
 #[test]
+fn later_news_of_a_renamed_item_finds_it() {
+    let (old, rule) = shared_rule("log in with password=swordfish", json!({}));
+    let project = imported(&rule);
+    let news =
+        json!({"item": old, "revision": 2, "by": "person", "via": "sync", "why": "zqxjkwvb"});
+    let file = project.write("later.jsonl", fact("sighting", news));
+    project.ok(&["import", "later.jsonl"]);
+    assert_eq!(project.each("why", &["query"]), ["zqxjkwvb"]);
+    project.ok(&["forget", &project.each("id", &["query"])[0]]);
+    assert_eq!(project.files_holding("xjkw"), [file]);
+}
+
+#[test]
 fn an_import_neither_erases_nor_brings_back() {
     let (here, there) = (Sandbox::new(), Sandbox::new());
     let [kept, gone] = ["Kept here", "Gone here"].map(|text| here.add(&["note", text]));
