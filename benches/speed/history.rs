@@ -31,6 +31,7 @@ struct History {
     step: TimeDelta,
     session: String,
     branch: String,
+    reply: String,
 }
 
 /// Whole sessions, up to that many facts.
@@ -68,6 +69,7 @@ impl History {
             step,
             session: String::new(),
             branch: String::new(),
+            reply: String::new(),
         })
     }
 
@@ -100,15 +102,15 @@ impl History {
     }
 
     fn turn(&mut self, line: usize, paths: &[String]) -> Result<()> {
-        let prompt = self.dice.prompt();
+        let prompt = self.dice.prompt(&self.reply);
         self.message("prompt", prompt, line)?;
         for write in 0..self.dice.below(5) {
             let (key, path) = (self.dice.api_id("toolu"), self.dice.pick(paths));
             self.captured("write", key, json!({ "path": path, "line": line + 1 + write }))?;
         }
         if self.dice.chance(0.88) {
-            let reply = self.dice.reply();
-            self.message("reply", reply, line + 40)?;
+            self.reply = self.dice.reply();
+            self.message("reply", self.reply.clone(), line + 40)?;
         }
         if self.dice.chance(0.048) {
             // Codex keeps its summaries encrypted, which was a quarter of those measured.

@@ -8,6 +8,9 @@ use crate::table::{Run, Table};
 use crate::transcript::Transcript;
 use crate::{MB, RUNS, Result, expect};
 
+/// Runs of a hook that reads the whole session.
+const SLOW_RUNS: usize = 6;
+
 struct Session<'a> {
     table: &'a mut Table,
     project: Project,
@@ -42,7 +45,7 @@ impl Session<'_> {
             let reply = self.transcript.turn()?;
             self.hook("end of turn", "Stop", json!({ "last_assistant_message": reply }))?;
         }
-        for _ in 0..RUNS / 2 {
+        for _ in 0..SLOW_RUNS {
             let path = self.transcript.dice.path();
             let fields = json!({ "last_assistant_message": self.transcript.turn_editing(&path)? });
             self.hook("end of a turn that adds a file to the notepad", "Stop", fields)?;
@@ -54,7 +57,7 @@ impl Session<'_> {
     }
 
     fn compactions(&mut self) -> Result<()> {
-        for _ in 0..RUNS / 4 {
+        for _ in 0..SLOW_RUNS {
             self.transcript.turn()?;
             let dice = &mut self.transcript.dice;
             let entries: String =
@@ -76,7 +79,7 @@ impl Session<'_> {
     }
 
     fn starts_and_ends(&mut self) -> Result<()> {
-        for _ in 0..RUNS / 4 {
+        for _ in 0..SLOW_RUNS {
             let session = self.transcript.dice.uuid();
             let fields =
                 json!({ "source": "startup", "session_id": session, "transcript_path": null });

@@ -71,9 +71,7 @@ fn main() -> Result<()> {
 fn at_scale(table: &mut Table, name: &str, facts: usize, parts: &[&str]) -> Result<()> {
     let project = Project::new(name)?;
     project.load(name, |export| history::sessions(export, facts))?;
-    let size = bytes_in(&project.ledger_dir())? / MB;
-    // The day's first session would start this in the background, where it would skew the figures.
-    project.ledger(&["doctor", "--back-up"], "")?;
+    let size = bytes_in(&project.database())? / MB;
     for (_, part) in PARTS.iter().filter(|(name, _)| parts.contains(name)) {
         part(table, &project)?;
     }

@@ -50,7 +50,12 @@ impl Project {
     /// Gives the project the ledger that `write_export` describes. Making a large one takes
     /// minutes, so it is kept for as long as the day, the schema and the generator stay the same.
     pub fn load(&self, name: &str, write_export: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
-        let today = chrono::Utc::now().date_naive().to_string();
+        let today = chrono::Local::now().date_naive().to_string();
+        // Claims the day's backup, which would run in the background and skew the figures.
+        let backups = self.database().with_file_name("backups");
+        fs::create_dir_all(&backups)?;
+        fs::write(backups.join(format!("{today}.part")), "")?;
+
         let recipe = [
             include_str!("../../migrations/V1__ledger.sql"),
             include_str!("history.rs"),
@@ -60,9 +65,8 @@ impl Project {
         let stamp = blake3::hash(recipe.concat().as_bytes()).to_string();
         let [kept, stamp_file] =
             ["db", "stamp"].map(|ending| scratch().join(format!("{name}.{ending}")));
-        let database = self.ledger_dir().join("ledger.db");
+        let database = self.database();
         if fs::read_to_string(&stamp_file).is_ok_and(|found| found == stamp) {
-            fs::create_dir_all(self.ledger_dir())?;
             fs::copy(kept, &database)?;
         } else {
             eprintln!("Making the ledger `{name}`…");
@@ -84,8 +88,8 @@ impl Project {
         Self { session: session.to_owned(), ..self.clone() }
     }
 
-    pub fn ledger_dir(&self) -> PathBuf {
-        self.dir.join(".git/ledger")
+    pub fn database(&self) -> PathBuf {
+        self.dir.join(".git/ledger/ledger.db")
     }
 
     pub fn transcripts(&self) -> PathBuf {

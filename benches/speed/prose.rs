@@ -12,8 +12,11 @@ const PROMPT_CHARS: Spread = Spread { median: 70.0, sigma: 1.5 };
 const REPLY_CHARS: Spread = Spread { median: 700.0, sigma: 0.8 };
 const SUMMARY_CHARS: Spread = Spread { median: 12_000.0, sigma: 0.3 };
 
-/// The share of replies that end by asking something.
+const OWN_CHARS: usize = 150;
+
+/// The share of replies that end by asking something, and the share of those that get an answer.
 const ASKING: f64 = 0.45;
+const ANSWERED: f64 = 0.77;
 
 /// The commonest words, in order. They are real, so that stop words, word rules and the keywords of
 /// secrets are met as often as in real text.
@@ -91,12 +94,18 @@ impl Dice {
         if self.chance(0.15) { format!("{sentence} in `{}`.", self.path()) } else { sentence + "." }
     }
 
-    pub fn prompt(&mut self) -> String {
+    /// The person's words after that reply. Past a sentence or two, a prompt is something pasted.
+    pub fn prompt(&mut self, reply: &str) -> String {
         let size = self.size(PROMPT_CHARS);
-        let opening =
-            *self.pick(&["yes, ", "yes, ", "no, ", "never ", "please ", "can you ", "", ""]);
-        let rest = if size < 70 { self.words(1 + size / 6) } else { self.paragraphs(size) };
-        format!("{opening}{rest}")
+        let opening = match reply.ends_with('?') && self.chance(ANSWERED) {
+            true => "yes. ",
+            false => *self.pick(&["no, ", "never ", "please ", "can you ", "", ""]),
+        };
+        let own = self.words(1 + size.min(OWN_CHARS) / 6);
+        match size.checked_sub(OWN_CHARS) {
+            Some(pasted) => format!("{opening}{own}\n```\n{}\n```", self.paragraphs(pasted)),
+            None => format!("{opening}{own}"),
+        }
     }
 
     pub fn reply(&mut self) -> String {

@@ -27,6 +27,7 @@ pub struct Transcript {
     file: BufWriter<File>,
     clock: DateTime<Utc>,
     code: Vec<String>,
+    reply: String,
 }
 
 pub fn timestamp(time: DateTime<Utc>) -> String {
@@ -46,6 +47,7 @@ impl Transcript {
             paths: (0..4 + bytes / 1_000_000).map(|_| dice.path()).collect(),
             file: BufWriter::new(File::create(&path)?),
             clock: Utc::now() - TimeDelta::hours(12),
+            reply: String::new(),
             folder: project.dir.clone(),
             session,
             path,
@@ -78,17 +80,17 @@ impl Transcript {
     }
 
     pub fn turn_editing(&mut self, path: &str) -> Result<String> {
-        let prompt = self.dice.prompt();
+        let prompt = self.dice.prompt(&self.reply);
         self.user(prompt.into(), json!({}))?;
         for _ in 0..READS {
             self.read()?;
         }
         self.edit(path)?;
         self.edit(path)?;
-        let reply = self.dice.reply();
-        self.assistant(json!({ "type": "text", "text": reply }), "end_turn")?;
+        self.reply = self.dice.reply();
+        self.assistant(json!({ "type": "text", "text": self.reply }), "end_turn")?;
         self.file.flush()?;
-        Ok(reply)
+        Ok(self.reply.clone())
     }
 
     /// One call of a tool that writes nothing; gives its result.

@@ -72,6 +72,16 @@ impl Ledger {
         )
     }
 
+    /// Whether a fact after that row is the session's first write to some path.
+    pub fn wrote_new_path(&self, session: &str, row: i64) -> Result<bool> {
+        let sql = "SELECT 1 FROM captured AS new NOT INDEXED
+                   WHERE id > ?2 AND session = ?1 AND kind = 'write' AND (
+                       SELECT id FROM captured INDEXED BY captured_by_path
+                       WHERE kind = 'write' AND path = new.path AND id <= ?2 AND session = ?1
+                       ORDER BY id DESC) IS NULL";
+        Ok(self.number(sql, params![session, row])? > 0)
+    }
+
     /// How many prompts a session has had after `since`. `/compact` and its like are not turns.
     pub fn turns_since(&self, session: &str, since: Time) -> Result<usize> {
         let sql = "SELECT count(*) FROM captured JOIN fact USING (id)

@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::path::Path;
 use std::time::Duration;
 
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior};
 
 use super::faults::damaged;
@@ -15,6 +16,10 @@ refinery::embed_migrations!("migrations");
 
 /// The number of the last migration, kept in `PRAGMA user_version`.
 pub const FORMAT: u32 = 1;
+
+/// Each process that opens the ledger reads a log that was left, which up to here costs less than
+/// moving it into the database would.
+const SHORT_LOG_BYTES: u64 = 512 << 10;
 
 impl Ledger {
     /// Opens the ledger in `dir` if there is one. `patience` is how long to wait for a lock.
@@ -81,6 +86,19 @@ impl Ledger {
             _ => Err(Error::failed("another process is reading the ledger")
                 .hint("try again when it has finished")),
         }
+    }
+
+    /// Does `work` without waiting for the disk, for what a hook can simply do again: a power
+    /// cut may undo it, whole. A short log is also left for a later process to move.
+    pub fn lightly<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let log = self.dir().map(|dir| dir.join(DATABASE).with_extension("db-wal"));
+        let is_short =
+            log.and_then(|log| log.metadata().ok()).is_none_or(|log| log.len() < SHORT_LOG_BYTES);
+        self.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, is_short)?;
+        self.connection.execute_batch("PRAGMA synchronous = NORMAL")?;
+        let outcome = work();
+        self.connection.execute_batch("PRAGMA synchronous = FULL")?;
+        outcome
     }
 
     fn unnamed(mut connection: Connection) -> Result<Self> {

@@ -108,17 +108,19 @@ impl Selection<'_> {
     /// for each combination, and leaves it at the limit.
     fn standing(&self, starts_from_sightings: bool) -> Conditions {
         let live = [Status::Active, Status::Open, Status::Snoozed];
-        let statuses = if self.with_ended { json!(Status::VARIANTS) } else { json!(live) };
-        let tiers = self.tier.map_or(json!(Tier::VARIANTS), |tier| json!([tier]));
-        let kinds = if self.kinds.is_empty() { json!(Kind::VARIANTS) } else { json!(self.kinds) };
+        let statuses = names(if self.with_ended { &[] } else { &live });
+        let (tiers, kinds) = (names(self.tier.as_slice()), names(self.kinds));
         // A `+` keeps SQLite off those indexes.
         let sign = if starts_from_sightings { "+" } else { "" };
-        let one_of = |conditions: Conditions, (column, list): (&str, serde_json::Value)| {
-            let sql = format!("{sign}{column} IN (SELECT value FROM json_each(?))");
-            conditions.and(&sql, [list.to_string().into()])
-        };
-        [("status", statuses), ("tier", tiers), ("kind", kinds)]
-            .into_iter()
-            .fold(Conditions::new(), one_of)
+        let sql = format!(
+            "{sign}status IN ({statuses}) AND {sign}tier IN ({tiers}) AND {sign}kind IN ({kinds})"
+        );
+        Conditions::new().and(&sql, [])
     }
+}
+
+/// The values as a list in SQL; with none, all of their type.
+fn names<T: VariantNames + Copy + Into<&'static str>>(values: &[T]) -> String {
+    let names: Vec<_> = values.iter().map(|&value| value.into()).collect();
+    format!("'{}'", if names.is_empty() { T::VARIANTS } else { &names }.join("', '"))
 }

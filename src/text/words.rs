@@ -1,6 +1,7 @@
 //! Splits text into the words that search and matching compare.
 
-use std::collections::BTreeSet;
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashMap};
 
 use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::UnicodeNormalization;
@@ -15,8 +16,13 @@ const STOP_WORDS: &[&str] = &[
     "when", "where", "which", "who", "why", "will", "with", "would", "you", "your",
 ];
 
+/// Stemming costs many times a look-up, and a few thousand short words make up nearly all text.
+const STEMS_REMEMBERED: usize = 20_000;
+const LONGEST_REMEMBERED: usize = 24;
+
 pub fn is_stop_word(word: &str) -> bool {
-    STOP_WORDS.binary_search(&word).is_ok()
+    // For words this short, a call to `memcmp` costs more than the comparison.
+    STOP_WORDS.binary_search_by(|stop| stop.bytes().cmp(word.bytes())).is_ok()
 }
 
 /// Whether the character belongs to Chinese, Japanese or Korean, where spaces do not part words.
@@ -29,11 +35,6 @@ pub fn is_cjk(c: char) -> bool {
 /// and a run of CJK becomes overlapping pairs.
 pub fn words(text: &str) -> Vec<String> {
     let is_accent = |c: &char| ('\u{300}'..='\u{36f}').contains(c);
-    let chars: Vec<char> = if text.is_ascii() {
-        text.chars().collect()
-    } else {
-        text.nfkd().filter(|c| !is_accent(c)).nfc().collect()
-    };
     let same_word = |a: &char, b: &char| {
         a.is_alphanumeric()
             && b.is_alphanumeric()
@@ -41,11 +42,23 @@ pub fn words(text: &str) -> Vec<String> {
             && !(a.is_lowercase() && b.is_uppercase())
     };
     let mut found = Vec::new();
-    for run in chars.chunk_by(same_word).filter(|run| run[0].is_alphanumeric()) {
-        if is_cjk(run[0]) && run.len() > 1 {
-            found.extend(run.windows(2).map(String::from_iter));
+    for piece in text.split_ascii_whitespace() {
+        // Most pieces are one plain word, and every search and rule starts here.
+        if piece.bytes().all(|byte| byte.is_ascii_lowercase()) {
+            found.push(piece.to_owned());
+            continue;
+        }
+        let chars: Vec<char> = if piece.is_ascii() {
+            piece.bytes().map(char::from).collect()
         } else {
-            found.push(run.iter().flat_map(|c| c.to_lowercase()).collect());
+            piece.nfkd().filter(|c| !is_accent(c)).nfc().collect()
+        };
+        for run in chars.chunk_by(same_word).filter(|run| run[0].is_alphanumeric()) {
+            if is_cjk(run[0]) && run.len() > 1 {
+                found.extend(run.windows(2).map(String::from_iter));
+            } else {
+                found.push(run.iter().flat_map(|c| c.to_lowercase()).collect());
+            }
         }
     }
     found
@@ -53,7 +66,16 @@ pub fn words(text: &str) -> Vec<String> {
 
 /// The English stem of a lower-case word.
 pub fn stem(word: &str) -> String {
-    Stemmer::create(Algorithm::English).stem(word).into_owned()
+    thread_local!(static KNOWN: RefCell<HashMap<String, String>> = RefCell::default());
+    KNOWN.with_borrow_mut(|known| {
+        known.get(word).cloned().unwrap_or_else(|| {
+            let stem = Stemmer::create(Algorithm::English).stem(word).into_owned();
+            if known.len() < STEMS_REMEMBERED && word.len() <= LONGEST_REMEMBERED {
+                known.insert(word.to_owned(), stem.clone());
+            }
+            stem
+        })
+    })
 }
 
 /// The stems that carry a text's subject.

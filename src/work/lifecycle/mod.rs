@@ -169,7 +169,9 @@ impl Call {
     }
 
     fn prompt(&self) -> Result<Reply> {
-        let answers = self.reading(questions::untold_answers)?.unwrap_or_default();
+        let answers = self
+            .reading(|workspace| workspace.ledger.lightly(|| questions::untold_answers(workspace)))?
+            .unwrap_or_default();
         let mut reply = self.tolerate(self.nudge(None)).unwrap_or_default();
         reply.for_agent.insert_str(0, &formats::asides::answers(&answers));
         Ok(reply)
@@ -184,13 +186,13 @@ impl Call {
             return Ok(());
         }
         self.recording(|workspace| {
-            let paths =
-                || Ok::<_, Error>(workspace.ledger.paths_written(&self.session, Time(0))?.len());
-            let paths_before = paths()?;
-            if self.capture(workspace, READING) && !reply.is_empty() {
-                capture::hold_reply(workspace, &self.session, reply)?;
-            }
-            if paths()? > paths_before {
+            let ledger = &workspace.ledger;
+            let last_row = ledger.last_row()?;
+            ledger.lightly(|| match self.capture(workspace, READING) && !reply.is_empty() {
+                true => capture::hold_reply(workspace, &self.session, reply),
+                false => Ok(()),
+            })?;
+            if ledger.wrote_new_path(&self.session, last_row)? {
                 views::refresh_if_present(workspace);
             }
             Ok(())
