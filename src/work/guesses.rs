@@ -24,9 +24,13 @@ pub fn refresh_where(workspace: &Workspace, is_wanted: impl Fn(&str) -> bool) ->
 
 pub fn refresh_session(workspace: &Workspace, session: &str) -> Result<()> {
     let ledger = &workspace.ledger;
+    // Reading comes before the lock, so that other writers get in between one session and the next.
+    let read = ledger.thread(session)?;
+    let guesses = detect(&read);
     ledger.transaction(|| {
         let thread = ledger.thread(session)?;
-        ledger.replace_guesses(session, &detect(&thread), RULES_VERSION)
+        let guesses = if thread == read { guesses } else { detect(&thread) };
+        ledger.replace_guesses(session, &guesses, RULES_VERSION)
     })
 }
 
