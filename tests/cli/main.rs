@@ -23,6 +23,7 @@ mod manual;
 mod projects;
 mod query;
 mod questions;
+mod released;
 mod repair;
 mod session;
 mod show;
