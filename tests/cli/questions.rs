@@ -78,6 +78,23 @@ fn a_yes_goes_to_the_question_in_hand() {
 }
 
 #[test]
+fn a_question_passed_over_takes_no_answer_meant_for_another_matter() {
+    let findings = "The nightly export skips archived customers, rounds invoice totals twice, \
+                    and writes timestamps in local time.";
+    let split = "Handle these on this branch or open separate tickets?";
+    for (later, is_open) in [("Want me to fix the linter?", true), ("Shall I open tickets?", false)]
+    {
+        let sandbox = after(|t| {
+            t.reply(&format!("{findings} {split}"))
+                .prompt("also, CI is red")
+                .reply(&format!("{findings} {later}"))
+                .prompt("yes")
+        });
+        assert_eq!(open(&sandbox) == [split], is_open, "{later}");
+    }
+}
+
+#[test]
 fn the_question_tool_gives_options_and_outcome() {
     let sandbox = after(|t| {
         t.ask("Which region?", &["eu", "us"], Some("eu")).ask("Which tier?", &["free", "pro"], None)

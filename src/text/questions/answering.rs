@@ -49,14 +49,22 @@ pub fn judge(response: &Response, questions: &[Question], distance: Distance) ->
     let named: Vec<_> = questions.iter().map(|q| names(response, q, questions, distance)).collect();
     // Words with no subject go to what was asked last, never to its neighbours.
     let last = questions.len().checked_sub(1).filter(|_| !named.contains(&true));
+    // Someone who goes through several questions gives each no more than a clause.
+    let goes_through = distance == Distance::Next && last.is_none();
+    let has_clause = |question: &Question| {
+        let is_about =
+            |clause| share(own_words(clause, &question.subject, questions), clause) >= MOST;
+        goes_through && response.clauses.iter().any(is_about)
+    };
     let is_put_off = |question: &Question| !question.subject.is_disjoint(&response.put_off);
     let puts_off_some = questions.len() > 1 && questions.iter().any(is_put_off);
     let verdict = |(index, question): (usize, &Question)| {
         let is_meant = last == Some(index) || response.opening.has(&EVERY);
+        let is_named = named[index] || has_clause(question);
         match response.stance {
             _ if puts_off_some && is_put_off(question) => Verdict::PutsOff,
             Stance::Defers if !puts_off_some => Verdict::PutsOff,
-            _ if named[index] || (is_meant && settles(response, question, distance)) => {
+            _ if is_named || (is_meant && settles(response, question, distance)) => {
                 Verdict::Answers(response.text.clone())
             }
             Stance::TurnsAside => Verdict::Ignores,
@@ -90,10 +98,8 @@ fn names(response: &Response, question: &Question, all: &[Question], distance: D
     if distance != Distance::Next && response.mentions.len() > BRIEF_WORDS {
         return false;
     }
-    // A word that two of the questions share cannot tell which is meant.
-    let is_own = |word: &&String| all.iter().filter(|q| q.subject.contains(*word)).count() < 2;
     let covers = |subject: &BTreeSet<String>| {
-        let shared = response.states.intersection(subject).filter(is_own).count();
+        let shared = own_words(&response.states, subject, all);
         let (of_question, of_message) = (share(shared, subject), share(shared, &response.states));
         match (response.stance, distance) {
             (Stance::Command, Distance::Far) => of_message >= MOST && of_question >= MOST,
@@ -113,6 +119,12 @@ fn names(response: &Response, question: &Question, all: &[Question], distance: D
     covers(&question.subject) || question.choices.iter().any(covers)
 }
 
+/// How many words were said of a subject. One that two questions share cannot tell which is meant.
+fn own_words(said: &BTreeSet<String>, subject: &BTreeSet<String>, all: &[Question]) -> usize {
+    let is_own = |word: &&String| all.iter().filter(|q| q.subject.contains(*word)).count() < 2;
+    said.intersection(subject).filter(is_own).count()
+}
+
 /// Whether it answers by its place alone, as "yes" and "the second" do.
 fn settles(response: &Response, question: &Question, distance: Distance) -> bool {
     let on_topic = response.states.intersection(&question.topic).count();
@@ -126,13 +138,19 @@ fn settles(response: &Response, question: &Question, distance: Distance) -> bool
         (Stance::Decides, _) => true,
         _ if question.is_fork && response.picks() => true,
         (stance, Distance::Near) => {
-            stance == Stance::Proposes && on_topic > 1 && of_message >= MOST
+            // In the course of a talk, "can you check…?" asks for more to go on.
+            let proposes = stance == Stance::Proposes && !response.opening.is_question;
+            proposes && on_topic > 1 && of_message >= MOST
         }
         _ if response.nods && response.opening.is_empty() => !question.is_fork,
         (stance, _) => match question.nature {
+            // "All there" reports on nothing but what was asked for.
+            Nature::Request if response.mentions.is_empty() => true,
             Nature::Request => response.nods || on_topic > 0 || refers_back(),
             // A counter-proposal answers an offer, but a remark on it does not.
             Nature::Offer | Nature::Chore if stance == Stance::States => of_message > MOST,
+            // Nor does a remark on the rest of the message say yes or no.
+            _ if stance == Stance::States && !question.is_fork => refers_back(),
             _ => (on_topic > 1 && of_message >= SOME) || of_message >= MOST || refers_back(),
         },
     }
@@ -165,6 +183,10 @@ mod tests {
                     [..],
             ),
             (STORE, &["2", "the second", "first one", "option 1", "sqlite", "let's go with Redis"]),
+            (STORE, &["2 sounds right for now", "1 makes more sense to me"]),
+            (DROP, &["yes, but first take a backup"]),
+            ("It crashed on start. What did the console show?", &["a crash in the font loader"]),
+            ("Can you check that both keys are set?", &["they are"]),
             ("Want me to commit this?", &["/commit"]),
             ("¿Quieres que borre la tabla antigua?", &["sí", "Sí, hazlo", "no", "vale", "dale"]),
             ("要我把旧表删掉吗？", &["好", "可以", "不用了", "删掉吧"]),
@@ -203,7 +225,7 @@ mod tests {
                 ],
             ),
             (DROP, &["sort the table of contents in the guide"]),
-            (STORE, &["ok", "how fast is Redis", "the cache store: I have to ask my team"]),
+            (STORE, &["ok", "2 is slow", "how fast is Redis", "the cache store: I have to ask my team"]),
             ("¿Quieres que borre la tabla antigua?", &["no sé", "si falla el test, arréglalo"]),
             ("要我把旧表删掉吗？", &["旧表的事以后再说", "好像登录坏了", "旧表里有什么？"]),
             ("古いテーブルを削除しますか？", &["テーブルは後で考えます", "ログインを直して"]),
@@ -211,6 +233,21 @@ mod tests {
             for reply in replies {
                 assert_eq!(answered(message, reply, Distance::Next), [false], "{message} {reply}");
             }
+        }
+    }
+
+    #[test]
+    fn talk_about_the_same_message_is_no_answer() {
+        let report = "The export job retries on timeouts and logs each failed batch.";
+        for (asks, reply, distance) in [
+            ("Move on to billing?", "more failed batches", Distance::Next),
+            ("Thoughts?", "The export job logs timeouts. Who reads those?", Distance::Next),
+            ("Shall I ship it?", "we should also log export timeouts", Distance::Next),
+            ("Shall I ship it?", "can you list the failed export batches?", Distance::Near),
+            ("Shall I ship it?", "let's discuss it", Distance::Next),
+            ("Shall I ship it?", "before we do, rerun the export job", Distance::Next),
+        ] {
+            assert_eq!(answered(&format!("{report} {asks}"), reply, distance), [false], "{reply}");
         }
     }
 
@@ -224,6 +261,7 @@ mod tests {
             ("Keep the polling job. Not sure about the billing crate.", [true, false]),
             ("keep polling, and the crate can wait", [true, false]),
             ("yes to both", [true, true]),
+            ("keep the polling job for the nightly reports, and skip renaming", [true, true]),
         ] {
             assert_eq!(answered(TWO, reply, Distance::Next), expected, "{reply}");
         }

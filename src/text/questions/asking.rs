@@ -43,9 +43,13 @@ pub fn asked(message: &str) -> Vec<Question> {
             continue;
         }
         let spot = Spot::new(&blocks, index, following, is_announced);
-        if let Some(question) = spot.question() {
+        if let Some(mut question) = spot.question() {
             if !spot.options_below().is_empty() {
                 options_end = index + 1 + spot.list.len();
+            }
+            let goes_on = block.depth == 0 && Wording::of(&question.text).opens_with(&OR_ELSE);
+            if let Some(first_half) = questions.pop_if(|last| goes_on && last.number.is_none()) {
+                question = first_half.or(question);
             }
             questions.retain(|earlier| !earlier.leads_up_to(&question));
             questions.push(question);
@@ -201,6 +205,8 @@ mod tests {
             ("Both work. ", "Let me know which region you prefer."),
             ("Green. ", "Ready to deploy when you are."),
             ("Staged. ", "I'll start the import once you approve."),
+            ("Tagged. ", "The release goes out on your word."),
+            ("I kept the alias. ", "If it should go, let me know and I'll remove it."),
             ("Done. ", "Keep the flag? Or remove it now?"),
             ("Ya está. ", "¿Quieres que borre la tabla antigua?"),
             ("Ya está. ", "Si quieres, puedo migrar el resto."),
@@ -257,6 +263,12 @@ mod tests {
         let message = "Two questions:\n1. Keep the flag?\n2. Rename the crate?\n\nThen I start.";
         assert_eq!(texts(message), ["Keep the flag?", "Rename the crate?"]);
         assert_eq!(texts("- Keep the flag?\n- Rename the crate?").len(), 2);
+    }
+
+    #[test]
+    fn an_alternative_in_a_later_paragraph_belongs_to_its_question() {
+        let message = "Shall I shorten the banner?\n\n```\nready\n```\n\nOr keep the long form?";
+        assert_eq!(texts(message), ["Shall I shorten the banner? Or keep the long form?"]);
     }
 
     #[test]

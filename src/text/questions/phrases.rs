@@ -30,7 +30,8 @@ pub static YOUR_CHOICE: Cues = Cues::new(
      waiting for your, waiting on your, awaiting your, yours to decide, let me know your, \
      let me know which, let me know whether, let me know how you, let me know if you want, \
      let me know if you'd, let me know if i should, tell me which, tell me whether, ^pick one, \
-     ^reply with, please choose, please confirm, please decide, \
+     ^reply with, please choose, please confirm, please decide, let me know and, on your word, \
+     on your go, whenever you're ready, \
      tú decides, dime cuál, dime si, avísame si quieres, confírmame, \
      由你决定, 由你決定, 你来定, 请选择, 請選擇, 请确认, 請確認, 選んでください, お選びください, ご判断, ご指示",
 );
@@ -41,6 +42,13 @@ pub static REQUEST: Cues = Cues::new(
      tell me what, tell me when, tell me and, and paste, ^paste the, ^paste back, please paste, \
      please share, please send, please provide, ^can you, ^could you, avísame cuando, \
      请告诉我, 請告訴我, 请提供, 請提供, 跟我说, 跟我說, 教えてください, お知らせください",
+);
+
+/// Asks what the person did, saw or has, which a report answers where a yes is not needed.
+pub static WITNESS: Cues = Cues::new(
+    "^did you, ^were you, ^have you, ^do you have, do you see, are you seeing, ^did it, ^was it, \
+     ^what did, ^what does, ^what was, ^what were, ^what happens, ^what happened, \
+     ^qué pasó, ^qué ves, ^viste",
 );
 
 /// Gives the person the floor, so that whatever they say next is the answer.
@@ -146,12 +154,18 @@ pub static LATER: Cues = Cues::new(
      ^not yet, not sure, don't know, dont know, no idea, let me think, think about it, \
      think about that, need to think, have to think, to ask, let me check, let me ask, i'll ask, \
      get back to, come back to, haven't decided, undecided, decide tomorrow, i'll decide, \
-     park that, park it, ^hold on, ^wait$, ^before that, ^before we, ^but first, tbd, \
+     park that, park it, ^hold on, ^wait$, tbd, \
      ^luego$, más tarde, ^después$, no sé$, no lo sé, no estoy seguro, no estoy segura, \
      déjame pensar, lo pienso, lo vemos, todavía no, ahora no, \
      再说, 再說, 再决定, 再決定, 稍后, 稍後, 等一下, 想想, 考虑一下, 不确定, 不確定, 不知道, \
      後で, あとで, 考えさせ, 考えます, わからない, 分からない",
 );
+
+/// Puts something else first. That puts the question off, unless it follows a yes.
+pub static BEFOREHAND: Cues = Cues::new("^before that, ^before we, ^but first, ^pero antes");
+
+/// Brings up one more matter from within the first clause: "can we also…".
+pub static ADDITION: Cues = Cues::new("also, one more, también");
 
 /// Turns to another matter.
 pub static ASIDE: Cues = Cues::new(
@@ -196,3 +210,6 @@ pub const OPTION: &[&str] = &["option", "approach", "opción", "方案", "选项
 pub static PICKING: Cues = Cues::new(
     "option, approach, do, with, try, take, pick, think, prefer, opción, la, 方案, 选, 選, 用, 案",
 );
+
+/// Follows a number or letter that is being judged, and so counts nothing: "2 sounds right".
+pub static JUDGING: Cues = Cues::new("does, seems, sounds, looks, works, makes, parece");

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::phrases::{ALTERNATIVE, CHORE, CONDITION, INVITATION, OFFER, OPEN_ENDED, POINTS_BACK};
-use super::phrases::{READY, REQUEST};
+use super::phrases::{READY, REQUEST, WITNESS};
 use super::wording::{Wording, subject};
 use crate::text::clip;
 use crate::text::words::likeness;
@@ -92,6 +92,13 @@ impl Question {
         }
     }
 
+    /// One question with the alternative that a later paragraph adds: "Or leave it as it is?"
+    pub(super) fn or(self, alternative: Self) -> Self {
+        let options = if self.options.is_empty() { alternative.options } else { self.options };
+        let whole = Self::new(&format!("{} {}", self.text, alternative.text), options);
+        Self { context: self.context, number: self.number, ..whole }
+    }
+
     /// Whether a later message asks the same thing.
     pub fn is_repeated_by(&self, later: &Self) -> bool {
         // "Want me to fix it?" is the same words about anything.
@@ -114,6 +121,13 @@ impl Question {
         may_be_same && !self.is_sibling_of(later) && !is_chore && self.shares_topic(later)
     }
 
+    /// Whether a later question's few words name something that this one's message never did.
+    pub fn is_left_behind_by(&self, later: &Self) -> bool {
+        self.subject.len() > BARE_WORDS
+            && later.subject.len() <= BARE_WORDS
+            && !later.subject.is_subset(&self.topic)
+    }
+
     /// "Drop the orders table?" and "Drop the users table?" differ in the one word that matters.
     fn is_sibling_of(&self, other: &Self) -> bool {
         let shared = self.subject.intersection(&other.subject).count();
@@ -130,7 +144,7 @@ fn nature(wording: &Wording, subject_words: usize) -> Nature {
     let is_offer = [&OFFER, &CONDITION, &READY].iter().any(|cues| wording.has(cues));
     if wording.has(&INVITATION) {
         Nature::Invitation
-    } else if wording.has(&REQUEST) && !is_offer {
+    } else if (wording.has(&REQUEST) || wording.has(&WITNESS)) && !is_offer {
         Nature::Request
     } else if wording.has(&CHORE) && subject_words <= if is_offer { CHORE_WORDS } else { 1 } {
         Nature::Chore

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::options::place;
-use super::phrases::{ASIDE, FILLER, GO_AHEAD, INQUIRY, LATER, NOD, ORDINAL, PICKING, PROPOSAL};
-use super::phrases::{SUGGESTION, YES_OR_NO};
+use super::phrases::{ADDITION, ASIDE, BEFOREHAND, FILLER, GO_AHEAD, INQUIRY, JUDGING, LATER, NOD};
+use super::phrases::{ORDINAL, PICKING, PROPOSAL, SUGGESTION, YES_OR_NO};
 use super::wording::{Wording, subject};
 use crate::text::clip;
 use crate::text::cues::PAUSE;
@@ -18,6 +18,8 @@ const OPENING_WORDS: usize = 8;
 
 /// The most that is kept of an answer.
 const ANSWER_CHARS: usize = 500;
+
+const COMMAS: [char; 4] = [',', ';', '，', '、'];
 
 /// What a message does, whatever it is about.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,6 +43,8 @@ pub struct Response {
     /// The subject of all that it says, and of the sentences that state or order something.
     pub(super) mentions: BTreeSet<String>,
     pub(super) states: BTreeSet<String>,
+    /// The subject of each clause that states or orders something.
+    pub(super) clauses: Vec<BTreeSet<String>>,
     /// The subject of the clauses that put something off.
     pub(super) put_off: BTreeSet<String>,
     /// The parts of "1. no 2. later".
@@ -58,17 +62,22 @@ impl Response {
         let first = wordings.next().unwrap_or_else(|| Wording::of(&text));
         let nods = first.opens_with(&NOD) || text.starts_with('👍');
         let opening = first.past(&NOD).past(&FILLER);
+        let asks = |sentence: &String| inquires(&Wording::of(sentence).past(&FILLER));
         let stance = match stance(&opening) {
             _ if is_command(&text) => Stance::Command,
-            Stance::States if wordings.any(|next| next.has(&LATER)) => Stance::Defers,
+            Stance::States if wordings.any(|next| defers(&next)) => Stance::Defers,
+            // Remarks that lead up to a question are the reasons for asking it.
+            Stance::States if said.last().is_some_and(asks) => Stance::Inquires,
             stance => stance,
         };
-        let statements = said.iter().filter(|said| !inquires(&Wording::of(said).past(&FILLER)));
-        let clauses = said.iter().flat_map(|said| said.split([',', ';', '，', '、']));
-        let deferring = clauses.filter(|clause| Wording::of(clause).has(&LATER));
+        let statements = said.iter().filter(|said| !asks(said));
+        let clauses: Vec<_> = statements.flat_map(|said| said.split(COMMAS)).map(subject).collect();
+        let deferring = said.iter().flat_map(|said| said.split(COMMAS));
+        let deferring = deferring.filter(|clause| defers(&Wording::of(clause)));
         Self {
             mentions: subject(&said.join(" ")),
-            states: statements.flat_map(|said| subject(said)).collect(),
+            states: clauses.iter().flatten().cloned().collect(),
+            clauses,
             put_off: deferring.flat_map(subject).collect(),
             numbered: numbered(&text),
             stance,
@@ -94,6 +103,7 @@ impl Response {
             let [before, label, after] = around else { return false };
             // "a" is an article, and "2" may count something, as long as the clause goes on.
             let is_plain = after == PAUSE || after == "please" || !after.is_ascii();
+            let is_plain = is_plain || JUDGING.has(after);
             let is_named = PICKING.has(before) && (label != "a" || before == "option");
             place(label).is_some()
                 && (is_named || (is_plain && (before == PAUSE || PICKING.has(before))))
@@ -116,9 +126,13 @@ fn inquires(wording: &Wording) -> bool {
     asks && !wording.opens_with(&SUGGESTION) && !wording.opens_with(&YES_OR_NO)
 }
 
+fn defers(wording: &Wording) -> bool {
+    wording.has(&LATER) || (wording.has(&BEFOREHAND) && !wording.opens_with(&YES_OR_NO))
+}
+
 fn stance(opening: &Wording) -> Stance {
     let goes_ahead = !opening.is_question && opening.first_clause().has(&GO_AHEAD);
-    if opening.has(&LATER) && !goes_ahead {
+    if defers(opening) && !goes_ahead {
         Stance::Defers
     } else if opening.opens_with(&YES_OR_NO) {
         Stance::Decides
@@ -128,6 +142,8 @@ fn stance(opening: &Wording) -> Stance {
         Stance::Inquires
     } else if goes_ahead {
         Stance::Decides
+    } else if opening.first_clause().has(&ADDITION) {
+        Stance::TurnsAside
     } else if opening.has(&PROPOSAL) || opening.opens_with(&SUGGESTION) {
         Stance::Proposes
     } else {

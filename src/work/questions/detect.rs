@@ -156,7 +156,12 @@ impl<'a> Asking<'a> {
     fn inherit(&mut self, later: &Self, question: &Question, fate: &Fate) {
         let may_have_grown = self.questions.len() == 1
             && self.prompts <= later.prompts + DISCUSSION
-            && matches!(self.fates[0], Fate::Discussed | Fate::PassedOver);
+            && match self.fates[0] {
+                Fate::Discussed => true,
+                // Once the person has moved on, "Shall I fix the test?" is about the new matter.
+                Fate::PassedOver => !self.questions[0].is_left_behind_by(question),
+                _ => false,
+            };
         for (own, own_fate) in self.questions.iter().zip(&mut self.fates) {
             let is_same =
                 || own.is_repeated_by(question) || (may_have_grown && own.grew_into(question));
