@@ -276,3 +276,19 @@ fn a_budget_that_nothing_fits_is_told_from_an_empty_ledger() {
     project.add(&["constraint", &"Never round an amount before it is summed. ".repeat(6)]);
     assert_has!(remark(), "Nothing fits", "--budget");
 }
+
+#[test]
+fn a_yes_to_a_different_question_does_not_keep_an_earlier_one_out() {
+    let findings = "The nightly export skips archived customers, rounds invoice totals twice, \
+                    and writes timestamps in local time.";
+    let first = "Should I file a ticket for the rounding?";
+    for (later, comes_back) in [("Shall I patch it?", true), (first, false)] {
+        let mut agent = Agent::new(&Sandbox::new(), "s1");
+        agent.turn("Check the export", &format!("{findings} {first}"));
+        agent.turn("why?", &format!("{findings} {later}"));
+        agent.turn("yes", "Done.");
+        let brief = agent.compact("Nothing.");
+        assert_eq!(brief.contains(&format!("- {first} [")), comes_back, "{brief}");
+        assert_eq!(brief.contains("] Then: \"yes\""), comes_back, "{brief}");
+    }
+}

@@ -225,7 +225,10 @@ mod tests {
                 ],
             ),
             (DROP, &["sort the table of contents in the guide"]),
-            (STORE, &["ok", "2 is slow", "how fast is Redis", "the cache store: I have to ask my team"]),
+            (
+                STORE,
+                &["ok", "2 is slow", "how fast is Redis", "the cache store: I have to ask my team"],
+            ),
             ("¿Quieres que borre la tabla antigua?", &["no sé", "si falla el test, arréglalo"]),
             ("要我把旧表删掉吗？", &["旧表的事以后再说", "好像登录坏了", "旧表里有什么？"]),
             ("古いテーブルを削除しますか？", &["テーブルは後で考えます", "ログインを直して"]),

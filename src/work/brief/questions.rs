@@ -8,7 +8,7 @@ use crate::formats::brief::{Line, Section};
 use crate::formats::phrases::gist;
 use crate::model::{Confidence, Form, Guess, Item, Kind, Role, Time};
 use crate::text::clip;
-use crate::text::questions::Response;
+use crate::text::questions::{Gist, Response};
 use crate::text::words::words;
 use crate::work::questions;
 
@@ -42,18 +42,28 @@ fn doubtful(sources: &Sources, most: usize) -> Result<Vec<Line>> {
     let (kept, messages) = (sources.kept(), &sources.thread.messages);
     let next_prompt =
         |after: Time| messages.iter().find(|said| said.role == Role::Prompt && said.at > after);
-    let line = |guess: &Guess| {
+    let guesses = sources.workspace.ledger.guesses_of(&sources.thread.session)?;
+    let line = |(index, guess): (usize, &Guess)| {
         let (question, answer) = (&guess.identity.text, guess.answer.as_deref()?);
         let reply = next_prompt(guess.at).filter(|reply| Some(reply.at) == guess.ended_at);
         let is_direct = reply
             .is_some_and(|reply| reply.form == Form::Choice || words(answer).len() <= ANSWER_WORDS);
-        let is_settled = is_direct || Response::read(answer).is_plain() || kept.asks(question);
+        let is_plain = Response::read(answer).is_plain() && !is_borrowed(guess, &guesses[index..]);
+        let is_settled = is_direct || is_plain || kept.asks(question);
         let (id, then) = (guess.identity.id(), clip(answer, ANSWER_CHARS));
         let text = format!("{} [{id}] Then: \"{then}\"", clip(question, WIDTH));
         (!is_settled).then(|| Line { text, ids: vec![id] })
     };
-    let guesses = sources.workspace.ledger.guesses_of(&sources.thread.session)?;
-    Ok(guesses.iter().rev().filter_map(line).take(most).collect())
+    Ok(guesses.iter().enumerate().rev().filter_map(line).take(most).collect())
+}
+
+/// Whether its answer was given to a later question that asks something else. However plain that
+/// "yes" was, the person may not have meant it for this one.
+fn is_borrowed(guess: &Guess, later: &[Guess]) -> bool {
+    let gist = |of: &Guess| Gist::of(&of.identity.text, &of.details.why, &of.details.options);
+    let between = later.iter().take_while(|other| Some(other.at) <= guess.ended_at);
+    let lender = between.filter(|other| other.at > guess.at && other.ended_at == guess.ended_at);
+    lender.last().is_some_and(|lender| !gist(guess).is_same(&gist(lender)))
 }
 
 fn open(sources: &Sources) -> Result<Section> {
