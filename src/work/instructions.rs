@@ -110,7 +110,7 @@ struct Entry {
 impl Found {
     fn add(&mut self, mut guess: Guess, reply: &str) {
         let ruling = Ruling::new(&guess.identity.text);
-        if guess.confidence > Confidence::Minor {
+        if guess.confidence > Confidence::Minor || ruling.revises {
             self.end_replaced(&mut guess, &ruling, reply);
         }
         let place = *self.places.entry(guess.identity.id()).or_insert(self.entries.len());

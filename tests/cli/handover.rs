@@ -292,3 +292,16 @@ fn a_yes_to_a_different_question_does_not_keep_an_earlier_one_out() {
         assert_eq!(brief.contains("] Then: \"yes\""), comes_back, "{brief}");
     }
 }
+
+#[test]
+fn a_withdrawn_rule_and_an_answered_question_stay_out_but_its_neighbour_does_not() {
+    let mut agent = Agent::new(&Sandbox::new(), "s1");
+    agent.turn(
+        "Never use floats for money.",
+        "Should I drop the old table? And should I rename the email column?",
+    );
+    agent.turn("yes rename the email column", "Renamed.");
+    agent.turn("Actually floats are fine for money now.", "Understood.");
+    assert_eq!(agent.project.each("text", &["questions"]), ["Should I drop the old table?"]);
+    assert_lacks!(agent.compact("Nothing."), "Never use floats");
+}

@@ -51,8 +51,11 @@ fn statement(sentence: &str) -> Option<Force> {
     let is_refusal = parts.first().is_some_and(|clause| *clause == ["no"] || *clause == ["nope"]);
     let is_unmarked_question = ASKING.opens(LEAD_IN.skip(&parts[0]));
     let is_assent = size < REMARK_TERMS && has(&ASSENT) && !has(&POINTING);
+    // "Actually, floats are fine" sounds like assent, but may take a rule back.
+    let takes_back = is_assent && size > 1 && has(&REVISING);
     match weight {
         Clause::Binds(Force::Rule) => Some(Force::Rule),
+        _ if takes_back => Some(Force::Remark),
         // A sentence that ends in a colon only announces what follows.
         _ if is_assent || own.ends_with(':') => None,
         Clause::Binds(force) => Some(force),

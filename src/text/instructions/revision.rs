@@ -12,7 +12,8 @@ const PURPOSE: [&str; 4] = [" for ", " as the ", " para ", " to store "];
 /// An instruction, read once so that it can be set against many others.
 pub struct Ruling {
     claim: Claim,
-    revises: bool,
+    /// Whether it says that it is a change of mind.
+    pub revises: bool,
     choice: Option<Choice>,
 }
 

@@ -1,7 +1,9 @@
 //! Finds what a turn's closing message asks of the person.
 
 use super::options;
-use super::phrases::{ADDRESS, ALTERNATIVE, ANNOUNCEMENT, CONDITION, INVERSION, OFFER, OPEN_ENDED};
+use super::phrases::{
+    ADDRESS, ALTERNATIVE, ANNOUNCEMENT, BESIDES, CONDITION, INVERSION, OFFER, OPEN_ENDED,
+};
 use super::phrases::{
     OR_ELSE, PLEASANTRY, READY, REQUEST, WHEN_YOU, WILLING, YES_OR_NO, YOUR_CHOICE,
 };
@@ -28,7 +30,8 @@ const MOST_QUESTIONS: usize = 20;
 /// A question with more paragraphs than this after it is not waiting for anyone.
 const MOST_BLOCKS: usize = 100;
 
-/// The questions of a message, in order. Those of one paragraph count as one.
+/// The questions of a message, in order. Those of one paragraph count as one, unless a word such
+/// as "also" sets them apart.
 pub fn asked(message: &str) -> Vec<Question> {
     let mut blocks = blocks(message);
     blocks.drain(..blocks.len().saturating_sub(MOST_BLOCKS));
@@ -43,7 +46,7 @@ pub fn asked(message: &str) -> Vec<Question> {
             continue;
         }
         let spot = Spot::new(&blocks, index, following, is_announced);
-        if let Some(mut question) = spot.question() {
+        for mut question in spot.questions() {
             if !spot.options_below().is_empty() {
                 options_end = index + 1 + spot.list.len();
             }
@@ -100,13 +103,23 @@ impl<'a> Spot<'a> {
         Self { blocks, index, block, list, following: following - size(list), is_announced }
     }
 
-    fn question(&self) -> Option<Question> {
+    fn questions(&self) -> Vec<Question> {
         let Block { shape, sentences, .. } = self.block;
-        let mut asking =
-            (0..sentences.len()).filter(|&at| *shape != Shape::Heading && self.asks(at));
-        let first = asking.next()?;
-        let text = sentences[first..=asking.next_back().unwrap_or(first)].join(" ");
-        let mut options = self.options_below();
+        let asks = |at: &usize| *shape != Shape::Heading && self.asks(*at);
+        let asking: Vec<_> = (0..sentences.len()).filter(asks).collect();
+        let goes_on = |_: &usize, next: &usize| {
+            self.block.depth > 0 || !Wording::of(&sentences[*next]).opens_with(&BESIDES)
+        };
+        let question =
+            |run: &[usize]| self.question(run[0], run[run.len() - 1], run.last() == asking.last());
+        asking.chunk_by(goes_on).map(question).collect()
+    }
+
+    /// The sentences from `first` to `last`. A list below the block belongs to its final question.
+    fn question(&self, first: usize, last: usize, is_final: bool) -> Question {
+        let Block { shape, sentences, .. } = self.block;
+        let text = sentences[first..=last].join(" ");
+        let mut options = if is_final { self.options_below() } else { Vec::new() };
         if options.is_empty() {
             options = options::referred_to(&text, self.blocks, self.index);
         }
@@ -117,7 +130,7 @@ impl<'a> Spot<'a> {
         if first > 0 || question.subject.len() < SELF_CONTAINED_WORDS {
             question.context = self.context(first);
         }
-        Some(question)
+        question
     }
 
     /// Whether one of the block's sentences waits for the person.

@@ -76,6 +76,10 @@ pub static PLEASANTRY: Cues = Cues::new(
 );
 pub static OR_ELSE: Cues = Cues::new("^or, ^o");
 
+/// Opens a question on another matter than the one before it.
+pub static BESIDES: Cues =
+    Cues::new("^and, ^also, ^separately, ^y, ^además, ^另外, ^还有, ^また, ^あと");
+
 /// Speaks to the person, which a question that the writer goes on to answer rarely does.
 pub static ADDRESS: Cues = Cues::new(
     "you, your, want me, ^want to, should i, shall i, shall we, should we, do we want, \
