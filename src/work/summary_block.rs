@@ -23,16 +23,16 @@ const REWORDED: f64 = 0.6;
 /// More of the project's items than a brief can hold.
 const BRIEFED: Option<usize> = Some(300);
 
-pub fn record(workspace: &Workspace, session: &str, summary: &str) -> Result<()> {
-    let drafts = summary_block::drafts(summary);
+pub fn record(workspace: &Workspace, session: &str, summaries: &[&str]) -> Result<()> {
+    let drafts: Vec<_> = summaries.iter().copied().flat_map(summary_block::drafts).collect();
     if drafts.is_empty() {
         return Ok(());
     }
     let ledger = &workspace.ledger;
+    guesses::refresh_where(workspace, |grown| grown == session)?;
+    let thread = ledger.thread(session)?;
+    let prompts = prompts(&thread);
     ledger.transaction(|| {
-        guesses::refresh_session(workspace, session)?;
-        let thread = ledger.thread(session)?;
-        let prompts = prompts(&thread);
         let known: Vec<_> = known_items(workspace, session)?.iter().map(Gist::of_item).collect();
         for draft in drafts {
             let (text, remark) = quote_and_remark(&draft.text);

@@ -55,9 +55,9 @@ impl Call {
         }
         let compactions = workspace.ledger.compactions_of(&self.session)?;
         let latest = &compactions[compactions.len().saturating_sub(2)..];
-        let mut summaries = latest.iter().filter_map(|compaction| compaction.summary.as_deref());
-        summaries
-            .try_for_each(|summary| work::summary_block::record(workspace, &self.session, summary))
+        let summaries: Vec<_> =
+            latest.iter().filter_map(|compaction| compaction.summary.as_deref()).collect();
+        work::summary_block::record(workspace, &self.session, &summaries)
     }
 
     /// Clears Scratch, and hands the new context what the summary dropped.
