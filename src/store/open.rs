@@ -122,6 +122,8 @@ fn connect(file: &Path, patience: Duration) -> Result<(Connection, u32)> {
         let connection =
             Connection::open_with_flags(name, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
         connection.busy_timeout(patience)?;
+        // Otherwise SQLite plans a statement again for each value that is bound to it.
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
         if is_alone {
             connection.pragma_update(None, "locking_mode", "EXCLUSIVE")?;
         }

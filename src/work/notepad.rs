@@ -18,7 +18,7 @@ pub fn view(workspace: &Workspace) -> Result<Notepad> {
         hidden,
     };
     let (mut working, hidden) = notes(workspace, Tier::Working)?;
-    let mut progress = Vec::new();
+    let (mut progress, mut written) = (Vec::new(), Vec::new());
     for (session, sweep) in work_in_progress(workspace)? {
         if let Some(sweep) = sweep.as_ref().filter(|sweep| sweep.handoff.has_progress()) {
             let blocks = |item: &mut Item| {
@@ -32,8 +32,9 @@ pub fn view(workspace: &Workspace) -> Result<Notepad> {
             let stale = handoff::staleness(workspace, sweep)?;
             progress.push(Note::of_handoff(&handoff, &blockers, stale.as_deref(), sweep.at));
         }
-        progress.extend(files_note(workspace, session.as_deref(), sweep.as_ref())?);
+        written.push(files_of(workspace, session.as_deref(), sweep.as_ref())?);
     }
+    progress.extend(file_notes(workspace, &written));
     let mut working = section((working, hidden));
     working.notes.splice(..0, progress);
     Ok(Notepad {
@@ -202,11 +203,11 @@ fn work_in_progress(workspace: &Workspace) -> Result<Vec<Work>> {
 }
 
 /// The files that the sweep described, then any others that the session was seen to write.
-fn files_note(
+fn files_of(
     workspace: &Workspace,
     session: Option<&str>,
     sweep: Option<&Recorded<Sweep>>,
-) -> Result<Option<Note>> {
+) -> Result<(Vec<FileNote>, Time)> {
     let mut files = sweep.map(|sweep| sweep.handoff.files.clone()).unwrap_or_default();
     let mut at = sweep.map(|sweep| sweep.at).unwrap_or_default();
     if let Some(session) = session {
@@ -221,16 +222,21 @@ fn files_note(
             );
         }
     }
-    if files.is_empty() {
-        return Ok(None);
-    }
-    let paths: Vec<_> =
-        files.iter().take(notepad::FILES_SHOWN).map(|file| file.path.as_str()).collect();
+    Ok((files, at))
+}
+
+/// A note for each session that has files. Git is asked about them all at once.
+fn file_notes(workspace: &Workspace, written: &[(Vec<FileNote>, Time)]) -> Vec<Note> {
+    let shown = written.iter().flat_map(|(files, _)| files.iter().take(notepad::FILES_SHOWN));
+    let paths: Vec<_> = shown.map(|file| file.path.as_str()).collect();
     let committed =
         workspace.project.git.as_ref().map(|git| git.committed(&paths)).unwrap_or_default();
     let standing = |file: &FileNote| WrittenFile {
         committed: committed.get(file.path.as_str()).copied(),
         file: file.clone(),
     };
-    Ok(Some(Note::of_files(&files.iter().map(standing).collect::<Vec<_>>(), at)))
+    let note = |(files, at): &(Vec<FileNote>, Time)| {
+        Note::of_files(&files.iter().map(standing).collect::<Vec<_>>(), *at)
+    };
+    written.iter().filter(|(files, _)| !files.is_empty()).map(note).collect()
 }

@@ -7,7 +7,7 @@ use crate::formats::known::Known;
 use crate::formats::receipt::{Receipt, Similar};
 use crate::formats::sweep::refusal;
 use crate::model::{
-    Body, Handoff, Id, Item, Kind, Outcome, Recorded, Status, Sweep, SweepDocument, Tier, Time, Via,
+    Body, Handoff, Id, Kind, Outcome, Recorded, Status, Sweep, SweepDocument, Tier, Time, Via,
 };
 use crate::project::Git;
 use crate::store::Selection;
@@ -191,10 +191,11 @@ fn apply(
     let mut outcome = Outcome::default();
     for draft in &document.items {
         match statement.record(workspace, draft)? {
-            Some(stated) => note_outcome(workspace, &mut outcome, stated)?,
+            Some(stated) => note_outcome(&mut outcome, stated),
             None => unsaved.push(format!("a {} that was erased with `ledger forget`", draft.kind)),
         }
     }
+    outcome.similar = near_duplicates(workspace, &outcome.saved)?;
     if !is_retry {
         outcome.ended.extend(settle(workspace, document)?);
     }
@@ -262,33 +263,32 @@ fn check_references(workspace: &Workspace, document: &SweepDocument) -> Result<(
     if faults.is_empty() { Ok(()) } else { Err(refusal(&faults)) }
 }
 
-fn note_outcome(
-    workspace: &Workspace,
-    outcome: &mut Outcome,
-    stated: statement::Stated,
-) -> Result<()> {
+fn note_outcome(outcome: &mut Outcome, stated: statement::Stated) {
     let id = stated.item.id;
     outcome.ended.extend(stated.superseded);
     if [&outcome.saved, &outcome.updated, &outcome.known].iter().any(|ids| ids.contains(&id)) {
-        return Ok(());
+        return;
     }
     match stated.effect {
-        Effect::Saved => {
-            outcome.saved.push(id);
-            outcome.similar.extend(nearest(workspace, &stated.item)?.map(|earlier| (id, earlier)));
-        }
+        Effect::Saved => outcome.saved.push(id),
         Effect::Updated => outcome.updated.push(id),
         Effect::Known => outcome.known.push(id),
     }
-    Ok(())
 }
 
-fn nearest(workspace: &Workspace, item: &Item) -> Result<Option<Id>> {
-    let own = subject(&item.text);
-    let candidates = workspace.ledger.resembling(item)?.into_iter();
-    let scored = candidates.map(|other| (likeness(&own, &subject(&other.text)), other.id));
-    let near = scored.filter(|(likeness, _)| *likeness >= NEARLY_THE_SAME);
-    Ok(near.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, id)| id))
+/// Each saved item that is nearly the same as an earlier one, with that one. All are saved first,
+/// since every search makes the index write out what it has gathered.
+fn near_duplicates(workspace: &Workspace, saved: &[Id]) -> Result<Vec<(Id, Id)>> {
+    let mut pairs = Vec::new();
+    for (place, item) in lookup::items(workspace, saved)?.iter().enumerate() {
+        let own = subject(&item.text);
+        let candidates = workspace.ledger.resembling(item)?.into_iter();
+        let earlier = candidates.filter(|other| !saved[place..].contains(&other.id));
+        let scored = earlier.map(|other| (likeness(&own, &subject(&other.text)), other.id));
+        let near = scored.filter(|(likeness, _)| *likeness >= NEARLY_THE_SAME);
+        pairs.extend(near.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, other)| (item.id, other)));
+    }
+    Ok(pairs)
 }
 
 /// Marks what the document answers or finishes, and gives the ids of what that changed.
