@@ -18,6 +18,10 @@ impl Ledger {
         self.sweeps_where("session = ?", [session], limit)
     }
 
+    pub fn last_sweep_of(&self, session: &str) -> Result<Option<Recorded<Sweep>>> {
+        Ok(self.sweeps_of(session, Some(1))?.pop())
+    }
+
     /// The sweep that the next one of this session builds on. Sweeps with no session follow one
     /// another within a worktree and branch.
     pub fn previous_sweep(
@@ -26,15 +30,11 @@ impl Ledger {
         worktree: &str,
         branch: Option<&str>,
     ) -> Result<Option<Recorded<Sweep>>> {
-        Ok(match session {
-            Some(session) => self.sweeps_of(session, Some(1))?,
-            None => self.sweeps_where(
-                "session IS NULL AND worktree = ? AND branch IS ?",
-                params![worktree, branch],
-                Some(1),
-            )?,
+        if let Some(session) = session {
+            return self.last_sweep_of(session);
         }
-        .pop())
+        let condition = "session IS NULL AND worktree = ? AND branch IS ?";
+        Ok(self.sweeps_where(condition, params![worktree, branch], Some(1))?.pop())
     }
 
     /// The latest sweep on a branch of a worktree. A `decisive` one says where the work stands,

@@ -15,14 +15,19 @@ pub fn refresh(workspace: &Workspace) -> Result<()> {
 /// [`refresh`] for a hook, which has no time for sessions that it will not look at.
 pub fn refresh_where(workspace: &Workspace, is_wanted: impl Fn(&str) -> bool) -> Result<()> {
     for session in workspace.ledger.sessions_to_guess(RULES_VERSION)? {
-        if is_wanted(&session) && refresh_session(workspace, &session).is_err() {
+        if is_wanted(&session) && read_again(workspace, &session).is_err() {
             break;
         }
     }
     Ok(())
 }
 
+/// [`refresh`] for one session.
 pub fn refresh_session(workspace: &Workspace, session: &str) -> Result<()> {
+    refresh_where(workspace, |grown| grown == session)
+}
+
+fn read_again(workspace: &Workspace, session: &str) -> Result<()> {
     let ledger = &workspace.ledger;
     // Reading comes before the lock, so that other writers get in between one session and the next.
     let read = ledger.thread(session)?;

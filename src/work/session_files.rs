@@ -64,8 +64,8 @@ pub fn save(workspace: &Workspace, topic: &str) -> Result<(PathBuf, String)> {
 
 fn gather(workspace: &Workspace, topic: String) -> Result<SessionFile> {
     let (ledger, git) = (&workspace.ledger, workspace.project.git.as_ref());
-    let own = workspace.session.as_deref().map(|session| ledger.sweeps_of(session, Some(1)));
-    let sweep = match own.transpose()?.and_then(|mut sweeps| sweeps.pop()) {
+    let own = workspace.session.as_deref().map(|session| ledger.last_sweep_of(session));
+    let sweep = match own.transpose()?.flatten() {
         Some(own) if own.handoff.has_progress() => Some(own),
         own => handoff::current(workspace)?.or(own),
     };

@@ -29,7 +29,7 @@ pub fn record(workspace: &Workspace, session: &str, summaries: &[&str]) -> Resul
         return Ok(());
     }
     let ledger = &workspace.ledger;
-    guesses::refresh_where(workspace, |grown| grown == session)?;
+    guesses::refresh_session(workspace, session)?;
     let thread = ledger.thread(session)?;
     let prompts = prompts(&thread);
     ledger.transaction(|| {

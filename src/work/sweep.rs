@@ -153,7 +153,7 @@ fn last_handoff(workspace: &Workspace) -> Result<Option<Handoff>> {
 
 fn own_last_sweep(workspace: &Workspace) -> Result<Option<Recorded<Sweep>>> {
     let Some(session) = &workspace.session else { return Ok(None) };
-    Ok(workspace.ledger.sweeps_of(session, Some(1))?.pop())
+    workspace.ledger.last_sweep_of(session)
 }
 
 fn is_at_work(workspace: &Workspace, sweep: &Sweep) -> Result<bool> {

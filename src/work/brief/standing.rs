@@ -68,7 +68,7 @@ fn own_or_inherited(
     let ledger = &sources.workspace.ledger;
     let mut session = session.to_owned();
     for _ in 0..GENERATIONS {
-        let own = ledger.sweeps_of(&session, Some(1))?.pop();
+        let own = ledger.last_sweep_of(&session)?;
         if own.as_ref().is_some_and(|own| own.handoff.has_progress() || !own.closed.is_empty()) {
             return Ok(own);
         }
@@ -101,7 +101,7 @@ fn parallel_to(sources: &Sources, latest: &Recorded<Sweep>) -> Result<Vec<Record
         if other.last_at <= own.first_at && !is_open {
             continue;
         }
-        let last = ledger.sweeps_of(&other.name, Some(1))?.pop();
+        let last = ledger.last_sweep_of(&other.name)?;
         sweeps.extend(last.filter(|sweep| sweep.origin.is_same_place(&latest.origin)));
     }
     Ok(sweeps)

@@ -33,9 +33,8 @@ impl Call {
         };
         self.update_cycle(|cycle| cycle.compacting = Some(compacting));
         // Codex gives its summariser nothing that a hook says.
-        let wants_block = self.config.summary_block && self.config.capture;
         let for_agent =
-            if self.is_codex { String::new() } else { summary_block::request(wants_block) };
+            if self.is_codex { String::new() } else { summary_block::request(self.wants_block()) };
         Reply { for_agent, ..Reply::default() }
     }
 
@@ -50,7 +49,7 @@ impl Call {
 
     /// Records the latest summary's block, and the one before in case its hook met a lock.
     pub(super) fn record_blocks(&self, workspace: &Workspace) -> Result<()> {
-        if !(self.config.summary_block && self.config.capture) {
+        if !self.wants_block() {
             return Ok(());
         }
         let compactions = workspace.ledger.compactions_of(&self.session)?;
@@ -58,6 +57,10 @@ impl Call {
         let summaries: Vec<_> =
             latest.iter().filter_map(|compaction| compaction.summary.as_deref()).collect();
         work::summary_block::record(workspace, &self.session, &summaries)
+    }
+
+    fn wants_block(&self) -> bool {
+        self.config.summary_block && self.config.capture
     }
 
     /// Clears Scratch, and hands the new context what the summary dropped.
@@ -87,8 +90,8 @@ impl Call {
         if views::stub::is_own(workspace) {
             return Ok(Some(asides::SWEEP_CUT_SHORT.to_owned()));
         }
-        let thread = workspace.ledger.thread(&self.session)?;
-        if let Some(last) = workspace.ledger.sweeps_of(&self.session, Some(1))?.pop() {
+        if let Some(last) = workspace.ledger.last_sweep_of(&self.session)? {
+            let thread = workspace.ledger.thread(&self.session)?;
             let replied = thread
                 .messages
                 .iter()

@@ -226,7 +226,7 @@ impl Call {
             }
             workspace.tolerate(self.record_blocks(workspace));
             views::refresh_if_present(workspace);
-            guesses::refresh_where(workspace, |grown| grown == self.session)
+            guesses::refresh_session(workspace, &self.session)
         })
         .map(drop)
     }

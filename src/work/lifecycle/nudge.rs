@@ -69,7 +69,7 @@ impl Call {
         if views::stub::is_own(workspace) {
             return Ok(false);
         }
-        let Some(sweep) = ledger.sweeps_of(&self.session, Some(1))?.pop() else { return Ok(true) };
+        let Some(sweep) = ledger.last_sweep_of(&self.session)? else { return Ok(true) };
         self.capture(workspace, READING);
         handoff::has_work_since(workspace, &sweep, sweep.at)
     }
