@@ -85,7 +85,7 @@ impl Claim {
             let bare = token.trim_start_matches(|c: char| !c.is_alphanumeric());
             let is_name = !opens_sentence && bare.starts_with(char::is_uppercase);
             if is_name || token.contains(|c: char| c == '`' || c.is_ascii_digit()) {
-                claim.exact.extend(words(token).iter().filter_map(term));
+                claim.exact.extend(words(token).iter().filter_map(|word| term(word)));
             }
             opens_sentence = token.ends_with(['.', ':', '!', '?', '-']);
         }
@@ -110,11 +110,17 @@ impl Claim {
         self.terms().filter(|term| other.mentions(term)).count()
     }
 
+    /// Whether it has every term of the other.
+    pub fn covers(&self, other: &Self) -> bool {
+        other.size() <= self.size() && other.terms().all(|term| self.mentions(term))
+    }
+
     /// Whether this denies something that the other affirms.
     pub fn denies(&self, other: &Self) -> bool {
-        self.terms.iter().any(|(term, stance)| {
-            *stance == Stance::Denied && other.terms.get(term) == Some(&Stance::Affirmed)
-        })
+        self.has_denial
+            && self.terms.iter().any(|(term, stance)| {
+                *stance == Stance::Denied && other.terms.get(term) == Some(&Stance::Affirmed)
+            })
     }
 
     pub fn contradicts(&self, other: &Self) -> bool {
@@ -152,8 +158,8 @@ pub fn clauses(text: &str) -> impl Iterator<Item = &str> {
     parts.flat_map(|part| part.split(" but ")).filter(|part| part.contains(char::is_alphanumeric))
 }
 
-fn term(word: &String) -> Option<String> {
-    if let Some(index) = NUMBERS.iter().position(|number| number == word) {
+fn term(word: &str) -> Option<String> {
+    if let Some(index) = NUMBERS.iter().position(|number| *number == word) {
         return Some((index + 2).to_string());
     }
     let is_empty = is_stop_word(word) || FILLER.has(word) || word == "instead";

@@ -11,7 +11,7 @@ pub fn clean(text: &str) -> String {
 
 /// Text that cannot drive a terminal. Newlines and tabs stay.
 pub fn inert(text: &str) -> Cow<'_, str> {
-    if !text.contains(|c| is_hidden(c) || is_odd_newline(c)) {
+    if is_printable_ascii(text) || !text.contains(|c| is_hidden(c) || is_odd_newline(c)) {
         return Cow::Borrowed(text);
     }
     let lines = text.replace("\r\n", "\n").replace(is_odd_newline, "\n");
@@ -22,6 +22,9 @@ pub fn inert(text: &str) -> Cow<'_, str> {
 
 /// Text on one line, so that it cannot start a heading or a section of what surrounds it.
 pub fn inline(text: &str) -> String {
+    if is_printable_ascii(text) && !text.contains("  ") {
+        return text.trim().to_owned();
+    }
     inert(text).split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
@@ -33,6 +36,11 @@ pub fn inert_json(json: String) -> String {
     }
     let spelt = |c: char| if is_live(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() };
     json.chars().map(spelt).collect()
+}
+
+/// Most text is. With no early way out, the test runs on many bytes at a time.
+fn is_printable_ascii(text: &str) -> bool {
+    text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~'))
 }
 
 fn is_odd_newline(c: char) -> bool {

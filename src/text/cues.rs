@@ -1,26 +1,28 @@
 //! Finds listed words and phrases in a sentence.
 
-use std::collections::HashMap;
 use std::sync::OnceLock;
 
-use super::words::{is_cjk, words};
+use foldhash::HashMap;
+
+use super::words::{each_word, is_cjk, words};
 
 /// Stands among [`clause_words`] wherever a clause starts or ends.
 pub const PAUSE: &str = "|";
 
 /// The words of a sentence, with a [`PAUSE`] around each clause.
 pub fn clause_words(sentence: &str) -> Vec<String> {
-    let clauses = sentence.split(" - ").flat_map(|part| part.split(is_pause)).map(words);
     let mut found = vec![PAUSE.to_owned()];
-    for clause in clauses.filter(|clause| !clause.is_empty()) {
-        found.extend(clause);
-        found.push(PAUSE.to_owned());
+    for clause in sentence.split(" - ").flat_map(|part| part.split(is_pause)) {
+        let before = found.len();
+        each_word(clause, |word| found.push(word.to_owned()));
+        found.extend((found.len() > before).then(|| PAUSE.to_owned()));
     }
     found
 }
 
 fn is_pause(c: char) -> bool {
-    ",.;:!?–—()¿¡…，。；：！？、（）".contains(c)
+    matches!(c, ',' | '.' | ';' | ':' | '!' | '?' | '(' | ')')
+        || (!c.is_ascii() && "–—¿¡…，。；：！？、（）".contains(c))
 }
 
 /// A comma-separated list of phrases, matched as whole words whatever their case and accents.
@@ -53,8 +55,10 @@ impl Cues {
         self.opening(words).is_some() || self.unspaced_in(words.get(..1).unwrap_or_default())
     }
 
-    pub fn has(&self, word: &String) -> bool {
-        self.opens(std::slice::from_ref(word))
+    pub fn has(&self, word: &str) -> bool {
+        let phrases = self.index().by_first_word.get(word);
+        phrases.is_some_and(|phrases| phrases.iter().any(|phrase| phrase.len() == 1))
+            || (word.starts_with(is_cjk) && self.unspaced_in(&[word.to_owned()]))
     }
 
     pub fn occurs_in(&self, words: &[String]) -> bool {
@@ -70,6 +74,9 @@ impl Cues {
     }
 
     fn unspaced_in(&self, words: &[String]) -> bool {
+        if self.index().unspaced.is_empty() {
+            return false;
+        }
         let mut text = String::new();
         for pair in words.iter().filter(|word| word.starts_with(is_cjk)) {
             // Neighbouring pairs share a character.

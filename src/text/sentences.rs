@@ -131,8 +131,9 @@ fn split(text: &str) -> Vec<String> {
     let quoted = quoted_bytes(text);
     let mut pieces = Vec::new();
     let mut start = 0;
-    for (at, _) in text.char_indices() {
-        if !quoted[at] && ends_sentence(&text[start..at], &text[at..]) {
+    for (at, c) in text.char_indices() {
+        let follows_letter = c != '\n' && at > 0 && text.as_bytes()[at - 1].is_ascii_alphanumeric();
+        if !follows_letter && !quoted[at] && ends_sentence(&text[start..at], &text[at..]) {
             pieces.push(&text[start..at]);
             start = at;
         }

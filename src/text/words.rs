@@ -1,8 +1,10 @@
 //! Splits text into the words that search and matching compare.
 
 use std::cell::RefCell;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
+use foldhash::{HashMap, HashSet};
 use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::UnicodeNormalization;
 
@@ -21,8 +23,8 @@ const STEMS_REMEMBERED: usize = 20_000;
 const LONGEST_REMEMBERED: usize = 24;
 
 pub fn is_stop_word(word: &str) -> bool {
-    // For words this short, a call to `memcmp` costs more than the comparison.
-    STOP_WORDS.binary_search_by(|stop| stop.bytes().cmp(word.bytes())).is_ok()
+    static SET: LazyLock<HashSet<&str>> = LazyLock::new(|| STOP_WORDS.iter().copied().collect());
+    SET.contains(word)
 }
 
 /// Whether the character belongs to Chinese, Japanese or Korean, where spaces do not part words.
@@ -34,6 +36,13 @@ pub fn is_cjk(c: char) -> bool {
 /// Lower-case words without accents, in order. Identifiers are split at underscores and humps,
 /// and a run of CJK becomes overlapping pairs.
 pub fn words(text: &str) -> Vec<String> {
+    let mut found = Vec::new();
+    each_word(text, |word| found.push(word.to_owned()));
+    found
+}
+
+/// Visits each of [`words`], for a caller that need not keep them.
+pub fn each_word(text: &str, mut visit: impl FnMut(&str)) {
     let is_accent = |c: &char| ('\u{300}'..='\u{36f}').contains(c);
     let same_word = |a: &char, b: &char| {
         a.is_alphanumeric()
@@ -41,27 +50,28 @@ pub fn words(text: &str) -> Vec<String> {
             && is_cjk(*a) == is_cjk(*b)
             && !(a.is_lowercase() && b.is_uppercase())
     };
-    let mut found = Vec::new();
+    let (mut chars, mut word) = (Vec::new(), String::new());
     for piece in text.split_ascii_whitespace() {
         // Most pieces are one plain word, and every search and rule starts here.
         if piece.bytes().all(|byte| byte.is_ascii_lowercase()) {
-            found.push(piece.to_owned());
+            visit(piece);
             continue;
         }
-        let chars: Vec<char> = if piece.is_ascii() {
-            piece.bytes().map(char::from).collect()
+        chars.clear();
+        if piece.is_ascii() {
+            chars.extend(piece.bytes().map(char::from));
         } else {
-            piece.nfkd().filter(|c| !is_accent(c)).nfc().collect()
-        };
+            chars.extend(piece.nfkd().filter(|c| !is_accent(c)).nfc());
+        }
         for run in chars.chunk_by(same_word).filter(|run| run[0].is_alphanumeric()) {
-            if is_cjk(run[0]) && run.len() > 1 {
-                found.extend(run.windows(2).map(String::from_iter));
-            } else {
-                found.push(run.iter().flat_map(|c| c.to_lowercase()).collect());
+            let size = if is_cjk(run[0]) { run.len().min(2) } else { run.len() };
+            for letters in run.windows(size) {
+                word.clear();
+                word.extend(letters.iter().flat_map(|c| c.to_lowercase()));
+                visit(&word);
             }
         }
     }
-    found
 }
 
 /// The English stem of a lower-case word.
@@ -78,9 +88,20 @@ pub fn stem(word: &str) -> String {
     })
 }
 
+/// The stems of a text's words, bar the stop words and any others that say little.
+pub fn stems(text: &str, says_little: impl Fn(&str) -> bool) -> BTreeSet<String> {
+    let mut stems = Vec::new();
+    each_word(text, |word| {
+        if !is_stop_word(word) && !says_little(word) {
+            stems.push(stem(word));
+        }
+    });
+    stems.into_iter().collect()
+}
+
 /// The stems that carry a text's subject.
 pub fn subject(text: &str) -> BTreeSet<String> {
-    words(text).iter().filter(|word| !is_stop_word(word)).map(|word| stem(word)).collect()
+    stems(text, |_| false)
 }
 
 /// The share of their subjects that two texts have in common, from 0 to 1.
@@ -100,10 +121,5 @@ mod tests {
             ["parse", "config", "parse", "config", "cafe"]
         );
         assert_eq!(words("缓存改用redis实现"), ["缓存", "存改", "改用", "redis", "实现"]);
-    }
-
-    #[test]
-    fn stop_words_are_sorted_for_the_binary_search() {
-        assert!(STOP_WORDS.is_sorted());
     }
 }

@@ -35,9 +35,8 @@ impl Ruling {
     /// Whether it says the opposite of the earlier one, or picks otherwise for the same purpose.
     pub fn overrules(&self, earlier: &Self) -> bool {
         let (new, old) = (&self.claim, &earlier.claim);
-        let shared = new.shared(old);
         // A narrower instruction is an exception to the earlier one, which stands.
-        let covers_all = shared == old.size() && (self.revises || shared == new.size());
+        let covers_all = (self.revises || new.size() == old.size()) && new.covers(old);
         let is_reversed = covers_all && new.contradicts(old);
         is_reversed || self.changes_a_number_of(earlier) || self.picks_against(earlier)
     }
@@ -60,6 +59,10 @@ impl Ruling {
 
     fn changes_a_number_of(&self, earlier: &Self) -> bool {
         let is_number = |term: &&String| term.starts_with(|c: char| c.is_ascii_digit());
+        // Digits sort before letters, so one look spares nearly every pair the rest.
+        if !self.claim.terms().take(1).any(|term| is_number(&term)) {
+            return false;
+        }
         let (new_numbers, new_rest): (Vec<_>, Vec<_>) = self.claim.terms().partition(is_number);
         let (old_numbers, old_rest): (Vec<_>, Vec<_>) = earlier.claim.terms().partition(is_number);
         // "Skip 5" and "skip 7" both stand, as do "keep PR 5" and "keep PR 7".

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::phrases::FRAME;
 use crate::text::cues::{Cues, PAUSE, clause_words};
 use crate::text::sentences::unquoted;
-use crate::text::words::{is_stop_word, stem, words};
+use crate::text::words::stems;
 
 /// Endings that make a question in Chinese and Japanese, which often do without the mark.
 const QUESTION_ENDINGS: [&str; 5] = ["吗", "嗎", "ますか", "ですか", "しょうか"];
@@ -70,8 +70,5 @@ impl Wording {
 pub fn subject(text: &str) -> BTreeSet<String> {
     // Hiragana alone is grammar, as stop words are.
     let is_grammar = |word: &str| word.chars().all(|c| ('\u{3040}'..='\u{309f}').contains(&c));
-    let says_little =
-        |word: &String| word.len() < 2 || is_stop_word(word) || FRAME.has(word) || is_grammar(word);
-    let distinct: BTreeSet<_> = words(text).into_iter().collect();
-    distinct.iter().filter(|word| !says_little(word)).map(|word| stem(word)).collect()
+    stems(text, |word| word.len() < 2 || FRAME.has(word) || is_grammar(word))
 }

@@ -164,6 +164,12 @@ impl Link {
     /// Gives the text from where the value starts.
     fn read<'a>(before: &str, name: &str, after: &'a str) -> Option<(Self, &'a str)> {
         const BLANK: [char; 2] = [' ', '\t'];
+        // Nearly every word is just followed by another.
+        let is_prose =
+            matches!(after.as_bytes(), [b' ', b'a'..=b'z', ..]) && !name.starts_with("--");
+        if is_prose && !after.starts_with(" is") {
+            return None;
+        }
         if let Some(value) = after.strip_prefix('>') {
             return before.ends_with('<').then_some((Self::Element, value));
         }

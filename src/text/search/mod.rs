@@ -6,7 +6,7 @@ mod terms;
 pub use snippet::Snippet;
 pub use terms::{Term, Terms};
 
-use super::words::{is_cjk, stem, words};
+use super::words::{each_word, is_cjk, stem, words};
 
 /// Anything longer is a hash or a blob, which its start tells from any other.
 const TOKEN_CHARS: usize = 40;
@@ -14,12 +14,12 @@ const TOKEN_CHARS: usize = 40;
 /// The text as the index takes it: its tokens, with a space after each.
 pub fn tokens(text: &str) -> String {
     let mut tokens = String::with_capacity(text.len());
+    let mut add = |token: String| tokens.extend([&token, " "]);
+    each_word(text, |word| add(token(word)));
     // Other spellings go last, where they do not come between the words of a phrase.
-    let others = runs(text).filter_map(|(_, run)| other_spelling(run));
-    for token in words(text).iter().map(|word| token(word)).chain(others) {
-        tokens.push_str(&token);
-        tokens.push(' ');
-    }
+    let is_plain = |byte: u8| byte.is_ascii_lowercase();
+    let pieces = text.split_ascii_whitespace().filter(|piece| !piece.bytes().all(is_plain));
+    pieces.flat_map(runs).filter_map(|(_, run)| other_spelling(run)).for_each(add);
     tokens
 }
 
