@@ -19,6 +19,8 @@ pub enum Fault {
     Damage,
     /// The database is from a later release.
     Newer,
+    /// The database is from an earlier one, and too large to upgrade while someone waits.
+    Older,
     /// The ledger cannot be written from here, as in Codex's sandbox.
     ReadOnly,
     Other,

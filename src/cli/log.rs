@@ -25,10 +25,12 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
 fn line(entry: &Entry) -> String {
     let (kind, detail) = match &entry.event {
         Event::Sweep { closed: Some(closed), .. } => ("closed", closed.clone()),
-        Event::Sweep { goal, saved_count, updated_count, partial, .. } => {
+        Event::Sweep { goal, saved_count, updated_count, ended_count, partial, .. } => {
+            let ended =
+                if *ended_count > 0 { format!(", {ended_count} ended") } else { String::new() };
             let partial = if *partial { ", partial" } else { "" };
             let goal = if goal.is_empty() { String::new() } else { format!(": {goal}") };
-            ("sweep", format!("{saved_count} saved, {updated_count} updated{partial}{goal}"))
+            ("sweep", format!("{saved_count} saved, {updated_count} updated{ended}{partial}{goal}"))
         }
         Event::Compaction { trigger, tokens_before, .. } => {
             let size = tokens_before.map(|tokens| format!("at {tokens} tokens"));

@@ -37,8 +37,8 @@ enum Action {
     },
     /// Print a session file, with its age and what has changed since
     Show {
-        /// Part of its name, or its path [default: the latest]
-        name: Option<String>,
+        /// Part of its name, its day, or its path [default: the latest]
+        name: Vec<String>,
     },
 }
 
@@ -46,7 +46,9 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     match args.action {
         Action::Save { topic } => save(&topic.join(" "), context),
         Action::List { limit } => list(context.limit(limit, 10).unwrap_or(usize::MAX), context),
-        Action::Show { name } => show(name.as_deref(), context),
+        Action::Show { name } => {
+            show((!name.is_empty()).then(|| name.join(" ")).as_deref(), context)
+        }
     }
 }
 

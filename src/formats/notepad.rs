@@ -8,6 +8,9 @@ const TITLE_WIDTH: usize = 140;
 const LINE_WIDTH: usize = 240;
 pub const FILES_SHOWN: usize = 40;
 
+/// Past this, hidden notes are not counted exactly, which would take longer each year.
+pub const MANY_HIDDEN: usize = 200;
+
 #[derive(Default)]
 pub struct Notepad {
     pub priority: Section,
@@ -66,9 +69,10 @@ impl Notepad {
         for (tier, section) in sections {
             blocks.push(heading(tier).to_owned());
             if section.hidden > 0 {
+                let over = if section.hidden > MANY_HIDDEN { "Over " } else { "" };
+                let count = section.hidden.min(MANY_HIDDEN);
                 blocks.push(format!(
-                    "{} older notes are not shown: `ledger query` finds them.",
-                    section.hidden
+                    "{over}{count} older notes are not shown: `ledger query` finds them."
                 ));
             }
             let mut notes: Vec<_> = section.notes.iter().collect();

@@ -2,7 +2,7 @@
 
 use super::phrases::{self, gist, labelled};
 use crate::model::{Handoff, Item, Time};
-use crate::text::{clip, inline, length};
+use crate::text::{clip, counted, inline, length};
 
 const BUDGET: usize = 1_200;
 const OPENING: &str = "RESUME -";
@@ -145,7 +145,11 @@ impl Resume {
             own.sort_by_key(|line| line.order);
             let mut bullets: Vec<_> = own.iter().map(|line| format!("- {}", line.text)).collect();
             if section == Section::Context && shown < lines.len() {
-                bullets.push(format!("- {} more: ledger resume --full", lines.len() - shown));
+                let open = lines[shown..].iter().filter(|line| line.section == Section::Open);
+                let asked = Some(open.count()).filter(|count| *count > 0);
+                let asked = asked.map(|count| format!(" ({})", counted(count, "question")));
+                let (count, asked) = (lines.len() - shown, asked.unwrap_or_default());
+                bullets.push(format!("- {count} more: ledger resume --full{asked}"));
             }
             if !bullets.is_empty() {
                 block.push(heading.to_owned());

@@ -161,7 +161,7 @@ pub(super) fn bounded(text: &str, limit: usize) -> String {
 
 /// Compact JSON with sorted keys and no empty fields, so that a later release can add an optional
 /// field without renaming any fact.
-pub(super) fn canonical_json(content: &impl Serialize) -> String {
+pub fn canonical_json(content: &impl Serialize) -> String {
     fn prune(value: &mut Value) {
         match value {
             Value::Array(values) => values.iter_mut().for_each(prune),

@@ -1,12 +1,24 @@
 //! What word rules find in a conversation. Guesses are rebuilt at will; only facts last.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::{By, Details, Id, Identity, Item, Kind, Status, Tier, Time};
 
 /// How far a guess deserves attention, from least to most.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    strum::EnumString,
+    strum::IntoStaticStr,
+)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Confidence {
     /// Real but slight, such as an offer that was passed over.
     Minor,
@@ -18,12 +30,11 @@ pub enum Confidence {
 /// A question that the assistant asked, or a standing instruction that the person gave.
 ///
 /// It has the id of the item that it would be, so acting on it turns it into that item.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Guess {
     /// A question, or for an instruction a constraint. The text is quoted from the message.
     pub identity: Identity,
     /// `why` holds the context that the quote needs to make sense on its own.
-    #[serde(default)]
     pub details: Details,
     pub confidence: Confidence,
     pub session: String,
@@ -39,11 +50,6 @@ pub struct Guess {
 }
 
 impl Guess {
-    /// As it is stored: without its empty fields, which are a quarter of its size.
-    pub fn json(&self) -> String {
-        super::fact::canonical_json(self)
-    }
-
     pub fn to_item(&self) -> Item {
         let is_question = self.identity.kind == Kind::Question;
         Item {

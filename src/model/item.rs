@@ -49,6 +49,19 @@ pub struct Item {
 }
 
 impl Item {
+    /// The branches whose work it is part of, where `""` stands for all. An imported working note is
+    /// of no present work, bar a question; nor is what a teammate shared, unless it has priority.
+    pub fn branches<'a>(&self, sightings: &'a [Recorded<Sighting>]) -> BTreeSet<&'a str> {
+        let counts = |sighting: &&Recorded<Sighting>| match sighting.via {
+            _ if self.status.has_ended() => false,
+            Via::Import => self.tier == Tier::Priority || self.kind == Kind::Question,
+            Via::Sync => self.tier == Tier::Priority && self.synced_from.is_some(),
+            _ => true,
+        };
+        let branch = |sighting: &'a Recorded<Sighting>| sighting.body.origin.branch.as_deref();
+        sightings.iter().filter(counts).map(|sighting| branch(sighting).unwrap_or("")).collect()
+    }
+
     /// Folds an item's facts. The order in which they are given, or arrived, makes no difference.
     pub fn derive(
         identity: &Recorded<Identity>,

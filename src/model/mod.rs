@@ -21,7 +21,7 @@ pub use captured::{Ask, Compaction, FileWrite, Form, Message, Recorded, Restore,
 pub use captured::{Task, TaskStatus};
 pub use draft::Draft;
 pub use envelope::{Admitted, Envelope};
-pub use fact::{Body, Fact, Tombstone};
+pub use fact::{Body, Fact, Tombstone, canonical_json};
 pub use guess::{Confidence, Guess};
 pub use id::Id;
 pub use item::Item;

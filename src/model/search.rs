@@ -38,6 +38,11 @@ pub struct Filter {
 }
 
 impl Filter {
+    /// Whether it leaves out anything besides what has ended.
+    pub fn is_narrow(&self) -> bool {
+        *self != Self { with_ended: self.with_ended, ..Self::default() }
+    }
+
     pub fn kinds(&self) -> Vec<Kind> {
         let kind = |sort: &Sort| if let Sort::Item(kind) = sort { Some(*kind) } else { None };
         self.sorts.iter().filter_map(kind).collect()

@@ -137,6 +137,13 @@ pub struct Outcome {
     pub similar: Vec<(Id, Id)>,
 }
 
+impl Outcome {
+    /// Every item that the sweep stated, new or not.
+    pub fn stated(&self) -> impl Iterator<Item = Id> {
+        self.saved.iter().chain(&self.updated).chain(&self.known).copied()
+    }
+}
+
 /// The fact that a sweep was recorded, or that the work was closed.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

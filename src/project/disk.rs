@@ -48,15 +48,18 @@ pub fn read_if_present(path: &Path) -> Result<Option<String>> {
 /// A new file is for its owner alone.
 pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
     let (target, dir) = destination(path);
-    put(&dir, &target, content).on_path("write", path)
+    draft_in(&dir, content).and_then(|draft| put(draft, &target)).on_path("write", path)
 }
 
-/// [`replace`], with the draft made in `workshop`, so that a kill leaves nothing beside the file.
-/// Where that cannot be, as across file systems, what an earlier kill left there is cleared.
+/// [`replace`] for a file that can be made again, and so need not wait for the disk.
+///
+/// The draft is made in `workshop`, so that a kill leaves nothing beside the file. Where that cannot
+/// be, as across file systems, what an earlier kill left there is cleared.
 pub fn replace_from(workshop: Option<&Path>, path: &Path, content: &[u8]) -> Result<()> {
     let (target, dir) = destination(path);
     fs::create_dir_all(&dir).on_path("write", path)?;
-    if workshop.is_some_and(|workshop| put(workshop, &target, content).is_ok()) {
+    let draft = workshop.and_then(|workshop| unsynced_draft_in(workshop, content).ok());
+    if draft.is_some_and(|draft| put(draft, &target).is_ok()) {
         return Ok(());
     }
     remove_drafts(&dir);
@@ -80,8 +83,7 @@ fn destination(path: &Path) -> (PathBuf, PathBuf) {
     (target.clone(), dir.to_owned())
 }
 
-fn put(draft_dir: &Path, target: &Path, content: &[u8]) -> std::io::Result<()> {
-    let draft = draft_in(draft_dir, content)?;
+fn put(draft: NamedTempFile, target: &Path) -> std::io::Result<()> {
     if let Ok(existing) = fs::metadata(target) {
         draft.as_file().set_permissions(existing.permissions())?;
     }
@@ -109,11 +111,16 @@ pub fn write_new(
 
 /// A file that is safely on disk, and waits for its name.
 fn draft_in(dir: &Path, content: &[u8]) -> std::io::Result<NamedTempFile> {
+    let draft = unsynced_draft_in(dir, content)?;
+    draft.as_file().sync_all()?;
+    Ok(draft)
+}
+
+fn unsynced_draft_in(dir: &Path, content: &[u8]) -> std::io::Result<NamedTempFile> {
     fs::create_dir_all(dir)?;
     let mut draft =
         tempfile::Builder::new().prefix(DRAFT_PREFIX).suffix(DRAFT_SUFFIX).tempfile_in(dir)?;
     draft.as_file_mut().write_all(content)?;
-    draft.as_file().sync_all()?;
     Ok(draft)
 }
 

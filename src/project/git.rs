@@ -1,11 +1,11 @@
 //! The project's git state. What hooks need is read from files; the rest asks git itself.
 
-use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::fs::{self, OpenOptions};
 use std::io::Write;
 use std::path::{Component, Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::OnceLock;
 
 use crate::error::{OnPath, Result};
 
@@ -15,7 +15,7 @@ pub struct Git {
     dir: PathBuf,
     /// The folder that all worktrees share.
     pub common_dir: PathBuf,
-    author: OnceCell<Option<String>>,
+    author: OnceLock<Option<String>>,
 }
 
 /// A file that differs from the last commit.
@@ -43,7 +43,7 @@ impl Git {
             Ok(relative) => dunce::canonicalize(dir.join(relative.trim())).ok()?,
             Err(_) => dir.clone(),
         };
-        Some(Self { root: root.to_owned(), dir, common_dir, author: OnceCell::new() })
+        Some(Self { root: root.to_owned(), dir, common_dir, author: OnceLock::new() })
     }
 
     /// A git command in this worktree that takes paths literally and leaves the index alone.

@@ -86,8 +86,24 @@ impl Ledger {
     pub fn turns_since(&self, session: &str, since: Time) -> Result<usize> {
         let sql = "SELECT count(*) FROM captured JOIN fact USING (id)
                    WHERE session = ? AND kind = 'prompt' AND captured.at > ?
-                       AND body ->> 'form' != 'command'";
+                       AND unpacked(body) ->> 'form' != 'command'";
         Ok(self.number(sql, params![session, since])? as usize)
+    }
+
+    /// Whether a session has a reply after `since`, its early copy included.
+    pub fn has_replied_since(&self, session: &str, since: Time) -> Result<bool> {
+        let sql = "SELECT 1 FROM captured WHERE session = ?1 AND kind = 'reply' AND at > ?2
+                   UNION ALL SELECT 1 FROM early WHERE session = ?1 AND kind = 'reply' AND at > ?2";
+        Ok(self.number(sql, params![session, since])? > 0)
+    }
+
+    /// The line of a session's last message, its early copy included.
+    pub fn last_message_line(&self, session: &str) -> Result<Option<u64>> {
+        let sql =
+            "SELECT max(line) FROM captured WHERE session = ? AND kind IN ('prompt', 'reply')";
+        let line = self.row(sql, [session], |row| row.get::<_, Option<i64>>(0))?.flatten();
+        let early = self.early_reply(session)?.and_then(|reply| reply.line);
+        Ok(line.map(|line| line as u64).max(early))
     }
 
     /// What an early copy is called until it is a fact.
@@ -107,7 +123,7 @@ impl Ledger {
             "REPLACE INTO early VALUES (?, ?, ?, ?)",
             params![session, kind, copy.at, copy.body.json()],
         )?;
-        self.outdate_guesses(session)
+        self.outdate_guesses_for(copy)
     }
 
     pub fn early_reply(&self, session: &str) -> Result<Option<Message>> {
@@ -140,9 +156,16 @@ impl Ledger {
                 "DELETE FROM early WHERE session = ? AND kind = ?",
                 params![session, kind],
             )?;
-            self.outdate_guesses(session)?;
         }
-        Ok(())
+        self.outdate_guesses_for(fact)
+    }
+
+    /// The word rules read nothing but messages.
+    fn outdate_guesses_for(&self, fact: &Fact) -> Result<()> {
+        match &fact.body {
+            Body::Message(message) => self.outdate_guesses(&message.session),
+            _ => Ok(()),
+        }
     }
 
     /// A session and those that it was forked from, nearest first, each with when it was left.

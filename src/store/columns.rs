@@ -4,14 +4,15 @@ use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ToSql, ToSqlOutput, 
 use rusqlite::{Result, Row};
 use serde::de::DeserializeOwned;
 
-use crate::model::{By, Id, Kind, Recorded, Status, Tier, Time};
+use super::packing::unpacked;
+use crate::model::{By, Confidence, Id, Kind, Recorded, Status, Tier, Time};
 
-/// Reads a column of JSON text as a `T`.
+/// Reads a column of JSON, packed or not, as a `T`.
 pub(super) struct Json<T>(pub T);
 
 impl<T: DeserializeOwned> FromSql for Json<T> {
     fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
-        serde_json::from_str(value.as_str()?).map(Self).map_err(FromSqlError::other)
+        serde_json::from_str(&unpacked(value)?).map(Self).map_err(FromSqlError::other)
     }
 }
 
@@ -62,4 +63,4 @@ macro_rules! stored_by_name {
     )*};
 }
 
-stored_by_name!(Kind, Tier, By, Status);
+stored_by_name!(Kind, Tier, By, Status, Confidence);

@@ -8,8 +8,8 @@ use crate::error::Result;
 use crate::model::{Body, Fact, Id, Time};
 
 /// The tables whose rows are numbered like the facts that they come from.
-const BY_FACT: [&str; 7] =
-    ["item", "sighting", "mark", "session_event", "sweep", "captured", "fact"];
+const BY_FACT: [&str; 8] =
+    ["item", "on_branch", "sighting", "mark", "session_event", "sweep", "captured", "fact"];
 
 /// What is kept for a session on this machine alone.
 const BY_SESSION: [&str; 4] = ["early", "task_list", "bookmark", "handover"];
@@ -114,7 +114,7 @@ impl Ledger {
     }
 
     fn derive_item_again(&self, item: Id) -> Result<()> {
-        self.delete_rows(item, &["item"])?;
+        self.delete_rows(item, &["item", "on_branch"])?;
         self.execute("DELETE FROM supersession WHERE new = ?", [item])?;
         self.execute(
             "INSERT OR IGNORE INTO supersession SELECT unhex(old.value), item

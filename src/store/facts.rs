@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::Ledger;
 use super::columns::Json;
+use super::packing::packed;
 use crate::error::Result;
 use crate::model::{Body, Envelope, Fact, Id, Session, Status, Tombstone};
 
@@ -151,10 +152,11 @@ impl Ledger {
 
     /// Stores a fact in that row or else in a new one, and derives what follows from it.
     pub(super) fn insert(&self, row: Option<i64>, fact: &Fact, json: &str) -> Result<()> {
+        let body = packed(&fact.body, json);
         // A carried fact's hash cannot be checked, so it gives way to one whose hash can.
         self.execute(
             "REPLACE INTO fact VALUES (?, ?, ?, ?, ?, ?)",
-            params![row, fact.id, fact.body.type_name(), Fact::VERSION, fact.at, json],
+            params![row, fact.id, fact.body.type_name(), Fact::VERSION, fact.at, body],
         )?;
         self.appended.set(self.appended.get() + 1);
         self.derive(self.connection.last_insert_rowid(), fact)
@@ -183,7 +185,7 @@ impl Ledger {
         match &fact.body {
             Body::Item(_) => self.derive_item(fact.id),
             Body::Sighting(sighting) => self.derive_sighting(row, sighting),
-            Body::Mark(mark) => self.derive_mark(row, mark),
+            Body::Mark(mark) => self.derive_mark(row, mark, fact.at),
             Body::Sweep(sweep) => self.derive_sweep(row, sweep),
             Body::Message(message) => {
                 self.index_message(row, message)?;

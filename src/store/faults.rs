@@ -41,6 +41,7 @@ fn is_unreadable(error: &rusqlite::Error) -> bool {
         "unsupported file format",
         "malformed JSON",
         "invalid fts5",
+        super::packing::UNREADABLE,
     ];
     matches!(
         error,

@@ -53,6 +53,12 @@ impl Ledger {
         )
     }
 
+    /// When the item was last marked, or its snooze ends.
+    pub fn last_marked(&self, id: Id) -> Result<Time> {
+        let sql = "SELECT coalesce(max(due), 0) FROM mark WHERE item = ?";
+        Ok(self.row(sql, [id], |row| row.get(0))?.unwrap_or_default())
+    }
+
     /// The items that have not ended at the far end of this one's chain of supersessions.
     pub fn successors(&self, id: Id) -> Result<Vec<Item>> {
         let sql = format!(
@@ -90,8 +96,9 @@ impl Ledger {
         self.derive_item(*item)
     }
 
-    pub(super) fn derive_mark(&self, row: i64, mark: &Mark) -> Result<()> {
-        self.execute("INSERT INTO mark VALUES (?, ?)", params![row, mark.item])?;
+    pub(super) fn derive_mark(&self, row: i64, mark: &Mark, at: Time) -> Result<()> {
+        let due = mark.until.unwrap_or(at);
+        self.execute("INSERT INTO mark VALUES (?, ?, ?)", params![row, mark.item, due])?;
         self.derive_item(mark.item)
     }
 
@@ -132,6 +139,15 @@ impl Ledger {
             ],
         )?;
         let row = self.connection.last_insert_rowid();
+        if earlier.is_some() {
+            self.execute("DELETE FROM on_branch WHERE id = ?", [row])?;
+        }
+        for branch in item.branches(&history.sightings) {
+            self.execute(
+                "INSERT INTO on_branch VALUES (?, ?, ?, ?, ?, ?)",
+                params![row, branch, item.tier, item.kind, item.last_at, item.at],
+            )?;
+        }
         if earlier.is_none_or(|earlier| {
             (&earlier.details, &earlier.answer) != (&item.details, &item.answer)
         }) {

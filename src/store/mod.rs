@@ -12,7 +12,9 @@ mod generated;
 mod guesses;
 mod imports;
 mod items;
+mod migrate;
 mod open;
+mod packing;
 mod questions;
 mod reading;
 mod salvage;
@@ -25,7 +27,7 @@ mod sweeps;
 mod verify;
 mod writes;
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::path::{Path, PathBuf};
 
 pub use copies::Copies;
@@ -34,20 +36,23 @@ pub use items::History;
 pub use reading::Bookmark;
 use rusqlite::{Connection, OptionalExtension, Params, Row, Transaction, TransactionBehavior};
 pub use salvage::Source;
-pub use selection::Selection;
+pub use selection::{Among, Selection};
 pub use sharing::Meeting;
 pub use sql::Table;
 pub use writes::SessionWrites;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 pub struct Ledger {
     connection: Connection,
     /// None for a ledger that lives in memory.
     dir: Option<PathBuf>,
+    /// Whether it stands in for a file that cannot be written, and so must refuse writes itself.
+    is_copy: bool,
     appended: Cell<u64>,
     /// Set while items wait to be derived once, after many facts.
     is_in_bulk: Cell<bool>,
+    waiting: RefCell<search::Waiting>,
 }
 
 impl Ledger {
@@ -64,15 +69,24 @@ impl Ledger {
         self.appended.get()
     }
 
+    /// A number that changes whenever another connection commits.
+    pub fn outside_version(&self) -> Result<u32> {
+        self.number("PRAGMA data_version", [])
+    }
+
     /// Commits all of `work` or none of it. Inside another transaction, it is part of that one.
     pub fn transaction<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         if !self.connection.is_autocommit() {
             return work();
         }
+        if self.is_copy {
+            return Err(Error::read_only("its folder is read-only"));
+        }
         // A deferred transaction that has to upgrade its lock fails instead of waiting its turn.
         let transaction =
             Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?;
-        let value = work()?;
+        let outcome = work().and_then(|value| self.flush_search().and(Ok(value)));
+        let value = outcome.inspect_err(|_| drop(self.waiting.take()))?;
         transaction.commit()?;
         Ok(value)
     }
@@ -81,7 +95,9 @@ impl Ledger {
     pub fn rehearse<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let _undone_on_drop =
             Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?;
-        work()
+        let outcome = work();
+        self.waiting.take();
+        outcome
     }
 
     fn execute(&self, sql: &str, params: impl Params) -> Result<usize> {

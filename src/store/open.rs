@@ -1,21 +1,17 @@
-//! Opening, creating and migrating the database, safely when many processes do so at once.
+//! Opening and creating the database, safely when many processes do so at once.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::path::Path;
 use std::time::Duration;
 
 use rusqlite::config::DbConfig;
-use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior};
+use rusqlite::{Connection, ErrorCode, OpenFlags};
 
 use super::faults::damaged;
-use super::{Copies, Ledger};
-use crate::error::{Error, Fault, OnPath, Result};
+use super::migrate::{self, FORMAT, format_of};
+use super::{Copies, Ledger, packing};
+use crate::error::{Error, OnPath, Result};
 use crate::project::{DATABASE, disk};
-
-refinery::embed_migrations!("migrations");
-
-/// The number of the last migration, kept in `PRAGMA user_version`.
-pub const FORMAT: u32 = 1;
 
 /// Each process that opens the ledger reads a log that was left, which up to here costs less than
 /// moving it into the database would.
@@ -33,29 +29,12 @@ impl Ledger {
             return Ok(None);
         }
         let (mut connection, format) = connect(&file, patience)?;
-        if format > FORMAT {
-            return Err(Error::new(
-                Fault::Newer,
-                format!(
-                    "{} has format {format}, from a newer release; this one reads up to {FORMAT}",
-                    file.display()
-                ),
-            )
-            .hint("install the newer release; the ledger was not touched"));
+        if format != FORMAT
+            && let Some(copy) = migrate::up_to_date(&mut connection, format, dir, patience)?
+        {
+            return Ok(Some(Self { is_copy: true, ..Self::on(copy, Some(dir))? }));
         }
-        if format < FORMAT {
-            let _only_migrator = disk::lock(&dir.join("migrate.lock"), patience)?;
-            let format = format_of(&connection)?;
-            if format < FORMAT {
-                if connection.table_exists(None, "fact")? {
-                    let _lock = Copies(dir).lock(patience)?;
-                    Copies(dir).back_up(&connection, &format!("format-{format}"))?;
-                }
-                connection.pragma_update(None, "journal_mode", "WAL")?;
-                migrate(&mut connection)?;
-            }
-        }
-        Ok(Some(Self::on(connection, Some(dir))))
+        Self::on(connection, Some(dir)).map(Some)
     }
 
     /// Opens the ledger in `dir`, an existing folder, making it if need be.
@@ -102,18 +81,21 @@ impl Ledger {
     }
 
     fn unnamed(mut connection: Connection) -> Result<Self> {
-        migrate(&mut connection)?;
-        Ok(Self::on(connection, None))
+        migrate::apply(&mut connection)?;
+        Self::on(connection, None)
     }
 
-    fn on(connection: Connection, dir: Option<&Path>) -> Self {
+    fn on(connection: Connection, dir: Option<&Path>) -> Result<Self> {
         connection.set_prepared_statement_cache_capacity(64);
-        Self {
+        packing::register(&connection)?;
+        Ok(Self {
             connection,
             dir: dir.map(Path::to_owned),
+            is_copy: false,
             appended: Cell::new(0),
             is_in_bulk: Cell::new(false),
-        }
+            waiting: RefCell::default(),
+        })
     }
 }
 
@@ -155,27 +137,4 @@ fn connect(file: &Path, patience: Duration) -> Result<(Connection, u32)> {
         }
         opened => Ok(opened?),
     }
-}
-
-fn format_of(connection: &Connection) -> rusqlite::Result<u32> {
-    connection.pragma_query_value(None, "user_version", |row| row.get(0))
-}
-
-/// Applies every pending migration in one transaction. A kill before the format is set costs
-/// nothing: the next run finds none pending.
-fn migrate(connection: &mut Connection) -> Result<()> {
-    connection.set_transaction_behavior(TransactionBehavior::Immediate);
-    let report = migrations::runner().set_grouped(true).run(connection);
-    report.map_err(|error| match cause(&error) {
-        Some(code) => rusqlite::Error::SqliteFailure(code, None).into(),
-        None => Error::failed(format!("cannot set up the ledger: {error}")),
-    })?;
-    Ok(connection.pragma_update(None, "user_version", FORMAT)?)
-}
-
-/// What SQLite itself said, such as that the disk is full.
-fn cause(error: &refinery::Error) -> Option<rusqlite::ffi::Error> {
-    let refinery::error::Kind::Connection(_, cause) = error.kind() else { return None };
-    let code = cause.downcast_ref::<rusqlite::Error>()?.sqlite_error()?;
-    (code.code != ErrorCode::Unknown).then_some(*code)
 }

@@ -84,6 +84,7 @@ fn json(cell: ValueRef) -> Value {
 /// What is wrong with the SQL is the writer's fault; what is wrong with the ledger is not.
 fn refusal(error: rusqlite::Error) -> Error {
     match (&error, error.sqlite_error_code()) {
+        _ if error.to_string() == super::packing::UNREADABLE => error.into(),
         (rusqlite::Error::MultipleStatement, _)
         | (_, Some(ErrorCode::AuthorizationForStatementDenied | ErrorCode::ReadOnly)) => {
             not_a_select()

@@ -7,10 +7,13 @@ use super::columns::{RECORDED, recorded};
 use crate::error::Result;
 use crate::model::{Id, Recorded, Sweep};
 
+/// True of every sweep. Without it, SQLite sorts them all rather than walk back from the latest.
+const BY_COUNTER: &str = "counter >= 0";
+
 impl Ledger {
     /// The latest sweeps, newest first.
     pub fn sweeps(&self, limit: Option<usize>) -> Result<Vec<Recorded<Sweep>>> {
-        self.sweeps_where("true", [], limit)
+        self.sweeps_where(BY_COUNTER, [], limit)
     }
 
     /// A session's sweeps, newest first.
@@ -60,7 +63,8 @@ impl Ledger {
     }
 
     pub fn last_sweep_in(&self, worktree: &str) -> Result<Option<Recorded<Sweep>>> {
-        Ok(self.sweeps_where("+worktree = ?", [worktree], Some(1))?.pop())
+        let condition = format!("+worktree = ? AND {BY_COUNTER}");
+        Ok(self.sweeps_where(&condition, [worktree], Some(1))?.pop())
     }
 
     /// Whether the session has recorded this very document before.

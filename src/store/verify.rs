@@ -10,8 +10,9 @@ use crate::error::Result;
 use crate::text::{counted, inline};
 
 /// The tables that follow from the facts alone, each with the columns that do.
-const DERIVED: [(&str, &str); 11] = [
+const DERIVED: [(&str, &str); 12] = [
     ("item", "*"),
+    ("on_branch", "*"),
     ("sighting", "*"),
     ("mark", "*"),
     ("supersession", "*"),

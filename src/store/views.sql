@@ -29,7 +29,7 @@ FROM item;
 CREATE TEMP VIEW messages AS SELECT
     lower(hex(substr(hash, 1, 4))) AS id,
     kind,
-    coalesce(body ->> 'text', '') AS text,
+    coalesce(unpacked(body) ->> 'text', '') AS text,
     strftime('%FT%H:%M:%fZ', fact.at / 1000.0, 'unixepoch') AS at,
     session,
     branch,
@@ -44,9 +44,9 @@ FROM captured JOIN fact USING (id) WHERE kind = 'write';
 
 CREATE TEMP VIEW compactions AS SELECT
     lower(hex(substr(hash, 1, 4))) AS id,
-    body ->> 'trigger' AS trigger,
-    body ->> 'tokens_before' AS tokens_before,
-    body ->> 'summary' AS summary,
+    unpacked(body) ->> 'trigger' AS trigger,
+    unpacked(body) ->> 'tokens_before' AS tokens_before,
+    unpacked(body) ->> 'summary' AS summary,
     strftime('%FT%H:%M:%fZ', fact.at / 1000.0, 'unixepoch') AS at,
     session,
     line

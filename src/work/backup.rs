@@ -5,6 +5,8 @@ use std::process::{Command, Stdio};
 use super::Workspace;
 use crate::error::{Error, Result};
 use crate::model::Time;
+use crate::project::Project;
+use crate::store::Copies;
 
 /// Copying this much takes about as long as starting another process to do it.
 const SMALL_BYTES: u64 = 1 << 20;
@@ -13,7 +15,7 @@ const SMALL_BYTES: u64 = 1 << 20;
 pub fn if_due(workspace: &Workspace) {
     if workspace.ledger.copies().is_some_and(|copies| copies.claim(&Time::now().date())) {
         let is_small = workspace.ledger.bytes().is_ok_and(|bytes| bytes <= SMALL_BYTES);
-        workspace.tolerate(if is_small { take(workspace) } else { delegate(workspace) });
+        workspace.tolerate(if is_small { take(workspace) } else { delegate(&workspace.project) });
     }
 }
 
@@ -23,12 +25,18 @@ pub fn take(workspace: &Workspace) -> Result<()> {
     workspace.ledger.back_up(&Time::now().date())
 }
 
+/// Has a large ledger of an older format backed up and migrated, as any command does on opening it.
+pub fn upgrade(project: &Project) -> Result<()> {
+    let is_first = Copies(&project.ledger_dir).claim(&format!("upgrade-{}", Time::now().date()));
+    if is_first { delegate(project) } else { Ok(()) }
+}
+
 /// Starts `ledger doctor --back-up`, which outlives this process and holds none of its pipes.
-fn delegate(workspace: &Workspace) -> Result<()> {
+fn delegate(project: &Project) -> Result<()> {
     let started = std::env::current_exe().and_then(|program| {
         let mut command = Command::new(program);
-        command.args(["doctor", "--back-up"]).current_dir(&workspace.project.root);
-        command.env("LEDGER_DIR", &workspace.project.ledger_dir);
+        command.args(["doctor", "--back-up"]).current_dir(&project.root);
+        command.env("LEDGER_DIR", &project.ledger_dir);
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()

@@ -1,11 +1,16 @@
 //! Keeps the guesses in step with what was captured, and turns one into an item when acted on.
 
+use super::beside::beside;
 use super::{Workspace, instructions, questions};
 use crate::error::Result;
 use crate::model::{Body, Fact, Guess, Item, Origin, Sighting, Thread, Via};
+use crate::store::Ledger;
 
 /// Raise this when a word rule changes, and every past session is read again.
 const RULES_VERSION: u32 = 1;
+
+/// From here, the two sets of rules take longer than a second thread takes to start.
+const SIDE_BY_SIDE_MESSAGES: usize = 50;
 
 /// Reads the sessions that have grown. Where the ledger cannot be written, the last guesses stand.
 pub fn refresh(workspace: &Workspace) -> Result<()> {
@@ -15,7 +20,7 @@ pub fn refresh(workspace: &Workspace) -> Result<()> {
 /// [`refresh`] for a hook, which has no time for sessions that it will not look at.
 pub fn refresh_where(workspace: &Workspace, is_wanted: impl Fn(&str) -> bool) -> Result<()> {
     for session in workspace.ledger.sessions_to_guess(RULES_VERSION)? {
-        if is_wanted(&session) && read_again(workspace, &session).is_err() {
+        if is_wanted(&session) && read_again(&workspace.ledger, &session).is_err() {
             break;
         }
     }
@@ -27,21 +32,33 @@ pub fn refresh_session(workspace: &Workspace, session: &str) -> Result<()> {
     refresh_where(workspace, |grown| grown == session)
 }
 
-fn read_again(workspace: &Workspace, session: &str) -> Result<()> {
-    let ledger = &workspace.ledger;
+/// All that the word rules find in a thread, which spares them the work if the ledger has it.
+pub fn of_thread(ledger: &Ledger, thread: &Thread) -> Result<Vec<Guess>> {
+    // A fork's parent may have been read since the fork was.
+    let is_fork = thread.messages.first().is_some_and(|first| first.session != thread.session);
+    let stored = ledger.guesses_as_found(&thread.session, RULES_VERSION)?.filter(|_| !is_fork);
+    Ok(stored.unwrap_or_else(|| detect(thread)))
+}
+
+fn read_again(ledger: &Ledger, session: &str) -> Result<()> {
     // Reading comes before the lock, so that other writers get in between one session and the next.
+    let version = ledger.outside_version()?;
     let read = ledger.thread(session)?;
     let guesses = detect(&read);
     ledger.transaction(|| {
-        let thread = ledger.thread(session)?;
-        let guesses = if thread == read { guesses } else { detect(&thread) };
+        let now = (ledger.outside_version()? != version).then(|| ledger.thread(session));
+        let grown = now.transpose()?.filter(|thread| *thread != read);
+        let guesses = grown.map_or(guesses, |thread| detect(&thread));
         ledger.replace_guesses(session, &guesses, RULES_VERSION)
     })
 }
 
-/// All that the word rules find in a session.
-pub fn detect(thread: &Thread) -> Vec<Guess> {
-    [questions::detect(thread), instructions::detect(thread)].concat()
+fn detect(thread: &Thread) -> Vec<Guess> {
+    let (asked, told) = (|| questions::detect(thread), || instructions::detect(thread));
+    let is_long = thread.messages.len() >= SIDE_BY_SIDE_MESSAGES;
+    let (mut found, instructions) = if is_long { beside(asked, told) } else { (asked(), told()) };
+    found.extend(instructions);
+    found
 }
 
 /// Records a guess as an item with the same id, anchored to its message. It starts out live,

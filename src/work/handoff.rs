@@ -5,11 +5,14 @@ use crate::error::{Error, Result};
 use crate::formats::phrases;
 use crate::formats::resume::Resume;
 use crate::model::{Body, By, Item, Kind, Recorded, Status, Sweep, Tier, Time};
-use crate::store::Selection;
+use crate::store::{Among, Selection};
 use crate::text::clean;
 
 /// More of one kind than a handoff could use, even in full.
 const ENOUGH: Option<usize> = Some(50);
+
+/// Any more, and a trunk's handoff would be a history of the project.
+const EARLIER_DECISIONS: usize = 5;
 
 /// The sweep that says where the work stands: this branch's latest, or else this worktree's.
 pub fn current(workspace: &Workspace) -> Result<Option<Recorded<Sweep>>> {
@@ -37,13 +40,11 @@ pub fn resume(workspace: &Workspace) -> Result<Option<Resume>> {
     let Some(sweep) = current(workspace)? else { return Ok(None) };
     let ledger = &workspace.ledger;
     let all = Selection { limit: ENOUGH, ..Selection::default() };
-    let outcome = &sweep.outcome;
-    let swept =
-        lookup::items(workspace, &[&outcome.saved[..], &outcome.updated, &outcome.known].concat())?;
+    let swept = lookup::items(workspace, &Vec::from_iter(sweep.outcome.stated()))?;
     let branches = Vec::from_iter(sweep.origin.branch.clone());
-    let here = Selection { branches: Some(&branches), ..all };
+    let here = Selection { among: Among::Branches(&branches), ..all };
     let of_session = ledger.items(&match sweep.origin.session.as_deref() {
-        Some(session) => Selection { session: Some(session), ..all },
+        Some(session) => Selection { among: Among::Session(session), ..all },
         None => here,
     })?;
     let mut rules = ledger.items(&Selection {
@@ -55,6 +56,7 @@ pub fn resume(workspace: &Workspace) -> Result<Option<Resume>> {
     rules.sort_by_key(|rule| (rule.by != By::Person, rule.kind));
     let unfinished =
         ledger.items(&Selection { kinds: &[Kind::Question, Kind::Blocker, Kind::Task], ..here })?;
+    let settled = settled(workspace, &branches)?;
 
     let mut resume = Resume {
         stale: staleness(workspace, &sweep)?,
@@ -68,7 +70,7 @@ pub fn resume(workspace: &Workspace) -> Result<Option<Resume>> {
     }
     let was_swept = |item: &Item| swept.iter().any(|own| own.id == item.id);
     let mut seen = std::collections::HashSet::new();
-    for item in rules.iter().chain(&swept).chain(&of_session).chain(&unfinished) {
+    for item in rules.iter().chain(&swept).chain(&of_session).chain(&unfinished).chain(&settled) {
         if item.status.has_ended()
             || item.status == Status::Snoozed
             || item.tier == Tier::Scratch
@@ -87,6 +89,22 @@ pub fn resume(workspace: &Workspace) -> Result<Option<Resume>> {
     }
     resume.others.sort_by_key(|item| item.kind);
     Ok(Some(resume))
+}
+
+/// The latest lasting decisions on a branch, unless its work has been closed since. A sweep does not
+/// repeat them, yet whoever takes the work up needs them.
+pub fn settled(workspace: &Workspace, branches: &[String]) -> Result<Vec<Item>> {
+    let (ledger, branch) = (&workspace.ledger, branches.first().map(String::as_str));
+    let closing = ledger.last_closing_on(&workspace.project.worktree(), branch)?;
+    let mut decisions = ledger.items(&Selection {
+        kinds: &[Kind::Decision],
+        tier: Some(Tier::Priority),
+        among: Among::Branches(branches),
+        limit: Some(EARLIER_DECISIONS),
+        ..Selection::default()
+    })?;
+    decisions.retain(|item| closing.as_ref().is_none_or(|closing| item.last_at > closing.at));
+    Ok(decisions)
 }
 
 /// How many turns and commits have passed since the sweep, in words; nothing if it is current.

@@ -2,6 +2,7 @@
 
 pub mod audit;
 pub mod backup;
+mod beside;
 pub mod brief;
 pub mod capture;
 pub mod export;

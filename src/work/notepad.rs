@@ -1,47 +1,63 @@
 //! What the notepad shows, and clearing it.
 
+use std::collections::HashSet;
+
+use super::beside::beside;
 use super::{Workspace, handoff, statement};
 use crate::error::{Error, Result};
 use crate::formats::notepad::{self, Note, Notepad, Section, WrittenFile};
 use crate::model::{
     Body, FileNote, Id, Item, Kind, Mark, Recorded, Session, Status, Sweep, Tier, Time,
 };
-use crate::store::Selection;
+use crate::project::Git;
+use crate::store::{Among, Selection};
 use crate::text::{clip, normalise};
 
 /// Notes of one sort in the view. Past this nobody reads it, and `query` is the tool.
 const SHOWN: Option<usize> = Some(150);
 
 pub fn view(workspace: &Workspace) -> Result<Notepad> {
+    let (work, mut written) = (work_in_progress(workspace)?, Vec::new());
+    for (session, sweep) in &work {
+        written.push(files_of(workspace, session.as_deref(), sweep.as_ref())?);
+    }
+    written.retain(|(files, _)| !files.is_empty());
+    let git = workspace.project.git.as_ref();
+    let (notepad, files) = beside(|| without_files(workspace, &work), || file_notes(git, &written));
+    let (mut notepad, progress) = notepad?;
+    notepad.working.notes.splice(..0, progress.into_iter().chain(files));
+    Ok(notepad)
+}
+
+/// The items, and a note on how far each session has got.
+fn without_files(workspace: &Workspace, work: &[Work]) -> Result<(Notepad, Vec<Note>)> {
     let section = |(items, hidden): (Vec<Item>, usize)| Section {
         notes: items.iter().map(Note::of_item).collect(),
         hidden,
     };
     let (mut working, hidden) = notes(workspace, Tier::Working)?;
-    let (mut progress, mut written) = (Vec::new(), Vec::new());
-    for (session, sweep) in work_in_progress(workspace)? {
-        if let Some(sweep) = sweep.as_ref().filter(|sweep| sweep.handoff.has_progress()) {
-            let blocks = |item: &mut Item| {
-                item.kind == Kind::Blocker && item.session == session && item.details.why.is_empty()
-            };
-            let blockers: Vec<_> = working.extract_if(.., blocks).collect();
-            let mut handoff = sweep.handoff.clone();
-            if handoff.goal.is_empty() {
-                handoff.goal = workspace.project.name();
-            }
-            let stale = handoff::staleness(workspace, sweep)?;
-            progress.push(Note::of_handoff(&handoff, &blockers, stale.as_deref(), sweep.at));
+    let mut progress = Vec::new();
+    for (session, sweep) in work {
+        let Some(sweep) = sweep.as_ref().filter(|sweep| sweep.handoff.has_progress()) else {
+            continue;
+        };
+        let blocks = |item: &mut Item| {
+            item.kind == Kind::Blocker && item.session == *session && item.details.why.is_empty()
+        };
+        let blockers: Vec<_> = working.extract_if(.., blocks).collect();
+        let mut handoff = sweep.handoff.clone();
+        if handoff.goal.is_empty() {
+            handoff.goal = workspace.project.name();
         }
-        written.push(files_of(workspace, session.as_deref(), sweep.as_ref())?);
+        let stale = handoff::staleness(workspace, sweep)?;
+        progress.push(Note::of_handoff(&handoff, &blockers, stale.as_deref(), sweep.at));
     }
-    progress.extend(file_notes(workspace, &written));
-    let mut working = section((working, hidden));
-    working.notes.splice(..0, progress);
-    Ok(Notepad {
+    let notepad = Notepad {
         priority: section(notes(workspace, Tier::Priority)?),
-        working,
+        working: section((working, hidden)),
         scratch: section(notes(workspace, Tier::Scratch)?),
-    })
+    };
+    Ok((notepad, progress))
 }
 
 /// The items that a section shows, oldest first, and how many more it has no room for.
@@ -49,22 +65,23 @@ pub fn notes(workspace: &Workspace, tier: Tier) -> Result<(Vec<Item>, usize)> {
     let ledger = &workspace.ledger;
     let worktree = workspace.project.worktree();
     let of_tier = Selection { tier: Some(tier), limit: SHOWN, ..Selection::default() };
+    // Scratch is mostly empty, which takes less to find out than who is at work here.
+    if tier == Tier::Scratch && ledger.count_items_up_to(&of_tier, 1)? == 0 {
+        return Ok((Vec::new(), 0));
+    }
     // Rules never give way to newer notes, and a question outlives its session.
     let (main, lasting) = match tier {
         Tier::Priority => (of_tier, Selection { kinds: &Kind::RULES, ..of_tier }),
         _ => (
-            Selection { live_in: Some((&worktree, Time::now())), ..of_tier },
+            Selection { among: Among::LiveIn(&worktree, Time::now()), ..of_tier },
             Selection { kinds: &[Kind::Question], limit: Some(20), ..of_tier },
         ),
     };
-    let mut items = ledger.items(&main)?;
-    let mut hidden =
-        if Some(items.len()) == SHOWN { ledger.count_items(&main)? - items.len() } else { 0 };
-    for item in ledger.items(&lasting)? {
-        if !items.iter().any(|shown| shown.id == item.id) {
-            hidden = hidden.saturating_sub(1);
-            items.push(item);
-        }
+    let (mut items, mut hidden) = ledger.items_and_more(&main, 2 * notepad::MANY_HIDDEN)?;
+    let shown: HashSet<_> = items.iter().map(|item| item.id).collect();
+    for item in ledger.items(&lasting)?.into_iter().filter(|item| !shown.contains(&item.id)) {
+        hidden = hidden.saturating_sub(1);
+        items.push(item);
     }
     // A teammate's open question is in `questions`, but is no note on the work done here.
     let is_theirs = |item: &Item| {
@@ -129,12 +146,12 @@ pub fn clear(workspace: &mut Workspace, tier: Tier) -> Result<Vec<Item>> {
                 until: None,
             }))?;
         }
-        let live_in = Some((worktree.as_str(), Time::now()));
+        let among = Among::LiveIn(&worktree, Time::now());
         clear_all(
             workspace,
             workspace.ledger.items(&Selection {
                 tier: Some(tier),
-                live_in,
+                among,
                 ..Selection::default()
             })?,
         )
@@ -211,8 +228,7 @@ fn files_of(
     let mut files = sweep.map(|sweep| sweep.handoff.files.clone()).unwrap_or_default();
     let mut at = sweep.map(|sweep| sweep.at).unwrap_or_default();
     if let Some(session) = session {
-        let described: std::collections::HashSet<_> =
-            files.iter().map(|file| file.path.clone()).collect();
+        let described: HashSet<_> = files.iter().map(|file| file.path.clone()).collect();
         for (path, written_at) in
             workspace.ledger.paths_written(session, progress_cleared_at(workspace)?)?
         {
@@ -226,11 +242,10 @@ fn files_of(
 }
 
 /// A note for each session that has files. Git is asked about them all at once.
-fn file_notes(workspace: &Workspace, written: &[(Vec<FileNote>, Time)]) -> Vec<Note> {
+fn file_notes(git: Option<&Git>, written: &[(Vec<FileNote>, Time)]) -> Vec<Note> {
     let shown = written.iter().flat_map(|(files, _)| files.iter().take(notepad::FILES_SHOWN));
     let paths: Vec<_> = shown.map(|file| file.path.as_str()).collect();
-    let committed =
-        workspace.project.git.as_ref().map(|git| git.committed(&paths)).unwrap_or_default();
+    let committed = git.map(|git| git.committed(&paths)).unwrap_or_default();
     let standing = |file: &FileNote| WrittenFile {
         committed: committed.get(file.path.as_str()).copied(),
         file: file.clone(),
@@ -238,5 +253,5 @@ fn file_notes(workspace: &Workspace, written: &[(Vec<FileNote>, Time)]) -> Vec<N
     let note = |(files, at): &(Vec<FileNote>, Time)| {
         Note::of_files(&files.iter().map(standing).collect::<Vec<_>>(), *at)
     };
-    written.iter().filter(|(files, _)| !files.is_empty()).map(note).collect()
+    written.iter().map(note).collect()
 }

@@ -10,9 +10,9 @@ use super::{Workspace, capture, handoff, questions, views};
 use crate::error::{Error, OnPath, Result};
 use crate::formats::notes::Header;
 use crate::formats::session_file::{self, SessionFile};
-use crate::model::{FileNote, Item, Kind, Recorded, Status, Sweep, Tier, Time};
+use crate::model::{FileNote, Item, Kind, Recorded, Status, Sweep, Tier, Time, when};
 use crate::project::{Git, Project, disk, homes};
-use crate::store::Selection;
+use crate::store::{Among, Selection};
 use crate::text::{clean, clip};
 
 /// Items of one sort, and lines of git's status. A reader would not get through more.
@@ -103,9 +103,11 @@ fn items(
     let all = Selection { oldest_first: true, ..Selection::default() };
     let latest = Selection { limit: Some(ENOUGH), ..Selection::default() };
     let branches = Vec::from_iter(workspace.project.branch());
-    let here = Selection { branches: Some(&branches), ..latest };
-    let mut selections: Vec<_> =
-        sessions.iter().map(|&session| Selection { session: Some(session), ..all }).collect();
+    let here = Selection { among: Among::Branches(&branches), ..latest };
+    let mut selections: Vec<_> = sessions
+        .iter()
+        .map(|&session| Selection { among: Among::Session(session), ..all })
+        .collect();
     if sweep.is_none_or(|sweep| sweep.origin.session.is_none()) {
         selections.push(here);
     }
@@ -124,11 +126,12 @@ fn items(
     for selection in &selections {
         items.extend(ledger.items(selection)?);
     }
+    items.extend(handoff::settled(workspace, &branches)?);
     items.extend(questions::to_settle(workspace)?);
     let mut seen = HashSet::new();
     let is_live = |item: &Item| matches!(item.status, Status::Active | Status::Open);
     items.retain(|item| is_live(item) && item.tier != Tier::Scratch && seen.insert(item.id));
-    items.sort_by_key(|item| (item.kind, item.at));
+    items.sort_by_key(|item| (item.kind, item.guess.is_some(), item.at));
     Ok(items)
 }
 
@@ -184,10 +187,12 @@ pub fn list(workspace: &Workspace) -> Result<Vec<Saved>> {
     Ok(files)
 }
 
-/// The newest file with this in its name: of this project if there is one, else of any.
+/// The newest file with this in its name, or of that day: of this project if there is one, else of any.
 pub fn named(workspace: &Workspace, name: &str) -> Result<Saved> {
     let wanted = name.to_lowercase().replace(' ', "-");
-    let matches = |file: &Saved| file.name().to_lowercase().contains(&wanted);
+    let day = when::past(name, Time::now()).ok().map(Time::date);
+    let matches =
+        |file: &Saved| file.name().to_lowercase().contains(&wanted) || Some(file.at.date()) == day;
     let found = list(workspace)?.into_iter().chain(all()?).find(matches);
     found.ok_or_else(|| {
         Error::input(format!("no session file has `{}` in its name", clip(name, 60)))

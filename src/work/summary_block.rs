@@ -11,7 +11,7 @@ use crate::formats::summary_block;
 use crate::model::{
     By, Details, Draft, Guess, Item, Kind, Message, Recorded, Role, Thread, Tier, Via,
 };
-use crate::store::Selection;
+use crate::store::{Among, Selection};
 use crate::text::claim::Claim;
 use crate::text::instructions::{answered, own_words};
 use crate::text::sentences::sentences;
@@ -24,22 +24,28 @@ const REWORDED: f64 = 0.6;
 const BRIEFED: Option<usize> = Some(300);
 
 pub fn record(workspace: &Workspace, session: &str, summaries: &[&str]) -> Result<()> {
-    let drafts: Vec<_> = summaries.iter().copied().flat_map(summary_block::drafts).collect();
+    let mut drafts: Vec<_> = summaries.iter().copied().flat_map(summary_block::drafts).collect();
     if drafts.is_empty() {
         return Ok(());
     }
     let ledger = &workspace.ledger;
     guesses::refresh_session(workspace, session)?;
-    let thread = ledger.thread(session)?;
+    let known = known_items(workspace, session)?;
+    let known: Vec<_> = known.iter().map(|item| Gist::new(item.kind, &item.text)).collect();
+    drafts.retain(|draft| {
+        let gist = Gist::new(draft.kind, quote_and_remark(&draft.text).0);
+        !known.iter().any(|known| gist.repeats(known))
+    });
+    // Three hooks offer each block, and only the first brings anything new.
+    if drafts.is_empty() {
+        return Ok(());
+    }
+    let has_quotes = drafts.iter().any(|draft| draft.kind.is_rule());
+    let thread = if has_quotes { ledger.thread(session)? } else { Thread::default() };
     let prompts = prompts(&thread);
     ledger.transaction(|| {
-        let known: Vec<_> = known_items(workspace, session)?.iter().map(Gist::of_item).collect();
         for draft in drafts {
             let (text, remark) = quote_and_remark(&draft.text);
-            let gist = Gist::new(draft.kind, text);
-            if known.iter().any(|known| gist.repeats(known)) {
-                continue;
-            }
             let quoted = spaced(text);
             let said = prompts
                 .iter()
@@ -76,7 +82,7 @@ fn known_items(workspace: &Workspace, session: &str) -> Result<Vec<Item>> {
     let detected = ledger.guesses_of(session)?;
     Ok([
         ledger.items(&Selection {
-            session: Some(session),
+            among: Among::Session(session),
             with_ended: true,
             ..Selection::default()
         })?,
@@ -134,23 +140,15 @@ impl Prompt<'_> {
     }
 }
 
-struct Gist {
+struct Gist<'a> {
     is_question: bool,
     subject: BTreeSet<String>,
-    claim: Claim,
+    text: &'a str,
 }
 
-impl Gist {
-    fn new(kind: Kind, text: &str) -> Self {
-        Self {
-            is_question: kind == Kind::Question,
-            subject: subject(text),
-            claim: Claim::new(text),
-        }
-    }
-
-    fn of_item(item: &Item) -> Self {
-        Self::new(item.kind, &item.text)
+impl<'a> Gist<'a> {
+    fn new(kind: Kind, text: &'a str) -> Self {
+        Self { is_question: kind == Kind::Question, subject: subject(text), text }
     }
 
     /// The brief shows an item with its reason and date, so a copy may hold more than the item.
@@ -158,7 +156,7 @@ impl Gist {
         let holds_it = known.subject.len() > 1 && known.subject.is_subset(&self.subject);
         self.is_question == known.is_question
             && (holds_it || likeness(&self.subject, &known.subject) >= REWORDED)
-            && !self.claim.contradicts(&known.claim)
+            && !Claim::new(self.text).contradicts(&Claim::new(known.text))
     }
 }
 

@@ -305,3 +305,30 @@ fn a_withdrawn_rule_and_an_answered_question_stay_out_but_its_neighbour_does_not
     assert_eq!(agent.project.each("text", &["questions"]), ["Should I drop the old table?"]);
     assert_lacks!(agent.compact("Nothing."), "Never use floats");
 }
+
+#[test]
+fn a_rule_for_unfinished_work_reaches_whoever_takes_it_up_until_it_is_closed() {
+    let project = Sandbox::new();
+    let first = Agent::new(&project, "first");
+    first
+        .project
+        .sweep("constraint: Push nothing until I have looked\n by: person\n tier: working");
+    first.project.sweep("state: Half done\nnext: The other half");
+    first.send("SessionEnd", json!({}));
+    assert_has!(Agent::new(&project, "second").start("startup"), "Push nothing");
+    project.ok(&["resume", "--close", "merged"]);
+    assert_lacks!(Agent::new(&project, "third").start("startup"), "Push nothing");
+}
+
+#[test]
+fn a_later_session_s_handoff_keeps_the_decisions_of_its_work() {
+    let project = Sandbox::new();
+    project.in_session("first").sweep("state: Begun\ndecision: Cache pages in SQLite");
+    let second = project.in_session("second");
+    second.sweep("state: Further on\nnext: Expire them");
+    assert_has!(project.read("RESUME.md"), "Cache pages in SQLite");
+    assert_has!(second.ok(&["session", "save"]), "Cache pages in SQLite");
+    project.ok(&["resume", "--close", "merged"]);
+    project.in_session("third").sweep("state: Other work\nnext: Go on");
+    assert_lacks!(project.read("RESUME.md"), "Cache pages in SQLite");
+}

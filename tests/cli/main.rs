@@ -19,6 +19,7 @@ mod install;
 mod items;
 #[cfg(target_os = "linux")]
 mod limits;
+mod long_text;
 mod manual;
 mod projects;
 mod query;

@@ -1,11 +1,17 @@
 //! What each released format stored still opens, whole. These fixtures are never made again.
 
+use std::time::{Duration, Instant};
+
+use rusqlite::Connection;
+use serde_json::json;
+
 use crate::assert_has;
 use crate::support::Sandbox;
+use crate::support::agent::Agent;
 
 /// A ledger that release 0.1.0 wrote, with every type of fact, and its export.
 const FORMAT_1: &[u8] = include_bytes!("../fixtures/format-1.db");
-const FORMAT_1_FACTS: &str = include_str!("../fixtures/format-1.jsonl");
+pub const FORMAT_1_FACTS: &str = include_str!("../fixtures/format-1.jsonl");
 
 fn holds_format_1(project: &Sandbox) {
     assert_eq!(project.ok(&["export"]), FORMAT_1_FACTS);
@@ -21,11 +27,52 @@ fn holds_format_1(project: &Sandbox) {
     project.ok(&["doctor"]);
 }
 
-#[test]
-fn a_ledger_of_format_1_opens() {
+pub fn of_format_1() -> Sandbox {
     let project = Sandbox::new();
     project.write(project.database(), FORMAT_1);
-    holds_format_1(&project);
+    project
+}
+
+fn format_of(project: &Sandbox) -> u32 {
+    let database = Connection::open(project.database()).unwrap();
+    database.pragma_query_value(None, "user_version", |row| row.get(0)).unwrap()
+}
+
+#[test]
+fn a_ledger_of_format_1_opens() {
+    holds_format_1(&of_format_1());
+}
+
+#[test]
+fn migrated_guesses_are_those_that_the_rules_would_find() {
+    let (migrated, imported) = (of_format_1(), Sandbox::new());
+    imported.write("ledger.jsonl", FORMAT_1_FACTS);
+    imported.ok(&["import", "ledger.jsonl"]);
+    let guesses = |project: &Sandbox| {
+        project.ok(&["questions"]);
+        let columns = "session, hash, kind, status, at, confidence, said_in, repeat, branch, \
+                       message, line, ended_at, text, details, answer";
+        project.json(&["sql", &format!("SELECT {columns} FROM guess ORDER BY 1, 2")])
+    };
+    assert_has!(guesses(&migrated).to_string(), "question", "constraint");
+    assert_eq!(guesses(&migrated), guesses(&imported));
+}
+
+#[test]
+fn a_hook_migrates_a_small_ledger_and_leaves_a_large_one_to_another_process() {
+    let small = of_format_1();
+    assert_has!(Agent::new(&small, "new").start("startup"), "Never use floats for money");
+
+    let large = of_format_1();
+    let padding = "CREATE TABLE padding AS SELECT zeroblob(60e6); DROP TABLE padding";
+    Connection::open(large.database()).unwrap().execute_batch(padding).unwrap();
+    let agent = Agent::new(&large, "new");
+    assert_eq!(agent.send("SessionStart", json!({ "source": "startup" })), "");
+    let deadline = Instant::now() + Duration::from_secs(120);
+    while format_of(&large) == 1 && Instant::now() < deadline {
+        std::thread::sleep(Duration::from_millis(50));
+    }
+    assert_has!(agent.start("startup"), "Never use floats for money");
 }
 
 #[test]

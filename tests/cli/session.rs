@@ -158,3 +158,14 @@ fn json_tells_the_changes_since_a_file_was_saved() {
     assert_eq!(sandbox.json(&["session", "list"])[0]["changes"]["commits"], 0);
     assert_eq!(sandbox.json(&["session", "show"])["changes"]["commits"], 0);
 }
+
+#[test]
+fn a_file_is_found_by_loose_words_or_by_its_day() {
+    let project = Sandbox::new();
+    project.at("2026-11-04T12:00:00Z").ok(&["session", "save", "stacked", "PRs"]);
+    let next_day = project.at("2026-11-05T12:00:00Z");
+    next_day.ok(&["session", "save", "other", "things"]);
+    for name in [&["stacked", "PRs"][..], &["yesterday"], &["2026/11/04"]] {
+        assert_has!(next_day.ok(&[&["session", "show"], name].concat()), "stacked-prs");
+    }
+}

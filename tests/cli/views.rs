@@ -265,3 +265,13 @@ proptest! {
         prop_assert!(!shown.replace("👩‍👩‍👧", "").contains(['👩', '👧', '\u{200d}', '\u{1b}']), "{shown}");
     }
 }
+
+#[test]
+fn the_handoff_says_how_many_questions_it_had_no_room_for() {
+    let project = Sandbox::new();
+    let words = "which goes on and on ".repeat(10);
+    project.sweep(&(0..9).map(|n| format!("question: Number {n}, {words}?\n")).collect::<String>());
+    let handoff = project.read("RESUME.md");
+    let hidden = 9 - handoff.matches("- Number").count();
+    assert_has!(handoff, &format!("{hidden} more: ledger resume --full ({hidden} questions)"));
+}

@@ -71,7 +71,7 @@ impl Conditions {
                          AND at >= written.at ORDER BY at) FROM written
                  UNION ALL
                  SELECT id FROM message_search CROSS JOIN fact ON id = message_search.rowid
-                 WHERE message_search MATCH ? AND instr(fact.body, ?))",
+                 WHERE message_search MATCH ? AND instr(unpacked(fact.body), ?))",
             vec![path.clone().into(); 3].into_iter().chain([mention(path), path.clone().into()]),
         )
     }

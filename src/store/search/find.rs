@@ -5,6 +5,7 @@ use rusqlite::types::Value;
 use serde_json::json;
 use strum::VariantNames;
 
+use super::rank::{Search, expression};
 use super::{ITEMS, Index, MESSAGES};
 use crate::error::Result;
 use crate::model::search::{Filter, Sort};
@@ -13,7 +14,7 @@ use crate::store::Ledger;
 use crate::store::columns::{Json, RECORDED, recorded};
 use crate::store::conditions::Conditions;
 use crate::store::items::{ITEM, read_item};
-use crate::text::search::Terms;
+use crate::text::search::{Term, Terms};
 
 impl Ledger {
     /// The best items with their scores, or without words the latest. Superseded ones are found by
@@ -33,7 +34,11 @@ impl Ledger {
                 (SELECT 1 FROM json_tree(details) WHERE type = 'text' AND instr(atom, ?))";
             self.latest_rows(ITEMS, "last_at", conditions.and_if(has_signs, signs(terms)), limit)?
         } else {
-            self.rank(ITEMS, &terms.list, &conditions, limit)?
+            let is_narrow = filter.is_narrow();
+            self.rank(
+                &Search { index: ITEMS, conditions: &conditions, is_narrow, limit },
+                &terms.list,
+            )?
         };
         self.load(&format!("SELECT {ITEM} FROM item WHERE id = ?"), rows, read_item)
     }
@@ -45,8 +50,14 @@ impl Ledger {
         filter: &Filter,
         limit: usize,
     ) -> Result<Vec<(Recorded<Message>, f64)>> {
-        let rows = self.message_rows(terms, Conditions::messages(filter), limit)?;
+        let rows =
+            self.message_rows(terms, Conditions::messages(filter), filter.is_narrow(), limit)?;
         self.load(&format!("SELECT {RECORDED} FROM fact WHERE id = ?"), rows, recorded)
+    }
+
+    /// Whether any message at all has the term.
+    pub fn was_said(&self, term: &Term) -> Result<bool> {
+        Ok(self.number("SELECT 1 FROM message_search(?) LIMIT 1", [expression(term)])? > 0)
     }
 
     /// The latest guesses of the filter's kinds; with words, those in the messages that match best.
@@ -73,7 +84,7 @@ impl Ledger {
             guessed.sql
         );
         let mut guesses = Vec::new();
-        for (row, _) in self.message_rows(terms, conditions, limit)? {
+        for (row, _) in self.message_rows(terms, conditions, true, limit)? {
             let values = guessed.values.iter().cloned().chain([row.into()]);
             for id in self.rows(&sql, params_from_iter(values), |row| row.get(0))? {
                 guesses.extend(self.guess(id)?);
@@ -129,12 +140,15 @@ impl Ledger {
         &self,
         terms: &Terms,
         conditions: Conditions,
+        is_narrow: bool,
         limit: usize,
     ) -> Result<Vec<(i64, f64)>> {
         if !terms.list.is_empty() {
-            return self.rank(MESSAGES, &terms.list, &conditions, limit);
+            let search = Search { index: MESSAGES, conditions: &conditions, is_narrow, limit };
+            return self.rank(&search, &terms.list);
         }
-        let has_signs = "instr((SELECT body ->> 'text' FROM fact WHERE id = captured.id), ?)";
+        let has_signs =
+            "instr((SELECT unpacked(body) ->> 'text' FROM fact WHERE id = captured.id), ?)";
         self.latest_rows(MESSAGES, "at", conditions.and_if(has_signs, signs(terms)), limit)
     }
 

@@ -16,15 +16,19 @@ const ROWS_SCORED: usize = 1500;
 /// Each common term costs a pass over all of its rows, and tells little.
 const COMMON_TERMS: usize = 3;
 
+/// Where to look, and for how many rows.
+pub(super) struct Search<'a> {
+    pub index: Index,
+    pub conditions: &'a Conditions,
+    /// Whether the conditions may leave out most rows.
+    pub is_narrow: bool,
+    pub limit: usize,
+}
+
 impl Ledger {
     /// The best rows with their scores, highest first; among equals, the latest.
-    pub(super) fn rank(
-        &self,
-        index: Index,
-        terms: &[Term],
-        conditions: &Conditions,
-        limit: usize,
-    ) -> Result<Vec<(i64, f64)>> {
+    pub(super) fn rank(&self, search: &Search, terms: &[Term]) -> Result<Vec<(i64, f64)>> {
+        let Search { index, limit, .. } = *search;
         let (required, optional): (Vec<_>, Vec<_>) =
             terms.iter().partition(|term| term.is_required);
         let required: Vec<_> = required.into_iter().map(expression).collect();
@@ -34,7 +38,7 @@ impl Ledger {
             if groups.iter().all(|group| !group.is_empty()) {
                 let groups = groups.iter().map(|group| format!("({})", group.join(" OR ")));
                 let all: Vec<_> = groups.chain(required.iter().cloned()).collect();
-                for (row, score) in self.score(index, &all.join(" AND "), conditions, limit)? {
+                for (row, score) in self.score(search, &all.join(" AND "))? {
                     best.entry(row).and_modify(|best| *best = score.max(*best)).or_insert(score);
                 }
             }
@@ -89,22 +93,28 @@ impl Ledger {
     }
 
     /// The best of the latest rows that match.
-    fn score(
-        &self,
-        Index { name, table, weights }: Index,
-        expression: &str,
-        conditions: &Conditions,
-        limit: usize,
-    ) -> Result<Vec<(i64, f64)>> {
-        let sql = format!(
-            "SELECT * FROM (
-                 SELECT {name}.rowid AS row, -bm25({name}{weights}) AS score
-                 FROM {name} CROSS JOIN {table} NOT INDEXED ON +{name}.rowid = {table}.id
-                 WHERE {name} MATCH ? AND {} ORDER BY {name}.rowid DESC LIMIT {})
-             ORDER BY score DESC, row DESC LIMIT {limit}",
-            conditions.sql,
-            limit.max(ROWS_SCORED),
-        );
+    fn score(&self, search: &Search, expression: &str) -> Result<Vec<(i64, f64)>> {
+        let Search { index: Index { name, table, weights }, conditions, limit, .. } = *search;
+        let scored = |source: &str, condition: &str| {
+            format!(
+                "SELECT {name}.rowid AS row, -bm25({name}{weights}) AS score FROM {name} {source}
+                 WHERE {name} MATCH ? AND {condition} ORDER BY {name}.rowid DESC LIMIT {}",
+                limit.max(ROWS_SCORED)
+            )
+        };
+        let best = format!("ORDER BY score DESC, row DESC LIMIT {limit}");
+        let sql = if search.is_narrow {
+            let joined = format!("CROSS JOIN {table} NOT INDEXED ON +{name}.rowid = {table}.id");
+            format!("SELECT * FROM ({}) {best}", scored(&joined, &conditions.sql))
+        } else {
+            // Reading a row costs more than scoring it, so only the best are read.
+            format!(
+                "SELECT * FROM (SELECT * FROM ({}) ORDER BY score DESC, row DESC LIMIT -1)
+                 WHERE EXISTS (SELECT 1 FROM {table} NOT INDEXED WHERE id = row AND {}) LIMIT {limit}",
+                scored("", "true"),
+                conditions.sql
+            )
+        };
         let values = [expression.to_owned().into()].into_iter().chain(conditions.values.clone());
         self.rows(&sql, params_from_iter(values), |row| Ok((row.get(0)?, row.get(1)?)))
     }

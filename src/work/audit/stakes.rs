@@ -22,7 +22,7 @@ pub struct Stake {
 /// Oldest first. What the person deleted is no loss at any compaction, so it is left out.
 pub fn gather(ledger: &Ledger, thread: &Thread) -> Result<Vec<Stake>> {
     let mut stakes = Vec::new();
-    let guesses = guesses::detect(thread);
+    let guesses = guesses::of_thread(ledger, thread)?;
     for guess in &guesses {
         if !ledger.is_forgotten(guess.identity.id())? {
             stakes.push(Stake::guessed(ledger, guess)?);
@@ -52,8 +52,7 @@ fn end_corrected(stakes: &mut [Stake], guesses: &[Guess]) {
                 && item.message == guess.message
         };
         for stake in stakes.iter_mut().filter(|stake| is_quote(&stake.item)) {
-            let quoted = Claim::new(&stake.item.text);
-            if quoted.shared(&corrected) == quoted.size() {
+            if corrected.covers(&Claim::new(&stake.item.text)) {
                 stake.ended_at = stake.ended_at.or(guess.ended_at);
             }
         }

@@ -8,8 +8,9 @@ use crate::error::Result;
 use crate::formats::brief::{Line, MANY, Section};
 use crate::formats::phrases::labelled;
 use crate::model::{By, Item, Kind, Tier, Time};
-use crate::store::Selection;
+use crate::store::{Among, Selection};
 use crate::text::clip;
+use crate::work::lookup;
 
 /// More rules than the largest budget has room for.
 const RULES: Option<usize> = Some(400);
@@ -34,13 +35,13 @@ pub fn rules(sources: &Sources) -> Result<[Section; 3]> {
         ..Selection::default()
     };
     let mut rules = of_session(sources, &Kind::RULES)?;
-    let own: HashSet<_> = rules.iter().map(|rule| rule.id).collect();
-    let project = ledger.items(&lasting)?;
-    let more = ledger.count_items(&lasting)? - project.len();
+    let mut own: HashSet<_> = rules.iter().map(|rule| rule.id).collect();
+    rules.extend(of_handoff(sources)?.into_iter().filter(|rule| own.insert(rule.id)));
+    let (project, more) = ledger.items_and_more(&lasting, MANY)?;
     let branches = branches(sources);
     let nearby: HashSet<_> = match project.iter().any(|rule| !rule.scope.is_empty()) {
         true => ledger
-            .items(&Selection { branches: Some(&branches), ..lasting })?
+            .items(&Selection { among: Among::Branches(&branches), ..lasting })?
             .iter()
             .map(|rule| rule.id)
             .collect(),
@@ -90,31 +91,29 @@ pub fn notes(sources: &Sources) -> Result<Section> {
     let branches = branches(sources);
     let recent = Selection { limit: Some(NOTES), ..Selection::default() };
     let lasting = Selection { kinds: &own_kinds, tier: Some(Tier::Priority), ..recent };
-    let here = Some(&branches[..1]);
+    let here = Among::Branches(&branches[..1]);
     items.extend(ledger.items(&Selection {
         kinds: &[Kind::Note],
-        branches: Some(&branches),
+        among: Among::Branches(&branches),
         limit: Some(NOTES / 2),
         ..lasting
     })?);
-    items.extend(ledger.items(&Selection { branches: here, limit: Some(NOTES / 2), ..lasting })?);
+    items.extend(ledger.items(&Selection { among: here, limit: Some(NOTES / 2), ..lasting })?);
     items.extend(ledger.items(&Selection {
         kinds: &[Kind::Failed],
-        branches: here,
+        among: here,
         limit: Some(NOTES / 3),
         ..recent
     })?);
-    for item in ledger.items(&Selection {
-        kinds: &[Kind::Task, Kind::Blocker],
-        branches: here,
-        ..recent
-    })? {
+    for item in
+        ledger.items(&Selection { kinds: &[Kind::Task, Kind::Blocker], among: here, ..recent })?
+    {
         // What a parallel session has left to do is its own business.
         if !sources.is_parallel(&item)? {
             items.push(item);
         }
     }
-    items.extend(ledger.items(&Selection { branches: Some(&branches), ..lasting })?);
+    items.extend(ledger.items(&Selection { among: Among::Branches(&branches), ..lasting })?);
 
     let (kept, mut seen) = (sources.kept(), HashSet::new());
     items.retain(|item| item.tier != Tier::Scratch && seen.insert(item.id) && !kept.has_item(item));
@@ -124,7 +123,7 @@ pub fn notes(sources: &Sources) -> Result<Section> {
     });
     let lasting_seen = |item: &&Item| item.tier == Tier::Priority;
     let unread = ledger.count_items_up_to(
-        &Selection { branches: Some(&branches), ..lasting },
+        &Selection { among: Among::Branches(&branches), ..lasting },
         MANY + NOTES + items.len(),
     )?;
     let unread = unread.saturating_sub(items.iter().filter(lasting_seen).count().max(NOTES));
@@ -138,12 +137,31 @@ pub fn notes(sources: &Sources) -> Result<Section> {
 
 fn of_session(sources: &Sources, kinds: &[Kind]) -> Result<Vec<Item>> {
     let Some(session) = sources.session() else { return Ok(Vec::new()) };
-    let own = Selection { kinds, session: Some(session), limit: RULES, ..Selection::default() };
+    let own =
+        Selection { kinds, among: Among::Session(session), limit: RULES, ..Selection::default() };
     let mut items = sources.workspace.ledger.items(&own)?;
     // A rule quoted from the conversation ends with the correction that replaced it.
     let holding: HashSet<_> = sources.holding.iter().map(|item| item.id).collect();
     items.retain(|item| item.message.is_none() || holding.contains(&item.id));
     Ok(items)
+}
+
+/// The rules that another session swept for the work that it left unfinished.
+fn of_handoff(sources: &Sources) -> Result<Vec<Item>> {
+    let [last] = &sources.handoffs[..] else { return Ok(Vec::new()) };
+    let sweeps = match last.origin.session.as_deref() {
+        author if author.is_some() && author == sources.session() => Vec::new(),
+        Some(author) => sources.workspace.ledger.sweeps_of(author, None)?,
+        None => vec![last.clone()],
+    };
+    let unclosed = sweeps.iter().take_while(|sweep| sweep.closed.is_empty());
+    let mut seen = HashSet::new();
+    let ids = unclosed.flat_map(|sweep| sweep.outcome.stated()).filter(|id| seen.insert(*id));
+    let mut rules = lookup::items(sources.workspace, &Vec::from_iter(ids))?;
+    rules.retain(|item| {
+        item.kind.is_rule() && item.tier == Tier::Working && !item.status.has_ended()
+    });
+    Ok(rules)
 }
 
 /// When the work here was last closed. What it had left to do ended with it.

@@ -12,11 +12,11 @@ use std::collections::HashSet;
 use kept::Kept;
 
 use super::audit::Stakes;
-use super::{Workspace, views};
+use super::{Workspace, guesses, views};
 use crate::error::Result;
 use crate::formats::brief::{self, Brief, Line, Section};
 use crate::model::audit::{Audit, Unit, UnitKind};
-use crate::model::{Confidence, Item, Session, Thread, Time};
+use crate::model::{Confidence, Item, Recorded, Session, Sweep, Thread, Time};
 use crate::text::{counted, length};
 
 /// A subagent gets the constraints alone, in this many characters.
@@ -45,6 +45,8 @@ struct Sources<'a> {
     holding: Vec<Item>,
     /// The compaction that has just happened.
     audit: Option<Audit>,
+    /// Where the work stood; several where the context might mean any of them.
+    handoffs: Vec<Recorded<Sweep>>,
     now: Time,
 }
 
@@ -115,6 +117,7 @@ impl<'a> Sources<'a> {
             Occasion::Cleared(session) => Some(session),
             Occasion::Resumed | Occasion::Compacted => workspace.session.as_ref(),
         };
+        session.map(|session| guesses::refresh_session(workspace, session)).transpose()?;
         let thread = session.map(|session| ledger.thread(session)).transpose()?.unwrap_or_default();
         let stakes = Stakes::of(ledger, &thread)?;
         let holding = stakes.holding();
@@ -122,7 +125,9 @@ impl<'a> Sources<'a> {
             Occasion::Compacted => stakes.latest_audit(ledger, &thread)?,
             _ => None,
         };
-        Ok(Self { workspace, occasion, thread, holding, audit, now: Time::now() })
+        let (handoffs, now) = (Vec::new(), Time::now());
+        let sources = Self { workspace, occasion, thread, holding, audit, handoffs, now };
+        Ok(Self { handoffs: standing::handoffs(&sources)?, ..sources })
     }
 
     fn session(&self) -> Option<&str> {

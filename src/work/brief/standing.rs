@@ -21,7 +21,7 @@ pub struct Standing {
 }
 
 pub fn lines(sources: &Sources) -> Result<Standing> {
-    let mut standing = match &handoffs(sources)?[..] {
+    let mut standing = match &sources.handoffs[..] {
         [] => Standing::default(),
         [sweep] => describe(sources, sweep)?,
         several => list(sources, several),
@@ -34,7 +34,7 @@ pub fn lines(sources: &Sources) -> Result<Standing> {
 }
 
 /// The session's own handoff; else the one that it took up, or the several that it might mean.
-fn handoffs(sources: &Sources) -> Result<Vec<Recorded<Sweep>>> {
+pub fn handoffs(sources: &Sources) -> Result<Vec<Recorded<Sweep>>> {
     let ledger = &sources.workspace.ledger;
     let latest = handoff::on_this_branch(sources.workspace)?;
     if latest.as_ref().is_none_or(|sweep| !sweep.closed.is_empty()) && sources.session().is_none() {

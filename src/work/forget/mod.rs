@@ -127,7 +127,7 @@ fn in_each_worktree(
     let mut outdated = Vec::new();
     let mut work = |there: &Workspace| {
         if !views::present(there).is_empty() {
-            let current = views::refresh(there);
+            let current = views::refresh(there).files;
             there.tolerate(also(there));
             outdated.extend(
                 views::existing(there).filter(|path| !current.contains(&views::shown(there, path))),

@@ -7,7 +7,7 @@ use super::cycle::{Compacting, Cycle};
 use super::{Call, Reply, THOROUGH_READING, archive};
 use crate::error::Result;
 use crate::formats::{asides, summary_block};
-use crate::model::{Body, Compaction, Fact, Role, Thread, Time};
+use crate::model::{Body, Compaction, Fact, Recorded, Time};
 use crate::transcripts::{bare_summary, context_fill};
 use crate::work::brief::{self, Occasion};
 use crate::work::{self, Workspace, notepad, sweep, views};
@@ -20,7 +20,7 @@ impl Call {
             }
             let is_read = self.capture(workspace, THOROUGH_READING);
             work::backup::if_due(workspace);
-            Ok(is_read.then_some(recorded_compactions(&workspace.ledger.thread(&self.session)?)))
+            Ok(is_read.then_some(recorded(&workspace.ledger.compactions_of(&self.session)?)))
         });
         let fill = self
             .transcript
@@ -91,13 +91,10 @@ impl Call {
             return Ok(Some(asides::SWEEP_CUT_SHORT.to_owned()));
         }
         if let Some(last) = workspace.ledger.last_sweep_of(&self.session)? {
-            let thread = workspace.ledger.thread(&self.session)?;
-            let replied = thread
-                .messages
-                .iter()
-                .any(|message| message.role == Role::Reply && message.at > last.at);
-            let compactions_since =
-                thread.compactions.iter().filter(|compaction| compaction.at > last.at).count();
+            let ledger = &workspace.ledger;
+            let replied = ledger.has_replied_since(&self.session, last.at)?;
+            let compactions = ledger.compactions_of(&self.session)?;
+            let compactions_since = compactions.iter().filter(|since| since.at > last.at).count();
             if !replied && compactions_since <= 1 && last.closed.is_empty() {
                 return Ok(Some(asides::receipt_eaten(&sweep::receipt(workspace, &last)?)));
             }
@@ -117,12 +114,20 @@ impl Call {
         if !self.capture(workspace, THOROUGH_READING) {
             return Ok(());
         }
-        let thread = workspace.ledger.thread(&self.session)?;
+        let compactions = workspace.ledger.compactions_of(&self.session)?;
         let known = self.cycle().compacting.unwrap_or_default();
-        if has_arrived(&thread, known.earlier) {
+        // With no count from before it, it has arrived if it is the last thing in the transcript.
+        let has_arrived = match known.earlier {
+            Some(earlier) => recorded(&compactions) > earlier,
+            None => {
+                let last = compactions.iter().filter_map(|compaction| compaction.line).max();
+                last > workspace.ledger.last_message_line(&self.session)?
+            }
+        };
+        if has_arrived {
             return Ok(());
         }
-        let held = thread.compactions.last().filter(|last| last.line.is_none());
+        let held = compactions.last().filter(|last| last.line.is_none());
         let compaction = Compaction {
             session: self.session.clone(),
             trigger: trigger.map(str::to_owned).or(known.trigger),
@@ -141,14 +146,7 @@ impl Call {
     }
 }
 
-fn recorded_compactions(thread: &Thread) -> usize {
-    thread.compactions.iter().filter(|compaction| compaction.line.is_some()).count()
-}
-
-/// Whether the transcript has the compaction that is under way. With no count from before it,
-/// that is so if a compaction is the last thing in the transcript.
-fn has_arrived(thread: &Thread, earlier: Option<usize>) -> bool {
-    let last_message = thread.messages.iter().filter_map(|message| message.line).max();
-    let last_compaction = thread.compactions.iter().filter_map(|compaction| compaction.line).max();
-    earlier.map_or(last_compaction > last_message, |earlier| recorded_compactions(thread) > earlier)
+/// How many of them the transcript has.
+fn recorded(compactions: &[Recorded<Compaction>]) -> usize {
+    compactions.iter().filter(|compaction| compaction.line.is_some()).count()
 }

@@ -226,7 +226,8 @@ impl Call {
             }
             workspace.tolerate(self.record_blocks(workspace));
             views::refresh_if_present(workspace);
-            guesses::refresh_session(workspace, &self.session)
+            guesses::refresh_session(workspace, &self.session)?;
+            workspace.ledger.tidy_search()
         })
         .map(drop)
     }
@@ -290,8 +291,13 @@ impl Call {
         if !create && !self.project.ledger_dir.join(DATABASE).exists() {
             return Ok(None);
         }
-        let mut workspace =
-            Workspace::open(self.project.clone(), Some(self.session.clone()), PATIENCE)?;
+        let opened = Workspace::open(self.project.clone(), Some(self.session.clone()), PATIENCE);
+        let mut workspace = match opened {
+            Err(error) if error.fault == Fault::Older => {
+                return backup::upgrade(&self.project).map(|()| None);
+            }
+            opened => opened?,
+        };
         workspace.create_ledger()?;
         let outcome = work(&workspace);
         self.faults.borrow_mut().extend(workspace.take_warnings());

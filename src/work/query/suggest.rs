@@ -51,6 +51,9 @@ pub(super) fn unmatched(
     let mut unmatched = Vec::new();
     for (term, place) in typed {
         let Some(term) = terms.list.get(term) else { continue };
+        if !filter.is_narrow() && workspace.ledger.was_said(term)? {
+            continue;
+        }
         let alone = Terms { literal: terms.literal[place].to_owned(), list: vec![term.clone()] };
         if hits(workspace, &alone, filter, 1)?.is_empty() {
             unmatched.push(alone.literal);

@@ -7,7 +7,7 @@ use chrono::TimeDelta;
 
 use crate::error::Result;
 use crate::model::{Confidence, Guess, Id, Item, Kind, Message, Recorded, Role, Status, Time};
-use crate::store::Selection;
+use crate::store::{Among, Selection};
 use crate::text::questions::Gist;
 use crate::work::{Workspace, capture, guesses};
 
@@ -71,12 +71,15 @@ impl Backlog {
 pub fn backlog(workspace: &Workspace, with_ended: bool) -> Result<Backlog> {
     workspace.tolerate(capture::all(workspace));
     guesses::refresh(workspace)?;
-    gather(workspace, workspace.ledger.guesses(Kind::Question, with_ended)?, with_ended)
+    let ledger = &workspace.ledger;
+    let recorded = ledger.items(&Selection { with_ended, ..questions(Among::All) })?;
+    gather(workspace, recorded, ledger.guesses(Kind::Question, with_ended)?, with_ended)
 }
 
 /// The open questions worth an agent's tokens, one session's first: none minor, stale or twice.
 pub fn for_brief(workspace: &Workspace, session: Option<&str>) -> Result<Vec<Item>> {
-    let recent = workspace.ledger.sessions(Time::now() + -STALE_AFTER)?;
+    let fresh_since = Time::now() + -STALE_AFTER;
+    let recent = workspace.ledger.sessions(fresh_since)?;
     let sessions: BTreeSet<_> =
         recent.into_iter().map(|session| session.name).chain(session.map(str::to_owned)).collect();
     guesses::refresh_where(workspace, |session| sessions.contains(session))?;
@@ -85,10 +88,17 @@ pub fn for_brief(workspace: &Workspace, session: Option<&str>) -> Result<Vec<Ite
         found.extend(workspace.ledger.open_questions_of(session)?);
     }
     found.retain(|guess| guess.confidence != Confidence::Minor);
-
     found.sort_by_key(|guess| Some(guess.session.as_str()) != session);
 
-    let mut backlog = gather(workspace, found, false)?;
+    // Stale questions pile up over the years, so they are not so much as read.
+    let fresh = [Among::StatedSince(fresh_since), Among::MarkedSince(fresh_since)];
+    let (mut recorded, mut seen) = (Vec::new(), HashSet::new());
+    for among in session.map(Among::Session).into_iter().chain(fresh) {
+        recorded.extend(workspace.ledger.items(&questions(among))?);
+    }
+    recorded.retain(|item| seen.insert(item.id));
+
+    let mut backlog = gather(workspace, recorded, found, false)?;
     backlog.items.retain(|item| is_from(session, item) || !backlog.stale.contains(&item.id));
     let mut items: Vec<_> = backlog.entries().iter().map(|entry| entry.item.clone()).collect();
     items.sort_by_key(|item| !is_from(session, item));
@@ -125,12 +135,8 @@ pub fn exchange(workspace: &Workspace, question: &Item) -> Result<Vec<Message>> 
 
 /// Reopening a question makes it fresh again, and so does the end of a snooze.
 fn is_stale(workspace: &Workspace, item: &Item, now: Time) -> Result<bool> {
-    Ok(now - item.last_at > STALE_AFTER && now - last_marked(workspace, item)? > STALE_AFTER)
-}
-
-fn last_marked(workspace: &Workspace, item: &Item) -> Result<Time> {
-    let marks = workspace.ledger.marks(item.id)?;
-    Ok(marks.iter().map(|mark| mark.until.unwrap_or(mark.at)).max().unwrap_or_default())
+    Ok(now - item.last_at > STALE_AFTER
+        && now - workspace.ledger.last_marked(item.id)? > STALE_AFTER)
 }
 
 fn is_from(session: Option<&str>, item: &Item) -> bool {
@@ -141,9 +147,17 @@ fn gist(item: &Item) -> Gist {
     Gist::of(&item.text, &item.details.why, &item.details.options)
 }
 
-fn gather(workspace: &Workspace, guesses: Vec<Guess>, with_ended: bool) -> Result<Backlog> {
-    let questions = Selection { kinds: &[Kind::Question], with_ended, ..Selection::default() };
-    let mut items = workspace.ledger.items(&questions)?;
+fn questions(among: Among) -> Selection {
+    Selection { kinds: &[Kind::Question], among, ..Selection::default() }
+}
+
+fn gather(
+    workspace: &Workspace,
+    recorded: Vec<Item>,
+    guesses: Vec<Guess>,
+    with_ended: bool,
+) -> Result<Backlog> {
+    let mut items = recorded;
     let mut settled = HashMap::new();
     // A fork has the questions that it inherited under the same ids.
     let mut seen = HashSet::new();
@@ -179,8 +193,9 @@ struct Settled {
 
 fn settled_in(workspace: &Workspace, session: &str) -> Result<Vec<Settled>> {
     let recorded = workspace.ledger.questions_settled_in(session)?.into_iter();
-    let settled =
-        |item: Item| Ok(Settled { gist: gist(&item), at: last_marked(workspace, &item)?, item });
+    let settled = |item: Item| {
+        Ok(Settled { gist: gist(&item), at: workspace.ledger.last_marked(item.id)?, item })
+    };
     recorded.filter(|item| item.status != Status::Open).map(settled).collect()
 }
 

@@ -45,29 +45,40 @@ impl View {
     }
 }
 
+/// What a refresh left on disk.
+#[derive(Default)]
+pub struct Shown {
+    /// The files that are up to date.
+    pub files: Vec<String>,
+    /// The text of the handoff, if it is among them.
+    pub resume: Option<String>,
+}
+
 /// The lines lately written to each file.
 pub fn generated_lines(workspace: &Workspace) -> Result<Vec<Lines>> {
     let lines = |view: View| workspace.ledger.generated_lines(&view.name(workspace));
     VIEWS.into_iter().map(lines).collect()
 }
 
-/// Brings both files up to date, and names those that are. The ledger already has everything, so
-/// a file that cannot be written is only a warning.
-pub fn refresh(workspace: &Workspace) -> Vec<String> {
-    let Some(_lock) = workspace.tolerate(lock(workspace)) else { return Vec::new() };
-    let write_both = || VIEWS.map(|view| workspace.tolerate(rewrite(workspace, view)));
+/// Brings both files up to date. The ledger already has everything, so a file that cannot be
+/// written is only a warning.
+pub fn refresh(workspace: &Workspace) -> Shown {
+    let Some(_lock) = workspace.tolerate(lock(workspace)) else { return Shown::default() };
+    let write_both = || VIEWS.map(|view| workspace.tolerate(rewrite(workspace, view)).flatten());
     let appended = workspace.ledger.appended();
     let mut written = write_both();
     // An edit that was kept from one file may show in either.
     if workspace.ledger.appended() > appended {
         written = write_both();
     }
-    written.into_iter().flatten().flatten().map(|path| shown(workspace, &path)).collect()
+    let files = written.iter().flatten().map(|(path, _)| shown(workspace, path)).collect();
+    let [resume, _] = written;
+    Shown { files, resume: resume.map(|(_, text)| text) }
 }
 
 /// [`refresh`], for a command. An item that has ended since `row` leaves every worktree's files,
 /// where it would pass for current; what is new can wait for their own next write.
-pub fn refresh_since(workspace: &Workspace, row: i64) -> Vec<String> {
+pub fn refresh_since(workspace: &Workspace, row: i64) -> Shown {
     let written = refresh(workspace);
     if workspace.tolerate(workspace.ledger.has_ended_any_since(row)) == Some(true) {
         in_other_worktrees(workspace, refresh_if_present);
@@ -131,8 +142,8 @@ pub fn resume_file(workspace: &Workspace) -> Option<String> {
     disk::read_if_present(&resume_path(workspace)).ok()?
 }
 
-/// Rewrites one file if what it shows has changed, and gives its path if it has anything to show.
-fn rewrite(workspace: &Workspace, view: View) -> Result<Option<PathBuf>> {
+/// Rewrites one file if what it shows has changed, and gives its path and text, if it has any.
+fn rewrite(workspace: &Workspace, view: View) -> Result<Option<(PathBuf, String)>> {
     let (path, text) = match view {
         View::Resume => {
             (resume_path(workspace), handoff::resume(workspace)?.map(|resume| resume.render()))
@@ -145,7 +156,7 @@ fn rewrite(workspace: &Workspace, view: View) -> Result<Option<PathBuf>> {
     let current = disk::read_if_present(&path)?.unwrap_or_default();
     let (stub, current) = resume::split_stub(&current);
     if current == text {
-        return Ok(Some(path));
+        return Ok(Some((path, text)));
     }
     let name = view.name(workspace);
     workspace.ledger.transaction(|| {
@@ -165,7 +176,7 @@ fn rewrite(workspace: &Workspace, view: View) -> Result<Option<PathBuf>> {
         workspace.tolerate(git.exclude(relative));
     }
     write(workspace, &path, [stub, &text].concat().as_bytes())?;
-    Ok(Some(path))
+    Ok(Some((path, text)))
 }
 
 /// There is nothing to lock, and nothing else writing, until the ledger exists. A sandbox that

@@ -333,7 +333,7 @@ fn a_fork_inherits_what_was_said_before_it_began() {
     parent.prompt("Never push to the release branch.").reply("Understood.");
     let sandbox = having_read(&parent);
     ingest(&sandbox, &fork.prompt("ok").reply("Done.").save(&sandbox.home));
-    let rules = "SELECT body ->> '$.identity.text' FROM guess WHERE session = 's2'";
+    let rules = "SELECT text FROM guess WHERE session = 's2'";
     assert_eq!(select(&sandbox, rules), ["Never edit the generated client."]);
 }
 

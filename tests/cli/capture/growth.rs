@@ -28,7 +28,9 @@ fn everything(sandbox: &Sandbox) -> Vec<String> {
     select(
         sandbox,
         "SELECT concat(hex(hash), at, body) FROM fact UNION SELECT concat(at, body) FROM early
-         UNION SELECT tasks FROM task_list UNION SELECT body FROM guess ORDER BY 1",
+         UNION SELECT tasks FROM task_list UNION SELECT concat_ws(' ', session, hex(hash), status, at,
+             confidence, said_in, branch, hex(message), line, ended_at, text, details, answer) FROM guess
+         ORDER BY 1",
     )
 }
 

@@ -31,9 +31,10 @@ fn recorded(sandbox: &Sandbox) -> Vec<String> {
 /// One field of each fact of a type.
 fn field(sandbox: &Sandbox, fact_type: &str, name: &str) -> Vec<String> {
     let sql = format!(
-        "SELECT concat(body ->> '{name}') FROM fact WHERE type = '{fact_type}' ORDER BY id"
+        "SELECT concat(unpacked(body) ->> '{name}') AS field FROM fact
+         WHERE type = '{fact_type}' ORDER BY id"
     );
-    select(sandbox, &sql)
+    sandbox.each("field", &["sql", &sql])
 }
 
 fn tasks(sandbox: &Sandbox) -> Vec<String> {

@@ -5,12 +5,13 @@ use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
 use super::assert_sound;
+use crate::assert_has;
+use crate::released::of_format_1;
 use crate::support::Sandbox;
 use crate::support::transcript::Transcript;
 use crate::sync::{clone, hub};
-use crate::{assert_has, assert_lacks};
 
-const SCENARIOS: usize = 5;
+const SCENARIOS: usize = 6;
 
 /// Each round records this many things, each with the round's mark in its text.
 const ENTRIES: usize = 6;
@@ -56,6 +57,11 @@ fn a_killed_sweep_is_whole_or_absent() {
 #[test]
 fn a_killed_first_run_leaves_a_ledger_that_works() {
     kill(Scenario { name: "first run", rounds: 1, ..SWEEP });
+}
+
+#[test]
+fn a_killed_migration_loses_nothing() {
+    kill(Scenario { name: "migration", rounds: 1, project: of_format_1, ..SWEEP });
 }
 
 #[test]
@@ -118,9 +124,10 @@ fn a_draft_that_a_kill_left_goes_with_the_next_change() {
 }
 
 fn kill(scenario: Scenario) {
-    let kills = env::var("LEDGER_TEST_KILLS").map_or(40, |kills| kills.parse().unwrap());
-    let (kills, name) = (kills / SCENARIOS, scenario.name);
+    let kills: usize = env::var("LEDGER_TEST_KILLS").map_or(40, |kills| kills.parse().unwrap());
+    let (kills, name) = (kills.div_ceil(SCENARIOS), scenario.name);
     let (mut landed, mut committed, mut tried) = (0, 0, 0);
+    let at_first = (scenario.project)().ok(&["export"]);
     let mut span = {
         let project = (scenario.project)();
         let args = (scenario.prepare)(&project, "trial");
@@ -150,7 +157,10 @@ fn kill(scenario: Scenario) {
             with_input(&project).ok(&args);
             marks.push(mark);
             let facts = project.ok(&["export"]);
-            assert_lacks!(facts, r#""via":"hand""#);
+            assert!(at_first.lines().all(|fact| facts.contains(fact)));
+            // Nothing that we generated was taken for a person's edit.
+            let by_hand = |export: &str| export.matches(r#""via":"hand""#).count();
+            assert_eq!(by_hand(&facts), by_hand(&at_first));
             marks.iter().for_each(|mark| assert_eq!(count(&facts, &format!("of {mark}")), ENTRIES));
 
             landed += usize::from(was_killed);

@@ -7,6 +7,7 @@ use std::thread;
 use serde_json::{Value, json};
 
 use crate::hooks::{self, EVENTS};
+use crate::released::{FORMAT_1_FACTS, of_format_1};
 use crate::support::agent::Agent;
 use crate::support::{Sandbox, finish};
 use crate::sweep::BILLING;
@@ -118,13 +119,38 @@ fn a_disk_that_fills_midway_leaves_a_sweep_whole_or_absent() {
 fn in_a_read_only_folder_only_writing_fails() {
     let agent = at_work();
     let project = agent.project.clone();
-    let chmod = |mode| drop(finish(project.program("chmod", &["-R", mode, "."]), b"").success());
-    chmod("a-w");
+    let hindered = read_only(&project);
+    only_writing_fails(agent, hindered, "check the folder's permissions", || {
+        chmod(&project, "u+w")
+    });
+}
+
+#[test]
+fn an_older_format_is_read_in_a_read_only_folder_and_left_as_it_is() {
+    let project = of_format_1();
+    let (before, hindered) = (project.snapshot(), read_only(&project));
+    assert_eq!(hindered.ok(&["export"]), FORMAT_1_FACTS);
+    for args in READERS {
+        hindered.ok(args);
+    }
+    assert_has!(hindered.ok(&["sql", "SELECT text FROM items"]), "Never use floats");
+    let refused = hindered.run(&["add", "note", "Unsaved"], "");
+    assert_eq!((refused.code, refused.stdout.as_str()), (Some(1), ""));
+    assert_has!(refused.stderr, "check the folder's permissions");
+    assert!(project.snapshot() == before);
+    chmod(&project, "u+w");
+}
+
+fn chmod(project: &Sandbox, mode: &str) {
+    finish(project.program("chmod", &["-R", mode, "."]), b"").success();
+}
+
+fn read_only(project: &Sandbox) -> Sandbox {
+    chmod(project, "a-w");
     // Root writes anywhere, unless it gives that up.
-    let hindered = project.under(
+    project.under(
         r#"[ "$(id -u)" = 0 ] && set -- setpriv --bounding-set -dac_override "$@"; exec "$@""#,
-    );
-    only_writing_fails(agent, hindered, "check the folder's permissions", || chmod("u+w"));
+    )
 }
 
 #[test]

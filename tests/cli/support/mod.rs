@@ -199,15 +199,23 @@ impl Sandbox {
         found
     }
 
-    /// The files under the home that hold this text in any of their bytes.
+    /// The files under the home that hold this text in any of their bytes, compressed or not.
     pub fn files_holding(&self, text: &str) -> Vec<PathBuf> {
         let holds = |bytes: &[u8]| memchr::memmem::find(bytes, text.as_bytes()).is_some();
         self.snapshot()
             .into_iter()
-            .filter(|(_, bytes)| holds(bytes))
+            .filter(|(_, bytes)| holds(bytes) || frames(bytes).any(|frame| holds(&frame)))
             .map(|(path, _)| path)
             .collect()
     }
+}
+
+/// What is in each whole zstd frame among the bytes.
+fn frames(bytes: &[u8]) -> impl Iterator<Item = Vec<u8>> {
+    memchr::memmem::find_iter(bytes, b"\x28\xb5\x2f\xfd").filter_map(|start| {
+        let size = zstd::zstd_safe::find_frame_compressed_size(&bytes[start..]).ok()?;
+        zstd::decode_all(&bytes[start..start + size]).ok()
+    })
 }
 
 impl Output {
