@@ -1,5 +1,7 @@
 -- Format 2. No fact is touched: long ones may now be compressed, and derived tables change shape.
 
+PRAGMA user_version = 2;
+
 -- SQLite has no ALTER for a column's type. Widening one changes nothing on disk, and a rebuilt table
 -- would lose its place at the start of the file, by which a repair finds it.
 PRAGMA writable_schema = ON;

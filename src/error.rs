@@ -26,7 +26,7 @@ pub enum Fault {
     Other,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Error {
     pub fault: Fault,
     pub message: String,

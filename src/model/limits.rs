@@ -9,8 +9,12 @@ pub const DOCUMENT_BYTES: usize = 4 << 20;
 /// Entries of every sort in one sweep or imported file. A long session gives about forty.
 pub const SWEEP_ENTRIES: usize = 10_000;
 
-/// Lines in one sweep, or values in its JSON form. Each takes far more memory than its text.
+/// Lines in one sweep or notes file, or values in a JSON sweep. Each takes far more memory than
+/// its text.
 pub const SWEEP_VALUES: usize = 200_000;
+
+/// Punctuation marks in one notes file, each of which may be markup. 4 MiB of prose has a third.
+pub const NOTES_MARKS: usize = 1_000_000;
 
 /// Characters in one search. A pasted error message has a few hundred.
 pub const QUERY_CHARS: usize = 10_000;

@@ -31,9 +31,12 @@ impl Ledger {
         self.guesses_where("session = ? AND status = 'open'", [session])
     }
 
-    /// All that the rules of `version` found in a session, in their own order, if that is current.
+    /// All that the rules of `version` found in a session, in their own order. Nothing if it has
+    /// grown since, or if anything was ever forgotten: such a guess is not stored.
     pub fn guesses_as_found(&self, session: &str, version: u32) -> Result<Option<Vec<Guess>>> {
-        if self.number("SELECT guessed FROM session WHERE name = ?", [session])? != version {
+        let sql =
+            "SELECT guessed FROM session WHERE name = ? AND NOT EXISTS (SELECT 1 FROM tombstone)";
+        if self.number(sql, [session])? != version {
             return Ok(None);
         }
         let sql = format!("SELECT {GUESS} FROM guess WHERE session = ? ORDER BY kind DESC, id");

@@ -7,6 +7,7 @@ use rusqlite::backup::Backup;
 use rusqlite::{Connection, ErrorCode, TransactionBehavior};
 
 use super::Copies;
+use super::faults::damaged;
 use crate::error::{Error, Fault, Result};
 use crate::project::{DATABASE, disk};
 
@@ -22,14 +23,14 @@ pub fn format_of(connection: &Connection) -> rusqlite::Result<u32> {
     connection.pragma_query_value(None, "user_version", |row| row.get(0))
 }
 
-/// Migrates a ledger that was found in another format. Where nothing can be written, as in Codex's
-/// sandbox, it gives a migrated copy to read instead.
+/// Migrates a ledger that was found in another format. Where that cannot be, as in Codex's sandbox
+/// or on a full disk, it gives a migrated copy to read, and what stood in the way.
 pub fn up_to_date(
     connection: &mut Connection,
     format: u32,
     dir: &Path,
     patience: Duration,
-) -> Result<Option<Connection>> {
+) -> Result<Option<(Connection, Error)>> {
     let file = dir.join(DATABASE);
     if format > FORMAT {
         let file = file.display();
@@ -42,24 +43,29 @@ pub fn up_to_date(
     let seconds = file.metadata().map_or(0.0, |file| file.len() as f64 / BYTES_PER_SECOND);
     // Only a hook is this impatient, and its agent waits.
     if patience < Duration::from_secs(1) && seconds > 1.0 {
-        return Err(Error::new(Fault::Older, "the ledger is being upgraded"));
+        return Err(Error::new(Fault::Older, "the ledger is being upgraded in the background")
+            .hint("`ledger brief` waits for that, and prints what the agent was not handed"));
     }
     match in_place(connection, dir, patience) {
-        Err(error) if error.fault == Fault::ReadOnly => migrated_copy(connection).map(Some),
-        migrated => migrated.and(Ok(None)),
+        Ok(()) => Ok(None),
+        Err(error) if error.fault == Fault::Damage => Err(error),
+        Err(error) => Ok(Some((migrated_copy(connection)?, error))),
     }
 }
 
-/// Applies every pending migration in one transaction. A kill before the format is set costs
-/// nothing: the next run finds none pending.
+/// Applies every pending migration in one transaction.
 pub fn apply(connection: &mut Connection) -> Result<()> {
     connection.set_transaction_behavior(TransactionBehavior::Immediate);
     let report = migrations::runner().set_grouped(true).run(connection);
     report.map_err(|error| match cause(&error) {
         Some(code) => rusqlite::Error::SqliteFailure(code, None).into(),
-        None => Error::failed(format!("cannot set up the ledger: {error}")),
+        None => damaged(format!("it cannot be migrated: {error}")),
     })?;
-    Ok(connection.pragma_update(None, "user_version", FORMAT)?)
+    // Each migration sets this itself, so only a header that was changed still lacks it.
+    if format_of(connection)? != FORMAT {
+        connection.pragma_update(None, "user_version", FORMAT)?;
+    }
+    Ok(())
 }
 
 fn in_place(connection: &mut Connection, dir: &Path, patience: Duration) -> Result<()> {
@@ -77,15 +83,16 @@ fn in_place(connection: &mut Connection, dir: &Path, patience: Duration) -> Resu
 }
 
 fn migrated_copy(ledger: &Connection) -> Result<Connection> {
-    let mut copy = Connection::open("")?;
+    let mut copy = Connection::open_in_memory()?;
+    copy.pragma_update(None, "temp_store", "MEMORY")?;
     Backup::new(ledger, &mut copy)?.run_to_completion(i32::MAX, Duration::ZERO, None)?;
     apply(&mut copy)?;
     Ok(copy)
 }
 
-/// What SQLite itself said, such as that the disk is full.
+/// What SQLite said of its surroundings, such as that the disk is full, rather than of the data.
 fn cause(error: &refinery::Error) -> Option<rusqlite::ffi::Error> {
     let refinery::error::Kind::Connection(_, cause) = error.kind() else { return None };
     let code = cause.downcast_ref::<rusqlite::Error>()?.sqlite_error()?;
-    (code.code != ErrorCode::Unknown).then_some(*code)
+    (!matches!(code.code, ErrorCode::Unknown | ErrorCode::ConstraintViolation)).then_some(*code)
 }

@@ -47,8 +47,8 @@ pub struct Ledger {
     connection: Connection,
     /// None for a ledger that lives in memory.
     dir: Option<PathBuf>,
-    /// Whether it stands in for a file that cannot be written, and so must refuse writes itself.
-    is_copy: bool,
+    /// Set on a copy that stands in for the file: why that cannot be written.
+    hindrance: Option<Error>,
     appended: Cell<u64>,
     /// Set while items wait to be derived once, after many facts.
     is_in_bulk: Cell<bool>,
@@ -79,8 +79,8 @@ impl Ledger {
         if !self.connection.is_autocommit() {
             return work();
         }
-        if self.is_copy {
-            return Err(Error::read_only("its folder is read-only"));
+        if let Some(hindrance) = &self.hindrance {
+            return Err(hindrance.clone());
         }
         // A deferred transaction that has to upgrade its lock fails instead of waiting its turn.
         let transaction =

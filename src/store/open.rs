@@ -30,9 +30,10 @@ impl Ledger {
         }
         let (mut connection, format) = connect(&file, patience)?;
         if format != FORMAT
-            && let Some(copy) = migrate::up_to_date(&mut connection, format, dir, patience)?
+            && let Some((copy, hindrance)) =
+                migrate::up_to_date(&mut connection, format, dir, patience)?
         {
-            return Ok(Some(Self { is_copy: true, ..Self::on(copy, Some(dir))? }));
+            return Ok(Some(Self { hindrance: Some(hindrance), ..Self::on(copy, Some(dir))? }));
         }
         Self::on(connection, Some(dir)).map(Some)
     }
@@ -91,7 +92,7 @@ impl Ledger {
         Ok(Self {
             connection,
             dir: dir.map(Path::to_owned),
-            is_copy: false,
+            hindrance: None,
             appended: Cell::new(0),
             is_in_bulk: Cell::new(false),
             waiting: RefCell::default(),

@@ -27,7 +27,9 @@ pub fn take(workspace: &Workspace) -> Result<()> {
 
 /// Has a large ledger of an older format backed up and migrated, as any command does on opening it.
 pub fn upgrade(project: &Project) -> Result<()> {
-    let is_first = Copies(&project.ledger_dir).claim(&format!("upgrade-{}", Time::now().date()));
+    // One that fails, as on a full disk, is tried again a minute later at the soonest.
+    let minute = Time::now().0 / 60_000;
+    let is_first = Copies(&project.ledger_dir).claim(&format!("upgrade-{minute}"));
     if is_first { delegate(project) } else { Ok(()) }
 }
 

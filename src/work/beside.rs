@@ -1,4 +1,4 @@
-//! Two jobs at once, where one would otherwise wait for git or for the other.
+//! Two jobs at once, where one of them only waits for git.
 
 use std::{panic, thread};
 

@@ -1,6 +1,5 @@
 //! Keeps the guesses in step with what was captured, and turns one into an item when acted on.
 
-use super::beside::beside;
 use super::{Workspace, instructions, questions};
 use crate::error::Result;
 use crate::model::{Body, Fact, Guess, Item, Origin, Sighting, Thread, Via};
@@ -8,9 +7,6 @@ use crate::store::Ledger;
 
 /// Raise this when a word rule changes, and every past session is read again.
 const RULES_VERSION: u32 = 1;
-
-/// From here, the two sets of rules take longer than a second thread takes to start.
-const SIDE_BY_SIDE_MESSAGES: usize = 50;
 
 /// Reads the sessions that have grown. Where the ledger cannot be written, the last guesses stand.
 pub fn refresh(workspace: &Workspace) -> Result<()> {
@@ -54,11 +50,7 @@ fn read_again(ledger: &Ledger, session: &str) -> Result<()> {
 }
 
 fn detect(thread: &Thread) -> Vec<Guess> {
-    let (asked, told) = (|| questions::detect(thread), || instructions::detect(thread));
-    let is_long = thread.messages.len() >= SIDE_BY_SIDE_MESSAGES;
-    let (mut found, instructions) = if is_long { beside(asked, told) } else { (asked(), told()) };
-    found.extend(instructions);
-    found
+    [questions::detect(thread), instructions::detect(thread)].concat()
 }
 
 /// Records a guess as an item with the same id, anchored to its message. It starts out live,

@@ -1,10 +1,12 @@
 //! Where the work stands in this worktree: what RESUME.md and `resume` show.
 
+use chrono::TimeDelta;
+
 use super::{Workspace, lookup};
 use crate::error::{Error, Result};
 use crate::formats::phrases;
 use crate::formats::resume::Resume;
-use crate::model::{Body, By, Item, Kind, Recorded, Status, Sweep, Tier, Time};
+use crate::model::{Body, By, Item, Kind, Recorded, Status, Sweep, Tier, Time, Via};
 use crate::store::{Among, Selection};
 use crate::text::clean;
 
@@ -13,6 +15,9 @@ const ENOUGH: Option<usize> = Some(50);
 
 /// Any more, and a trunk's handoff would be a history of the project.
 const EARLIER_DECISIONS: usize = 5;
+
+/// Work is not always closed, and a rule that was meant for it must not bind for ever.
+const WORKING_RULES_LAST: TimeDelta = TimeDelta::days(14);
 
 /// The sweep that says where the work stands: this branch's latest, or else this worktree's.
 pub fn current(workspace: &Workspace) -> Result<Option<Recorded<Sweep>>> {
@@ -56,7 +61,7 @@ pub fn resume(workspace: &Workspace) -> Result<Option<Resume>> {
     rules.sort_by_key(|rule| (rule.by != By::Person, rule.kind));
     let unfinished =
         ledger.items(&Selection { kinds: &[Kind::Question, Kind::Blocker, Kind::Task], ..here })?;
-    let settled = settled(workspace, &branches)?;
+    let carried = carried(workspace, sweep.origin.branch.clone())?;
 
     let mut resume = Resume {
         stale: staleness(workspace, &sweep)?,
@@ -70,7 +75,7 @@ pub fn resume(workspace: &Workspace) -> Result<Option<Resume>> {
     }
     let was_swept = |item: &Item| swept.iter().any(|own| own.id == item.id);
     let mut seen = std::collections::HashSet::new();
-    for item in rules.iter().chain(&swept).chain(&of_session).chain(&unfinished).chain(&settled) {
+    for item in rules.iter().chain(&swept).chain(&of_session).chain(&unfinished).chain(&carried) {
         if item.status.has_ended()
             || item.status == Status::Snoozed
             || item.tier == Tier::Scratch
@@ -91,20 +96,41 @@ pub fn resume(workspace: &Workspace) -> Result<Option<Resume>> {
     Ok(Some(resume))
 }
 
-/// The latest lasting decisions on a branch, unless its work has been closed since. A sweep does not
-/// repeat them, yet whoever takes the work up needs them.
-pub fn settled(workspace: &Workspace, branches: &[String]) -> Result<Vec<Item>> {
-    let (ledger, branch) = (&workspace.ledger, branches.first().map(String::as_str));
-    let closing = ledger.last_closing_on(&workspace.project.worktree(), branch)?;
-    let mut decisions = ledger.items(&Selection {
+/// What a sweep does not repeat, yet whoever takes up a branch's work needs: its latest lasting
+/// decisions, and the rules that were set for that work alone. Closing the work ends both.
+pub fn carried(workspace: &Workspace, branch: Option<String>) -> Result<Vec<Item>> {
+    let (ledger, closed_at) = (&workspace.ledger, closed_at(workspace, branch.as_deref())?);
+    let branches = Vec::from_iter(branch);
+    let here =
+        Selection { among: Among::Branches(&branches), limit: ENOUGH, ..Selection::default() };
+    let mut items = Vec::new();
+    for rule in
+        ledger.items(&Selection { kinds: &Kind::RULES, tier: Some(Tier::Working), ..here })?
+    {
+        if Time::now() - rule.last_at < WORKING_RULES_LAST && was_recorded(workspace, &rule)? {
+            items.push(rule);
+        }
+    }
+    items.extend(ledger.items(&Selection {
         kinds: &[Kind::Decision],
         tier: Some(Tier::Priority),
-        among: Among::Branches(branches),
         limit: Some(EARLIER_DECISIONS),
-        ..Selection::default()
-    })?;
-    decisions.retain(|item| closing.as_ref().is_none_or(|closing| item.last_at > closing.at));
-    Ok(decisions)
+        ..here
+    })?);
+    items.retain(|item| item.last_at > closed_at);
+    Ok(items)
+}
+
+/// When the work on a branch of this worktree was last closed. What it had left to do ended with it.
+pub fn closed_at(workspace: &Workspace, branch: Option<&str>) -> Result<Time> {
+    let closing = workspace.ledger.last_closing_on(&workspace.project.worktree(), branch)?;
+    Ok(closing.map(|sweep| sweep.at).unwrap_or_default())
+}
+
+/// What only a summariser or a word rule found may have been taken back later in its session.
+fn was_recorded(workspace: &Workspace, item: &Item) -> Result<bool> {
+    let sightings = workspace.ledger.history(item.id)?.map(|history| history.sightings);
+    Ok(sightings.iter().flatten().any(|sighting| matches!(sighting.via, Via::Sweep | Via::Hand)))
 }
 
 /// How many turns and commits have passed since the sweep, in words; nothing if it is current.

@@ -126,7 +126,7 @@ fn items(
     for selection in &selections {
         items.extend(ledger.items(selection)?);
     }
-    items.extend(handoff::settled(workspace, &branches)?);
+    items.extend(handoff::carried(workspace, workspace.project.branch())?);
     items.extend(questions::to_settle(workspace)?);
     let mut seen = HashSet::new();
     let is_live = |item: &Item| matches!(item.status, Status::Active | Status::Open);
@@ -187,13 +187,14 @@ pub fn list(workspace: &Workspace) -> Result<Vec<Saved>> {
     Ok(files)
 }
 
-/// The newest file with this in its name, or of that day: of this project if there is one, else of any.
+/// The newest file with this in its name, or else of that day: of this project if there is one, else of any.
 pub fn named(workspace: &Workspace, name: &str) -> Result<Saved> {
     let wanted = name.to_lowercase().replace(' ', "-");
     let day = when::past(name, Time::now()).ok().map(Time::date);
-    let matches =
-        |file: &Saved| file.name().to_lowercase().contains(&wanted) || Some(file.at.date()) == day;
-    let found = list(workspace)?.into_iter().chain(all()?).find(matches);
+    let mut files: Vec<_> = list(workspace)?.into_iter().chain(all()?).collect();
+    let by_name = files.iter().position(|file| file.name().to_lowercase().contains(&wanted));
+    let by_day = || files.iter().position(|file| Some(file.at.date()) == day);
+    let found = by_name.or_else(by_day).map(|place| files.swap_remove(place));
     found.ok_or_else(|| {
         Error::input(format!("no session file has `{}` in its name", clip(name, 60)))
             .hint("`ledger session list` shows the names")

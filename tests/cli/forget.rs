@@ -238,3 +238,19 @@ fn what_a_mistyped_id_had_read_is_not_rolled_back() {
         assert_eq!(ledger.query_row(sql, [], |row| row.get(0)), Ok(1), "{args:?}");
     }
 }
+
+#[test]
+fn a_word_goes_even_while_the_index_is_halfway_through_a_merge() {
+    let project = Sandbox::new();
+    for (session, word) in [("s1", "aardwolfish"), ("s2", "zebra")] {
+        let filler: String = (0..2500).map(|n| format!("w{session}x{n} ")).collect();
+        let mut talk = Transcript::claude(session, &project.dir);
+        talk.prompt(word).reply("Done.").prompt(&filler).save(&project.home);
+        project.ok(&["ingest"]);
+    }
+    let id = &project.each("id", &["query", "aardwolfish"])[0];
+    let one_page = "INSERT INTO message_search (message_search, rank) VALUES ('merge', -1)";
+    rusqlite::Connection::open(project.database()).unwrap().execute_batch(one_page).unwrap();
+    project.ok(&["forget", id]);
+    assert!(!project.files_holding("aardwolf").contains(&project.database()));
+}

@@ -315,9 +315,31 @@ fn a_rule_for_unfinished_work_reaches_whoever_takes_it_up_until_it_is_closed() {
         .sweep("constraint: Push nothing until I have looked\n by: person\n tier: working");
     first.project.sweep("state: Half done\nnext: The other half");
     first.send("SessionEnd", json!({}));
-    assert_has!(Agent::new(&project, "second").start("startup"), "Push nothing");
+    let mut second = Agent::new(&project, "second");
+    assert_has!(second.start("startup"), "Push nothing");
+    assert_has!(second.project.ok(&["sweep", "begin"]), "Push nothing");
+    second.project.sweep("state: Nearly done\nnext: The last part");
+    assert_has!(project.read("RESUME.md"), "Push nothing");
+    assert_has!(second.compact("Work went on."), "Push nothing");
+    second.send("SessionEnd", json!({}));
+
+    let brief = |project: &Sandbox| project.ok(&["brief"]);
+    assert_has!(brief(&project), "Push nothing");
+    assert_lacks!(brief(&project.at("2099-01-01T00:00:00Z")), "Push nothing");
     project.ok(&["resume", "--close", "merged"]);
-    assert_lacks!(Agent::new(&project, "third").start("startup"), "Push nothing");
+    first.project.sweep("state: Other work\nnext: Go on");
+    assert_lacks!(brief(&project), "Push nothing");
+}
+
+#[test]
+fn a_rule_for_one_branch_s_work_stays_there() {
+    let project = Sandbox::new();
+    let first = project.in_session("first");
+    first.sweep("state: Half done\nconstraint: Push nothing yet\n tier: working");
+    project.git(&["switch", "-c", "other"]);
+    first.sweep("state: Other work");
+    assert_has!(project.ok(&["brief"]), "Other work");
+    assert_lacks!(project.ok(&["brief"]), "Push nothing");
 }
 
 #[test]

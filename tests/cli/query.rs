@@ -345,3 +345,12 @@ fn a_file_is_named_from_here_or_from_the_root_as_for_files() {
     }
     assert!(texts(&inside, &["--file", "./src/a.rs"]).is_empty());
 }
+
+#[test]
+fn a_live_item_is_found_behind_many_later_ones_that_have_ended() {
+    let project = Sandbox::new();
+    project.add(&["decision", "Deploy from tags"]);
+    project.sweep(&(0..1600).map(|n| format!("fact: deploy {n}\n")).collect::<String>());
+    project.ok(&["notepad", "clear", "working"]);
+    assert_eq!(project.each("text", &["query", "deploy"]), ["Deploy from tags"]);
+}

@@ -13,7 +13,10 @@ use crate::support::agent::Agent;
 const FORMAT_1: &[u8] = include_bytes!("../fixtures/format-1.db");
 pub const FORMAT_1_FACTS: &str = include_str!("../fixtures/format-1.jsonl");
 
-fn holds_format_1(project: &Sandbox) {
+/// The same facts as release 0.2.0 stored them, some compressed.
+const FORMAT_2: &[u8] = include_bytes!("../fixtures/format-2.db");
+
+fn holds_every_fact(project: &Sandbox) {
     assert_eq!(project.ok(&["export"]), FORMAT_1_FACTS);
     assert_has!(project.ok(&["resume"]), "move billing to webhooks", "Never use floats for money");
     assert_eq!(
@@ -40,7 +43,14 @@ fn format_of(project: &Sandbox) -> u32 {
 
 #[test]
 fn a_ledger_of_format_1_opens() {
-    holds_format_1(&of_format_1());
+    holds_every_fact(&of_format_1());
+}
+
+#[test]
+fn a_ledger_of_format_2_opens() {
+    let project = Sandbox::new();
+    project.write(project.database(), FORMAT_2);
+    holds_every_fact(&project);
 }
 
 #[test]
@@ -59,6 +69,29 @@ fn migrated_guesses_are_those_that_the_rules_would_find() {
 }
 
 #[test]
+fn a_migrated_guess_keeps_its_answer_and_when_that_came() {
+    let project = of_format_1();
+    let answer = r#"UPDATE guess SET status = 'answered', body = json_set(body, '$.answer', 'Yes, do',
+                        '$.ended_at', '2026-11-04T10:00:00.123Z') WHERE kind = 'question'"#;
+    Connection::open(project.database()).unwrap().execute_batch(answer).unwrap();
+    let sql = "SELECT DISTINCT answer, ended_at FROM guess WHERE kind = 'question'";
+    let expected = json!([{ "answer": "Yes, do", "ended_at": 1_793_786_400_123_u64 }]);
+    assert_eq!(project.json(&["sql", sql]), expected);
+}
+
+#[test]
+fn an_older_ledger_too_damaged_to_migrate_can_be_repaired() {
+    for damage in ["'X' || substr(body, 2)", "replace(body, 'confidence', 'Xonfidence')"] {
+        let project = of_format_1();
+        let update = format!("UPDATE guess SET body = {damage}");
+        Connection::open(project.database()).unwrap().execute_batch(&update).unwrap();
+        assert_has!(project.run(&["export"], "").stderr, "damaged", "doctor --repair");
+        project.ok(&["doctor", "--repair"]);
+        holds_every_fact(&project);
+    }
+}
+
+#[test]
 fn a_hook_migrates_a_small_ledger_and_leaves_a_large_one_to_another_process() {
     let small = of_format_1();
     assert_has!(Agent::new(&small, "new").start("startup"), "Never use floats for money");
@@ -67,7 +100,7 @@ fn a_hook_migrates_a_small_ledger_and_leaves_a_large_one_to_another_process() {
     let padding = "CREATE TABLE padding AS SELECT zeroblob(60e6); DROP TABLE padding";
     Connection::open(large.database()).unwrap().execute_batch(padding).unwrap();
     let agent = Agent::new(&large, "new");
-    assert_eq!(agent.send("SessionStart", json!({ "source": "startup" })), "");
+    assert_has!(agent.send("SessionStart", json!({ "source": "startup" })), "being upgraded");
     let deadline = Instant::now() + Duration::from_secs(120);
     while format_of(&large) == 1 && Instant::now() < deadline {
         std::thread::sleep(Duration::from_millis(50));
@@ -80,5 +113,5 @@ fn an_export_of_format_1_imports() {
     let project = Sandbox::new();
     project.write("ledger.jsonl", FORMAT_1_FACTS);
     project.ok(&["import", "ledger.jsonl"]);
-    holds_format_1(&project);
+    holds_every_fact(&project);
 }

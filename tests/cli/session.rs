@@ -165,6 +165,9 @@ fn a_file_is_found_by_loose_words_or_by_its_day() {
     project.at("2026-11-04T12:00:00Z").ok(&["session", "save", "stacked", "PRs"]);
     let next_day = project.at("2026-11-05T12:00:00Z");
     next_day.ok(&["session", "save", "other", "things"]);
+    assert_has!(next_day.ok(&["session", "show", "today"]), "other-things");
+    project.at("2026-10-01T12:00:00Z").ok(&["session", "save", "1d", "viewer"]);
+    assert_has!(next_day.ok(&["session", "show", "1d"]), "1d-viewer");
     for name in [&["stacked", "PRs"][..], &["yesterday"], &["2026/11/04"]] {
         assert_has!(next_day.ok(&[&["session", "show"], name].concat()), "stacked-prs");
     }

@@ -97,3 +97,18 @@ fn stating_what_the_summariser_saw_first_makes_it_last() {
     assert_has!(agent.project.sweep("constraint: Amounts go out in cents"), "Updated");
     assert_has!(Agent::new(&agent.project, "s2").start("startup"), "in cents");
 }
+
+#[test]
+fn forgetting_a_withdrawn_instruction_does_not_bring_its_quote_back() {
+    let mut agent = Agent::new(&Sandbox::new(), "s1");
+    agent.turn("Always use tabs for indentation in every source file.", "Done.");
+    agent.compact("Work.\n<ledger>\nconstraint: \"Always use tabs for indentation\"\n</ledger>");
+    agent.turn("Never use tabs for indentation in every source file.", "Done.");
+    agent.project.ok(&["ingest"]);
+    let withdrawn = "SELECT lower(hex(hash)) AS id FROM guess WHERE status = 'superseded'";
+    let id = &agent.project.each("id", &["sql", withdrawn])[0];
+    agent.project.ok(&["forget", id]);
+    let brief = agent.compact("More work.");
+    assert_has!(brief, "Never use tabs");
+    assert_lacks!(brief, "Always use tabs");
+}

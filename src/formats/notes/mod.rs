@@ -12,12 +12,15 @@ mod standing;
 #[cfg(test)]
 mod tests;
 
+use std::fmt::Display;
+
 use std::collections::HashSet;
 
 use serde::Serialize;
 
 use super::phrases::joined;
-use crate::model::{Draft, Handoff, Id, Kind, Status, Tier, Time, parse_name};
+use crate::error::{Error, Result};
+use crate::model::{Draft, Handoff, Id, Kind, Status, Tier, Time, limits, parse_name};
 
 pub use edits::Edits;
 pub use record::numbered;
@@ -101,6 +104,21 @@ pub fn read(text: &str, file_name: &str) -> Option<(Format, Notes)> {
     };
     notes.at = notes.at.or_else(|| dates::day_in(file_name));
     Some((format, notes))
+}
+
+/// Refuses a text that would take hundreds of megabytes to read as Markdown.
+pub fn check_size(text: &str, name: impl Display) -> Result<()> {
+    let lines = text.split(['\n', '\r']).filter(|line| !line.trim().is_empty()).count();
+    let marks = text.bytes().filter(u8::is_ascii_punctuation).count();
+    let counts =
+        [(lines, limits::SWEEP_VALUES, "lines"), (marks, limits::NOTES_MARKS, "punctuation marks")];
+    match counts.into_iter().find(|(count, limit, _)| count > limit) {
+        Some((_, limit, what)) => {
+            Err(Error::input(format!("{name} has over {limit} {what}, the limit"))
+                .hint("split it into several files"))
+        }
+        None => Ok(()),
+    }
 }
 
 /// [`read`], for a file that must be kept whatever its format.

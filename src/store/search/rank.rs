@@ -56,8 +56,7 @@ impl Ledger {
         if found < limit && !required.is_empty() {
             score(&[])?;
         }
-        let mut rows: Vec<(i64, f64)> = best.into_iter().collect();
-        rows.sort_by(|a, b| b.1.total_cmp(&a.1).then(b.0.cmp(&a.0)));
+        let mut rows = best_first(best.into_iter().collect());
         rows.truncate(limit);
         Ok(rows)
     }
@@ -92,32 +91,53 @@ impl Ledger {
         Ok(self.number(&sql, [expression])? as usize)
     }
 
-    /// The best of the latest rows that match.
+    /// The best of the latest rows that match and pass the conditions.
     fn score(&self, search: &Search, expression: &str) -> Result<Vec<(i64, f64)>> {
-        let Search { index: Index { name, table, weights }, conditions, limit, .. } = *search;
-        let scored = |source: &str, condition: &str| {
-            format!(
-                "SELECT {name}.rowid AS row, -bm25({name}{weights}) AS score FROM {name} {source}
-                 WHERE {name} MATCH ? AND {condition} ORDER BY {name}.rowid DESC LIMIT {}",
-                limit.max(ROWS_SCORED)
-            )
-        };
-        let best = format!("ORDER BY score DESC, row DESC LIMIT {limit}");
-        let sql = if search.is_narrow {
-            let joined = format!("CROSS JOIN {table} NOT INDEXED ON +{name}.rowid = {table}.id");
-            format!("SELECT * FROM ({}) {best}", scored(&joined, &conditions.sql))
-        } else {
+        let Search { index: Index { name, table, .. }, conditions, limit, .. } = *search;
+        if !search.is_narrow {
             // Reading a row costs more than scoring it, so only the best are read.
-            format!(
-                "SELECT * FROM (SELECT * FROM ({}) ORDER BY score DESC, row DESC LIMIT -1)
-                 WHERE EXISTS (SELECT 1 FROM {table} NOT INDEXED WHERE id = row AND {}) LIMIT {limit}",
-                scored("", "true"),
-                conditions.sql
-            )
-        };
-        let values = [expression.to_owned().into()].into_iter().chain(conditions.values.clone());
-        self.rows(&sql, params_from_iter(values), |row| Ok((row.get(0)?, row.get(1)?)))
+            let scored = self.score_latest(search, expression, "", &Conditions::new())?;
+            let sql =
+                format!("SELECT 1 FROM {table} NOT INDEXED WHERE {} AND id = ?", conditions.sql);
+            let mut best = Vec::new();
+            for &(row, score) in &scored {
+                let values = conditions.values.iter().cloned().chain([row.into()]);
+                if best.len() < limit && self.number(&sql, params_from_iter(values))? > 0 {
+                    best.push((row, score));
+                }
+            }
+            if best.len() == limit || scored.len() < ROWS_SCORED {
+                return Ok(best);
+            }
+        }
+        let join = format!("CROSS JOIN {table} NOT INDEXED ON +{name}.rowid = {table}.id");
+        let mut best = self.score_latest(search, expression, &join, conditions)?;
+        best.truncate(limit);
+        Ok(best)
     }
+
+    fn score_latest(
+        &self,
+        search: &Search,
+        expression: &str,
+        join: &str,
+        conditions: &Conditions,
+    ) -> Result<Vec<(i64, f64)>> {
+        let Index { name, weights, .. } = search.index;
+        let sql = format!(
+            "SELECT {name}.rowid, -bm25({name}{weights}) FROM {name} {join}
+             WHERE {name} MATCH ? AND {} ORDER BY {name}.rowid DESC LIMIT {}",
+            conditions.sql,
+            search.limit.max(ROWS_SCORED),
+        );
+        let values = [expression.to_owned().into()].into_iter().chain(conditions.values.clone());
+        self.rows(&sql, params_from_iter(values), |row| row.try_into()).map(best_first)
+    }
+}
+
+fn best_first(mut rows: Vec<(i64, f64)>) -> Vec<(i64, f64)> {
+    rows.sort_by(|a, b| b.1.total_cmp(&a.1).then(b.0.cmp(&a.0)));
+    rows
 }
 
 /// A term in FTS5's query language. No token holds a quote, so quoting leaves it plain text.

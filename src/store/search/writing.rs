@@ -85,7 +85,8 @@ impl Ledger {
 
     /// Rewrites the indexes without the tokens of any row that was taken out or replaced.
     pub(in crate::store) fn purge_search(&self) -> Result<()> {
-        for Index { name, .. } in [ITEMS, MESSAGES] {
+        // The first pass may only finish a merge that was under way, and keep what that had copied.
+        for Index { name, .. } in [ITEMS, MESSAGES, ITEMS, MESSAGES] {
             self.execute(&format!("INSERT INTO {name} ({name}) VALUES ('optimize')"), [])?;
         }
         Ok(())

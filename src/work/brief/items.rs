@@ -7,10 +7,10 @@ use super::{Sources, WIDTH};
 use crate::error::Result;
 use crate::formats::brief::{Line, MANY, Section};
 use crate::formats::phrases::labelled;
-use crate::model::{By, Item, Kind, Tier, Time};
+use crate::model::{By, Item, Kind, Tier};
 use crate::store::{Among, Selection};
 use crate::text::clip;
-use crate::work::lookup;
+use crate::work::handoff;
 
 /// More rules than the largest budget has room for.
 const RULES: Option<usize> = Some(400);
@@ -117,7 +117,8 @@ pub fn notes(sources: &Sources) -> Result<Section> {
 
     let (kept, mut seen) = (sources.kept(), HashSet::new());
     items.retain(|item| item.tier != Tier::Scratch && seen.insert(item.id) && !kept.has_item(item));
-    let closed_at = closed_at(sources)?;
+    let closed_at =
+        handoff::closed_at(sources.workspace, sources.workspace.project.branch().as_deref())?;
     items.retain(|item| {
         item.tier == Tier::Priority || item.kind == Kind::Failed || item.last_at > closed_at
     });
@@ -146,29 +147,18 @@ fn of_session(sources: &Sources, kinds: &[Kind]) -> Result<Vec<Item>> {
     Ok(items)
 }
 
-/// The rules that another session swept for the work that it left unfinished.
+/// The rules that earlier sessions set for the work in hand. A parallel one's are its own business.
 fn of_handoff(sources: &Sources) -> Result<Vec<Item>> {
     let [last] = &sources.handoffs[..] else { return Ok(Vec::new()) };
-    let sweeps = match last.origin.session.as_deref() {
-        author if author.is_some() && author == sources.session() => Vec::new(),
-        Some(author) => sources.workspace.ledger.sweeps_of(author, None)?,
-        None => vec![last.clone()],
-    };
-    let unclosed = sweeps.iter().take_while(|sweep| sweep.closed.is_empty());
-    let mut seen = HashSet::new();
-    let ids = unclosed.flat_map(|sweep| sweep.outcome.stated()).filter(|id| seen.insert(*id));
-    let mut rules = lookup::items(sources.workspace, &Vec::from_iter(ids))?;
-    rules.retain(|item| {
-        item.kind.is_rule() && item.tier == Tier::Working && !item.status.has_ended()
-    });
+    let mut rules = Vec::new();
+    for item in handoff::carried(sources.workspace, sources.workspace.project.branch())? {
+        let is_own = item.session.is_some() && item.session.as_deref() == sources.session();
+        let is_handed_on = item.session == last.origin.session || !sources.is_parallel(&item)?;
+        if item.kind.is_rule() && !is_own && is_handed_on {
+            rules.push(item);
+        }
+    }
     Ok(rules)
-}
-
-/// When the work here was last closed. What it had left to do ended with it.
-fn closed_at(sources: &Sources) -> Result<Time> {
-    let (project, ledger) = (&sources.workspace.project, &sources.workspace.ledger);
-    let closing = ledger.last_closing_on(&project.worktree(), project.branch().as_deref())?;
-    Ok(closing.map(|sweep| sweep.at).unwrap_or_default())
 }
 
 /// This branch first, then the trunk.

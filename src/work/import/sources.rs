@@ -110,6 +110,7 @@ fn rereadable(mut source: BufReader<File>) -> io::Result<File> {
 
 fn read(workspace: &Workspace, source: impl Read, path: &Path, name: String) -> Result<NoteFile> {
     let text = disk::read_document(source, &name)?;
+    notes::check_size(&text, &name)?;
     let file_name = path.file_name().unwrap_or_default().to_string_lossy();
     let Some((format, notes)) = notes::read(&text, &file_name) else {
         let fault = if file_name.ends_with(session_file::SUFFIX) {

@@ -115,7 +115,7 @@ impl Call {
     pub fn handle(&self, event: Event) -> Result<Reply> {
         let silence = |()| Reply::default();
         match event {
-            Event::Start(start) => self.start(start).or_else(|error| self.tell_if_lasting(error)),
+            Event::Start(start) => self.start(start).or_else(|error| self.tell_if_shut_out(error)),
             Event::Prompt => self.prompt(),
             Event::ToolUsed { window } => self.nudge(window),
             Event::TurnEnded { reply, window } => self.end_turn(reply, window).map(silence),
@@ -124,7 +124,7 @@ impl Call {
                 self.summarised(Some(words), None).map(silence)
             }
             Event::NamelessAgentEnded { .. } => Ok(Reply::default()),
-            Event::Compacted => self.recover().or_else(|error| self.tell_if_lasting(error)),
+            Event::Compacted => self.recover().or_else(|error| self.tell_if_shut_out(error)),
             Event::Summarised { summary, trigger } => {
                 self.summarised(summary, trigger).map(silence)
             }
@@ -261,9 +261,9 @@ impl Call {
             && workspace.tolerate(capture::transcript(workspace, transcript, extent)) == Some(true)
     }
 
-    /// A ledger that will not open by itself next time is the one fault that the person must hear of.
-    fn tell_if_lasting(&self, error: Error) -> Result<Reply> {
-        if !matches!(error.fault, Fault::Damage | Fault::Newer) {
+    /// A ledger that will not open is the one fault that the person must hear of.
+    fn tell_if_shut_out(&self, error: Error) -> Result<Reply> {
+        if !matches!(error.fault, Fault::Damage | Fault::Newer | Fault::Older) {
             return Err(error);
         }
         let for_person =
@@ -292,12 +292,10 @@ impl Call {
             return Ok(None);
         }
         let opened = Workspace::open(self.project.clone(), Some(self.session.clone()), PATIENCE);
-        let mut workspace = match opened {
-            Err(error) if error.fault == Fault::Older => {
-                return backup::upgrade(&self.project).map(|()| None);
-            }
-            opened => opened?,
-        };
+        if opened.as_ref().is_err_and(|error| error.fault == Fault::Older) {
+            backup::upgrade(&self.project)?;
+        }
+        let mut workspace = opened?;
         workspace.create_ledger()?;
         let outcome = work(&workspace);
         self.faults.borrow_mut().extend(workspace.take_warnings());

@@ -38,7 +38,9 @@ pub fn begin(workspace: &Workspace, goal: &str) -> Result<Known> {
         limit: Some(5),
         ..all
     };
-    let mut earlier = [ledger.items(&unfinished)?, ledger.items(&priority)?].concat();
+    let mut rules = handoff::carried(workspace, workspace.project.branch())?;
+    rules.retain(|item| item.tier == Tier::Working);
+    let mut earlier = [ledger.items(&unfinished)?, rules, ledger.items(&priority)?].concat();
     let unlisted = ledger.count_items(&priority)?.saturating_sub(ENOUGH.unwrap_or_default());
     earlier
         .retain(|item| item.kind != Kind::Question && !items.iter().any(|own| own.id == item.id));

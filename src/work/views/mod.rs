@@ -12,7 +12,7 @@ use places::{notepad_path, resume_path};
 
 use super::{Workspace, handoff, notepad};
 use crate::error::{Fault, OnPath, Result};
-use crate::formats::resume;
+use crate::formats::{notes, resume};
 use crate::project::{Project, disk};
 use crate::store::Lines;
 
@@ -158,6 +158,7 @@ fn rewrite(workspace: &Workspace, view: View) -> Result<Option<(PathBuf, String)
     if current == text {
         return Ok(Some((path, text)));
     }
+    notes::check_size(current, path.display())?;
     let name = view.name(workspace);
     workspace.ledger.transaction(|| {
         let mut ours = workspace.ledger.generated_lines(&name)?;

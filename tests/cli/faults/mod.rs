@@ -126,19 +126,23 @@ fn in_a_read_only_folder_only_writing_fails() {
 }
 
 #[test]
-fn an_older_format_is_read_in_a_read_only_folder_and_left_as_it_is() {
-    let project = of_format_1();
-    let (before, hindered) = (project.snapshot(), read_only(&project));
-    assert_eq!(hindered.ok(&["export"]), FORMAT_1_FACTS);
-    for args in READERS {
-        hindered.ok(args);
+fn an_older_format_that_cannot_be_migrated_is_read_and_left_as_it_is() {
+    let full_disk: fn(&Sandbox) -> Sandbox = |project| with_room(project, 0);
+    for (hinder, mend) in [(full_disk, "free some space"), (read_only, "the folder's permissions")]
+    {
+        let project = of_format_1();
+        let (before, hindered) = (std::fs::read(project.database()).unwrap(), hinder(&project));
+        assert_eq!(hindered.ok(&["export"]), FORMAT_1_FACTS);
+        for args in READERS {
+            hindered.ok(args);
+        }
+        assert_has!(hindered.ok(&["sql", "SELECT text FROM items"]), "Never use floats");
+        let refused = hindered.run(&["add", "note", "Unsaved"], "");
+        assert_eq!((refused.code, refused.stdout.as_str()), (Some(1), ""));
+        assert_has!(refused.stderr, mend);
+        assert!(std::fs::read(project.database()).unwrap() == before);
+        chmod(&project, "u+w");
     }
-    assert_has!(hindered.ok(&["sql", "SELECT text FROM items"]), "Never use floats");
-    let refused = hindered.run(&["add", "note", "Unsaved"], "");
-    assert_eq!((refused.code, refused.stdout.as_str()), (Some(1), ""));
-    assert_has!(refused.stderr, "check the folder's permissions");
-    assert!(project.snapshot() == before);
-    chmod(&project, "u+w");
 }
 
 fn chmod(project: &Sandbox, mode: &str) {

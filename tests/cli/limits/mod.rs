@@ -50,10 +50,25 @@ fn input_past_a_limit_is_refused_in_bounded_memory() {
     for (content, limit) in [
         (format!("{{\"id\":\"{}", "x".repeat(17 << 20)), "16 MiB"),
         (format!("# Notepad\n## Priority Context\n{}", "- x\n".repeat(50_000)), "10000"),
+        (format!("RESUME - x\n{}", "a\n\n".repeat(most / 3 - 9)), "200000 lines"),
+        (format!("RESUME - x\n{}", "[".repeat(most - 20)), "1000000 punctuation marks"),
     ] {
         project.write("../input", content);
         assert_has!(project.refused(&["import", "../input"]), limit);
     }
+}
+
+#[test]
+fn a_generated_file_that_grew_past_a_limit_is_left_as_it_is() {
+    let project = capped(&Sandbox::new());
+    project.sweep("next: Go on");
+    let grown = project.read("RESUME.md") + &"a\n\n".repeat(1_000_000);
+    project.write("RESUME.md", &grown);
+    let output = project.run(&["sweep", "record"], "next: Go further");
+    assert_eq!(output.code, Some(0));
+    assert_has!(output.stderr, "RESUME.md has over 200000 lines");
+    assert!(project.read("RESUME.md") == grown);
+    assert_has!(project.ok(&["resume"]), "Go further");
 }
 
 #[test]
