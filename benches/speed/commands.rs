@@ -35,6 +35,13 @@ pub fn sweep(table: &mut Table, project: &Project) -> Result<()> {
         let receipt = table.time("sweep record, twenty items", run)?;
         expect(receipt.contains("RESUME.md"), "a sweep writes the handoff")?;
     }
+    for _ in 0..RUNS / 2 {
+        let fresh = &Project::new("fresh")?.in_session(&transcript.session);
+        fresh.ledger(&["sweep", "record"], &sweep_document(&mut transcript))?;
+        let input = &sweep_document(&mut transcript);
+        let run = Run { input, ..Run::of(fresh, &["sweep", "record"]) };
+        table.time("sweep record, the second in a new project", run)?;
+    }
     Ok(())
 }
 
