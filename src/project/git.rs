@@ -116,12 +116,7 @@ impl Git {
 
     /// What is not committed among `paths`, or with none given in the whole worktree.
     pub fn changes(&self, paths: &[&str]) -> Option<Vec<Change>> {
-        let status = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--"];
-        let listing = self.output(&[&status, paths].concat())?;
-        let change = |entry: &str| {
-            Some(Change { code: entry.get(..2)?.to_owned(), path: entry.get(3..)?.to_owned() })
-        };
-        Some(listing.split('\0').filter_map(change).collect())
+        self.status("--ignored=no", paths)
     }
 
     /// Whether each path is committed as it stands. One that git knows nothing of is left out.
@@ -132,22 +127,36 @@ impl Git {
         };
         let inside: Vec<_> =
             paths.iter().copied().filter(|path| !path.is_empty()).filter(is_inside).collect();
-        let Some(changes) =
-            Some(&inside).filter(|paths| !paths.is_empty()).and_then(|paths| self.changes(paths))
-        else {
+        let asked = Some(&inside).filter(|paths| !paths.is_empty());
+        let Some(listed) = asked.and_then(|paths| self.status("--ignored=matching", paths)) else {
             return HashMap::new();
         };
-        let mut standing: HashMap<_, _> =
-            changes.into_iter().map(|change| (change.path, false)).collect();
-        if inside.iter().any(|path| !standing.contains_key(*path) && self.root.join(path).exists())
-        {
-            let tracked =
-                self.output(&[&["ls-files", "-z", "--"], &inside[..]].concat()).unwrap_or_default();
-            for path in tracked.split_terminator('\0') {
-                standing.entry(path.to_owned()).or_insert(true);
-            }
-        }
-        standing
+        // Git is silent about a file of its own only if it is committed, which spares asking again.
+        let is_listed =
+            |path: &str| listed.iter().any(|entry| Path::new(path).starts_with(&entry.path));
+        let clean = inside.into_iter().filter(|path| !is_listed(path) && self.looks_after(path));
+        let changed = listed.iter().filter(|entry| entry.code != "!!");
+        let changed = changed.map(|change| (change.path.clone(), false));
+        clean.map(|path| (path.to_owned(), true)).chain(changed).collect()
+    }
+
+    fn status(&self, ignored: &str, paths: &[&str]) -> Option<Vec<Change>> {
+        let status =
+            ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", ignored, "--"];
+        let listing = self.output(&[&status, paths].concat())?;
+        let change = |entry: &str| {
+            Some(Change { code: entry.get(..2)?.to_owned(), path: entry.get(3..)?.to_owned() })
+        };
+        Some(listing.split('\0').filter_map(change).collect())
+    }
+
+    /// Whether the path is a file's own name, in its own letter case, and in no other repository.
+    fn looks_after(&self, path: &str) -> bool {
+        let file = self.root.join(path);
+        let mut folders = file.ancestors().skip(1).take_while(|folder| *folder != self.root);
+        dunce::canonicalize(&file).is_ok_and(|real| real == file && real.is_file())
+            && !file.starts_with(self.root.join(".git"))
+            && folders.all(|folder| !folder.join(".git").exists())
     }
 
     /// Whether git tracks anything at or below the path, in any letter case, or cannot say.

@@ -275,3 +275,44 @@ fn the_handoff_says_how_many_questions_it_had_no_room_for() {
     let hidden = 9 - handoff.matches("- Number").count();
     assert_has!(handoff, &format!("{hidden} more: ledger resume --full ({hidden} questions)"));
 }
+
+#[test]
+fn only_a_file_that_git_holds_as_it_stands_is_called_committed() {
+    let project = Sandbox::new();
+    project.write(".gitignore", "*.log\nout/\n");
+    for path in ["src/clean.rs", "src/edited.rs", "src/staged.rs", "out/forced.rs", "gone.rs"] {
+        project.write(path, "first");
+    }
+    project.git(&["add", "--force", "."]);
+    project.git(&["commit", "-m", "Start"]);
+    project.git(&["init", "nested"]);
+    for path in
+        ["src/edited.rs", "src/staged.rs", "new/a.rs", "a.log", "out/deep/b.rs", "nested/c.rs"]
+    {
+        project.write(path, "second");
+    }
+    project.git(&["add", "src/staged.rs"]);
+    std::fs::remove_file(project.dir.join("gone.rs")).unwrap();
+    #[cfg(unix)]
+    std::os::unix::fs::symlink("src", project.dir.join("link")).unwrap();
+
+    let committed = ["src/clean.rs", "out/forced.rs"].map(|path| (path, " (committed)"));
+    let changed = ["src/edited.rs", "src/staged.rs", "new/a.rs", "gone.rs"]
+        .map(|path| (path, " (not committed)"));
+    let unknown = [
+        "a.log",
+        "out/deep/b.rs",
+        "nested/c.rs",
+        "link/clean.rs",
+        ".git/config",
+        "src",
+        "never.rs",
+        "src//edited.rs",
+    ]
+    .map(|path| (path, ""));
+    let files = [&committed[..], &changed, &unknown].concat();
+    project.sweep(&files.iter().map(|(path, _)| format!("file: {path}\n")).collect::<String>());
+    for (path, standing) in files {
+        assert_has!(project.notepad(), &format!("- {path}{standing}\n"));
+    }
+}
