@@ -1,31 +1,6 @@
 //! What word rules find in a conversation. Guesses are rebuilt at will; only facts last.
 
-use serde::Serialize;
-
-use super::{By, Details, Id, Identity, Item, Kind, Status, Tier, Time};
-
-/// How far a guess deserves attention, from least to most.
-#[derive(
-    Debug,
-    Clone,
-    Copy,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Serialize,
-    strum::EnumString,
-    strum::IntoStaticStr,
-)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
-pub enum Confidence {
-    /// Real but slight, such as an offer that was passed over.
-    Minor,
-    /// Words alone cannot tell; an agent or the person can.
-    Doubtful,
-    Sure,
-}
+use super::{By, Confidence, Details, Id, Identity, Item, Kind, Status, Tier, Time};
 
 /// A question that the assistant asked, or a standing instruction that the person gave.
 ///

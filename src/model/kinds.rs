@@ -37,6 +37,17 @@ vocabulary! {
 
 vocabulary! { Status { Active, Open, Snoozed, Cleared, Done, Dropped, Answered, Superseded, Deleted } }
 
+vocabulary! {
+    /// How far a guess deserves attention, from least to most.
+    Confidence {
+        /// Real but slight, such as an offer that was passed over.
+        Minor,
+        /// Words alone cannot tell; an agent or the person can.
+        Doubtful,
+        Sure,
+    }
+}
+
 impl Kind {
     /// The kinds that say how to work, whatever the task.
     pub const RULES: [Self; 2] = [Self::Constraint, Self::Feedback];

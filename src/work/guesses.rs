@@ -32,7 +32,8 @@ pub fn refresh_session(workspace: &Workspace, session: &str) -> Result<()> {
 pub fn of_thread(ledger: &Ledger, thread: &Thread) -> Result<Vec<Guess>> {
     // A fork's parent may have been read since the fork was.
     let is_fork = thread.messages.first().is_some_and(|first| first.session != thread.session);
-    let stored = ledger.guesses_as_found(&thread.session, RULES_VERSION)?.filter(|_| !is_fork);
+    let stored =
+        if is_fork { None } else { ledger.guesses_as_found(&thread.session, RULES_VERSION)? };
     Ok(stored.unwrap_or_else(|| detect(thread)))
 }
 

@@ -61,7 +61,7 @@ pub fn resume(workspace: &Workspace) -> Result<Option<Resume>> {
     rules.sort_by_key(|rule| (rule.by != By::Person, rule.kind));
     let unfinished =
         ledger.items(&Selection { kinds: &[Kind::Question, Kind::Blocker, Kind::Task], ..here })?;
-    let carried = carried(workspace, sweep.origin.branch.clone())?;
+    let carried = carried(workspace, sweep.origin.branch.as_deref())?;
 
     let mut resume = Resume {
         stale: staleness(workspace, &sweep)?,
@@ -96,27 +96,41 @@ pub fn resume(workspace: &Workspace) -> Result<Option<Resume>> {
     Ok(Some(resume))
 }
 
-/// What a sweep does not repeat, yet whoever takes up a branch's work needs: its latest lasting
-/// decisions, and the rules that were set for that work alone. Closing the work ends both.
-pub fn carried(workspace: &Workspace, branch: Option<String>) -> Result<Vec<Item>> {
-    let (ledger, closed_at) = (&workspace.ledger, closed_at(workspace, branch.as_deref())?);
-    let branches = Vec::from_iter(branch);
-    let here =
-        Selection { among: Among::Branches(&branches), limit: ENOUGH, ..Selection::default() };
-    let mut items = Vec::new();
-    for rule in
-        ledger.items(&Selection { kinds: &Kind::RULES, tier: Some(Tier::Working), ..here })?
-    {
-        if Time::now() - rule.last_at < WORKING_RULES_LAST && was_recorded(workspace, &rule)? {
-            items.push(rule);
-        }
-    }
-    items.extend(ledger.items(&Selection {
+/// What a sweep does not repeat, yet whoever takes up a branch's work needs: its
+/// [`working_rules`], and its latest lasting decisions.
+pub fn carried(workspace: &Workspace, branch: Option<&str>) -> Result<Vec<Item>> {
+    let decisions = Selection {
         kinds: &[Kind::Decision],
         tier: Some(Tier::Priority),
         limit: Some(EARLIER_DECISIONS),
-        ..here
-    })?);
+        ..Selection::default()
+    };
+    Ok([working_rules(workspace, branch)?, of_open_work(workspace, branch, decisions)?].concat())
+}
+
+/// The rules that were set for a branch's present work alone.
+pub fn working_rules(workspace: &Workspace, branch: Option<&str>) -> Result<Vec<Item>> {
+    let tier = Some(Tier::Working);
+    let working = Selection { kinds: &Kind::RULES, tier, limit: ENOUGH, ..Selection::default() };
+    let mut rules = Vec::new();
+    for rule in of_open_work(workspace, branch, working)? {
+        if Time::now() - rule.last_at < WORKING_RULES_LAST && was_recorded(workspace, &rule)? {
+            rules.push(rule);
+        }
+    }
+    Ok(rules)
+}
+
+/// Those of the selection that were stated on the branch since its work was last closed.
+fn of_open_work(
+    workspace: &Workspace,
+    branch: Option<&str>,
+    selection: Selection,
+) -> Result<Vec<Item>> {
+    let branches = Vec::from_iter(branch.map(str::to_owned));
+    let mut items =
+        workspace.ledger.items(&Selection { among: Among::Branches(&branches), ..selection })?;
+    let closed_at = closed_at(workspace, branch)?;
     items.retain(|item| item.last_at > closed_at);
     Ok(items)
 }

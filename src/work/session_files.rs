@@ -126,7 +126,7 @@ fn items(
     for selection in &selections {
         items.extend(ledger.items(selection)?);
     }
-    items.extend(handoff::carried(workspace, workspace.project.branch())?);
+    items.extend(handoff::carried(workspace, branches.first().map(String::as_str))?);
     items.extend(questions::to_settle(workspace)?);
     let mut seen = HashSet::new();
     let is_live = |item: &Item| matches!(item.status, Status::Active | Status::Open);
@@ -181,17 +181,16 @@ pub fn folder() -> Result<PathBuf> {
 /// This project's files, newest first.
 pub fn list(workspace: &Workspace) -> Result<Vec<Saved>> {
     let mut files = all()?;
-    files.retain(|file| {
-        file.header.project.as_ref().is_some_and(|project| is_this_project(workspace, project))
-    });
+    files.retain(|file| file.is_of(workspace));
     Ok(files)
 }
 
-/// The newest file with this in its name, or else of that day: of this project if there is one, else of any.
+/// The newest file with this in its name, or else of that day. This project's come first.
 pub fn named(workspace: &Workspace, name: &str) -> Result<Saved> {
     let wanted = name.to_lowercase().replace(' ', "-");
     let day = when::past(name, Time::now()).ok().map(Time::date);
-    let mut files: Vec<_> = list(workspace)?.into_iter().chain(all()?).collect();
+    let mut files = all()?;
+    files.sort_by_cached_key(|file| !file.is_of(workspace));
     let by_name = files.iter().position(|file| file.name().to_lowercase().contains(&wanted));
     let by_day = || files.iter().position(|file| Some(file.at.date()) == day);
     let found = by_name.or_else(by_day).map(|place| files.swap_remove(place));
@@ -252,6 +251,10 @@ pub fn is_this_project(workspace: &Workspace, project: &str) -> bool {
 impl Saved {
     pub fn name(&self) -> String {
         self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    fn is_of(&self, workspace: &Workspace) -> bool {
+        self.header.project.as_ref().is_some_and(|project| is_this_project(workspace, project))
     }
 
     /// Nothing outside git.

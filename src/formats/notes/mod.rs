@@ -12,9 +12,8 @@ mod standing;
 #[cfg(test)]
 mod tests;
 
-use std::fmt::Display;
-
 use std::collections::HashSet;
+use std::fmt::Display;
 
 use serde::Serialize;
 
@@ -110,15 +109,16 @@ pub fn read(text: &str, file_name: &str) -> Option<(Format, Notes)> {
 pub fn check_size(text: &str, name: impl Display) -> Result<()> {
     let lines = text.split(['\n', '\r']).filter(|line| !line.trim().is_empty()).count();
     let marks = text.bytes().filter(u8::is_ascii_punctuation).count();
-    let counts =
-        [(lines, limits::SWEEP_VALUES, "lines"), (marks, limits::NOTES_MARKS, "punctuation marks")];
-    match counts.into_iter().find(|(count, limit, _)| count > limit) {
-        Some((_, limit, what)) => {
-            Err(Error::input(format!("{name} has over {limit} {what}, the limit"))
-                .hint("split it into several files"))
-        }
-        None => Ok(()),
+    check_count(&name, lines, limits::SWEEP_VALUES, "lines")?;
+    check_count(&name, marks, limits::NOTES_MARKS, "punctuation marks")
+}
+
+pub fn check_count(name: impl Display, count: usize, limit: usize, what: &str) -> Result<()> {
+    if count > limit {
+        return Err(Error::input(format!("{name} has over {limit} {what}, the limit"))
+            .hint("split it into several files"));
     }
+    Ok(())
 }
 
 /// [`read`], for a file that must be kept whatever its format.

@@ -151,10 +151,11 @@ fn of_session(sources: &Sources, kinds: &[Kind]) -> Result<Vec<Item>> {
 fn of_handoff(sources: &Sources) -> Result<Vec<Item>> {
     let [last] = &sources.handoffs[..] else { return Ok(Vec::new()) };
     let mut rules = Vec::new();
-    for item in handoff::carried(sources.workspace, sources.workspace.project.branch())? {
+    let branch = sources.workspace.project.branch();
+    for item in handoff::working_rules(sources.workspace, branch.as_deref())? {
         let is_own = item.session.is_some() && item.session.as_deref() == sources.session();
         let is_handed_on = item.session == last.origin.session || !sources.is_parallel(&item)?;
-        if item.kind.is_rule() && !is_own && is_handed_on {
+        if !is_own && is_handed_on {
             rules.push(item);
         }
     }

@@ -121,10 +121,7 @@ fn read(workspace: &Workspace, source: impl Read, path: &Path, name: String) -> 
         };
         return Err(Error::input(format!("{name} {fault}")).hint(FORMATS));
     };
-    if notes.entries.len() > limits::SWEEP_ENTRIES {
-        let message = format!("{name} has over {} entries, the limit", limits::SWEEP_ENTRIES);
-        return Err(Error::input(message).hint("split it into several files"));
-    }
+    notes::check_count(&name, notes.entries.len(), limits::SWEEP_ENTRIES, "entries")?;
     let note = notes.handoff_note();
     if let Some(fault) =
         notes.entries.iter().chain(&note).flat_map(|entry| entry.draft.faults()).next()
@@ -133,7 +130,7 @@ fn read(workspace: &Workspace, source: impl Read, path: &Path, name: String) -> 
     }
     if let Some(date) = notes.doubtful_dates.first() {
         let doubt = format!("{name}: the date {date} was not used, as it reads two ways");
-        workspace.tolerate::<()>(Err(Error::input(doubt).hint("write it as in 2026-11-24")));
+        workspace.warn(Error::input(doubt).hint("write it as in 2026-11-24"));
     }
     Ok(NoteFile { name, text, format, notes })
 }

@@ -151,13 +151,13 @@ fn questions(among: Among) -> Selection {
     Selection { kinds: &[Kind::Question], among, ..Selection::default() }
 }
 
+/// Adds the guesses to the recorded `items`.
 fn gather(
     workspace: &Workspace,
-    recorded: Vec<Item>,
+    mut items: Vec<Item>,
     guesses: Vec<Guess>,
     with_ended: bool,
 ) -> Result<Backlog> {
-    let mut items = recorded;
     let mut settled = HashMap::new();
     // A fork has the questions that it inherited under the same ids.
     let mut seen = HashSet::new();

@@ -38,8 +38,8 @@ pub fn begin(workspace: &Workspace, goal: &str) -> Result<Known> {
         limit: Some(5),
         ..all
     };
-    let mut rules = handoff::carried(workspace, workspace.project.branch())?;
-    rules.retain(|item| item.tier == Tier::Working);
+    let branch = workspace.project.branch();
+    let rules = handoff::working_rules(workspace, branch.as_deref())?;
     let mut earlier = [ledger.items(&unfinished)?, rules, ledger.items(&priority)?].concat();
     let unlisted = ledger.count_items(&priority)?.saturating_sub(ENOUGH.unwrap_or_default());
     earlier
@@ -54,7 +54,7 @@ pub fn begin(workspace: &Workspace, goal: &str) -> Result<Known> {
         questions: questions::to_settle(workspace)?,
         earlier,
         unlisted,
-        branch: workspace.project.branch(),
+        branch,
         uncommitted: uncommitted
             .filter(|path| !views::RESUME_PATHS.contains(&path.as_str()))
             .collect(),

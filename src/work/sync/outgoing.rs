@@ -64,7 +64,7 @@ impl Gathering<'_> {
             return Ok(false);
         };
         // What word rules or a summariser said of an item quotes the conversation.
-        for quoting in history.sightings.iter_mut().filter(|own| is_inferred(own.via)) {
+        for quoting in history.sightings.iter_mut().filter(|own| own.via.is_hearsay()) {
             quoting.body.details = Details::default();
         }
         history.sightings.sort_by_key(Recorded::<Sighting>::rank);
@@ -82,7 +82,7 @@ impl Gathering<'_> {
             is_wanted = is_wanted || shared.contains(old) || ledger.is_shared(*old)?;
         }
         let is_shared =
-            was_shared || is_wanted && history.sightings.iter().any(|own| !is_inferred(own.via));
+            was_shared || is_wanted && history.sightings.iter().any(|own| !own.via.is_hearsay());
         if is_shared {
             self.send(item, history)?;
         }
@@ -178,8 +178,4 @@ impl Gathering<'_> {
     fn line(&self, fact: Id) -> Result<Option<String>> {
         Ok(self.workspace.ledger.envelope_of(fact)?.as_ref().map(export::line).transpose()?)
     }
-}
-
-fn is_inferred(via: Via) -> bool {
-    matches!(via, Via::Guess | Via::Summary)
 }
