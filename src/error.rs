@@ -3,6 +3,7 @@
 use std::fmt::{self, Display};
 use std::io::ErrorKind;
 use std::path::Path;
+use std::sync::Arc;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -23,6 +24,8 @@ pub enum Fault {
     Older,
     /// The ledger cannot be written from here, as in Codex's sandbox.
     ReadOnly,
+    /// Another process holds a lock for longer than the caller can wait.
+    Busy,
     Other,
 }
 
@@ -31,11 +34,13 @@ pub struct Error {
     pub fault: Fault,
     pub message: String,
     pub hint: Option<String>,
+    /// What the system or a library said, where the message puts it in other words.
+    pub cause: Option<Arc<dyn std::error::Error + Send + Sync>>,
 }
 
 impl Error {
     pub fn new(fault: Fault, message: impl Display) -> Self {
-        Self { fault, message: message.to_string(), hint: None }
+        Self { fault, message: message.to_string(), hint: None, cause: None }
     }
 
     pub fn input(message: impl Display) -> Self {
@@ -50,6 +55,23 @@ impl Error {
         Self::new(Fault::ReadOnly, format!("the ledger cannot be written from here: {cause}")).hint(
             "in a sandbox, use the `ledger` MCP server's tools; elsewhere, check the folder's permissions",
         )
+    }
+
+    pub fn busy(message: impl Display) -> Self {
+        Self::new(Fault::Busy, message).hint("try again when it has finished")
+    }
+
+    pub fn caused_by(self, cause: impl std::error::Error + Send + Sync + 'static) -> Self {
+        Self { cause: Some(Arc::new(cause)), ..self }
+    }
+
+    /// For a log: the error, and its cause unless the message already has that.
+    pub fn in_full(&self) -> String {
+        let cause = self.cause.as_ref().map(ToString::to_string);
+        match cause.filter(|cause| !self.message.contains(cause)) {
+            Some(cause) => format!("{self}\ncause: {cause}"),
+            None => self.to_string(),
+        }
     }
 
     pub fn hint(self, hint: impl Display) -> Self {
@@ -68,11 +90,15 @@ impl Display for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.cause.as_deref().map(|cause| cause as _)
+    }
+}
 
 impl From<serde_json::Error> for Error {
     fn from(error: serde_json::Error) -> Self {
-        Self::failed(error)
+        Self::failed(&error).caused_by(error)
     }
 }
 
@@ -91,7 +117,7 @@ impl<T> OnPath<T> for std::io::Result<T> {
         self.map_err(|error| {
             let failure = Error::failed(format!("cannot {verb} {}: {error}", path.display()));
             let is_full = matches!(error.kind(), StorageFull | QuotaExceeded | FileTooLarge);
-            if is_full { failure.hint(SPACE_HINT) } else { failure }
+            if is_full { failure.hint(SPACE_HINT) } else { failure }.caused_by(error)
         })
     }
 
@@ -99,7 +125,8 @@ impl<T> OnPath<T> for std::io::Result<T> {
         let kind = self.as_ref().err().map(std::io::Error::kind);
         let is_refused =
             matches!(kind, Some(ErrorKind::ReadOnlyFilesystem | ErrorKind::PermissionDenied));
-        self.on_path(verb, path)
-            .map_err(|error| if is_refused { Error::read_only(error) } else { error })
+        self.on_path(verb, path).map_err(|error| {
+            if is_refused { Error::read_only(&error).caused_by(error) } else { error }
+        })
     }
 }

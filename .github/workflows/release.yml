@@ -41,8 +41,8 @@ jobs:
           sudo apt-get install -qq musl-tools
           echo "CC_${TARGET//-/_}=musl-gcc" >>"$GITHUB_ENV"
       - run: rustup toolchain install stable --profile minimal --target "$TARGET" --no-self-update
-      - run: cargo +stable build --release --locked --target "$TARGET"
-      - run: .ci/archive "target/$TARGET/release/ledger" "$GITHUB_REF_NAME" "$TARGET"
+      - run: cargo +stable build --profile dist --locked --target "$TARGET"
+      - run: .ci/archive "target/$TARGET/dist/ledger" "$GITHUB_REF_NAME" "$TARGET"
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.target }}

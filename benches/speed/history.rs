@@ -9,6 +9,8 @@ use std::path::Path;
 
 use chrono::{DateTime, TimeDelta, Utc};
 use serde_json::{Value, json};
+use session_ledger::export::jsonl;
+use session_ledger::model::{Body, Envelope, Fact, Id, Time};
 
 use crate::Result;
 use crate::dice::{Dice, Spread};
@@ -98,7 +100,7 @@ impl History {
         let time = timestamp(self.clock);
         let body =
             json!({ "session": self.session, "step": step, "time": time, "branch": self.branch });
-        self.fact("session", &body, &body).map(drop)
+        self.fact("session", body).map(drop)
     }
 
     fn turn(&mut self, line: usize, paths: &[String]) -> Result<()> {
@@ -135,9 +137,8 @@ impl History {
     }
 
     fn captured(&mut self, type_name: &str, key: String, mut body: Value) -> Result<()> {
-        let identity = json!({ "key": key });
         (body["key"], body["session"]) = (key.into(), self.session.as_str().into());
-        self.fact(type_name, &identity, &body).map(drop)
+        self.fact(type_name, body).map(drop)
     }
 
     fn sweep(&mut self, number: usize, paths: &[String]) -> Result<()> {
@@ -148,7 +149,7 @@ impl History {
             "session": self.session, "branch": self.branch, "author": "Bench", "counter": number + 1,
             "handoff": self.dice.handoff(paths), "outcome": { "saved": saved },
         });
-        self.fact("sweep", &body, &body).map(drop)
+        self.fact("sweep", body).map(drop)
     }
 
     /// An item, its sighting, and for most that can be finished the mark that says so.
@@ -165,10 +166,8 @@ impl History {
         if ending == Some("answered") {
             item["session"] = self.session.as_str().into();
         }
-        let mut identity = item.clone();
-        let text = item["text"].as_str().unwrap_or_default();
-        identity["text"] = text.to_lowercase().trim_end_matches('.').into();
-        let id = self.fact("item", &identity, &item)?;
+
+        let id = self.fact("item", item)?.hex();
 
         let by = *self.dice.pick(&["agent", "person"]);
         let origin = [("session", &*self.session), ("branch", &self.branch), ("author", "Bench")];
@@ -177,24 +176,19 @@ impl History {
         {
             sighting[field] = value.into();
         }
-        self.fact("sighting", &sighting, &sighting)?;
+        self.fact("sighting", sighting)?;
         if let Some(status) = ending.filter(|_| self.dice.chance(0.8)) {
             let mark = json!({ "item": id, "status": status, "counter": 1 });
-            self.fact("mark", &mark, &mark)?;
+            self.fact("mark", mark)?;
         }
         Ok(id)
     }
 
-    /// Names the fact by the recipe in `docs/schema.md`, which the import checks.
-    fn fact(&mut self, type_name: &str, identity: &Value, body: &Value) -> Result<String> {
-        let mut identity = identity.clone();
-        identity.sort_all_objects();
-        let id = blake3::hash(format!("{type_name}\n{identity}").as_bytes()).to_string();
-        let at = timestamp(self.clock);
-        let fact = json!({ "id": id, "type": type_name, "version": 1, "at": at, "body": body });
-        writeln!(self.export, "{fact}")?;
+    fn fact(&mut self, type_name: &str, body: Value) -> Result<Id> {
+        let fact = Fact::new(Body::parse(type_name, body)?, Time(self.clock.timestamp_millis()));
+        self.export.write_all(jsonl::line(&Envelope::of(&fact)?)?.as_bytes())?;
         self.clock += self.step;
         self.facts += 1;
-        Ok(id)
+        Ok(fact.id)
     }
 }

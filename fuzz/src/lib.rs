@@ -1,32 +1,6 @@
-//! The product's pure modules as a library, for the fuzz targets, and the checks that they share.
+//! The checks that the fuzz targets share.
 
-#[path = "../../src/error.rs"]
-pub mod error;
-#[path = "../../src/model/mod.rs"]
-pub mod model;
-#[path = "../../src/text/mod.rs"]
-pub mod text;
-#[path = "../../src/transcripts/mod.rs"]
-pub mod transcripts;
-
-#[path = "../../src/formats"]
-pub mod formats {
-    pub mod notes;
-    pub mod phrases;
-    pub mod resume;
-    pub mod session_file;
-    pub mod summary_block;
-    pub mod sweep;
-}
-
-#[path = "../../src/work"]
-pub mod work {
-    pub mod instructions;
-    #[path = "questions/detect.rs"]
-    pub mod questions;
-}
-
-use model::{Body, Fact};
+use session_ledger::model::{Body, Fact};
 
 /// Nothing in the text can drive a terminal.
 #[track_caller]

@@ -4,10 +4,10 @@
 #![no_main]
 
 use ledger_fuzz::assert_inert;
-use ledger_fuzz::text::questions::{Distance, Response, asked, judge};
-use ledger_fuzz::text::search::{Snippet, Terms, tokens};
-use ledger_fuzz::text::verdict::{Statement, Summary};
-use ledger_fuzz::text::{clean, clip, instructions, length};
+use session_ledger::detect::{self, Statement, Summary};
+use session_ledger::model::{Id, Message, Recorded, Role, Thread, Time};
+use session_ledger::text::search::{Snippet, Terms, tokens};
+use session_ledger::text::{clean, clip, length};
 
 const SECRET: &str = "Zq7Lm2Xv9Rt4Bn6Kp1Wd8Hs3";
 
@@ -35,12 +35,17 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
     }
     assert!(!tokens(&stored).contains('"'));
 
-    let questions = asked(&stored);
-    for distance in [Distance::Next, Distance::Overtaken, Distance::Near, Distance::Far] {
-        assert_eq!(judge(&Response::read(typed), &questions, distance).len(), questions.len());
-    }
-    instructions::quotes(&stored).iter().for_each(|quote| assert_inert(&quote.text));
-    instructions::answered(typed, &stored);
+    // Each is a reply and a prompt in turn, so that an answer is judged from near and from far.
+    let texts = [&stored, &clean(typed), &stored, &stored, &clean(typed), &clean(typed)];
+    let message = |(role, text): (Role, &String)| Recorded {
+        id: Id::of("message", text),
+        at: Time::default(),
+        body: Message { role, text: text.clone(), ..Message::default() },
+    };
+    let turns = [Role::Reply, Role::Prompt].into_iter().cycle().zip(texts);
+    let thread = Thread { messages: turns.map(message).collect(), ..Thread::default() };
+    detect::guesses(&thread).iter().for_each(|guess| assert_inert(&guess.identity.text));
+    detect::answered(typed, &stored);
     let (summary, said) = (Summary::new(&stored), Statement::new(typed));
     for finding in [summary.statement(&said), summary.question(&said), summary.file(typed, &[])] {
         assert!(finding.evidence.is_none_or(|evidence| stored.contains(evidence)));

@@ -5,10 +5,10 @@
 use std::fs;
 use std::path::Path;
 
-use ledger_fuzz::model::{Body, Fact};
-use ledger_fuzz::transcripts::{Reader, State, context_fill, threads};
-use ledger_fuzz::work::{instructions, questions};
 use ledger_fuzz::{assert_inert, assert_storable};
+use session_ledger::detect;
+use session_ledger::model::{Body, Fact};
+use session_ledger::transcripts::{Reader, State, context_fill, threads};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let file = tempfile::NamedTempFile::new().unwrap();
@@ -26,7 +26,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     }
     context_fill(file.path()).unwrap();
     for thread in threads(file.path()).unwrap_or_default() {
-        for guess in [instructions::detect(&thread), questions::detect(&thread)].concat() {
+        for guess in detect::guesses(&thread) {
             assert_inert(&guess.identity.text);
             assert!(!guess.identity.text.trim().is_empty());
         }

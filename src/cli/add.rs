@@ -1,9 +1,9 @@
 use super::Context;
 use super::output::item_line;
 use crate::error::Result;
+use crate::items;
 use crate::model::{By, Details, Draft, Kind, Tier, parse_name};
 use crate::project::homes;
-use crate::work::items;
 
 /// Record one decision, constraint, question or other item
 #[derive(clap::Args)]
@@ -51,7 +51,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         supersedes: args.supersedes,
         ..Draft::new(args.kind, args.text)
     };
-    let stated = context.work(|workspace| items::add(workspace, &draft))?;
+    let stated = context.write(&draft.supersedes, |writer| items::add(writer, &draft))?;
     context.print(&stated.item, || {
         item_line(stated.effect.verb(), &stated.item) + &stated.consequences()
     })

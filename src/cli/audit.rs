@@ -3,11 +3,11 @@ mod report;
 use std::path::{Path, PathBuf};
 
 use super::Context;
+use crate::app::Fresh;
+use crate::audit::report::Report;
+use crate::audit::{self, page};
 use crate::error::{Error, Result};
-use crate::formats::page;
-use crate::model::audit::Report;
 use crate::project::disk;
-use crate::work::audit;
 
 /// Show what each compaction kept and lost
 ///
@@ -32,7 +32,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     let wanted = args.id.as_deref();
     let report = match &args.transcript {
         Some(file) => audit::transcript(&context.path(file), wanted)?,
-        None => context.work(|workspace| audit::project(workspace, wanted))?,
+        None => context.read(Fresh::EVERYTHING, |workspace| audit::project(workspace, wanted))?,
     };
     if let Some(file) = &args.html {
         write_page(&context.path(file), &report)?;

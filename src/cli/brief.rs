@@ -1,7 +1,8 @@
 use super::{Context, output};
+use crate::app::Fresh;
+use crate::brief;
 use crate::error::Result;
 use crate::project::Config;
-use crate::work::brief;
 
 /// Print what the agent would be handed now
 #[derive(clap::Args)]
@@ -13,7 +14,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let (brief, is_too_tight) = context.work(|workspace| {
+    let (brief, is_too_tight) = context.read(Fresh::OPEN_WORK, |workspace| {
         let budget = args.budget.unwrap_or(Config::load(&workspace.project)?.brief_budget);
         let brief = brief::current(workspace, budget)?;
         let is_too_tight =

@@ -6,11 +6,14 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::output;
+use crate::app::App;
+use crate::app::Fresh;
 use crate::error::{Fault, OnPath, Result};
 use crate::model::Item;
 use crate::project::{Project, homes};
 use crate::text::inert_json;
-use crate::work::Workspace;
+use crate::workspace::Workspace;
+use crate::workspace::Writer;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Global options")]
@@ -42,20 +45,27 @@ impl Context {
         Project::discover(self.dir.as_deref().unwrap_or(Path::new(".")))
     }
 
+    pub fn read<T>(&self, fresh: Fresh, look: impl FnOnce(&Workspace) -> Result<T>) -> Result<T> {
+        self.with_app(|app| app.read(fresh, look))
+    }
+
+    /// `ids` are those that the edit looks up.
+    pub fn write<T>(&self, ids: &[String], edit: impl Fn(&Writer) -> Result<T>) -> Result<T> {
+        self.with_app(|app| app.write(ids, edit))
+    }
+
     /// Runs an operation on the project, and reports the steps that it did without.
-    pub fn work<T>(&self, operation: impl FnOnce(&mut Workspace) -> Result<T>) -> Result<T> {
+    pub fn with_app<T>(&self, operation: impl FnOnce(&mut App) -> Result<T>) -> Result<T> {
         let session = self
             .session
             .clone()
             .filter(|session| !session.is_empty())
             .or_else(homes::client_session);
-        let mut workspace = Workspace::open(self.project()?, session, Workspace::PATIENCE)?;
-        let outcome = operation(&mut workspace);
+        let mut app = App::open(self.project()?, session, Workspace::LOCK_TIMEOUT)?;
+        let outcome = operation(&mut app);
         // Reading from a sandbox is routine, and a write that it refuses is an error of its own.
-        let warnings = workspace
-            .take_warnings()
-            .into_iter()
-            .filter(|warning| warning.fault != Fault::ReadOnly);
+        let warnings =
+            app.take_warnings().into_iter().filter(|warning| warning.fault != Fault::ReadOnly);
         warnings.for_each(|warning| output::report("warning", &warning));
         outcome
     }

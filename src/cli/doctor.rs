@@ -5,8 +5,9 @@ use crate::clients::setup::checks::{self, Check, Health, Subject};
 use crate::error::{Error, REPAIR_HINT, Result};
 use crate::project::homes::abbreviated;
 use crate::project::{Config, DATABASE, Project, hook_log};
+use crate::repair;
 use crate::text::{counted, inline, wrap};
-use crate::work::{Workspace, backup, repair};
+use crate::workspace::Workspace;
 
 /// Check the set-up and the ledger, and name the mend
 #[derive(clap::Args)]
@@ -22,7 +23,7 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     if args.back_up {
-        return context.work(|workspace| backup::take(workspace));
+        return context.with_app(|app| app.back_up());
     }
     let (project, program) = (context.project()?, Program::current()?);
     let mut all = vec![checks::program(&program)];
@@ -30,7 +31,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         let repaired = repair::repair(&project)?.map(|repaired| repaired.to_string());
         all.push(Check::ok("repair", repaired.as_deref().unwrap_or("there was nothing to repair")));
     }
-    let opened = Workspace::open(project.clone(), None, Workspace::PATIENCE);
+    let opened = Workspace::open(project.clone(), None, Workspace::LOCK_TIMEOUT);
     let ledger = opened.as_ref().ok().map(|workspace| &workspace.ledger);
     all.extend(checks::clients(Subject { program: &program, project: &project, ledger }));
     // On a full disk, only one connection can be open at a time.

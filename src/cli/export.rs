@@ -1,8 +1,9 @@
 use std::io::{self, BufWriter, Write};
 
 use super::{Context, output};
+use crate::app::Fresh;
 use crate::error::{Error, Result};
-use crate::work::export;
+use crate::export;
 
 /// Print the ledger as JSON Lines for `import`, or as a decision log
 #[derive(clap::Args)]
@@ -25,7 +26,7 @@ enum Format {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    context.work(|workspace| match args.format {
+    context.read(Fresh::LEDGER, |workspace| match args.format {
         Format::Markdown => {
             let log = export::decision_log(workspace)?;
             context.print(&serde_json::json!({ "text": log }), || log.clone())

@@ -1,9 +1,10 @@
 use super::Context;
 use super::output::{FAINT, ID, STRONG, fit, paint};
+use crate::app::Fresh;
 use crate::error::Result;
 use crate::model::{Item, Time};
+use crate::search::files::{self, File};
 use crate::text::{counted, inline};
-use crate::work::files::{self, File};
 
 /// List the files that were written, or one file's history
 ///
@@ -19,7 +20,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let mut files = context.work(|workspace| {
+    let mut files = context.read(Fresh::LEDGER, |workspace| {
         let here = context.folder()?;
         let place = args.path.as_ref().map(|typed| files::name(workspace, typed, &here));
         files::list(workspace, &place.transpose()?.unwrap_or_default())

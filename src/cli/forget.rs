@@ -1,10 +1,11 @@
 use super::Context;
 use super::output::{self, ID, paint};
+use crate::app::Fresh;
 use crate::error::{Error, Result};
+use crate::forget::{self, Counts, Forgotten, Remains, Target};
 use crate::model::{Time, when};
 use crate::project::homes::abbreviated;
 use crate::text::{clip, counted, inline};
-use crate::work::forget::{self, Counts, Forgotten, Remains, Target};
 
 /// Erase an item, a message or a whole session for good
 #[derive(clap::Args)]
@@ -35,10 +36,12 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         ))
         .hint("check the date; `--before tomorrow` erases them all"));
     }
-    context.work(|workspace| {
+    context.with_app(|app| {
+        // What has not been read yet would otherwise arrive afterwards.
+        app.catch_up(Fresh::EVERYTHING, &[])?;
         let target = match (&args.id, before) {
-            (Some(typed), _) => Target::named(workspace, typed)?,
-            (None, Some(time)) => Target::before(workspace, time),
+            (Some(typed), _) => Target::named(app, typed)?,
+            (None, Some(time)) => Target::Before(time),
             (None, None) => {
                 return Err(Error::input(
                     "say what to forget; `--session` only says who is asking",
@@ -53,11 +56,11 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         };
         if !subject.is_empty()
             && context.can_ask()
-            && let Some(amount) = amount(&forget::preview(workspace, &target)?)
+            && let Some(amount) = amount(&forget::preview(app, &target)?)
         {
             output::confirm(&format!("Erase {amount}{subject} for good?"))?;
         }
-        let forgotten = forget::run(workspace, &target)?;
+        let forgotten = forget::run(app, &target)?;
         context.print(&forgotten, || report(&forgotten, &subject))
     })
 }

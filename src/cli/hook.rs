@@ -3,8 +3,8 @@ use std::ffi::OsString;
 
 use clap::{Args as _, Command, FromArgMatches};
 
-use crate::clients::hook;
 use crate::clients::setup::Caller;
+use crate::hook;
 
 /// Answer one client event on standard input
 #[derive(clap::Args, Default)]

@@ -3,9 +3,9 @@ use std::path::PathBuf;
 use super::Context;
 use super::output::{FAINT, paint};
 use crate::error::Result;
+use crate::import::{self, Counts, FileReport, Report};
 use crate::model::Kind;
 use crate::text::{counted, inline};
-use crate::work::import::{self, Counts, FileReport, Report};
 
 /// Bring in notes that you already have, or an export
 ///
@@ -25,7 +25,7 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let paths: Vec<_> = args.paths.iter().map(|path| context.path(path)).collect();
-    let report = context.work(|workspace| import::run(workspace, &paths, args.dry_run))?;
+    let report = context.with_app(|app| import::run(app, &paths, args.dry_run))?;
     context.print(&report, || text(&report, args.dry_run))
 }
 

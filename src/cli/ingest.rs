@@ -3,10 +3,10 @@ use std::path::PathBuf;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::Context;
+use crate::app::App;
+use crate::capture::{Ingest, Tally};
 use crate::error::Result;
 use crate::text::counted;
-use crate::work::Workspace;
-use crate::work::capture::{Ingest, Tally};
 
 /// Read past sessions into the ledger
 ///
@@ -22,12 +22,12 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let paths: Vec<_> = args.paths.iter().map(|path| context.path(path)).collect();
-    let tally = context.work(|workspace| {
+    let tally = context.with_app(|app| {
         let ingest = match paths.is_empty() {
-            true => Ingest::of_project(&workspace.project),
+            true => Ingest::of_project(&app.project),
             false => Ingest::of_paths(&paths)?,
         };
-        with_progress(&ingest, workspace)
+        with_progress(&ingest, app)
     })?;
     context.print(&tally, || match (tally.transcripts, paths.is_empty()) {
         (0, true) => "No past sessions of this project were found. \
@@ -39,12 +39,12 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
 }
 
 /// The bar is drawn on stderr, and only on a terminal.
-pub fn with_progress(ingest: &Ingest, workspace: &mut Workspace) -> Result<Tally> {
+pub fn with_progress(ingest: &Ingest, app: &mut App) -> Result<Tally> {
     let style = ProgressStyle::with_template("Reading {wide_bar} {bytes}/{total_bytes}");
     let bar = ProgressBar::new(ingest.bytes())
         .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
         .with_finish(ProgressFinish::AndClear);
-    ingest.run(workspace, |done| bar.set_position(done))
+    app.ingest(ingest, |done| bar.set_position(done))
 }
 
 pub fn summary(tally: &Tally) -> String {

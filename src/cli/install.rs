@@ -3,13 +3,13 @@ use similar::TextDiff;
 
 use super::output::{self, FAINT, STRONG, paint};
 use super::{Context, ingest};
+use crate::capture::{Ingest, Tally};
 use crate::clients::setup::checks::APPROVE_IN_CODEX;
 use crate::clients::setup::{Change, Client, Place, Plan, Program};
 use crate::error::Result;
 use crate::project::homes::abbreviated;
 use crate::project::{Config, Project};
 use crate::text::{clean, inert};
-use crate::work::capture::{Ingest, Tally};
 
 /// Set up Claude Code and Codex: hooks, skills and permissions
 #[derive(clap::Args)]
@@ -151,11 +151,9 @@ pub fn run(Args { target, no_hooks }: Args, context: &Context) -> Result<()> {
 
 /// The clients are set up by now, so a fault here is only a warning.
 fn read_the_past(context: &Context) -> Option<Tally> {
-    let outcome = context.work(|workspace| {
-        let ingest = Config::load(&workspace.project)?
-            .capture
-            .then(|| Ingest::of_project(&workspace.project));
-        ingest.map(|ingest| ingest::with_progress(&ingest, workspace)).transpose()
+    let outcome = context.with_app(|app| {
+        let ingest = Config::load(&app.project)?.capture.then(|| Ingest::of_project(&app.project));
+        ingest.map(|ingest| ingest::with_progress(&ingest, app)).transpose()
     });
     outcome.map_err(|error| output::report("warning", &error)).ok()?
 }

@@ -1,7 +1,8 @@
 use super::Context;
 use super::output::{FAINT, ID, fit, paint};
+use crate::app::Fresh;
 use crate::error::Result;
-use crate::work::log::{self, Entry, Event};
+use crate::search::log::{self, Entry, Event};
 
 /// List sweeps and compactions, newest first
 #[derive(clap::Args)]
@@ -13,8 +14,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let entries =
-        context.work(|workspace| log::entries(workspace, context.limit(args.limit, 30)))?;
+    let entries = context
+        .read(Fresh::LEDGER, |workspace| log::entries(workspace, context.limit(args.limit, 30)))?;
     context.print(&entries, || match entries.is_empty() {
         true => "No sweeps or compactions yet. `ledger ingest` reads this project's past sessions."
             .to_owned(),

@@ -30,9 +30,10 @@ mod sweep;
 mod sync;
 mod uninstall;
 
+use std::process::ExitCode;
+
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use context::Context;
-pub use output::report;
 
 use crate::error::Result;
 use crate::model::Tier;
@@ -82,7 +83,17 @@ enum Command {
     Ingest(ingest::Args),
 }
 
-pub fn run() -> Result<()> {
+pub fn main() -> ExitCode {
+    match run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            output::report("error", &error);
+            ExitCode::from(error.exit_code())
+        }
+    }
+}
+
+fn run() -> Result<()> {
     if hook::intercept() {
         return Ok(());
     }
@@ -106,7 +117,7 @@ pub fn run() -> Result<()> {
         Command::Questions(args) => questions::run(args, &context),
         Command::Brief(args) => brief::run(args, &context),
         Command::Hook(args) => {
-            crate::clients::hook::run(context.dir.as_deref(), args.via);
+            crate::hook::run(context.dir.as_deref(), args.via);
             Ok(())
         }
         Command::Log(args) => log::run(args, &context),

@@ -2,10 +2,11 @@ use serde_json::json;
 
 use super::Context;
 use super::output::item_line;
+use crate::app::Fresh;
 use crate::error::Result;
 use crate::model::Tier;
 use crate::text::counted;
-use crate::work::{notepad, views};
+use crate::views::notepad;
 
 /// Print the Priority, Working and Scratch notes, or clear some
 #[derive(clap::Args)]
@@ -49,17 +50,12 @@ enum Passing {
 pub fn run(args: Args, context: &Context) -> Result<()> {
     match args.action {
         None => {
-            let text = context
-                .work(|workspace| {
-                    views::take_edits(workspace);
-                    notepad::view(workspace)
-                })?
-                .render();
+            let text = context.read(Fresh::LEDGER, |workspace| notepad::view(workspace))?.render();
             context.print(&json!({ "text": text }), || text.clone())
         }
         Some(Action::Delete { section: Lasting::Priority, title }) => {
             let item =
-                context.work(|workspace| notepad::delete_priority(workspace, &title.join(" ")))?;
+                context.write(&[], |writer| notepad::delete_priority(writer, &title.join(" ")))?;
             context.print(&item, || item_line("Deleted", &item))
         }
         Some(Action::Clear { section }) => {
@@ -67,7 +63,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
                 Passing::Working => Tier::Working,
                 Passing::Scratch => Tier::Scratch,
             };
-            let items = context.work(|workspace| notepad::clear(workspace, tier))?;
+            let items = context.write(&[], |writer| notepad::clear(writer, tier))?;
             context.print(&items, || {
                 format!("Cleared {}.", counted(items.len(), &format!("{tier} note")))
             })

@@ -6,9 +6,9 @@ use anstyle::{AnsiColor, Style};
 use console::Term;
 
 use crate::error::{Error, Result};
-use crate::formats::hits::Look;
-pub use crate::formats::hits::paint;
 use crate::model::Item;
+use crate::search::Look;
+pub use crate::search::paint;
 use crate::text::{inert, inline, wrap};
 
 pub const ID: Style = AnsiColor::Yellow.on_default();
@@ -32,7 +32,7 @@ pub fn print(text: &str) -> Result<()> {
 pub fn is_heard(written: std::io::Result<()>) -> Result<bool> {
     match written {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-            Err(Error::failed(format!("cannot print: {error}")))
+            Err(Error::failed(format!("cannot print: {error}")).caused_by(error))
         }
         written => Ok(written.is_ok()),
     }

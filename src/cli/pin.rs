@@ -2,8 +2,8 @@
 
 use super::Context;
 use crate::error::Result;
+use crate::items;
 use crate::model::Tier;
-use crate::work::items;
 
 /// Keep items, or the audit's guesses, in Priority for good
 #[derive(clap::Args)]
@@ -30,10 +30,10 @@ pub struct Delete {
 }
 
 pub fn run(ids: &[String], tier: Tier, context: &Context) -> Result<()> {
-    let moved = context.work(|workspace| items::pin(workspace, ids, tier))?;
+    let moved = context.write(ids, |writer| items::pin(writer, ids, tier))?;
     context.print_items(if tier == Tier::Priority { "Pinned" } else { "Unpinned" }, &moved)
 }
 
 pub fn delete(ids: &[String], context: &Context) -> Result<()> {
-    context.print_items("Deleted", &context.work(|workspace| items::delete(workspace, ids))?)
+    context.print_items("Deleted", &context.write(ids, |writer| items::delete(writer, ids))?)
 }

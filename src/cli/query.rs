@@ -2,7 +2,7 @@ use super::{Context, output};
 use crate::error::Result;
 use crate::model::search::{Filter, Sort};
 use crate::model::{Time, when};
-use crate::work::query;
+use crate::search;
 
 /// Search decisions, rules, questions and past conversations
 ///
@@ -33,7 +33,7 @@ pub struct Args {
     #[arg(long)]
     all: bool,
     /// The most hits to list
-    #[arg(long, value_name = "N", default_value_t = query::DEFAULT_LIMIT)]
+    #[arg(long, value_name = "N", default_value_t = search::DEFAULT_LIMIT)]
     limit: usize,
 }
 
@@ -47,8 +47,8 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         with_ended: args.all,
     };
     let typed = args.words.join(" ");
-    let found = context.work(|workspace| {
-        query::search(workspace, &typed, &filter, &context.folder()?, args.limit)
+    let found = context.read(search::freshness(&filter), |workspace| {
+        search::search(workspace, &typed, &filter, &context.folder()?, args.limit)
     })?;
     context.print(&found.hits, || found.render(&output::look()))
 }

@@ -1,10 +1,12 @@
 use serde_json::json;
 
 use super::Context;
+use crate::app::Fresh;
 use crate::error::Result;
-use crate::formats::resume::split_stub;
 use crate::text::inert;
-use crate::work::{handoff, views};
+use crate::views::resume;
+use crate::views::resume::split_stub;
+use crate::{handoff, views};
 
 /// Print the handoff: where the work stands, and the next step
 #[derive(clap::Args)]
@@ -19,21 +21,19 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let (block, cut_short) = context.work(|workspace| {
-        views::take_edits(workspace);
+    let (block, cut_short) = context.with_app(|app| {
+        app.catch_up(Fresh::LEDGER, &[])?;
         if let Some(what_happened) = &args.close {
-            handoff::close(workspace, what_happened)?;
-            workspace.tolerate(views::stub::finish(workspace, true));
+            app.write(&[], |writer| handoff::close(writer, what_happened))?;
+            app.tolerate(views::stub::finish(app, true));
         }
-        let block = match handoff::resume(workspace)? {
+        let block = match resume::view(app)? {
             Some(resume) if args.full => Some(resume.render_full()),
             Some(resume) => Some(resume.render()),
             // A handoff written by hand or by another tool is better than none.
-            None => {
-                views::resume_file(workspace).map(|text| inert(split_stub(&text).1).into_owned())
-            }
+            None => views::resume_file(app).map(|text| inert(split_stub(&text).1).into_owned()),
         };
-        Ok((block.filter(|block| !block.is_empty()), views::stub::is_present(workspace)))
+        Ok((block.filter(|block| !block.is_empty()), views::stub::is_present(app)))
     })?;
     context.print(&json!({ "text": block, "cut_short": cut_short }), || match (&block, cut_short) {
         (Some(block), false) => block.clone(),

@@ -4,10 +4,11 @@ use serde_json::json;
 
 use super::Context;
 use super::output::{FAINT, STRONG, paint};
+use crate::app::Fresh;
 use crate::error::Result;
 use crate::project::homes::abbreviated;
 use crate::text::{clip, counted, inert, inline};
-use crate::work::session_files::{self, Saved, Since};
+use crate::views::session_file::{self, Saved, Since};
 
 const NONE_YET: &str =
     "No session file for this project yet. Type /save-session in your agent to write one.";
@@ -53,15 +54,16 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
 }
 
 fn save(topic: &str, context: &Context) -> Result<()> {
-    let (path, text) = context.work(|workspace| session_files::save(workspace, topic))?;
+    let (path, text) =
+        context.read(Fresh::OPEN_WORK, |workspace| session_file::save(workspace, topic))?;
     context.print(&json!({ "path": path }), || {
         format!("{text}\nSaved to {}", paint(STRONG, path.display()))
     })
 }
 
 fn list(limit: usize, context: &Context) -> Result<()> {
-    let (total, files) = context.work(|workspace| {
-        let files = session_files::list(workspace)?;
+    let (total, files) = context.read(Fresh::AS_IT_IS, |workspace| {
+        let files = session_file::list(workspace)?;
         let total = files.len();
         let listed = files.into_iter().take(limit).map(|file| (file.since(workspace), file));
         Ok((total, listed.collect::<Vec<_>>()))
@@ -83,11 +85,11 @@ fn list(limit: usize, context: &Context) -> Result<()> {
 }
 
 fn show(name: Option<&str>, context: &Context) -> Result<()> {
-    let found = context.work(|workspace| {
+    let found = context.read(Fresh::AS_IT_IS, |workspace| {
         let file = match name.map(|name| (name, context.path(Path::new(name)))) {
-            Some((_, path)) if path.is_file() => Some(session_files::at_path(&path)?),
-            Some((name, _)) => Some(session_files::named(workspace, name)?),
-            None => session_files::list(workspace)?.into_iter().next(),
+            Some((_, path)) if path.is_file() => Some(session_file::at_path(&path)?),
+            Some((name, _)) => Some(session_file::named(workspace, name)?),
+            None => session_file::list(workspace)?.into_iter().next(),
         };
         Ok(file.map(|file| (file.since(workspace), file)))
     })?;

@@ -1,6 +1,7 @@
 use super::{Context, output};
+use crate::app::Fresh;
 use crate::error::Result;
-use crate::work::show;
+use crate::search::show;
 
 /// Show anything that has an id in full, with its history
 #[derive(clap::Args)]
@@ -11,6 +12,6 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let shown = context.work(|workspace| show::show(workspace, &args.id))?;
+    let shown = context.read(Fresh::EVERYTHING, |workspace| show::show(workspace, &args.id))?;
     context.print(&shown, || shown.render(&output::look()))
 }

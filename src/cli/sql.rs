@@ -39,7 +39,7 @@ impl Serialize for Record<'_> {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let table = context.work(|workspace| workspace.ledger.select(&args.query))?;
+    let table = context.with_app(|app| app.select(&args.query))?;
     let records: Vec<_> = table.rows.iter().map(|row| Record(&table.columns, row)).collect();
     context.print(&records, || {
         let lines = cells(&table);

@@ -2,15 +2,16 @@
 
 use super::Context;
 use super::output::{FAINT, STRONG, fit, paint};
+use crate::app::Fresh;
 use crate::clients::setup::checks;
 use crate::error::Result;
-use crate::formats::phrases;
+use crate::items::wording;
 use crate::model::Time;
+use crate::status::{Status, status};
 use crate::text::{counted, inline};
-use crate::work::status::{Status, status};
 
 pub fn run(context: &Context) -> Result<()> {
-    let status = context.work(|workspace| status(workspace))?;
+    let status = context.read(Fresh::EVERYTHING, |workspace| status(workspace))?;
     let is_installed = checks::is_installed(&context.project()?);
     context.print(&status, || {
         format!("{}\n\n{}", standing(&status).join("\n"), next_steps(&status, is_installed))
@@ -28,11 +29,11 @@ fn standing(status: &Status) -> Vec<String> {
     };
     if let Some((handoff, at)) = &status.handoff {
         add("Goal", &handoff.goal);
-        add("State", &phrases::state(handoff, 400));
+        add("State", &wording::state(handoff, 400));
         add("Next", &handoff.next);
         add(
             "Swept",
-            &phrases::joined(
+            &wording::joined(
                 &[at.ago(Time::now()), status.stale.clone().unwrap_or_default()],
                 ", ",
             ),

@@ -2,10 +2,11 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use super::Context;
+use crate::app::Fresh;
 use crate::error::{Error, Result};
-use crate::formats::receipt::Receipt;
 use crate::project::disk;
-use crate::{formats, work};
+use crate::sweep;
+use crate::sweep::receipt::Receipt;
 
 /// Save what matters in a conversation, as /save-before-compact does
 #[derive(clap::Args)]
@@ -43,16 +44,17 @@ enum Step {
 pub fn run(args: Args, context: &Context) -> Result<()> {
     match args.step {
         Step::Begin { goal } => {
-            let known = context.work(|workspace| work::sweep::begin(workspace, &goal.join(" ")))?;
+            let known = context.with_app(|app| sweep::begin(app, &goal.join(" ")))?;
             context.print(&known, || known.render())
         }
         Step::Record { file } => {
-            let document = formats::sweep::parse(&read(file.as_deref(), context)?)?;
-            let receipt = context.work(|workspace| work::sweep::record(workspace, &document))?;
+            let document = sweep::document::parse(&read(file.as_deref(), context)?)?;
+            let receipt = context.with_app(|app| sweep::record(app, &document))?;
             context.print(&receipt, || receipt.render())
         }
         Step::Receipt => {
-            let receipt = context.work(|workspace| work::sweep::last_receipt(workspace))?;
+            let receipt =
+                context.read(Fresh::LEDGER, |workspace| sweep::last_receipt(workspace))?;
             let none = || "No sweep yet. Type /save-before-compact in your agent.".to_owned();
             context.print(&receipt, || receipt.as_ref().map_or_else(none, Receipt::render))
         }

@@ -5,8 +5,8 @@ use super::output::{self, ID, STRONG, item_line, paint};
 use crate::error::{Error, Result};
 use crate::model::Item;
 use crate::project::Remote;
+use crate::sync::{self, Conflict, Report};
 use crate::text::{counted, inline};
-use crate::work::sync::{self, Conflict, Report};
 
 /// Share lasting items with teammates, through a git remote
 ///
@@ -23,8 +23,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    context.work(|workspace| {
-        let git = workspace.project.git.as_ref().ok_or_else(|| {
+    context.with_app(|app| {
+        let git = app.project.git.as_ref().ok_or_else(|| {
             Error::input("sync needs a git repository")
                 .hint("run `git init`, or use `ledger export` and `ledger import`")
         })?;
@@ -35,13 +35,13 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
             context.can_ask(),
         )?;
         if args.dry_run {
-            let report = sync::rehearse(workspace, &remote)?;
+            let report = sync::rehearse(app, &remote)?;
             return context.print(&report, || preview(&report) + &conflicts(&report.conflicts));
         }
-        if context.can_ask() && sync::is_first(workspace, &remote)? {
-            let report = sync::rehearse(workspace, &remote)?;
+        if context.can_ask() && sync::is_first(app, &remote)? {
+            let report = sync::rehearse(app, &remote)?;
             // The real run will give them again.
-            workspace.take_warnings();
+            app.take_warnings();
             if report.sent > 0 {
                 output::say(&preview(&report))?;
                 output::confirm(&format!(
@@ -50,7 +50,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
                 ))?;
             }
         }
-        let report = sync::run(workspace, &remote)?;
+        let report = sync::run(app, &remote)?;
         context.print(&report, || outcome(&report) + &conflicts(&report.conflicts))
     })
 }

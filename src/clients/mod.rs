@@ -1,4 +1,3 @@
 //! Each client's hook protocol and settings.
 
-pub mod hook;
 pub mod setup;

@@ -6,6 +6,12 @@ mod write;
 
 use std::path::PathBuf;
 
+use crate::app::App;
+use crate::error::{Error, Result};
+use crate::model::Time;
+use crate::project::{Project, homes};
+use crate::text::{clip, inert};
+use crate::workspace::Workspace;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
     JsonObject, ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
@@ -13,12 +19,6 @@ use rmcp::model::{
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use tool::Entry;
-
-use crate::error::{Error, Result};
-use crate::model::Time;
-use crate::project::{Project, homes};
-use crate::text::{clip, inert};
-use crate::work::Workspace;
 
 const TOOLS: &[Entry] = &[
     Entry::of::<write::Sweep>(),
@@ -102,23 +102,21 @@ impl ServerHandler for Server {
 impl Server {
     /// The ledger is opened for each call: between two, it may be created, moved or repaired.
     fn call(&self, tool: &Entry, arguments: JsonObject, named: Option<&str>) -> Result<String> {
-        let mut workspace =
-            Workspace::open(Project::discover(&self.root)?, None, Workspace::PATIENCE)?;
-        workspace.session = self.session(&workspace, named)?;
-        let mut text = (tool.call)(&mut workspace, arguments)?;
-        text.extend(
-            workspace.take_warnings().iter().map(|warning| format!("\nwarning: {warning}")),
-        );
+        let mut app = App::open(Project::discover(&self.root)?, None, Workspace::LOCK_TIMEOUT)?;
+        let session = self.session(&app, named)?;
+        app.set_session(session);
+        let mut text = (tool.call)(&mut app, arguments)?;
+        text.extend(app.take_warnings().iter().map(|warning| format!("\nwarning: {warning}")));
         Ok(text)
     }
 
     /// Codex names the session in each call. Claude Code names it once, in the environment, and
     /// keeps the server running through every `/clear` after that.
-    fn session(&self, workspace: &Workspace, named: Option<&str>) -> Result<Option<String>> {
+    fn session(&self, app: &App, named: Option<&str>) -> Result<Option<String>> {
         if let Some(session) = self.session.as_deref().or(named).filter(|name| !name.is_empty()) {
             return Ok(Some(session.to_owned()));
         }
-        let heir = |first: String| workspace.ledger.heir(&first, self.started);
+        let heir = |first: String| app.ledger.heir(&first, self.started);
         homes::client_session().map(heir).transpose()
     }
 }

@@ -4,14 +4,18 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::tool::Tool;
+use crate::app::App;
+use crate::app::Fresh;
+use crate::audit::report::UnitKind;
+use crate::detect::Verdict;
 use crate::error::{Error, Result};
-use crate::formats::hits::Look;
-use crate::model::audit::{self, UnitKind, Verdict};
 use crate::model::search::{Filter, Sort};
 use crate::model::{Time, when};
 use crate::project::Config;
+use crate::search;
+use crate::search::Look;
 use crate::text::clip;
-use crate::work::{self, Workspace, query};
+use crate::{audit, brief};
 
 /// Wide enough for a decision or its reason to come whole.
 const WIDTH: usize = 300;
@@ -41,12 +45,14 @@ impl Tool for Query {
     const NAME: &str = "query";
     const IS_READ_ONLY: bool = true;
 
-    fn run(self, workspace: &mut Workspace) -> Result<String> {
+    fn run(self, app: &mut App) -> Result<String> {
         /// More hits than this would not fit a reply.
         const MOST_HITS: usize = 100;
         let look = Look { width: WIDTH, ..Look::default() };
         if !self.id.is_empty() {
-            return Ok(work::show::show(workspace, &self.id)?.render(&look));
+            return Ok(app
+                .read(Fresh::EVERYTHING, |workspace| search::show::show(workspace, &self.id))?
+                .render(&look));
         }
         let sorts: Result<_, _> = self.kind.split_terminator(',').map(Sort::parse).collect();
         let filter = Filter {
@@ -57,9 +63,11 @@ impl Tool for Query {
             since: given(self.since).map(|since| when::past(&since, Time::now())).transpose()?,
             with_ended: self.all,
         };
-        let limit = self.limit.unwrap_or(query::DEFAULT_LIMIT).min(MOST_HITS);
-        Ok(query::search(workspace, &self.query, &filter, &workspace.project.root, limit)?
-            .render(&look))
+        let limit = self.limit.unwrap_or(search::DEFAULT_LIMIT).min(MOST_HITS);
+        let found = app.read(search::freshness(&filter), |workspace| {
+            search::search(workspace, &self.query, &filter, &workspace.project.root, limit)
+        })?;
+        Ok(found.render(&look))
     }
 }
 
@@ -76,9 +84,9 @@ impl Tool for Brief {
     const NAME: &str = "brief";
     const IS_READ_ONLY: bool = true;
 
-    fn run(self, workspace: &mut Workspace) -> Result<String> {
-        let budget = self.budget.unwrap_or(Config::load(&workspace.project)?.brief_budget);
-        let text = work::brief::current(workspace, budget)?.text;
+    fn run(self, app: &mut App) -> Result<String> {
+        let budget = self.budget.unwrap_or(Config::load(&app.project)?.brief_budget);
+        let text = app.read(Fresh::OPEN_WORK, |workspace| brief::current(workspace, budget))?.text;
         Ok(if text.is_empty() { "There is nothing to hand over.".to_owned() } else { text })
     }
 }
@@ -95,17 +103,19 @@ impl Tool for Audit {
     const NAME: &str = "audit";
     const IS_READ_ONLY: bool = true;
 
-    fn run(self, workspace: &mut Workspace) -> Result<String> {
+    fn run(self, app: &mut App) -> Result<String> {
         let id = given(self.id);
-        let mut audits = work::audit::project(workspace, id.as_deref())?.compactions;
+        let mut audits = app
+            .read(Fresh::EVERYTHING, |workspace| audit::project(workspace, id.as_deref()))?
+            .compactions;
         audits.sort_by_key(|audit| {
-            std::cmp::Reverse((Some(&audit.session) == workspace.session.as_ref(), audit.at))
+            std::cmp::Reverse((Some(&audit.session) == app.session.as_ref(), audit.at))
         });
         Ok(audits.first().map_or("No compactions yet, so nothing was lost.".to_owned(), losses))
     }
 }
 
-fn losses(audit: &audit::Audit) -> String {
+fn losses(audit: &audit::report::Audit) -> String {
     let mut lines = vec![format!(
         "Compaction {} of session {}, {}.",
         audit.id,

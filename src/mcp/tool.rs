@@ -7,23 +7,23 @@ use schemars::{JsonSchema, Schema};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use crate::app::App;
 use crate::error::{Error, Result};
 use crate::text::{clip, inline};
-use crate::work::Workspace;
 
 /// The type gives the schema, and its doc comment the description.
 pub trait Tool: JsonSchema + DeserializeOwned {
     const NAME: &str;
     const IS_READ_ONLY: bool;
 
-    fn run(self, workspace: &mut Workspace) -> Result<String>;
+    fn run(self, app: &mut App) -> Result<String>;
 }
 
 #[derive(Clone, Copy)]
 pub struct Entry {
     pub name: &'static str,
     pub describe: fn() -> rmcp::model::Tool,
-    pub call: fn(&mut Workspace, JsonObject) -> Result<String>,
+    pub call: fn(&mut App, JsonObject) -> Result<String>,
 }
 
 impl Entry {
@@ -43,7 +43,7 @@ fn describe<T: Tool>() -> rmcp::model::Tool {
     rmcp::model::Tool::new(T::NAME, description.unwrap_or_default(), schema).with_annotations(hints)
 }
 
-fn call<T: Tool>(workspace: &mut Workspace, mut arguments: JsonObject) -> Result<String> {
+fn call<T: Tool>(app: &mut App, mut arguments: JsonObject) -> Result<String> {
     // Some models fill in every argument, with null for those that they do not mean.
     arguments.retain(|_, value| !value.is_null());
     let tool: T = serde_path_to_error::deserialize(Value::Object(arguments)).map_err(|error| {
@@ -56,7 +56,7 @@ fn call<T: Tool>(workspace: &mut Workspace, mut arguments: JsonObject) -> Result
             names.join(", ")
         ))
     })?;
-    tool.run(workspace)
+    tool.run(app)
 }
 
 /// One flat schema, without the keywords that cost tokens and tell a model nothing.

@@ -5,13 +5,16 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::tool::Tool;
+use crate::app::App;
+use crate::app::Fresh;
 use crate::error::{Error, Result};
-use crate::formats;
-use crate::formats::phrases::gist;
+use crate::items::wording::gist;
 use crate::model::{Answer, Confidence, Draft, Item, SweepDocument, Time};
 use crate::project::disk;
+use crate::questions;
 use crate::text::{clip, counted};
-use crate::work::{self, Workspace, questions};
+use crate::workspace::Workspace;
+use crate::{items, sweep};
 
 /// Save what matters in this conversation before a compaction or a stop. First call it with `begin`
 /// to see what is already recorded; then send what is new, as these fields or as `lines`. Every
@@ -33,7 +36,7 @@ impl Tool for Sweep {
     const NAME: &str = "sweep";
     const IS_READ_ONLY: bool = false;
 
-    fn run(self, workspace: &mut Workspace) -> Result<String> {
+    fn run(self, app: &mut App) -> Result<String> {
         let mut document = parse(&Value::Object(self.document).to_string())?;
         if !self.lines.trim().is_empty() {
             if document != SweepDocument::default() {
@@ -43,19 +46,19 @@ impl Tool for Sweep {
             document = parse(&self.lines)?;
         }
         if !self.begin {
-            return Ok(work::sweep::record(workspace, &document)?.render());
+            return Ok(sweep::record(app, &document)?.render());
         }
         let goal = std::mem::take(&mut document.handoff.goal);
         if document != SweepDocument::default() {
             return Err(Error::input("`begin` records nothing")
                 .hint("send the sweep again without `begin`"));
         }
-        Ok(work::sweep::begin(workspace, &goal)?.render())
+        Ok(sweep::begin(app, &goal)?.render())
     }
 }
 
 fn parse(text: &str) -> Result<SweepDocument> {
-    formats::sweep::parse(&disk::read_document(text.as_bytes(), "the sweep")?)
+    sweep::document::parse(&disk::read_document(text.as_bytes(), "the sweep")?)
 }
 
 /// Record one item now, such as a constraint that the person has just stated. `text` is one sentence
@@ -71,9 +74,9 @@ impl Tool for Add {
     const NAME: &str = "add";
     const IS_READ_ONLY: bool = false;
 
-    fn run(self, workspace: &mut Workspace) -> Result<String> {
+    fn run(self, app: &mut App) -> Result<String> {
         let (document, faults) =
-            formats::sweep::salvage(&json!({ "items": self.item }).to_string());
+            sweep::document::salvage(&json!({ "items": self.item }).to_string());
         let ([draft], []) = (&document.items[..], &faults[..]) else {
             let faults: Vec<_> = faults
                 .iter()
@@ -82,7 +85,7 @@ impl Tool for Add {
             return Err(Error::input(faults.join("\n"))
                 .hint("nothing was recorded; mend this and call again"));
         };
-        let stated = work::items::add(workspace, draft)?;
+        let stated = app.write(&draft.supersedes, |writer| items::add(writer, draft))?;
         Ok(line(stated.effect.verb(), &stated.item) + &stated.consequences())
     }
 }
@@ -103,9 +106,9 @@ impl Tool for Questions {
     const NAME: &str = "questions";
     const IS_READ_ONLY: bool = false;
 
-    fn run(self, workspace: &mut Workspace) -> Result<String> {
+    fn run(self, app: &mut App) -> Result<String> {
         if self.answered.is_empty() && self.drop.is_empty() {
-            return backlog(workspace, self.all);
+            return app.read(Fresh::EVERYTHING, |workspace| backlog(workspace, self.all));
         }
         // Each is a change of its own, so a fault in one has to say which went through.
         let mut done = String::new();
@@ -114,12 +117,15 @@ impl Tool for Questions {
             ..error
         };
         for Answer { id, answer } in self.answered {
-            let answered = questions::answer(workspace, &[id], &answer, false)
+            let ids = [id];
+            let answered = app
+                .write(&ids, |writer| questions::answer(writer, &ids, &answer, false))
                 .map_err(|error| partly(&done, error))?;
             done.extend(answered.iter().map(|answered| line("Answered", &answered.question)));
         }
-        let dropped =
-            questions::drop(workspace, &self.drop).map_err(|error| partly(&done, error))?;
+        let dropped = app
+            .write(&self.drop, |writer| questions::drop(writer, &self.drop))
+            .map_err(|error| partly(&done, error))?;
         done.extend(dropped.iter().map(|question| line("Dropped", question)));
         Ok(done)
     }

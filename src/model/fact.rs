@@ -4,8 +4,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::statement::{clean_all, clean_list};
-use super::{Compaction, FileWrite, Id, Identity, Mark, Message, Restore, SessionEvent, Sighting};
-use super::{Sweep, Time, limits};
+use super::{
+    Compaction, FileWrite, Id, Identity, Mark, Message, Restore, SessionEvent, Sighting, Sweep,
+    Time, limits,
+};
 use crate::text::{clean, length};
 
 #[derive(Debug, Clone, PartialEq)]

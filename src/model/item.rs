@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::{By, Confidence, Details, Id, Identity, Kind, Mark, Recorded, Status, Tier, Time};
-use super::{Sighting, Via};
+use super::{
+    By, Confidence, Details, Id, Identity, Kind, Mark, Recorded, Sighting, Status, Tier, Time, Via,
+};
 
 /// Its fields are the JSON that commands print.
 #[derive(Debug, Clone, PartialEq, Serialize)]

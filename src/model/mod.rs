@@ -1,6 +1,5 @@
 //! The types that everything else passes around. No SQL and no I/O.
 
-pub mod audit;
 mod captured;
 mod draft;
 mod envelope;
@@ -17,8 +16,9 @@ mod sweep;
 mod time;
 pub mod when;
 
-pub use captured::{Ask, Compaction, FileWrite, Form, Message, Recorded, Restore, Role, Thread};
-pub use captured::{Task, TaskStatus};
+pub use captured::{
+    Ask, Compaction, FileWrite, Form, Message, Recorded, Restore, Role, Task, TaskStatus, Thread,
+};
 pub use draft::Draft;
 pub use envelope::{Admitted, Envelope};
 pub use fact::{Body, Fact, Tombstone, canonical_json};

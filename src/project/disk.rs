@@ -17,7 +17,7 @@ const DRAFT_SUFFIX: &str = ".tmp";
 pub fn read_document(source: impl Read, name: &str) -> Result<String> {
     let mut bytes = Vec::new();
     let read = source.take(limits::DOCUMENT_BYTES as u64 + 1).read_to_end(&mut bytes);
-    read.map_err(|error| Error::input(format!("cannot read {name}: {error}")))?;
+    read.map_err(|error| Error::input(format!("cannot read {name}: {error}")).caused_by(error))?;
     if bytes.len() > limits::DOCUMENT_BYTES {
         let limit = limits::DOCUMENT_BYTES >> 20;
         return Err(Error::input(format!("{name} is over the limit of {limit} MiB"))
@@ -149,19 +149,18 @@ pub fn private_file() -> OpenOptions {
 }
 
 /// Holds a lock until the file is dropped or the process dies.
-pub fn lock(path: &Path, patience: Duration) -> Result<File> {
+pub fn lock(path: &Path, lock_timeout: Duration) -> Result<File> {
     let file = private_file().open(path).on_ledger_path("lock", path)?;
     let started = Instant::now();
     loop {
         match file.try_lock() {
             Ok(()) => return Ok(file),
             Err(TryLockError::Error(error)) => return Err(error).on_path("lock", path),
-            Err(TryLockError::WouldBlock) if started.elapsed() < patience => {
+            Err(TryLockError::WouldBlock) if started.elapsed() < lock_timeout => {
                 std::thread::sleep(Duration::from_millis(2));
             }
             Err(TryLockError::WouldBlock) => {
-                return Err(Error::failed(format!("another process holds {}", path.display()))
-                    .hint("try again when it has finished"));
+                return Err(Error::busy(format!("another process holds {}", path.display())));
             }
         }
     }

@@ -11,12 +11,11 @@ use std::env;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use crate::error::{Error, OnPath, Result};
+use crate::model::Origin;
 pub use config::Config;
 pub use git::Git;
 pub use remote::{Remote, SHARED_REF};
-
-use crate::error::{Error, OnPath, Result};
-use crate::model::Origin;
 
 pub const DATABASE: &str = "ledger.db";
 const OUTSIDE_GIT: &str = ".ledger";
@@ -37,6 +36,7 @@ impl Project {
         let start = dunce::canonicalize(start).map_err(|error| {
             Error::input(format!("cannot work in {}: {error}", start.display()))
                 .hint("name a folder that exists")
+                .caused_by(error)
         })?;
         let (root, git) = find_root(&start);
         let ledger_dir = match (homes::variable("LEDGER_DIR"), &git) {

@@ -220,5 +220,5 @@ impl Remote {
 }
 
 fn cannot_run(error: std::io::Error) -> Error {
-    Error::failed(format!("cannot run git: {error}"))
+    Error::failed(format!("cannot run git: {error}")).caused_by(error)
 }

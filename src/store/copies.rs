@@ -48,8 +48,8 @@ impl Copies<'_> {
     }
 
     /// Keeps backups, `forget` and repair out of each other's way.
-    pub fn lock(&self, patience: Duration) -> Result<File> {
-        disk::lock(&self.0.join("copies.lock"), patience)
+    pub fn lock(&self, lock_timeout: Duration) -> Result<File> {
+        disk::lock(&self.0.join("copies.lock"), lock_timeout)
     }
 
     /// Moves the database and its side files into a new folder, and gives that folder.

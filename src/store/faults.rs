@@ -6,11 +6,10 @@ use crate::error::{Error, Fault, REPAIR_HINT, SPACE_HINT};
 
 impl From<rusqlite::Error> for Error {
     fn from(error: rusqlite::Error) -> Self {
-        match error.sqlite_error_code() {
-            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => damaged(error),
+        let explained = match error.sqlite_error_code() {
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => damaged(&error),
             Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => {
-                Self::failed("another process is holding the ledger")
-                    .hint("try again when it has finished")
+                Self::busy("another process is holding the ledger")
             }
             Some(ErrorCode::DiskFull) => Self::failed("the disk is full").hint(SPACE_HINT),
             // A quota or a limit on file size looks the same to SQLite as a failing disk.
@@ -19,10 +18,11 @@ impl From<rusqlite::Error> for Error {
             Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen | ErrorCode::PermissionDenied) => {
                 Self::read_only(&error)
             }
-            _ if is_unreadable(&error) => damaged(error),
+            _ if is_unreadable(&error) => damaged(&error),
             _ => Self::failed(format!("the ledger failed: {error}"))
                 .hint("`ledger doctor` checks it"),
-        }
+        };
+        explained.caused_by(error)
     }
 }
 

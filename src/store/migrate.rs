@@ -29,7 +29,7 @@ pub fn up_to_date(
     connection: &mut Connection,
     format: u32,
     dir: &Path,
-    patience: Duration,
+    lock_timeout: Duration,
 ) -> Result<Option<(Connection, Error)>> {
     let file = dir.join(DATABASE);
     if format > FORMAT {
@@ -42,11 +42,11 @@ pub fn up_to_date(
     }
     let seconds = file.metadata().map_or(0.0, |file| file.len() as f64 / BYTES_PER_SECOND);
     // Only a hook is this impatient, and its agent waits.
-    if patience < Duration::from_secs(1) && seconds > 1.0 {
+    if lock_timeout < Duration::from_secs(1) && seconds > 1.0 {
         return Err(Error::new(Fault::Older, "the ledger is being upgraded in the background")
             .hint("`ledger brief` waits for that, and prints what the agent was not handed"));
     }
-    match in_place(connection, dir, patience) {
+    match in_place(connection, dir, lock_timeout) {
         Ok(()) => Ok(None),
         Err(error) if error.fault == Fault::Damage => Err(error),
         Err(error) => Ok(Some((migrated_copy(connection)?, error))),
@@ -59,7 +59,7 @@ pub fn apply(connection: &mut Connection) -> Result<()> {
     let report = migrations::runner().set_grouped(true).run(connection);
     report.map_err(|error| match cause(&error) {
         Some(code) => rusqlite::Error::SqliteFailure(code, None).into(),
-        None => damaged(format!("it cannot be migrated: {error}")),
+        None => damaged(format!("it cannot be migrated: {error}")).caused_by(error),
     })?;
     // Each migration sets this itself, so only a header that was changed still lacks it.
     if format_of(connection)? != FORMAT {
@@ -68,14 +68,14 @@ pub fn apply(connection: &mut Connection) -> Result<()> {
     Ok(())
 }
 
-fn in_place(connection: &mut Connection, dir: &Path, patience: Duration) -> Result<()> {
-    let _only_migrator = disk::lock(&dir.join("migrate.lock"), patience)?;
+fn in_place(connection: &mut Connection, dir: &Path, lock_timeout: Duration) -> Result<()> {
+    let _only_migrator = disk::lock(&dir.join("migrate.lock"), lock_timeout)?;
     let format = format_of(connection)?;
     if format >= FORMAT {
         return Ok(());
     }
     if connection.table_exists(None, "fact")? {
-        let _lock = Copies(dir).lock(patience)?;
+        let _lock = Copies(dir).lock(lock_timeout)?;
         Copies(dir).back_up(connection, &format!("format-{format}"))?;
     }
     connection.pragma_update(None, "journal_mode", "WAL")?;

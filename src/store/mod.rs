@@ -30,6 +30,7 @@ mod writes;
 use std::cell::{Cell, RefCell};
 use std::path::{Path, PathBuf};
 
+use crate::error::{Error, Result};
 pub use copies::Copies;
 pub use generated::Lines;
 pub use items::History;
@@ -40,8 +41,6 @@ pub use selection::{Among, Selection};
 pub use sharing::Meeting;
 pub use sql::Table;
 pub use writes::SessionWrites;
-
-use crate::error::{Error, Result};
 
 pub struct Ledger {
     connection: Connection,

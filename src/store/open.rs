@@ -18,8 +18,8 @@ use crate::project::{DATABASE, disk};
 const SHORT_LOG_BYTES: u64 = 512 << 10;
 
 impl Ledger {
-    /// Opens the ledger in `dir` if there is one. `patience` is how long to wait for a lock.
-    pub fn open(dir: &Path, patience: Duration) -> Result<Option<Self>> {
+    /// Opens the ledger in `dir` if there is one. `lock_timeout` is how long to wait for a lock.
+    pub fn open(dir: &Path, lock_timeout: Duration) -> Result<Option<Self>> {
         let file = dir.join(DATABASE);
         // Starting afresh in silence would push the good backups out within days.
         if file.metadata().map_or(true, |file| file.len() == 0) && Copies(dir).exist() {
@@ -28,10 +28,10 @@ impl Ledger {
         if !file.exists() {
             return Ok(None);
         }
-        let (mut connection, format) = connect(&file, patience)?;
+        let (mut connection, format) = connect(&file, lock_timeout)?;
         if format != FORMAT
             && let Some((copy, hindrance)) =
-                migrate::up_to_date(&mut connection, format, dir, patience)?
+                migrate::up_to_date(&mut connection, format, dir, lock_timeout)?
         {
             return Ok(Some(Self { hindrance: Some(hindrance), ..Self::on(copy, Some(dir))? }));
         }
@@ -39,13 +39,13 @@ impl Ledger {
     }
 
     /// Opens the ledger in `dir`, an existing folder, making it if need be.
-    pub fn create(dir: &Path, patience: Duration) -> Result<Self> {
+    pub fn create(dir: &Path, lock_timeout: Duration) -> Result<Self> {
         let file = dir.join(DATABASE);
         // SQLite gives its side files the mode of this one.
         if !file.exists() {
             disk::private_file().open(&file).on_path("create", &file)?;
         }
-        Self::open(dir, patience)?
+        Self::open(dir, lock_timeout)?
             .ok_or_else(|| Error::failed(format!("{} vanished", file.display())))
     }
 
@@ -63,8 +63,7 @@ impl Ledger {
     pub fn checkpoint(&self) -> Result<()> {
         match self.number("PRAGMA wal_checkpoint(TRUNCATE)", [])? {
             0 => Ok(()),
-            _ => Err(Error::failed("another process is reading the ledger")
-                .hint("try again when it has finished")),
+            _ => Err(Error::busy("another process is reading the ledger")),
         }
     }
 
@@ -100,11 +99,11 @@ impl Ledger {
     }
 }
 
-fn connect(file: &Path, patience: Duration) -> Result<(Connection, u32)> {
+fn connect(file: &Path, lock_timeout: Duration) -> Result<(Connection, u32)> {
     let attempt = |name: &Path, flags: OpenFlags, is_alone: bool| {
         let connection =
             Connection::open_with_flags(name, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
-        connection.busy_timeout(patience)?;
+        connection.busy_timeout(lock_timeout)?;
         // Otherwise SQLite plans a statement again for each value that is bound to it.
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
         if is_alone {

@@ -13,7 +13,7 @@ use crate::model::Envelope;
 
 /// Failures in a row after which the rest of a table counts as lost. Since the stride grows, this
 /// many reach past some millions of facts.
-const PATIENCE: i64 = 30_000;
+const MOST_FAILURES: i64 = 30_000;
 
 pub struct Source(Connection);
 
@@ -57,7 +57,7 @@ impl Source {
         let sql = format!("SELECT {ENVELOPE}, id FROM fact WHERE id > ? ORDER BY id");
         let Ok(mut statement) = self.0.prepare(&sql) else { return Ok(()) };
         let (mut after, mut failures) = (0_i64, 0);
-        while failures < PATIENCE {
+        while failures < MOST_FAILURES {
             let mut rows = statement.query([after])?;
             loop {
                 match rows.next() {

@@ -1,16 +1,11 @@
 //! Pure functions over text. Nothing here knows of the ledger, the clock or the disk.
 
-pub mod claim;
 mod clean;
-pub mod cues;
 mod cut;
-pub mod instructions;
 mod normalise;
-pub mod questions;
+pub mod phrases;
 mod redact;
 pub mod search;
-pub mod sentences;
-pub mod verdict;
 pub mod words;
 mod wrap;
 

@@ -6,8 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::json::Raw;
 use super::paths::Folders;
-use crate::model::{Ask, Body, Compaction, Fact, FileWrite, Form, Message, Role};
-use crate::model::{SessionEvent, SessionStep, Task, TaskStatus, Time};
+use crate::model::{
+    Ask, Body, Compaction, Fact, FileWrite, Form, Message, Role, SessionEvent, SessionStep, Task,
+    TaskStatus, Time,
+};
 use crate::text::{clean, clip};
 
 /// How many undecided things of one sort are remembered. Real sessions have a handful at a time.

@@ -4,6 +4,7 @@ mod completions;
 mod page;
 mod support;
 
+mod architecture;
 mod audit;
 mod capture;
 mod doctor;

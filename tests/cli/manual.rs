@@ -1,4 +1,4 @@
-//! The manual and the map are true: their commands run, and the layers are as they say.
+//! The manual is true: its commands run, and its links lead somewhere.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -8,11 +8,11 @@ use crate::support::transcript::Transcript;
 use crate::support::{Sandbox, finish};
 use crate::sweep::BILLING;
 
-fn repository(path: &str) -> PathBuf {
+pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
-fn files_under(path: &Path) -> Vec<PathBuf> {
+pub fn files_under(path: &Path) -> Vec<PathBuf> {
     match fs::read_dir(path) {
         Ok(entries) => entries.flat_map(|entry| files_under(&entry.unwrap().path())).collect(),
         Err(_) => vec![path.to_owned()],
@@ -114,35 +114,4 @@ fn the_command_reference_is_the_help() {
         fs::read_to_string(path).unwrap() == page,
         "stale: run `INSTA_UPDATE=always cargo test`"
     );
-}
-
-#[test]
-fn imports_point_one_way() {
-    let map = fs::read_to_string(repository("ARCHITECTURE.md")).unwrap();
-    let table = map.split("## Layers").nth(1).unwrap().split("\n## ").next().unwrap();
-    let layers: Vec<_> = table
-        .lines()
-        .filter_map(|row| row.strip_prefix("| `")?.split('`').next())
-        .skip(1)
-        .collect();
-    assert_eq!(
-        (layers[0], layers.len()),
-        ("cli", fs::read_dir(repository("src")).unwrap().count() - 1)
-    );
-    for (depth, layer) in layers.iter().enumerate().filter(|(_, layer)| **layer != "error") {
-        for path in files_under(&repository("src").join(layer)) {
-            let code = fs::read_to_string(&path).unwrap();
-            let imports = |other: &&&str| {
-                let in_group =
-                    |line: &str| line.starts_with("use crate::{") && line.contains(**other);
-                code.contains(&format!("crate::{other}")) || code.lines().any(in_group)
-            };
-            assert_eq!(
-                layers[..depth].iter().find(imports),
-                None,
-                "{} imports upwards",
-                path.display()
-            );
-        }
-    }
 }

@@ -4,9 +4,10 @@ use std::collections::HashSet;
 
 use console::measure_text_width;
 
+use crate::audit::report::{Audit, Report, Unit, UnitKind};
 use crate::cli::output::{BAD, FAINT, GOOD, ID, STRONG, fit, paint, width};
-use crate::formats::phrases::thousands;
-use crate::model::audit::{Audit, Report, Unit, UnitKind, Verdict};
+use crate::detect::Verdict;
+use crate::items::wording::thousands;
 use crate::model::{Confidence, Id};
 use crate::text::{clip, counted, inline, wrap};
 

@@ -4,13 +4,14 @@ use std::fmt::Display;
 
 use anstyle::Style;
 
+use crate::app::Fresh;
 use crate::cli::Context;
 use crate::cli::output::{FAINT, GOOD, ID, STRONG, fit, paint, width};
 use crate::error::Result;
-use crate::formats::phrases::joined;
+use crate::items::wording::joined;
 use crate::model::{Confidence, Item, Status, Time};
+use crate::questions::{self, Backlog, Entry, STALE_AFTER};
 use crate::text::{self, clip, counted};
-use crate::work::questions::{self, Backlog, Entry, STALE_AFTER};
 
 const SCREENFUL: usize = 15;
 
@@ -24,7 +25,8 @@ const WIDEST: usize = 110;
 const SHOWN_CHARS: usize = 500;
 
 pub fn run(all: bool, limit: Option<usize>, context: &Context) -> Result<()> {
-    let backlog = context.work(|workspace| questions::backlog(workspace, all))?;
+    let backlog =
+        context.read(Fresh::EVERYTHING, |workspace| questions::backlog(workspace, all))?;
     let listed = backlog.items.iter().filter(|item| all || item.status == Status::Open);
     let listed: Vec<_> = listed.take(limit.unwrap_or(usize::MAX)).collect();
     context.print(&listed, || {

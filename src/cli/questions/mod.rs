@@ -3,9 +3,10 @@ mod review;
 
 use super::Context;
 use super::output::item_line;
+use crate::app::Fresh;
 use crate::error::Result;
 use crate::model::{Time, when};
-use crate::work::questions::{self, Answered};
+use crate::questions::{self, Answered};
 
 /// List the questions that wait for you, or settle some
 #[derive(clap::Args)]
@@ -73,26 +74,29 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     match action {
         Action::Answer { ids, text, decision } => {
             let answered =
-                context.work(|workspace| questions::answer(workspace, &ids, &text, decision))?;
+                context.write(&ids, |writer| questions::answer(writer, &ids, &text, decision))?;
             let items: Vec<_> = answered.iter().map(|answered| &answered.question).collect();
             context.print(&items, || answered.iter().map(answered_lines).collect())
         }
         Action::Drop { stale: true, .. } => {
-            let dropped = context.work(questions::drop_stale)?;
+            let dropped = context.with_app(|app| {
+                let stale = app.read(Fresh::EVERYTHING, questions::stale_ids)?;
+                app.write(&stale, |writer| questions::drop(writer, &stale))
+            })?;
             if dropped.is_empty() {
                 return context.print(&dropped, || "No question is stale.".to_owned());
             }
             context.print_items("Dropped", &dropped)
         }
         Action::Drop { ids, .. } => context
-            .print_items("Dropped", &context.work(|workspace| questions::drop(workspace, &ids))?),
+            .print_items("Dropped", &context.write(&ids, |writer| questions::drop(writer, &ids))?),
         Action::Snooze { ids, when } => {
             let until = when::future(&when, Time::now())?;
-            let snoozed = context.work(|workspace| questions::snooze(workspace, &ids, until))?;
+            let snoozed = context.write(&ids, |writer| questions::snooze(writer, &ids, until))?;
             context.print_items(&format!("Snoozed until {}:", until.date()), &snoozed)
         }
         Action::Reopen { ids } => {
-            let reopened = context.work(|workspace| questions::reopen(workspace, &ids))?;
+            let reopened = context.write(&ids, |writer| questions::reopen(writer, &ids))?;
             context.print_items("Reopened", &reopened)
         }
         Action::Review => review::run(context),

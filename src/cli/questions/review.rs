@@ -7,12 +7,14 @@ use chrono::TimeDelta;
 use console::{Key, Term};
 
 use super::list::{MARGIN, beside, card, wrap};
+use crate::app::App;
+use crate::app::Fresh;
 use crate::cli::Context;
 use crate::cli::output::{FAINT, GOOD, STRONG, paint, print};
 use crate::error::{Error, Result};
 use crate::model::{Item, Message, Role, Time};
+use crate::questions;
 use crate::text::{clip, counted, inline, length};
-use crate::work::{Workspace, questions};
 
 const SNOOZE: TimeDelta = TimeDelta::weeks(1);
 
@@ -35,11 +37,11 @@ pub fn run(context: &Context) -> Result<()> {
         return Err(Error::input("`questions review` needs a terminal, and prints no JSON")
             .hint("use `ledger questions`, then `answer`, `drop` or `snooze`"));
     }
-    context.work(|workspace| review(workspace, &terminal))
+    context.with_app(|app| review(app, &terminal))
 }
 
-fn review(workspace: &mut Workspace, terminal: &Term) -> Result<()> {
-    let backlog = questions::backlog(workspace, false)?;
+fn review(app: &mut App, terminal: &Term) -> Result<()> {
+    let backlog = app.read(Fresh::EVERYTHING, |workspace| questions::backlog(workspace, false))?;
     let entries = backlog.entries();
     if entries.is_empty() {
         return print("No open questions.");
@@ -48,20 +50,21 @@ fn review(workspace: &mut Workspace, terminal: &Term) -> Result<()> {
     let mut place = 0;
     while let Some(entry) = entries.get(place) {
         let heading = paint(STRONG, format!("Question {} of {}", place + 1, entries.len()));
-        let exchange: String =
-            questions::exchange(workspace, entry.item)?.iter().map(excerpt).collect();
+        let exchange: String = questions::exchange(app, entry.item)?.iter().map(excerpt).collect();
         print(&format!("\n{heading}\n\n{exchange}{}\n{}", card(entry), keys(entry.item)))?;
 
         let ids = [entry.item.id.hex()];
         let outcome = match read_step(terminal, entry.item, !settled.is_empty())? {
             Step::Answer(text) => {
-                questions::answer(workspace, &ids, &text, false)?;
+                app.write(&ids, |writer| questions::answer(writer, &ids, &text, false))?;
                 format!("Answered: {}", clip(&text, 60))
             }
-            Step::Drop => questions::drop(workspace, &ids).map(|_| "Dropped.".to_owned())?,
+            Step::Drop => app
+                .write(&ids, |writer| questions::drop(writer, &ids))
+                .map(|_| "Dropped.".to_owned())?,
             Step::Snooze => {
                 let until = Time::now() + SNOOZE;
-                questions::snooze(workspace, &ids, until)?;
+                app.write(&ids, |writer| questions::snooze(writer, &ids, until))?;
                 format!("Snoozed until {}.", until.date())
             }
             Step::Skip => {
@@ -70,7 +73,8 @@ fn review(workspace: &mut Workspace, terminal: &Term) -> Result<()> {
             }
             Step::Undo => {
                 place = settled.pop().unwrap_or(place);
-                questions::reopen(workspace, &[entries[place].item.id.hex()])?;
+                let ids = [entries[place].item.id.hex()];
+                app.write(&ids, |writer| questions::reopen(writer, &ids))?;
                 continue;
             }
             Step::Quit => break,

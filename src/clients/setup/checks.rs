@@ -11,12 +11,12 @@ use super::program::Program;
 use super::receipt::{self, Receipt, skill_hash};
 use super::settings::{EVENTS, Hook, Settings};
 use super::skills::{self, SKILLS};
+use crate::capture::locate;
 use crate::error::{Error, Result};
 use crate::project::homes::abbreviated;
 use crate::project::{Config, Project, disk};
 use crate::store::Ledger;
 use crate::transcripts::peek;
-use crate::work::capture::locate;
 
 pub const APPROVE_IN_CODEX: &str = "start Codex, type /hooks and approve ledger's hooks";
 

@@ -5,15 +5,14 @@ mod find;
 mod rank;
 mod writing;
 
-use rusqlite::params;
-pub(super) use writing::Waiting;
-
 use super::Ledger;
 use super::items::{ITEM, read_item};
 use crate::error::Result;
 use crate::model::Item;
 use crate::text::search::token;
 use crate::text::words::{is_stop_word, words};
+use rusqlite::params;
+pub(super) use writing::Waiting;
 
 /// An index, and the table that has a row for each of its own.
 #[derive(Clone, Copy)]

@@ -4,8 +4,9 @@
 
 use std::ops::Range;
 
-use super::value::{is_amount, is_description, is_expression, is_in_name, is_location};
-use super::value::{is_placeholder, looks_random};
+use super::value::{
+    is_amount, is_description, is_expression, is_in_name, is_location, is_placeholder, looks_random,
+};
 
 const PASSWORDS: &[&str] = &["password", "passwd", "passphrase", "passwort"];
 

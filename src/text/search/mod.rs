@@ -3,10 +3,9 @@
 mod snippet;
 mod terms;
 
+use super::words::{each_word, is_cjk, stem, words};
 pub use snippet::Snippet;
 pub use terms::{Term, Terms};
-
-use super::words::{each_word, is_cjk, stem, words};
 
 /// Anything longer is a hash or a blob, which its start tells from any other.
 const TOKEN_CHARS: usize = 40;

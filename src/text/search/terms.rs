@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::{other_spelling, runs, token};
-use crate::text::cues::Cues;
 use crate::text::inline;
+use crate::text::phrases::Phrases;
 use crate::text::words::{is_cjk, is_stop_word, words};
 
 /// More terms than this are a pasted page, and add only time.
@@ -17,7 +17,7 @@ const SHORTEST_PREFIX: usize = 4;
 const SHORTEST_STEM: usize = 5;
 
 /// The wording of a question about any decision, whatever it was about.
-static ASKING: Cues = Cues::new(
+static ASKING: Phrases = Phrases::new(
     "use, uses, used, using, pick, picked, choose, chose, chosen, decide, decided, decision, \
      settle, settled, go with, go for, went, happened, get, got, put, supposed, own, one, another, \
      every, more, rather, once, still, ever, often, really, anymore, up, down, out, no, not, don, \

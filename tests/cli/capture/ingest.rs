@@ -97,6 +97,30 @@ fn a_sweep_captures_its_session_unless_capture_is_off() {
         assert!(!recorded(&sandbox).contains(&"write: a.rs".to_owned()));
         fs::remove_file(config).unwrap();
         agent.sweep("note: Two");
-        assert_eq!(field(&sandbox, "write", "path"), ["a.rs"]);
+        assert_eq!(field(&sandbox.without_transcripts(), "write", "path"), ["a.rs"]);
+    }
+}
+
+#[test]
+fn a_read_gives_the_same_whatever_was_read_before_it() {
+    let reads: [&[&str]; 6] = [
+        &["log"],
+        &["query", "floats"],
+        &["files"],
+        &["brief"],
+        &["export"],
+        &["sql", "SELECT text FROM messages"],
+    ];
+    for read in reads {
+        let sandbox = Sandbox::new();
+        sandbox.add(&["note", "Floats were discussed"]);
+        let mut session = CLIENTS[0]("s1", &sandbox.dir);
+        session.prompt("Never use floats").write("a.rs").reply("Shall I drop the orders table?");
+        session.compaction("Work was done.").save(&sandbox.home);
+        let unread = sandbox.without_transcripts().ok(read);
+        let first = sandbox.ok(read);
+        assert_ne!(first, unread, "{read:?}");
+        sandbox.ok(&["questions"]);
+        assert_eq!(sandbox.ok(read), first, "{read:?}");
     }
 }

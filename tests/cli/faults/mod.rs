@@ -79,11 +79,12 @@ fn only_writing_fails(mut agent: Agent, hindered: Sandbox, mend: &str, lift: imp
     assert_has!(every_hook(&agent), "Never use floats");
 
     lift();
-    assert_eq!((project.ok(&["export"]), project.read("RESUME.md")), (facts, handoff));
+    let stored = project.without_transcripts();
+    assert_eq!((stored.ok(&["export"]), project.read("RESUME.md")), (facts, handoff));
     assert_sound(&project);
     agent.project = project;
     agent.send("Stop", json!({}));
-    assert_has!(agent.project.ok(&["export"]), "zebra");
+    assert_has!(stored.ok(&["export"]), "zebra");
 }
 
 /// No file can grow past this many blocks of 512 bytes.

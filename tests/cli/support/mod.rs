@@ -78,6 +78,12 @@ impl Sandbox {
         self.with_env("CLAUDE_CODE_SESSION_ID", session)
     }
 
+    /// Runs where no transcript is to be found, so that a read shows only what was already stored.
+    pub fn without_transcripts(&self) -> Self {
+        let nowhere = self.home.join("nowhere").display().to_string();
+        self.with_env("CLAUDE_CONFIG_DIR", &nowhere).with_env("CODEX_HOME", &nowhere)
+    }
+
     /// Runs with the clock stopped at an RFC 3339 time.
     pub fn at(&self, time: &str) -> Self {
         self.with_env("LEDGER_TEST_NOW", time)

@@ -1,0 +1,133 @@
+//! Gathers what a session had at stake: what was said and recorded in it, and for how long it held.
+
+use std::collections::{HashMap, HashSet};
+
+use super::report::UnitKind;
+use crate::capture::guesses;
+use crate::detect::Claim;
+use crate::detect::{Statement, Summary, Verdict};
+use crate::error::Result;
+use crate::model::{By, Confidence, Guess, Item, Kind, Mark, Status, Thread, Tier, Time};
+use crate::store::Ledger;
+use crate::text::inline;
+
+/// An item or a guess, with the time and line at which this session met it.
+pub struct Stake {
+    pub item: Item,
+    pub kind: UnitKind,
+    pub statement: Statement,
+    pub ended_at: Option<Time>,
+}
+
+/// Oldest first. What the person deleted is no loss at any compaction, so it is left out.
+pub fn gather(ledger: &Ledger, thread: &Thread) -> Result<Vec<Stake>> {
+    let mut stakes = Vec::new();
+    let guesses = guesses::of_thread(ledger, thread)?;
+    for guess in &guesses {
+        if !ledger.is_forgotten(guess.identity.id())? {
+            stakes.push(Stake::guessed(ledger, guess)?);
+        }
+    }
+    let guessed: HashSet<_> = stakes.iter().map(|stake| stake.item.id).collect();
+    for item in ledger.items_during(&thread.session)? {
+        if !guessed.contains(&item.id) {
+            stakes.push(Stake::recorded(ledger, item)?);
+        }
+    }
+    end_corrected(&mut stakes, &guesses);
+    hand_over_to_items(&mut stakes);
+    stakes.retain(|stake| stake.item.status != Status::Deleted);
+    stakes.sort_by_key(|stake| stake.item.at);
+    Ok(stakes)
+}
+
+/// A quote that a summariser recorded ends when the person corrects those words. A pinned one stays.
+fn end_corrected(stakes: &mut [Stake], guesses: &[Guess]) {
+    for guess in guesses.iter().filter(|guess| guess.status == Status::Superseded) {
+        let corrected = Claim::new(&guess.identity.text);
+        let is_quote = |item: &Item| {
+            item.guess.is_none()
+                && item.tier != Tier::Priority
+                && item.message.is_some()
+                && item.message == guess.message
+        };
+        for stake in stakes.iter_mut().filter(|stake| is_quote(&stake.item)) {
+            if corrected.covers(&Claim::new(&stake.item.text)) {
+                stake.ended_at = stake.ended_at.or(guess.ended_at);
+            }
+        }
+    }
+}
+
+/// A guess that a recorded item restates gives way to that item, so that nothing counts twice.
+fn hand_over_to_items(stakes: &mut [Stake]) {
+    let is_question = |stake: &Stake| stake.kind == UnitKind::Question;
+    for questions in [true, false] {
+        let items = stakes.iter().filter(|s| s.item.guess.is_none() && is_question(s) == questions);
+        let lines: Vec<_> =
+            items.map(|s| (inline(&s.item.text), (s.item.at, s.item.status))).collect();
+        let text = lines.iter().map(|(line, _)| line.as_str()).collect::<Vec<_>>().join("\n");
+        let (recorded, by_line) = (Summary::new(&text), HashMap::<_, _>::from_iter(lines));
+        for stake in
+            stakes.iter_mut().filter(|s| s.item.guess.is_some() && is_question(s) == questions)
+        {
+            let found = recorded.statement(&stake.statement);
+            let restated = found.evidence.filter(|_| found.verdict == Verdict::Kept);
+            match restated.and_then(|line| by_line.get(line)) {
+                Some((_, Status::Deleted)) => stake.item.status = Status::Deleted,
+                Some(&(at, status)) if at >= stake.item.at || !status.has_ended() => {
+                    stake.ended_at = Some(stake.ended_at.map_or(at, |ended| ended.min(at)));
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+impl Stake {
+    fn guessed(ledger: &Ledger, guess: &Guess) -> Result<Self> {
+        let found = guess.to_item();
+        let Some(item) = ledger.item(found.id)? else {
+            let ended_at = found.status.has_ended().then(|| guess.ended_at.unwrap_or(guess.at));
+            return Ok(Self::new(found, ended_at));
+        };
+        let Item { at, line, message, session, .. } = found;
+        Self::recorded(
+            ledger,
+            Item { at, line, message, session, by: item.by.max(found.by), ..item },
+        )
+    }
+
+    fn recorded(ledger: &Ledger, item: Item) -> Result<Self> {
+        let mut ended_at = None;
+        if item.status.has_ended() {
+            let marks = ledger.marks(item.id)?;
+            ended_at = Mark::winner(&marks).map(|mark| mark.at);
+        }
+        Ok(Self::new(item, ended_at))
+    }
+
+    fn new(item: Item, ended_at: Option<Time>) -> Self {
+        let is_quote = item.guess.is_some() || item.message.is_some();
+        let kind = match item.kind {
+            Kind::Question => UnitKind::Question,
+            _ if is_quote && item.by == By::Person => UnitKind::Instruction,
+            _ => UnitKind::Item,
+        };
+        Self { statement: Statement::new(&item.text), item, kind, ended_at }
+    }
+
+    pub fn is_guessed_instruction(&self) -> bool {
+        self.kind == UnitKind::Instruction && self.item.guess.is_some()
+    }
+
+    /// Takes in the view of a summariser that read the words: it stressed them, or passed them over.
+    pub fn reconsider(&mut self, is_stressed: bool, is_passed_over: bool) {
+        self.item.guess = self.item.guess.map(|confidence| match confidence {
+            Confidence::Minor if is_stressed => Confidence::Doubtful,
+            Confidence::Doubtful if is_stressed => Confidence::Sure,
+            Confidence::Doubtful if is_passed_over => Confidence::Minor,
+            unchanged => unchanged,
+        });
+    }
+}

@@ -1,0 +1,138 @@
+//! The audit as one HTML file that needs no network and no script.
+//!
+//! This module works out what to show. `templates/` lays it out, and escapes every value.
+
+mod chart;
+mod grid;
+mod highlight;
+
+use super::report::{Audit, Report, Timeline, UnitKind};
+use crate::detect::Verdict;
+use crate::error::{Error, Result};
+use crate::items::wording::thousands;
+use crate::text::{clip, counted};
+use askama::Template;
+use chart::Chart;
+use grid::Group;
+use highlight::Highlighted;
+
+pub fn render(report: &Report) -> Result<String> {
+    let audits = report.compactions.chunk_by(|a, b| a.session == b.session);
+    let mut sessions: Vec<_> = audits.zip(&report.sessions).map(Session::new).collect();
+    sessions
+        .sort_by_key(|session| std::cmp::Reverse(session.compactions.last().map(|c| c.audit.at)));
+    let groups = sessions.iter().flat_map(|session| &session.groups);
+    let headline = headline(report.compactions.len(), groups);
+    Page { headline, sessions }.render().map_err(Error::failed)
+}
+
+#[derive(Template)]
+#[template(path = "audit.html", whitespace = "minimize")]
+struct Page<'a> {
+    headline: String,
+    /// The latest first.
+    sessions: Vec<Session<'a>>,
+}
+
+struct Session<'a> {
+    name: String,
+    headline: String,
+    groups: Vec<Group<'a>>,
+    chart: Option<Chart>,
+    compactions: Vec<Compaction<'a>>,
+}
+
+impl<'a> Session<'a> {
+    fn new((audits, timeline): (&'a [Audit], &Timeline)) -> Self {
+        let compactions: Vec<_> = audits.iter().map(Compaction::new).collect();
+        let groups = grid::groups(&compactions);
+        Self {
+            name: clip(&timeline.session, 40),
+            headline: headline(audits.len(), groups.iter()),
+            chart: Chart::new(timeline, audits),
+            groups,
+            compactions,
+        }
+    }
+
+    /// How many of the losses may never have been rules or open questions at all.
+    fn weak_losses(&self) -> usize {
+        let rows = self.groups.iter().flat_map(|group| &group.rows);
+        rows.filter(|row| row.worst.is_loss() && row.is_weak_guess()).count()
+    }
+
+    /// The marks that the grid uses, each with its meaning.
+    fn legend(&self) -> Vec<(&'static str, &'static str)> {
+        let units = || self.compactions.iter().flat_map(|compaction| &compaction.audit.units);
+        let has = |verdict| units().any(|unit| unit.verdict == verdict);
+        let marks = [
+            (has(Verdict::Kept), ("kept", "kept")),
+            (has(Verdict::Partial), ("partial", "partly lost or changed")),
+            (has(Verdict::Lost), ("lost", "lost")),
+            (has(Verdict::Unknown), ("unknown", "cannot be checked")),
+            (units().any(|unit| unit.restored), ("restored", "restored by the brief")),
+        ];
+        marks.into_iter().filter_map(|(is_used, mark)| is_used.then_some(mark)).collect()
+    }
+}
+
+struct Compaction<'a> {
+    audit: &'a Audit,
+    summary: Option<Highlighted<'a>>,
+}
+
+impl<'a> Compaction<'a> {
+    fn new(audit: &'a Audit) -> Self {
+        let summary = audit.summary.as_deref().map(|text| Highlighted::new(text, &audit.units));
+        Self { audit, summary }
+    }
+
+    /// `auto · 167k → 21k tokens · swept first`
+    fn circumstances(&self) -> String {
+        let sizes = [self.audit.tokens_before, self.audit.tokens_after];
+        let sizes: Vec<_> = sizes.into_iter().map_while(|size| size.map(thousands)).collect();
+        let parts = [
+            self.audit.trigger.as_deref().map(|trigger| clip(trigger, 20)),
+            (!sizes.is_empty()).then(|| format!("{} tokens", sizes.join(" → "))),
+            Some(if self.audit.swept { "swept first" } else { "no sweep" }.to_owned()),
+        ];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+    }
+
+    /// `Kept 2 of 3 instructions and 9 of 9 files`
+    fn outcome(&self) -> String {
+        if self.summary.is_none() {
+            return "The summary is encrypted, or not written yet".to_owned();
+        }
+        let shares = UnitKind::ALL.into_iter().filter_map(|kind| {
+            let (kept, all) = self.audit.kept(kind);
+            (all > 0).then(|| format!("{kept} of {}", counted(all, &kind.to_string())))
+        });
+        listed(shares).map_or("Nothing to check".to_owned(), |shares| format!("Kept {shares}"))
+    }
+}
+
+/// `3 compactions lost 2 instructions and 4 files`. What was only partly kept counts as lost.
+fn headline<'a>(compactions: usize, groups: impl Iterator<Item = &'a Group<'a>> + Clone) -> String {
+    let losses = UnitKind::ALL.into_iter().filter_map(|kind| {
+        let lost = groups.clone().filter(|group| group.kind == kind).map(Group::losses).sum();
+        (lost > 0).then(|| counted(lost, &kind.to_string()))
+    });
+    let losses = listed(losses);
+    let unchecked =
+        groups.flat_map(|group| &group.rows).filter(|row| row.worst == Verdict::Unknown);
+    let subject = counted(compactions, "compaction");
+    match (losses, unchecked.count()) {
+        _ if compactions == 0 => "No compactions yet".to_owned(),
+        (Some(losses), _) => format!("{subject} lost {losses}"),
+        (None, 0) => format!("No loss found in {subject}"),
+        (None, count) => format!("{subject}: {} could not be checked", counted(count, "thing")),
+    }
+}
+
+/// `a, b and c`, or nothing if there are no parts.
+fn listed(parts: impl Iterator<Item = String>) -> Option<String> {
+    let mut parts: Vec<_> = parts.collect();
+    let last = parts.pop()?;
+    Some(if parts.is_empty() { last } else { format!("{} and {last}", parts.join(", ")) })
+}

@@ -1,0 +1,28 @@
+//! The word rules: what can be told about a conversation from its words alone, with no model.
+//!
+//! They are a fallback, and are finished: more listed words did not carry over to other people's
+//! transcripts. Everything that the rest of the program may ask of them is exported here.
+
+mod claim;
+mod instructions;
+mod questions;
+mod same;
+mod sentences;
+mod verdict;
+
+pub use claim::Claim;
+pub use instructions::{answered, own_words};
+pub use questions::{QuestionGist, is_plain_answer};
+pub use same::Gist;
+pub use sentences::sentences;
+pub use verdict::{Finding, Statement, Summary, Verdict};
+
+use crate::model::{Guess, Thread};
+
+/// Raise this when a word rule changes, and every past session is read again.
+pub const VERSION: u32 = 1;
+
+/// Every question and standing instruction in a session, with what became of it.
+pub fn guesses(thread: &Thread) -> Vec<Guess> {
+    [questions::detect(thread), instructions::detect(thread)].concat()
+}

@@ -1,0 +1,116 @@
+//! `ledger hook`: one client event in, the client's reply out.
+//!
+//! A hook never hurts. Whatever happens, it ends soon, with exit 0 and valid output or none; the
+//! fault goes to the hook log, and the next hook catches up on what was missed.
+
+mod wire;
+
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::time::Duration;
+use std::{env, panic, process, thread};
+
+use crate::clients::setup::{Caller, Client, Program};
+use crate::error::{Error, Result};
+use crate::lifecycle::Call;
+use crate::project::{Project, homes, hook_log};
+use crate::transcripts::lenient_json;
+use wire::Payload;
+
+/// Clients send the event at once, so after this long stdin is never going to close.
+const INPUT_DEADLINE: Duration = Duration::from_secs(1);
+
+/// The last resort for a disk or a git that hangs. Whatever was not committed is rolled back.
+const DEADLINE: Duration = Duration::from_secs(8);
+
+/// An event can hold a whole file twice over.
+const MOST_INPUT_BYTES: usize = 64 << 20;
+
+/// The event's name and folder, once they are known, for the log.
+static EVENT: OnceLock<(String, PathBuf)> = OnceLock::new();
+
+/// `dir` stands in for the event's own folder.
+pub fn run(dir: Option<&Path>, via: Option<Caller>) {
+    if env::var_os("LEDGER_OFF").is_some_and(|off| !off.is_empty() && off != "0") {
+        return;
+    }
+    panic::set_hook(Box::new(|panic| log(&panic.to_string())));
+    thread::Builder::new().spawn(watch_the_clock).ok();
+    match panic::catch_unwind(|| answer(dir, via)) {
+        Ok(Ok(reply)) => drop(io::stdout().write_all(reply.as_bytes())),
+        Ok(Err(error)) => log(&error.in_full()),
+        Err(_logged) => {}
+    }
+}
+
+fn answer(dir: Option<&Path>, via: Option<Caller>) -> Result<String> {
+    let payload = read_payload()?;
+    let folder = dir.or(payload.cwd.as_deref()).unwrap_or(Path::new("."));
+    EVENT.get_or_init(|| (payload.hook_event_name.clone(), folder.to_owned()));
+    let client = if payload.is_codex() { Client::Codex } else { Client::ClaudeCode };
+    let is_ours = |_: &_| !via.is_some_and(|via| via.gives_way(client, &payload.hook_event_name));
+    let Some(event) = payload.event().filter(is_ours) else { return Ok(String::new()) };
+    let session = payload.session().ok_or_else(|| Error::input("the event names no session"))?;
+    let started_in =
+        homes::variable("CLAUDE_PROJECT_DIR").filter(|_| dir.is_none() && !payload.is_codex());
+    let call =
+        Call::new(project(folder, started_in)?, session, payload.transcript(), payload.is_codex());
+    let reply = call.handle(event);
+    call.faults().iter().for_each(|fault| log(&fault.in_full()));
+    let mut reply = reply?;
+    reply.for_agent.extend(Program::footnote(&reply.for_agent));
+    Ok(payload.render(reply))
+}
+
+/// A session belongs to the project that it started in, wherever its agent has since gone, unless
+/// that is another worktree of the same one.
+fn project(folder: &Path, started_in: Option<PathBuf>) -> Result<Project> {
+    let here = Project::discover(folder);
+    let Some(home) =
+        started_in.filter(|dir| dir != folder).and_then(|dir| Project::discover(&dir).ok())
+    else {
+        return here;
+    };
+    Ok(here.ok().filter(|here| here.ledger_dir == home.ledger_dir).unwrap_or(home))
+}
+
+/// Stops at the end of the event rather than of the input, which may never come.
+fn read_payload() -> Result<Payload> {
+    let (mut stdin, mut input, mut chunk) = (io::stdin().lock(), Vec::new(), [0; 16 << 10]);
+    loop {
+        let size = stdin
+            .read(&mut chunk)
+            .map_err(|error| Error::input(format!("cannot read the event: {error}")))?;
+        input.extend(&chunk[..size]);
+        if input.len() > MOST_INPUT_BYTES {
+            return Err(Error::input(format!("the event is over {} MiB", MOST_INPUT_BYTES >> 20)));
+        }
+        if size == 0 || chunk[..size].trim_ascii_end().ends_with(b"}") {
+            match lenient_json(&input) {
+                Err(error) if error.is_eof() && size > 0 => {}
+                parsed => {
+                    return parsed.map_err(|error| {
+                        Error::input(format!("the event is not understood: {error}"))
+                    });
+                }
+            }
+        }
+    }
+}
+
+fn watch_the_clock() {
+    thread::sleep(INPUT_DEADLINE);
+    if EVENT.get().is_some() {
+        thread::sleep(DEADLINE);
+    }
+    log("it took too long, and gave up");
+    process::exit(0);
+}
+
+fn log(fault: &str) {
+    match EVENT.get() {
+        Some((name, folder)) => hook_log::append(name, folder, fault),
+        None => hook_log::append("an event", &env::current_dir().unwrap_or_default(), fault),
+    };
+}

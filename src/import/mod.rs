@@ -1,0 +1,180 @@
+//! Brings notes into the ledger. What it already holds is left as it is, so nothing is revived.
+
+mod records;
+mod sources;
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{BufReader, Seek};
+use std::path::{Path, PathBuf};
+
+use crate::app::App;
+use crate::error::{OnPath, Result};
+use crate::items::record::Effect;
+use crate::model::{Body, Fact, Id, Kind, Origin, Outcome, Sweep};
+use crate::views::keep;
+use crate::views::known::Held;
+use crate::views::notes::Notes;
+use crate::views::read::Format;
+use crate::workspace::Writer;
+use crate::{export, handoff};
+use serde::Serialize;
+use sources::{NoteFile, Sources};
+
+#[derive(Default, Serialize)]
+pub struct Report {
+    #[serde(flatten)]
+    pub counts: Counts,
+    pub files: Vec<FileReport>,
+    /// Files in a folder that were not read, each with the reason.
+    pub skipped: Vec<Skipped>,
+    /// The file whose handoff became this branch's.
+    pub handoff: Option<String>,
+}
+
+#[derive(Default, Clone, Copy, Serialize)]
+pub struct Counts {
+    pub added: usize,
+    pub updated: usize,
+    pub known: usize,
+    /// Facts of an export that stay out, because they were forgotten.
+    pub forgotten: usize,
+}
+
+#[derive(Serialize)]
+pub struct FileReport {
+    pub path: String,
+    pub format: Format,
+    #[serde(flatten)]
+    pub counts: Counts,
+    /// What was read, new or not.
+    #[serde(skip)]
+    pub kinds: BTreeMap<Kind, usize>,
+}
+
+#[derive(Serialize)]
+pub struct Skipped {
+    pub path: String,
+    pub reason: String,
+}
+
+/// Imports files and folders: all of them, or if one cannot be read, none.
+pub fn run(app: &mut App, paths: &[PathBuf], dry_run: bool) -> Result<Report> {
+    let sources = Sources::gather(app, paths)?;
+    let import = |writer: &Writer| {
+        let mut report = Report::default();
+        for (name, file) in &sources.exports {
+            report.add(import_export(writer, name, file)?);
+        }
+        if !sources.notes.is_empty() {
+            import_notes(writer, &sources.notes, &mut report)?;
+        }
+        Ok(report)
+    };
+    // Without a ledger, `write` would first try all of it in memory.
+    if sources.is_large() && !dry_run {
+        app.create_ledger()?;
+    }
+    let report = if dry_run { app.rehearse(import)? } else { app.write(&[], import)? };
+    Ok(Report { skipped: sources.skipped, ..report })
+}
+
+fn import_export(writer: &Writer, name: &str, mut file: &File) -> Result<FileReport> {
+    file.rewind().on_path("read", Path::new(name))?;
+    let export::Counts { added, known, forgotten } =
+        export::read(writer, BufReader::new(file), name)?;
+    let counts = Counts { added, known, forgotten, updated: 0 };
+    Ok(FileReport { counts, ..FileReport::new(name, Format::Export) })
+}
+
+fn import_notes(writer: &Writer, files: &[NoteFile], report: &mut Report) -> Result<()> {
+    let held = Held::load(writer)?;
+    let mut handoffs = Vec::new();
+    for file in files {
+        let mut read = FileReport::new(&file.name, file.format);
+        let ids = import_entries(writer, &held, file, &mut read)?;
+        if let Some(note) = file.notes.handoff_note() {
+            let effect = match held.has_handoff(&file.notes.handoff) {
+                true => Effect::Known,
+                false => keep::entry(writer, &held, &note, file.notes.at)?.0,
+            };
+            read.count(Kind::Note, effect);
+            if effect == Effect::Saved && file.notes.handoff.has_progress() {
+                handoffs.push((file, ids));
+            }
+        }
+        report.add(read);
+    }
+    if files.iter().any(|file| file.format == Format::DecisionRecord) {
+        records::link(writer)?;
+    }
+    if let Some((file, ids)) = handoffs.into_iter().max_by_key(|(file, _)| file.notes.at)
+        && handoff::current(writer)?.is_none()
+    {
+        adopt(writer, &file.notes, ids)?;
+        report.handoff = Some(file.name.clone());
+    }
+    Ok(())
+}
+
+/// Gives the ids of the items that the file had something new to say about.
+fn import_entries(
+    writer: &Writer,
+    held: &Held,
+    file: &NoteFile,
+    read: &mut FileReport,
+) -> Result<Vec<Id>> {
+    let generated = held.generated_lines(&file.text);
+    let mut ids = Vec::new();
+    for entry in &file.notes.entries {
+        let at = entry.at.or(file.notes.at);
+        let (effect, id) = match file.format {
+            Format::DecisionRecord => records::state(writer, entry, at, &file.name)?,
+            _ if generated.holds(entry) => (Effect::Known, None),
+            _ => keep::entry(writer, held, entry, at)?,
+        };
+        ids.extend(id);
+        read.count(entry.draft.kind, effect);
+    }
+    Ok(ids)
+}
+
+/// Makes a file's handoff this branch's, as of the file's date.
+fn adopt(writer: &Writer, notes: &Notes, saved: Vec<Id>) -> Result<()> {
+    let sweep = Sweep {
+        origin: Origin { session: None, ..writer.origin() },
+        handoff: notes.handoff.clone(),
+        outcome: Outcome { saved, ..Outcome::default() },
+        counter: writer.ledger.next_sweep_counter()?,
+        ..Sweep::default()
+    };
+    writer
+        .ledger
+        .append(&Fact::new(Body::Sweep(Box::new(sweep)), keep::statement(notes.at).at))
+        .map(drop)
+}
+
+impl FileReport {
+    fn new(path: &str, format: Format) -> Self {
+        Self { path: path.to_owned(), format, counts: Counts::default(), kinds: BTreeMap::new() }
+    }
+
+    fn count(&mut self, kind: Kind, effect: Effect) {
+        *self.kinds.entry(kind).or_default() += 1;
+        match effect {
+            Effect::Saved => self.counts.added += 1,
+            Effect::Updated => self.counts.updated += 1,
+            Effect::Known => self.counts.known += 1,
+        }
+    }
+}
+
+impl Report {
+    fn add(&mut self, file: FileReport) {
+        self.counts.added += file.counts.added;
+        self.counts.updated += file.counts.updated;
+        self.counts.known += file.counts.known;
+        self.counts.forgotten += file.counts.forgotten;
+        self.files.push(file);
+    }
+}

@@ -1,0 +1,40 @@
+//! From an id as someone typed it to the thing that it names.
+
+use crate::error::{Error, Result};
+use crate::model::{Id, Item};
+use crate::workspace::Workspace;
+
+/// An item, a guess, a message, a sweep or a compaction.
+pub fn id(workspace: &Workspace, typed: &str) -> Result<Id> {
+    let ids = workspace.ledger.ids_in(&Id::starting_with(typed)?)?;
+    match ids[..] {
+        [id] => Ok(id),
+        [] => Err(Error::input(format!("nothing has the id {}", typed.trim()))
+            .hint("`ledger query` and `ledger questions` show ids")),
+        _ => {
+            let longer: Vec<_> = ids.iter().map(|id| id.hex()[..12].to_owned()).collect();
+            Err(Error::input(format!("the id {} is ambiguous", typed.trim()))
+                .hint(format!("use one of {}", longer.join(", "))))
+        }
+    }
+}
+
+/// An item, or a guess as the item that it would be.
+pub fn item(workspace: &Workspace, typed: &str) -> Result<Item> {
+    find_item(workspace, id(workspace, typed)?)?.ok_or_else(|| {
+        Error::input(format!("{} is not an item", typed.trim()))
+            .hint(format!("`ledger show {}` says what it is", typed.trim()))
+    })
+}
+
+pub fn find_item(workspace: &Workspace, id: Id) -> Result<Option<Item>> {
+    match workspace.ledger.item(id)? {
+        None => Ok(workspace.ledger.guess(id)?.map(|guess| guess.to_item())),
+        item => Ok(item),
+    }
+}
+
+/// The items among `ids` that are still there.
+pub fn items(workspace: &Workspace, ids: &[Id]) -> Result<Vec<Item>> {
+    ids.iter().filter_map(|&id| workspace.ledger.item(id).transpose()).collect()
+}

@@ -1,0 +1,261 @@
+//! Stating an item, and changing its status: the two writes that every feed comes down to.
+
+use super::lookup;
+use super::wording;
+use crate::error::{Error, Result};
+use crate::model::Kind;
+use crate::model::{
+    Body, Draft, Fact, Id, Item, Mark, Origin, Session, Sighting, Status, Time, Via,
+};
+use crate::store::History;
+use crate::workspace::Workspace;
+use crate::workspace::Writer;
+
+/// The circumstances in which items are stated.
+pub struct Statement {
+    pub via: Via,
+    pub origin: Origin,
+    pub at: Time,
+    /// Set for what may have been recorded before: it revives nothing and undoes no later update.
+    pub is_replay: bool,
+    /// The captured message that the words come from, and its line.
+    pub message: Option<Id>,
+    pub line: Option<u64>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Effect {
+    Saved,
+    Updated,
+    Known,
+}
+
+pub struct Stated {
+    pub item: Item,
+    pub effect: Effect,
+    pub superseded: Vec<Id>,
+}
+
+impl Effect {
+    pub fn verb(self) -> &'static str {
+        match self {
+            Self::Saved => "Saved",
+            Self::Updated => "Updated",
+            Self::Known => "Already known:",
+        }
+    }
+}
+
+impl Stated {
+    /// What else whoever added the item should be told.
+    pub fn consequences(&self) -> String {
+        let superseded = self.superseded.iter().map(|id| format!("It supersedes {id}.\n"));
+        let stays = || format!("It stays {}.", wording::revival(&self.item));
+        superseded.chain(self.item.status.has_ended().then(stays)).collect()
+    }
+}
+
+impl Statement {
+    /// Made now, in the workspace's session.
+    pub fn new(workspace: &Workspace, via: Via) -> Self {
+        let is_replay = matches!(via, Via::Import | Via::Summary);
+        Self {
+            via,
+            origin: workspace.origin(),
+            at: Time::now(),
+            is_replay,
+            message: None,
+            line: None,
+        }
+    }
+
+    /// Records a draft, within the caller's transaction. Gives nothing if it has been forgotten.
+    pub fn record(&self, writer: &Writer, draft: &Draft) -> Result<Option<Stated>> {
+        let ledger = &writer.ledger;
+        let draft = placed(writer, draft);
+        let identity =
+            Fact::new(Body::Item(draft.identity(self.origin.session.as_deref())), self.at);
+        let id = identity.id;
+        if ledger.is_forgotten(id)? {
+            return Ok(None);
+        }
+        let mut replaced = Vec::new();
+        for typed in &draft.supersedes {
+            let old = adopt(writer, lookup::item(writer, typed)?)?;
+            replaced.extend(Some(old).filter(|old| old.id != id));
+        }
+
+        let before = ledger.item(id)?;
+        // Words that were detected first stay anchored to their message.
+        let (message, line) = ledger
+            .guess(id)?
+            .map_or((self.message, self.line), |guess| (guess.message, guess.line));
+        let sighting = Sighting {
+            item: id,
+            revision: 0,
+            details: draft.details,
+            tier: draft.tier,
+            supersedes: replaced.iter().map(|old| old.id).collect(),
+            by: draft.by,
+            via: self.via,
+            origin: self.origin.clone(),
+            message,
+            line,
+        };
+        let history = ledger.history(id)?;
+        ledger.append(&identity)?;
+        if let Some(sighting) = self.if_it_adds(sighting, before.as_ref().zip(history.as_ref())) {
+            ledger.append(&Fact::new(Body::Sighting(Box::new(sighting)), self.at))?;
+        }
+
+        // A retried sweep has done its replacing already, and that may have been undone since.
+        let is_retry = self.is_replay && self.via == Via::Sweep;
+        replaced.retain(|old| !old.status.has_ended() && !is_retry);
+        if let Some(ended) =
+            before.as_ref().filter(|item| self.revives(item.status, !replaced.is_empty()))
+        {
+            mark(writer, ended, ended.kind.live_status())?;
+        }
+        for old in &replaced {
+            mark(writer, old, Status::Superseded)?;
+        }
+
+        let Some(item) = ledger.item(id)? else { return Ok(None) };
+        let standing = |item: &Item| {
+            (item.details.clone(), item.tier, item.status, item.by, item.supersedes.clone())
+        };
+        let effect = match before {
+            None => Effect::Saved,
+            Some(before) if standing(&before) == standing(&item) => Effect::Known,
+            Some(_) => Effect::Updated,
+        };
+        Ok(Some(Stated { item, effect, superseded: replaced.iter().map(|old| old.id).collect() }))
+    }
+
+    /// The sighting with its revision set, unless the ledger already has all that it says.
+    fn if_it_adds(&self, sighting: Sighting, known: Option<(&Item, &History)>) -> Option<Sighting> {
+        let Some((item, history)) = known else { return Some(sighting) };
+        let earlier = || history.sightings.iter().map(|earlier| &earlier.body);
+        let was_said = earlier()
+            .any(|earlier| *earlier == Sighting { revision: earlier.revision, ..sighting.clone() });
+        let was_said_here = earlier().any(|earlier| {
+            earlier.origin == sighting.origin
+                && (self.via.is_hearsay() || !earlier.via.is_hearsay())
+        });
+
+        let mut details = item.details.clone();
+        details.update(&sighting.details);
+        let changes = details != item.details
+            || sighting.by > item.by
+            || sighting.supersedes.iter().any(|old| !item.supersedes.contains(old))
+            // A tier that was asked for once and overruled by a pin is not news the second time.
+            || sighting.tier.is_some_and(|tier| tier != item.tier && (!was_said || !is_pinned(history) || self.via.is_deliberate()));
+        if (self.is_replay && was_said) || (was_said_here && !changes) {
+            return None;
+        }
+        let highest = earlier().map(|earlier| earlier.revision).max().unwrap_or(0);
+        Some(Sighting { revision: highest.saturating_add(changes.into()), ..sighting })
+    }
+
+    fn revives(&self, status: Status, replaces_a_live_item: bool) -> bool {
+        match status {
+            _ if replaces_a_live_item => status.has_ended(),
+            Status::Cleared | Status::Done => !self.is_replay,
+            Status::Deleted => self.via == Via::Hand && !self.is_replay,
+            _ => false,
+        }
+    }
+}
+
+/// The draft as it is stored: cleaned, and with its paths relative to the worktree.
+pub fn placed(workspace: &Workspace, draft: &Draft) -> Draft {
+    let (project, mut draft) = (&workspace.project, draft.clone().cleaned());
+    draft.details.files.iter_mut().for_each(|path| *path = project.relative(path));
+    // Cleaning has taken the slash off the front of an absolute scope.
+    draft.scope = project.relative(&format!("/{}", project.relative(&draft.scope)));
+    draft.cleaned()
+}
+
+/// Nothing more is recorded of a forgotten session, so a write there is refused rather than lost.
+pub fn check_session(workspace: &Workspace) -> Result<()> {
+    match &workspace.session {
+        Some(session) if workspace.ledger.is_forgotten(Session::id(session))? => {
+            Err(Error::input("this session has been forgotten")
+                .hint("record it in a new one, or from a terminal"))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn is_pinned(history: &History) -> bool {
+    history.sightings.iter().any(|sighting| sighting.tier.is_some() && sighting.via.is_deliberate())
+}
+
+/// Gives an item or a guess a status, unless it has it already; returns it as it then stands.
+pub fn mark(writer: &Writer, item: &Item, status: Status) -> Result<Item> {
+    mark_with(writer, item, status, "", None)
+}
+
+/// [`mark`], with a question's answer or the end of its snooze.
+pub fn mark_with(
+    writer: &Writer,
+    item: &Item,
+    status: Status,
+    answer: &str,
+    until: Option<Time>,
+) -> Result<Item> {
+    let item = adopt(writer, item.clone())?;
+    let answer = crate::text::clean(answer);
+    if (item.status, item.answer.as_deref().unwrap_or_default(), item.until)
+        != (status, &answer, until)
+    {
+        let counter = next_counter(writer, item.id)?;
+        writer.append(Body::Mark(Mark { item: item.id, status, counter, answer, until }))?;
+    }
+    writer
+        .ledger
+        .item(item.id)?
+        .ok_or_else(|| Error::input(format!("{} has been forgotten", item.id)))
+}
+
+pub fn next_counter(workspace: &Workspace, id: Id) -> Result<u32> {
+    let highest = workspace.ledger.marks(id)?.iter().map(|mark| mark.counter).max();
+    Ok(highest.unwrap_or(0).saturating_add(1))
+}
+
+/// Records a guess as an item with the same id, anchored to its message. It starts out live,
+/// since only a person or an agent may end a recorded item. A real item is returned as it is.
+pub fn adopt(writer: &Writer, item: Item) -> Result<Item> {
+    let ledger = &writer.ledger;
+    let Some(guess) = ledger.guess(item.id)? else { return Ok(item) };
+    let sighting = Sighting {
+        item: item.id,
+        revision: 0,
+        details: guess.details,
+        tier: Some(item.tier),
+        supersedes: Vec::new(),
+        by: item.by,
+        via: Via::Guess,
+        origin: Origin { session: Some(guess.session), branch: guess.branch, ..writer.origin() },
+        message: guess.message,
+        line: guess.line,
+    };
+    ledger.append(&Fact::new(Body::Item(guess.identity), guess.at))?;
+    ledger.append(&Fact::new(Body::Sighting(Box::new(sighting)), guess.at))?;
+    Ok(ledger.item(item.id)?.unwrap_or(item))
+}
+
+/// Lets an item that was forgotten be stated again.
+pub fn lift(writer: &Writer, item: Id, kind: Kind) -> Result<()> {
+    if writer.ledger.is_forgotten(item)? {
+        writer.append(Body::Tombstone(writer.ledger.next_tombstone(item, true)?))?;
+        writer.append(next_mark(writer, item, kind.live_status())?)?;
+    }
+    Ok(())
+}
+
+/// A mark that outranks all that the item has.
+pub fn next_mark(workspace: &Workspace, item: Id, status: Status) -> Result<Body> {
+    let counter = next_counter(workspace, item)?;
+    Ok(Body::Mark(Mark { item, status, counter, answer: String::new(), until: None }))
+}

@@ -1,0 +1,124 @@
+//! One-line wordings that several views share.
+
+use crate::model::Status;
+use crate::model::{Handoff, Item, Kind};
+use crate::text::{clip, counted, inline, length};
+
+/// An item with its reason, in at most `limit` characters. The reason is cut before the text is.
+pub fn gist(item: &Item, limit: usize) -> String {
+    /// A reason cut shorter than this says nothing.
+    const SHORTEST_ASIDE: usize = 24;
+    let details = &item.details;
+    let mut text = inline(&item.text);
+    if !item.scope.is_empty() {
+        text = format!("In {}/: {text}", inline(&item.scope));
+    }
+    let mut asides =
+        vec![if item.kind == Kind::Worked { &details.evidence } else { &details.why }.clone()];
+    if !details.options.is_empty() {
+        asides.insert(0, details.options.join(" / "));
+    }
+    if !details.rejected.is_empty() {
+        asides.push(format!("rejected: {}", details.rejected.join(", ")));
+    }
+    let aside = joined(&asides, "; ");
+    let room = limit.saturating_sub(length(&text) + " ()".len());
+    if aside.is_empty() || room < SHORTEST_ASIDE.min(length(&aside)) {
+        return clip(&text, limit);
+    }
+    format!("{} ({})", without_stop(&text), clip(&aside, room))
+}
+
+/// [`gist`], after a word for what the item is wherever its text alone would mislead.
+pub fn labelled(item: &Item, limit: usize) -> String {
+    let label = match item.kind {
+        Kind::Failed => "Failed: ",
+        Kind::Blocker => "Blocked: ",
+        Kind::Untried => "Untried: ",
+        Kind::Worked => "Worked: ",
+        Kind::Task => "To do: ",
+        _ => "",
+    };
+    format!("{label}{}", gist(item, limit.saturating_sub(label.len())))
+}
+
+/// Where the work stands. What remains is added if the state does not name it and there is room.
+pub fn state(handoff: &Handoff, limit: usize) -> String {
+    let mut state = handoff.state.clone();
+    if state.is_empty() && !handoff.completed.is_empty() {
+        state = format!("Completed: {}", steps(&handoff.completed));
+    }
+    let told = handoff.state.to_lowercase();
+    if !handoff.remaining.iter().all(|step| told.contains(&step.to_lowercase())) {
+        let tally = tally(handoff).filter(|tally| !told.contains(tally));
+        let label =
+            tally.map_or("Remaining".to_owned(), |tally| format!("{tally} done; remaining"));
+        let whole =
+            joined(&[state.clone(), format!("{label}: {}", steps(&handoff.remaining))], ". ");
+        if length(&whole) <= limit || length(&state) < limit / 2 {
+            state = whole;
+        }
+    }
+    clip(&state, limit)
+}
+
+/// A list of steps, with a separator that none of them holds.
+pub fn steps(steps: &[String]) -> String {
+    joined(steps, if steps.iter().any(|step| step.contains(',')) { "; " } else { ", " })
+}
+
+/// `7 of 12`. Only a list of names is counted, and only if its writer did not do the counting:
+/// steps in prose are of all sizes, and their number would mislead.
+pub fn tally(handoff: &Handoff) -> Option<String> {
+    let has_number =
+        |text: &String| text.split_whitespace().any(|word| word.parse::<u32>().is_ok());
+    let is_name = |step: &String| step.split_whitespace().count() <= 2 && !has_number(step);
+    let (done, left) = (handoff.completed.len(), handoff.remaining.len());
+    let tally = format!("{done} of {}", done + left);
+    let agrees = !has_number(&handoff.state) || handoff.state.contains(&tally);
+    let are_names = handoff.completed.iter().chain(&handoff.remaining).all(is_name);
+    (done > 0 && left > 0 && are_names && agrees && !has_number(&handoff.goal)).then_some(tally)
+}
+
+/// `3 turns and 1 commit ago`, or nothing if neither has passed.
+pub fn staleness(turns: usize, commits: usize) -> Option<String> {
+    let passed = [(turns, "turn"), (commits, "commit")].into_iter().filter(|(count, _)| *count > 0);
+    let passed: Vec<_> = passed.map(|(count, noun)| counted(count, noun)).collect();
+    (!passed.is_empty()).then(|| format!("{} ago", passed.join(" and ")))
+}
+
+/// The parts that are not empty, on one line and without their own full stops.
+pub fn joined(parts: &[String], separator: &str) -> String {
+    let parts: Vec<_> =
+        parts.iter().filter(|part| !part.is_empty()).map(|part| without_stop(part)).collect();
+    inline(&parts.join(separator))
+}
+
+/// `167k`, for a count of tokens.
+pub fn thousands(count: u64) -> String {
+    format!("{}k", count.div_ceil(1000))
+}
+
+pub fn capitalised(word: &str) -> String {
+    let mut letters = word.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+fn without_stop(text: &str) -> &str {
+    text.strip_suffix('.').filter(|rest| !rest.ends_with(['.', ' '])).unwrap_or(text)
+}
+
+/// An item's status, and how to bring it back.
+pub fn revival(item: &Item) -> String {
+    let how = match item.status {
+        Status::Superseded => format!(
+            "to go back, state it with `supersedes` and the id that `ledger show {}` gives as current",
+            item.id
+        ),
+        Status::Answered | Status::Dropped => {
+            format!("`ledger questions reopen {}` revives it", item.id)
+        }
+        _ => "`ledger add` with the same words revives it".to_owned(),
+    };
+    format!("{}; {how}", item.status)
+}

@@ -1,0 +1,35 @@
+//! The code of the `ledger` program. ARCHITECTURE.md is the map.
+//!
+//! This library promises nothing: any release may change any of it. It exists for the binary, the
+//! benchmark and the fuzz targets. Programs should use the commands, the MCP tools or the SQL views.
+
+mod app;
+mod audit;
+mod backup;
+mod brief;
+mod capture;
+pub mod cli;
+pub mod clients;
+pub mod detect;
+pub mod error;
+pub mod export;
+mod forget;
+mod handoff;
+mod hook;
+mod import;
+mod items;
+mod lifecycle;
+mod mcp;
+pub mod model;
+mod project;
+mod questions;
+mod repair;
+mod search;
+mod status;
+mod store;
+pub mod sweep;
+mod sync;
+pub mod text;
+pub mod transcripts;
+pub mod views;
+mod workspace;

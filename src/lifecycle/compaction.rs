@@ -1,0 +1,160 @@
+//! Before, during and after a compaction.
+//!
+//! Claude Code writes a compaction to its transcript only after all of these hooks have run, so
+//! what they learn waits in the ledger as an early copy.
+
+use super::cycle::{Compacting, Cycle};
+use super::{Call, Reply, THOROUGH_READING, archive, messages};
+use crate::app::App;
+use crate::app::Guesses;
+use crate::brief::{self, Occasion};
+use crate::error::Result;
+use crate::model::{Body, Compaction, Fact, Recorded, Time};
+use crate::sweep;
+use crate::sweep::summary_block;
+use crate::transcripts::{bare_summary, context_fill};
+use crate::views::{self, notepad};
+
+impl Call {
+    pub(super) fn before_compaction(&self, trigger: Option<&str>) -> Reply {
+        let earlier = self.compacting(|app| {
+            if let Some(transcript) = self.transcript.as_deref().filter(|_| self.config.archive) {
+                app.tolerate(archive::keep(&app.project.ledger_dir, transcript));
+            }
+            let is_read = self.capture(app, THOROUGH_READING);
+            app.back_up_if_due();
+            Ok(is_read.then_some(recorded(&app.ledger.compactions_of(&self.session)?)))
+        });
+        let fill = self
+            .transcript
+            .as_deref()
+            .and_then(|transcript| self.tolerate(context_fill(transcript))?);
+        let compacting = Compacting {
+            trigger: trigger.map(str::to_owned),
+            tokens: fill.map(|fill| fill.tokens).filter(|&tokens| tokens > 0),
+            earlier: self.tolerate(earlier).flatten().flatten(),
+        };
+        self.update_cycle(|cycle| cycle.compacting = Some(compacting));
+        // Codex gives its summariser nothing that a hook says.
+        let for_agent =
+            if self.is_codex { String::new() } else { summary_block::request(self.wants_block()) };
+        Reply { for_agent, ..Reply::default() }
+    }
+
+    pub(super) fn summarised(&self, summary: Option<&str>, trigger: Option<&str>) -> Result<()> {
+        let summary = summary.map(bare_summary).filter(|summary| !summary.is_empty());
+        self.compacting(|app| {
+            self.record_compaction(app, summary, trigger)?;
+            self.record_blocks(app)
+        })
+        .map(drop)
+    }
+
+    /// Records the latest summary's block, and the one before in case its hook met a lock.
+    pub(super) fn record_blocks(&self, app: &App) -> Result<()> {
+        if !self.wants_block() {
+            return Ok(());
+        }
+        let compactions = app.ledger.compactions_of(&self.session)?;
+        let latest = &compactions[compactions.len().saturating_sub(2)..];
+        let summaries: Vec<_> =
+            latest.iter().filter_map(|compaction| compaction.summary.as_deref()).collect();
+        summary_block::record(app, &self.session, &summaries)
+    }
+
+    fn wants_block(&self) -> bool {
+        self.config.summary_block && self.config.capture
+    }
+
+    /// Clears Scratch, and hands the new context what the summary dropped.
+    pub(super) fn recover(&self) -> Result<Reply> {
+        self.update_cycle(|cycle| {
+            *cycle = Cycle { evidence: None, nudged: false, ..cycle.clone() }
+        });
+        let reply = self.compacting(|app| {
+            app.tolerate(self.record_compaction(app, None, None));
+            app.tolerate(clear_scratch(app));
+            app.refresh_views();
+            app.refresh_guesses(Guesses::Recent)?;
+            let reminders = Vec::from_iter(self.reminder(app)?);
+            let brief =
+                brief::compose(app, &Occasion::Compacted, self.config.brief_budget, reminders)?;
+            app.tolerate(app.ledger.record_handover(&self.session, &brief.ids));
+            Ok(Reply { for_agent: brief.text, for_person: brief.notice })
+        })?;
+        Ok(reply.unwrap_or_default())
+    }
+
+    /// What the compaction left undone about a sweep.
+    fn reminder(&self, app: &App) -> Result<Option<String>> {
+        if views::stub::is_own(app) {
+            return Ok(Some(messages::SWEEP_CUT_SHORT.to_owned()));
+        }
+        if let Some(last) = app.ledger.last_sweep_of(&self.session)? {
+            let ledger = &app.ledger;
+            let replied = ledger.has_replied_since(&self.session, last.at)?;
+            let compactions = ledger.compactions_of(&self.session)?;
+            let compactions_since = compactions.iter().filter(|since| since.at > last.at).count();
+            if !replied && compactions_since <= 1 && last.closed.is_empty() {
+                return Ok(Some(messages::receipt_eaten(&sweep::receipt(app, &last)?)));
+            }
+        }
+        let trigger = self.cycle().compacting.and_then(|compacting| compacting.trigger);
+        let wants_sweep = self.config.recovery_sweep && trigger.as_deref() == Some("auto");
+        Ok(wants_sweep.then(|| messages::RECOVERY_SWEEP.to_owned()))
+    }
+
+    /// Catches up, and if the transcript does not have this compaction yet, holds what is known.
+    fn record_compaction(
+        &self,
+        app: &App,
+        summary: Option<&str>,
+        trigger: Option<&str>,
+    ) -> Result<()> {
+        if !self.capture(app, THOROUGH_READING) {
+            return Ok(());
+        }
+        let compactions = app.ledger.compactions_of(&self.session)?;
+        let known = self.cycle().compacting.unwrap_or_default();
+        // With no count from before it, it has arrived if it is the last thing in the transcript.
+        let has_arrived = match known.earlier {
+            Some(earlier) => recorded(&compactions) > earlier,
+            None => {
+                let last = compactions.iter().filter_map(|compaction| compaction.line).max();
+                last > app.ledger.last_message_line(&self.session)?
+            }
+        };
+        if has_arrived {
+            return Ok(());
+        }
+        let held = compactions.last().filter(|last| last.line.is_none());
+        let compaction = Compaction {
+            session: self.session.clone(),
+            trigger: trigger.map(str::to_owned).or(known.trigger),
+            tokens_before: known.tokens,
+            summary: summary.map(str::to_owned).or_else(|| held?.summary.clone()),
+            keeps_prompts: self.is_codex,
+            ..Compaction::default()
+        };
+        let at = held.map_or_else(Time::now, |held| held.at);
+        app.ledger.hold_early(&Fact::new(Body::Compaction(compaction), at))
+    }
+
+    /// Works on the ledger, making one wherever the project is: a compaction is cause enough.
+    fn compacting<T>(&self, work: impl FnOnce(&App) -> Result<T>) -> Result<Option<T>> {
+        self.with_ledger(self.config.capture || self.config.archive, work)
+    }
+}
+
+/// How many of them the transcript has.
+fn recorded(compactions: &[Recorded<Compaction>]) -> usize {
+    compactions.iter().filter(|compaction| compaction.line.is_some()).count()
+}
+
+fn clear_scratch(app: &App) -> Result<()> {
+    let notes = notepad::own_scratch(app)?;
+    if !notes.is_empty() {
+        app.transaction(|writer| notepad::clear_all(writer, notes))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,316 @@
+//! What happens at each moment of a session's life, whichever client it runs in.
+
+mod archive;
+mod compaction;
+mod cycle;
+mod messages;
+mod nudge;
+
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use crate::app::App;
+use crate::app::Guesses;
+use crate::brief::{self, Occasion};
+use crate::capture::{self, Extent};
+use crate::error::{Error, Fault, Result};
+use crate::model::Item;
+use crate::model::{Body, SessionEvent, SessionStep, Time};
+use crate::project::{Config, DATABASE, Project};
+use crate::{backup, questions};
+use chrono::TimeDelta;
+use cycle::Cycle;
+
+/// How long a hook waits for a lock. Ordinary writes hold it for a few milliseconds.
+const LOCK_TIMEOUT: Duration = Duration::from_millis(250);
+
+/// How long a hook reads a backlog of transcript. Codex gives a session's end one second in all.
+const READING: Duration = Duration::from_millis(400);
+
+/// The same where a brief or a summary is about to depend on having read it all.
+const THOROUGH_READING: Duration = Duration::from_secs(3);
+
+/// `/clear` ends one session and starts the next at once; this allows for a slow machine.
+const CLEAR_GAP: TimeDelta = TimeDelta::minutes(2);
+
+pub enum Event<'a> {
+    Start(Start),
+    Prompt,
+    /// `window` is the model's context window, in tokens.
+    ToolUsed {
+        window: Option<u64>,
+    },
+    TurnEnded {
+        reply: &'a str,
+        window: Option<u64>,
+    },
+    Compacting {
+        trigger: Option<&'a str>,
+    },
+    /// During a compaction, this is the summariser and its words are the summary.
+    NamelessAgentEnded {
+        words: &'a str,
+    },
+    /// The new context is being put together.
+    Compacted,
+    Summarised {
+        summary: Option<&'a str>,
+        trigger: Option<&'a str>,
+    },
+    SubagentStarted,
+    /// For a subagent whose transcript does not lie beside its session's.
+    SubagentEnded {
+        transcript: &'a Path,
+    },
+    End {
+        cleared: bool,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Start {
+    New,
+    Resumed,
+    Cleared,
+}
+
+#[derive(Default)]
+pub struct Reply {
+    pub for_agent: String,
+    /// One line, which costs no tokens.
+    pub for_person: String,
+}
+
+/// One event of one session.
+pub struct Call {
+    project: Project,
+    session: String,
+    transcript: Option<PathBuf>,
+    is_codex: bool,
+    config: Config,
+    faults: RefCell<Vec<Error>>,
+}
+
+impl Call {
+    pub fn new(
+        project: Project,
+        session: String,
+        transcript: Option<&Path>,
+        is_codex: bool,
+    ) -> Self {
+        let (config, faults) = match Config::load(&project) {
+            Ok(config) => (config, Vec::new()),
+            // The broken setting may be the one that says not to record.
+            Err(error) => (Config { capture: false, ..Config::default() }, vec![error]),
+        };
+        Self {
+            project,
+            session,
+            transcript: transcript.map(Path::to_owned),
+            is_codex,
+            config,
+            faults: faults.into(),
+        }
+    }
+
+    pub fn handle(&self, event: Event) -> Result<Reply> {
+        let silence = |()| Reply::default();
+        match event {
+            Event::Start(start) => self.start(start).or_else(|error| self.tell_if_shut_out(error)),
+            Event::Prompt => self.prompt(),
+            Event::ToolUsed { window } => self.nudge(window),
+            Event::TurnEnded { reply, window } => self.end_turn(reply, window).map(silence),
+            Event::Compacting { trigger } => Ok(self.before_compaction(trigger)),
+            Event::NamelessAgentEnded { words } if self.cycle().compacting.is_some() => {
+                self.summarised(Some(words), None).map(silence)
+            }
+            Event::NamelessAgentEnded { .. } => Ok(Reply::default()),
+            Event::Compacted => self.recover().or_else(|error| self.tell_if_shut_out(error)),
+            Event::Summarised { summary, trigger } => {
+                self.summarised(summary, trigger).map(silence)
+            }
+            Event::SubagentStarted => self.brief_subagent(),
+            Event::SubagentEnded { transcript } => {
+                self.reading(|app| {
+                    Ok(self.capture_file(app, transcript, Extent::within(READING)))
+                })?;
+                Ok(Reply::default())
+            }
+            Event::End { cleared } => self.end(cleared).map(silence),
+        }
+    }
+
+    /// The steps that failed without stopping the rest.
+    pub fn faults(&self) -> Vec<Error> {
+        self.faults.take()
+    }
+
+    fn start(&self, start: Start) -> Result<Reply> {
+        let reply = self.recording(|app| {
+            let since = Time::now() + -CLEAR_GAP;
+            let cleared = app.ledger.cleared_sessions(&self.project.worktree(), since)?;
+            let follows = cleared.into_iter().next().filter(|_| start == Start::Cleared);
+            app.tolerate(self.record_step(app, SessionStep::Start, follows.clone()));
+            self.capture(app, READING);
+            let occasion = match (start, follows) {
+                (Start::Resumed, _) => Occasion::Resumed,
+                (_, Some(cleared)) => Occasion::Cleared(cleared),
+                _ => Occasion::New,
+            };
+            app.refresh_views();
+            app.back_up_if_due();
+            app.refresh_guesses(Guesses::Recent)?;
+            let brief = brief::compose(app, &occasion, self.config.brief_budget, Vec::new())?;
+            Ok(Reply { for_agent: brief.text, for_person: brief.notice })
+        })?;
+        let mut reply = reply.unwrap_or_default();
+        if !self.config.capture && Config::load(&self.project).is_err() {
+            reply.for_person = messages::BROKEN_SETTINGS.to_owned();
+        }
+        Ok(reply)
+    }
+
+    fn prompt(&self) -> Result<Reply> {
+        let answers = self.reading(tell_answers)?.unwrap_or_default();
+        let mut reply = self.tolerate(self.nudge(None)).unwrap_or_default();
+        reply.for_agent.insert_str(0, &messages::answers(&answers));
+        Ok(reply)
+    }
+
+    fn end_turn(&self, reply: &str, window: Option<u64>) -> Result<()> {
+        // A compaction that was cancelled sends no word of it.
+        self.update_cycle(|cycle| {
+            *cycle = Cycle { compacting: None, window: window.or(cycle.window), ..cycle.clone() }
+        });
+        if !self.config.capture {
+            return Ok(());
+        }
+        self.recording(|app| {
+            let ledger = &app.ledger;
+            let last_row = ledger.last_row()?;
+            ledger.lightly(|| match self.capture(app, READING) && !reply.is_empty() {
+                true => capture::hold_reply(app, &self.session, reply),
+                false => Ok(()),
+            })?;
+            if ledger.wrote_new_path(&self.session, last_row)? {
+                app.refresh_views();
+            }
+            Ok(())
+        })
+        .map(drop)
+    }
+
+    fn brief_subagent(&self) -> Result<Reply> {
+        let brief = self.reading(|app| {
+            self.capture(app, READING);
+            app.refresh_guesses(Guesses::Session)?;
+            brief::for_subagent(app)
+        })?;
+        Ok(Reply { for_agent: brief.unwrap_or_default(), ..Reply::default() })
+    }
+
+    fn end(&self, cleared: bool) -> Result<()> {
+        self.forget_cycle();
+        self.recording(|app| {
+            // First, since the client may stop this hook at any moment.
+            self.record_step(
+                app,
+                if cleared { SessionStep::Clear } else { SessionStep::End },
+                None,
+            )?;
+            if let Some(transcript) = &self.transcript {
+                self.capture_file(
+                    app,
+                    transcript,
+                    Extent { has_ended: true, ..Extent::within(READING) },
+                );
+            }
+            app.tolerate(self.record_blocks(app));
+            app.refresh_views();
+            app.refresh_guesses(Guesses::Session)?;
+            app.ledger.tidy_search()
+        })
+        .map(drop)
+    }
+
+    fn record_step(&self, app: &App, step: SessionStep, follows: Option<String>) -> Result<bool> {
+        let event = SessionEvent {
+            session: self.session.clone(),
+            step,
+            time: Time::now(),
+            branch: self.project.branch(),
+            worktree: self.project.worktree(),
+            follows,
+        };
+        app.transaction(|writer| writer.append(Body::Session(event)))
+    }
+
+    /// Says whether the ledger now has all that the session's transcript holds.
+    fn capture(&self, app: &App, allowance: Duration) -> bool {
+        match &self.transcript {
+            Some(transcript) => self.capture_file(app, transcript, Extent::within(allowance)),
+            None => self.config.capture,
+        }
+    }
+
+    fn capture_file(&self, app: &App, transcript: &Path, extent: Extent) -> bool {
+        self.config.capture && app.capture(transcript, extent)
+    }
+
+    /// A ledger that will not open is the one fault that the person must hear of.
+    fn tell_if_shut_out(&self, error: Error) -> Result<Reply> {
+        if !matches!(error.fault, Fault::Damage | Fault::Newer | Fault::Older) {
+            return Err(error);
+        }
+        let for_person =
+            format!("ledger: {}; {}", error.message, error.hint.as_deref().unwrap_or_default());
+        self.faults.borrow_mut().push(error);
+        Ok(Reply { for_person, ..Reply::default() })
+    }
+
+    /// Works on the ledger if there is one.
+    fn reading<T>(&self, work: impl FnOnce(&App) -> Result<T>) -> Result<Option<T>> {
+        self.with_ledger(false, work)
+    }
+
+    /// Works on the ledger, making one in a repository. Any other folder may be a passing visit,
+    /// and capture works backwards, so there it waits for a compaction.
+    fn recording<T>(&self, work: impl FnOnce(&App) -> Result<T>) -> Result<Option<T>> {
+        self.with_ledger(self.config.capture && self.project.git.is_some(), work)
+    }
+
+    fn with_ledger<T>(
+        &self,
+        create: bool,
+        work: impl FnOnce(&App) -> Result<T>,
+    ) -> Result<Option<T>> {
+        if !create && !self.project.ledger_dir.join(DATABASE).exists() {
+            return Ok(None);
+        }
+        let opened = App::open(self.project.clone(), Some(self.session.clone()), LOCK_TIMEOUT);
+        if opened.as_ref().is_err_and(|error| error.fault == Fault::Older) {
+            backup::upgrade(&self.project)?;
+        }
+        let mut app = opened?;
+        app.create_ledger()?;
+        let outcome = work(&app);
+        self.faults.borrow_mut().extend(app.take_warnings());
+        outcome.map(Some)
+    }
+
+    fn tolerate<T>(&self, outcome: Result<T>) -> Option<T> {
+        outcome.map_err(|error| self.faults.borrow_mut().push(error)).ok()
+    }
+}
+
+/// Nearly every prompt has none, and takes no lock.
+fn tell_answers(app: &App) -> Result<Vec<Item>> {
+    app.ledger.lightly(|| {
+        let due = questions::untold_answers(app)?;
+        if !due.is_empty() {
+            app.transaction(|writer| questions::mark_told(writer, &due))?;
+        }
+        Ok(due)
+    })
+}

@@ -1,0 +1,48 @@
+//! Where the project stands, in a few figures.
+
+use serde::Serialize;
+
+use crate::error::Result;
+use crate::model::{Handoff, Tier, Time};
+use crate::store::Selection;
+use crate::workspace::Workspace;
+use crate::{handoff, questions, views};
+
+#[derive(Serialize)]
+pub struct Status {
+    pub project: String,
+    pub branch: Option<String>,
+    /// The work in hand, and when that was said; none once it is closed.
+    #[serde(skip)]
+    pub handoff: Option<(Handoff, Time)>,
+    /// How many turns and commits have passed since.
+    #[serde(skip)]
+    pub stale: Option<String>,
+    pub cut_short: bool,
+    pub priority: usize,
+    pub questions: usize,
+    pub sessions: usize,
+    pub compactions: usize,
+}
+
+pub fn status(workspace: &Workspace) -> Result<Status> {
+    let ledger = &workspace.ledger;
+    let backlog = questions::backlog(workspace, false)?;
+    let sweep = handoff::current(workspace)?.filter(|sweep| sweep.handoff.has_progress());
+    Ok(Status {
+        project: workspace.project.name(),
+        branch: workspace.project.branch(),
+        stale: sweep
+            .as_ref()
+            .map(|sweep| handoff::staleness(workspace, sweep))
+            .transpose()?
+            .flatten(),
+        handoff: sweep.map(|sweep| (sweep.body.handoff, sweep.at)),
+        cut_short: views::stub::is_present(workspace),
+        priority: ledger
+            .count_items(&Selection { tier: Some(Tier::Priority), ..Selection::default() })?,
+        questions: backlog.entries().iter().filter(|entry| !entry.is_minor()).count(),
+        sessions: ledger.sessions(Time(0))?.len(),
+        compactions: ledger.count_compactions()?,
+    })
+}

@@ -1,0 +1,89 @@
+//! The sweep: begin, record, and the receipt.
+
+mod apply;
+mod begin;
+pub mod document;
+mod known;
+pub mod receipt;
+pub mod summary_block;
+
+use crate::app::App;
+use crate::app::Fresh;
+use crate::error::Result;
+use crate::items::lookup;
+use crate::model::{Recorded, Sweep, SweepDocument};
+use crate::views::resume;
+use crate::views::{self, Refreshed};
+use crate::workspace::Workspace;
+use apply::{apply, digest, references};
+pub use begin::begin;
+use receipt::{Receipt, Similar};
+
+/// Commits the whole document, then writes the files. One with nothing new leaves no trace.
+pub fn record(app: &mut App, document: &SweepDocument) -> Result<Receipt> {
+    let was_begun = views::stub::is_own(app);
+    let ids = Vec::from_iter(references(document).map(|(_, id)| id.clone()));
+    let ((sweep, is_new), before) =
+        app.commit(Fresh::SESSION, &ids, |writer| apply(writer, document, was_begun))?;
+
+    // A retry may follow a crash between the commit and the files.
+    let is_repeat = app.ledger.has_swept(app.session.as_deref(), digest(document))?;
+    let shown = if is_new || is_repeat { app.publish(before) } else { Refreshed::default() };
+    app.tolerate(views::stub::finish(app, is_new));
+    if is_new {
+        let files = document.handoff.files.len();
+        Ok(Receipt { files, ..receipt_showing(app, &sweep, shown)? })
+    } else {
+        let known = lookup::items(app, &sweep.outcome.known)?;
+        let unsaved = sweep.unsaved[document.unsaved.len()..].to_vec();
+        Ok(Receipt {
+            nothing_new: true,
+            known,
+            unsaved,
+            partial: document.partial,
+            ..Receipt::default()
+        })
+    }
+}
+
+/// The receipt of this session's last sweep, or outside a session of this worktree's.
+pub fn last_receipt(workspace: &Workspace) -> Result<Option<Receipt>> {
+    let last = match own_last_sweep(workspace)? {
+        None => workspace.ledger.last_sweep_in(&workspace.project.worktree())?,
+        own => own,
+    };
+    last.map(|sweep| receipt(workspace, &sweep)).transpose()
+}
+
+pub fn receipt(workspace: &Workspace, sweep: &Sweep) -> Result<Receipt> {
+    receipt_showing(workspace, sweep, Refreshed { files: views::present(workspace), resume: None })
+}
+
+fn receipt_showing(workspace: &Workspace, sweep: &Sweep, shown: Refreshed) -> Result<Receipt> {
+    let outcome = &sweep.outcome;
+    let mut similar = Vec::new();
+    for &(id, earlier) in &outcome.similar {
+        similar.extend(workspace.ledger.item(earlier)?.map(|earlier| Similar { id, earlier }));
+    }
+    Ok(Receipt {
+        nothing_new: false,
+        saved: lookup::items(workspace, &outcome.saved)?,
+        updated: lookup::items(workspace, &outcome.updated)?,
+        known: lookup::items(workspace, &outcome.known)?,
+        ended: lookup::items(workspace, &outcome.ended)?,
+        similar,
+        files: sweep.handoff.files.len(),
+        unsaved: sweep.unsaved.clone(),
+        partial: sweep.partial,
+        written: shown.files,
+        resume: match shown.resume {
+            None => resume::view(workspace)?.map(|resume| resume.render()),
+            known => known,
+        },
+    })
+}
+
+fn own_last_sweep(workspace: &Workspace) -> Result<Option<Recorded<Sweep>>> {
+    let Some(session) = &workspace.session else { return Ok(None) };
+    workspace.ledger.last_sweep_of(session)
+}

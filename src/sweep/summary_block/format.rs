@@ -1,0 +1,55 @@
+//! The block that we ask the summariser to end with: a sweep that nobody has to type.
+
+use crate::model::{Draft, Kind};
+use crate::sweep::document;
+
+const OPEN: &str = "<ledger>";
+const CLOSE: &str = "</ledger>";
+
+/// A summariser that runs away with the format must not flood the ledger.
+const MOST_ENTRIES: usize = 60;
+
+/// After a manual compaction this text also lands in the new context, so every word costs twice.
+const MUST_SURVIVE: &str = "Keep the user's standing instructions in their own words, also those in \
+earlier summaries; decisions with their reasons; failed approaches; and questions that the user has \
+not answered, as still open.";
+
+const BLOCK: &str = "
+Make this block the last section inside <summary>, one line per entry, any number of each or none:
+<ledger>
+constraint: exact quote of the user, in their language
+decision: what was chosen
+  why: reason
+failed: what was tried
+  why: error or reason
+question: what you asked or offered that the user has not answered
+</ledger>
+Go through every user message. Give a constraint line for each rule, preference, correction, scope \
+limit or choice (menu answers too), however casually put, even if acted on, unless later reversed. \
+Skip one-off commands and pasted text.";
+
+/// What the summariser is told.
+pub fn request(with_block: bool) -> String {
+    [MUST_SURVIVE, if with_block { BLOCK } else { "" }, "\n"].concat()
+}
+
+/// The sound entries of a summary's block. One that is missing or malformed gives none.
+pub fn drafts(summary: &str) -> Vec<Draft> {
+    let Some((_, rest)) = summary.rsplit_once(OPEN) else { return Vec::new() };
+    let block = rest.split_once(CLOSE).map_or(rest, |(block, _)| block);
+    let is_asked_for = |kind| {
+        matches!(
+            kind,
+            Kind::Constraint | Kind::Feedback | Kind::Decision | Kind::Failed | Kind::Question
+        )
+    };
+    let is_filler = |text: &str| {
+        let bare = text.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
+        ["", "none", "n/a"].contains(&bare.as_str()) || BLOCK.contains(&format!(": {text}\n"))
+    };
+    let drafts = document::salvage(block).0.items.into_iter();
+    drafts
+        .filter(|draft| is_asked_for(draft.kind) && !is_filler(&draft.text))
+        .take(MOST_ENTRIES)
+        .collect()
+}

@@ -1,0 +1,160 @@
+//! Records the summariser's block. Its writer is a model, so each entry is checked against the
+//! session: a quote is the person's only if they said it, and a repeat adds nothing.
+
+mod format;
+
+use crate::app::App;
+use crate::app::Guesses;
+use crate::detect::Claim;
+use crate::detect::Gist;
+use crate::detect::sentences;
+use crate::detect::{answered, own_words};
+use crate::error::Result;
+use crate::items::record::Statement;
+use crate::items::wording::joined;
+use crate::model::{
+    By, Details, Draft, Guess, Item, Kind, Message, Recorded, Role, Thread, Tier, Via,
+};
+use crate::store::{Among, Selection};
+use crate::text::words::words;
+use crate::workspace::Workspace;
+pub use format::{drafts, request};
+
+/// More of the project's items than a brief can hold.
+const BRIEFED: Option<usize> = Some(300);
+
+pub fn record(app: &App, session: &str, summaries: &[&str]) -> Result<()> {
+    let mut drafts: Vec<_> = summaries.iter().copied().flat_map(drafts).collect();
+    if drafts.is_empty() {
+        return Ok(());
+    }
+    let ledger = &app.ledger;
+    app.refresh_guesses(Guesses::Session)?;
+    let known = known_items(app, session)?;
+    let known: Vec<_> =
+        known.iter().map(|item| (item.kind == Kind::Question, Gist::of(&item.text))).collect();
+    drafts.retain(|draft| {
+        let (asks, gist) =
+            (draft.kind == Kind::Question, Gist::of(quote_and_remark(&draft.text).0));
+        !known.iter().any(|(is_question, known)| asks == *is_question && gist.repeats(known))
+    });
+    // Three hooks offer each block, and only the first brings anything new.
+    if drafts.is_empty() {
+        return Ok(());
+    }
+    let has_quotes = drafts.iter().any(|draft| draft.kind.is_rule());
+    let thread = if has_quotes { ledger.thread(session)? } else { Thread::default() };
+    let prompts = prompts(&thread);
+    app.transaction(|writer| {
+        for draft in drafts {
+            let (text, remark) = quote_and_remark(&draft.text);
+            let quoted = spaced(text);
+            let said = prompts
+                .iter()
+                .rfind(|prompt| draft.kind.is_rule() && prompt.words.contains(&quoted));
+            if said.is_some_and(|prompt| prompt.denies(text)) {
+                continue;
+            }
+            let given = joined(&[remark.to_owned(), draft.details.why.clone()], "; ");
+            let why = said
+                .filter(|_| given.is_empty())
+                .and_then(|prompt| prompt.context(text))
+                .unwrap_or(given);
+            let draft = Draft {
+                by: if said.is_some() { By::Person } else { By::Agent },
+                tier: Some(Tier::Working),
+                details: Details { why, ..draft.details },
+                ..Draft::new(draft.kind, text)
+            };
+            let mut statement = Statement::new(app, Via::Summary);
+            if let Some(Prompt { message, .. }) = said {
+                (statement.message, statement.line, statement.at) =
+                    (Some(message.id), message.line, message.at);
+            }
+            statement.record(writer, &draft)?;
+        }
+        Ok(())
+    })
+}
+
+/// All that the summariser may have read in our own brief, or that is already tracked.
+fn known_items(workspace: &Workspace, session: &str) -> Result<Vec<Item>> {
+    let ledger = &workspace.ledger;
+    let recent = Selection { limit: BRIEFED, ..Selection::default() };
+    let detected = ledger.guesses_of(session)?;
+    Ok([
+        ledger.items(&Selection {
+            among: Among::Session(session),
+            with_ended: true,
+            ..Selection::default()
+        })?,
+        ledger.items(&Selection { kinds: &Kind::RULES, tier: Some(Tier::Priority), ..recent })?,
+        ledger.items(&recent)?,
+        // A detected question follows the person's later replies, which a recorded one would not.
+        detected
+            .iter()
+            .filter(|guess| guess.identity.kind == Kind::Question)
+            .map(Guess::to_item)
+            .collect(),
+    ]
+    .concat())
+}
+
+struct Prompt<'a> {
+    message: &'a Recorded<Message>,
+    /// The person's own words, without what they pasted.
+    words: String,
+    reply_before: &'a str,
+}
+
+fn prompts(thread: &Thread) -> Vec<Prompt<'_>> {
+    let (mut prompts, mut reply_before) = (Vec::new(), "");
+    for message in &thread.messages {
+        match message.role {
+            Role::Reply => reply_before = &message.text,
+            Role::Prompt => prompts.push(Prompt {
+                message,
+                words: spaced(&own_words(&message.text)),
+                reply_before,
+            }),
+        }
+    }
+    prompts
+}
+
+impl Prompt<'_> {
+    /// Whether the quote was cut from words that say its opposite, as "use floats" from "never use floats".
+    fn denies(&self, quote: &str) -> bool {
+        let (quoted, claim) = (spaced(quote), Claim::new(quote));
+        let sentences = sentences(&self.message.text);
+        let mut holding =
+            sentences.iter().filter(|sentence| spaced(sentence).contains(&quoted)).peekable();
+        holding.peek().is_some() && holding.all(|sentence| Claim::new(sentence).denies(&claim))
+    }
+
+    /// What a terse quote was an answer to.
+    fn context(&self, quote: &str) -> Option<String> {
+        let picked =
+            self.message.asks.iter().find(|ask| spaced(&ask.answer).contains(&spaced(quote)));
+        let question =
+            picked.map(|ask| ask.question.clone()).or_else(|| answered(quote, self.reply_before));
+        question.map(|question| format!("in answer to: {question}"))
+    }
+}
+
+/// A quote without its quotation marks, and the remark that a summariser likes to add after it.
+fn quote_and_remark(text: &str) -> (&str, &str) {
+    let split = |(open, close): (char, char)| {
+        let inside = text.strip_prefix(open)?;
+        let with_remark = inside.split_once(&format!("{close} ("));
+        let remarked = with_remark.map(|(quote, remark)| (quote, remark.trim_end_matches(')')));
+        remarked.or_else(|| Some((inside.strip_suffix(close)?, "")))
+    };
+    let found = [('"', '"'), ('“', '”'), ('「', '」')].into_iter().find_map(split);
+    found.filter(|(quote, _)| !quote.trim().is_empty()).unwrap_or((text, ""))
+}
+
+/// Whole words between spaces, so that a quote is found whatever its case and punctuation.
+fn spaced(text: &str) -> String {
+    format!(" {} ", words(text).join(" "))
+}

@@ -1,0 +1,183 @@
+//! Decides what leaves the machine.
+//!
+//! An item travels as it stands: its text, one sighting that sums up its details, and its winning
+//! mark. Earlier wordings stay here, as do the sessions, branches and messages that it came from.
+
+use std::collections::{HashSet, VecDeque};
+
+use super::incoming::{Incoming, shared_name};
+use crate::error::{Error, Result};
+use crate::export::jsonl;
+use crate::model::{
+    Body, Details, Envelope, Fact, Id, Item, Kind, Mark, Origin, Recorded, Sighting, Status, Tier,
+    Via, limits,
+};
+use crate::store::History;
+use crate::workspace::Workspace;
+
+#[derive(Default)]
+pub struct Outgoing {
+    pub lines: Vec<String>,
+    /// The items whose text is among the lines, as it leaves.
+    pub items: Vec<Item>,
+    /// The deleted and forgotten items, of which only a mark leaves.
+    withdrawn: usize,
+    /// The new sightings among the lines. Once sent they are kept here too, which is how an item
+    /// is known to be shared.
+    pub standings: Vec<Fact>,
+}
+
+impl Outgoing {
+    /// How many items the lines are about.
+    pub fn count(&self) -> usize {
+        self.items.len() + self.withdrawn
+    }
+}
+
+struct Gathering<'a> {
+    workspace: &'a Workspace,
+    remote: &'a Incoming,
+    outgoing: Outgoing,
+}
+
+/// All that is to be shared and that the remote lacks.
+pub fn gather(workspace: &Workspace, remote: &Incoming) -> Result<Outgoing> {
+    let ledger = &workspace.ledger;
+    let mut gathering = Gathering { workspace, remote, outgoing: Outgoing::default() };
+    let mut pending = VecDeque::from(ledger.items_touched(remote.row)?);
+    let mut shared = HashSet::new();
+    while let Some(id) = pending.pop_front() {
+        if !shared.contains(&id) && gathering.consider(id, &shared)? {
+            shared.insert(id);
+            pending.extend(ledger.replacements(id)?);
+        }
+    }
+    Ok(gathering.outgoing)
+}
+
+impl Gathering<'_> {
+    /// Adds the item's news if it is one to share, and says whether it is.
+    fn consider(&mut self, id: Id, shared: &HashSet<Id>) -> Result<bool> {
+        let ledger = &self.workspace.ledger;
+        let Some(mut history) = ledger.history(id)? else {
+            if ledger.is_forgotten(id)? {
+                self.withdraw(&ledger.marks(id)?)?;
+            }
+            return Ok(false);
+        };
+        // What word rules or a summariser said of an item quotes the conversation.
+        for quoting in history.sightings.iter_mut().filter(|own| own.via.is_hearsay()) {
+            quoting.body.details = Details::default();
+        }
+        history.sightings.sort_by_key(Recorded::<Sighting>::rank);
+        let item = Item::derive(&history.identity, &history.sightings, &history.marks);
+        let was_shared = history.sightings.iter().any(|own| own.via == Via::Sync);
+        if item.status == Status::Deleted {
+            if was_shared {
+                self.withdraw(&history.marks)?;
+            }
+            return Ok(was_shared);
+        }
+        let mut is_wanted = item.tier == Tier::Priority
+            || item.tier == Tier::Working && matches!(item.kind, Kind::Failed | Kind::Question);
+        for old in &item.supersedes {
+            is_wanted = is_wanted || shared.contains(old) || ledger.is_shared(*old)?;
+        }
+        let is_shared =
+            was_shared || is_wanted && history.sightings.iter().any(|own| !own.via.is_hearsay());
+        if is_shared {
+            self.send(item, history)?;
+        }
+        Ok(is_shared)
+    }
+
+    fn send(&mut self, item: Item, history: History) -> Result<()> {
+        let standing = self.standing(&item, &history.sightings);
+        let synced = history.sightings.iter().filter(|own| own.via == Via::Sync);
+        let mut news = Vec::new();
+        for id in
+            synced.clone().map(|own| own.id).chain(Mark::winner(&history.marks).map(|mark| mark.id))
+        {
+            news.extend(self.is_news(id)?.then_some(id));
+        }
+        if news.is_empty() && standing.is_none() {
+            return Ok(());
+        }
+        // The remote may have missed the item while it was deleted, so it gets enough to show it.
+        let latest = synced
+            .map(|own| own.id)
+            .next_back()
+            .filter(|id| standing.is_none() && !news.contains(id));
+        let mut lines = Vec::new();
+        for id in [item.id].into_iter().chain(latest).chain(news) {
+            if !self.remote.ids.contains(&id) {
+                lines.extend(self.line(id)?);
+            }
+        }
+        if let Some(standing) = &standing {
+            lines.push(jsonl::line(&Envelope::of(standing)?)?);
+        }
+        if lines.iter().any(|line| line.len() > limits::SHARED_BYTES) {
+            self.workspace.warn(Error::failed(format!("{} is too long to share", item.id)));
+            return Ok(());
+        }
+        self.outgoing.lines.extend(lines);
+        self.outgoing.standings.extend(standing);
+        self.outgoing.items.push(item);
+        Ok(())
+    }
+
+    /// A sighting that outranks all the others and says how the item stands, unless the last that
+    /// was shared already does.
+    fn standing(&self, item: &Item, ranked: &[Recorded<Sighting>]) -> Option<Fact> {
+        let (last, shared) = (ranked.last()?, ranked.iter().rfind(|own| own.via == Via::Sync));
+        if let Some(shared) = shared {
+            // A pin here outranks a teammate's tier, but must not be sent again after every sync.
+            let was_moved =
+                last.via != Via::Sync && (shared.tier != Some(item.tier) || item.by > shared.by);
+            if shared.details == item.details && shared.supersedes == item.supersedes && !was_moved
+            {
+                return None;
+            }
+        }
+        let author = item.author.clone().filter(|_| shared.is_none());
+        let author = author.or_else(|| self.workspace.project.git.as_ref()?.author());
+        let sighting = Sighting {
+            item: item.id,
+            revision: last.revision.saturating_add(1),
+            details: item.details.clone(),
+            tier: Some(item.tier),
+            supersedes: item.supersedes.clone(),
+            by: item.by,
+            via: Via::Sync,
+            origin: Origin {
+                author: author.as_deref().map(shared_name).filter(|name| !name.is_empty()),
+                ..Origin::default()
+            },
+            message: None,
+            line: None,
+        };
+        let at = if shared.is_none() { item.at } else { item.last_at };
+        Some(Fact::new(Body::Sighting(Box::new(sighting)), at))
+    }
+
+    fn withdraw(&mut self, marks: &[Recorded<Mark>]) -> Result<()> {
+        if let Some(mark) = Mark::winner(marks).map(|mark| mark.id)
+            && self.is_news(mark)?
+        {
+            let line = self.line(mark)?;
+            self.outgoing.lines.extend(line);
+            self.outgoing.withdrawn += 1;
+        }
+        Ok(())
+    }
+
+    fn is_news(&self, fact: Id) -> Result<bool> {
+        Ok(!self.remote.ids.contains(&fact)
+            && self.workspace.ledger.is_newer(fact, self.remote.row)?)
+    }
+
+    fn line(&self, fact: Id) -> Result<Option<String>> {
+        Ok(self.workspace.ledger.envelope_of(fact)?.as_ref().map(jsonl::line).transpose()?)
+    }
+}

@@ -1,0 +1,153 @@
+//! Whether a decision record still holds, and which records came before and after it.
+
+use super::leading_number;
+use crate::model::Status;
+use crate::views::notes::dates;
+use crate::views::notes::outline::key;
+
+/// Opens the reason of a record that has a status.
+pub const STATUS_LABEL: &str = "Status: ";
+
+const SUPERSEDED: &[&str] = &["superseded", "superceded", "superseeded", "replaced", "obsoleted"];
+const SUPERSEDES: &[&str] = &["supersedes", "supercedes", "superseeds", "replaces", "obsoletes"];
+const RETIRED: &[&str] = &["deprecated", "obsolete", "retired", "reverted", "revoked"];
+const REJECTED: &[&str] = &["rejected", "withdrawn", "declined", "abandoned", "cancelled"];
+const ACCEPTED: &[&str] = &["accepted", "approved", "adopted"];
+const UNDECIDED: &[&str] = &["proposed", "draft", "pending"];
+/// Next to the verb, these leave the older record standing.
+const PARTLY: &[&str] = &["partly", "partially", "partial", "part", "parts", "not", "be"];
+/// What may follow a status word. Anything else makes it an adjective: "Rejected options".
+const JOINS: &[&str] = &["by", "on", "in", "as", "because", "since", "see", "and"];
+/// What may stand between a verb and the number of a record.
+const RECORD_WORDS: &[&str] = &["adr", "adrs", "record", "decision"];
+
+/// How one record names another.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reference {
+    /// A file's name, in lower case.
+    File(String),
+    Number(u32),
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Standing {
+    pub ended: Option<Status>,
+    pub predecessors: Vec<Reference>,
+    pub successors: Vec<Reference>,
+}
+
+impl Standing {
+    /// Reads a record's reason, which works as well for one that was imported long ago.
+    pub fn of(reason: &str) -> Self {
+        let (status, rest) = match reason.strip_prefix(STATUS_LABEL) {
+            Some(text) => text.split_once("\n\n").unwrap_or((text, "")),
+            None => ("", reason),
+        };
+        let mut standing = Self::default();
+        let mut is_undecided = false;
+        for (number, line) in status.lines().enumerate() {
+            let words = tokens(line);
+            standing.read_links(&words);
+            let mut plain =
+                words.iter().map(String::as_str).filter(|word| !word.starts_with(char::is_numeric));
+            let (first, second) = (plain.next().unwrap_or_default(), plain.next());
+            if number > 0 && second.is_some_and(|word| !JOINS.contains(&word)) {
+                continue;
+            }
+            if REJECTED.contains(&first) || (first, second) == ("not", Some("accepted")) {
+                standing.ended = Some(Status::Deleted);
+            } else if RETIRED.contains(&first)
+                || SUPERSEDED.contains(&first) && !is_partial(&words, 0)
+            {
+                standing.ended = Some(Status::Superseded);
+            }
+            is_undecided =
+                (is_undecided || UNDECIDED.contains(&first)) && !ACCEPTED.contains(&first);
+        }
+        // Elsewhere, only a line that opens with the verb and names a record speaks of this one.
+        let opens_with_verb = |line: &&str| {
+            let first = line.split(|c: char| !c.is_alphanumeric()).find(|word| !word.is_empty());
+            first.is_some_and(|word| is_verb(&word.to_lowercase()))
+        };
+        for words in rest.lines().filter(opens_with_verb).map(tokens) {
+            let is_record = |word: &String| word.starts_with("adr") || word.ends_with(".md");
+            if words.len() <= 3 || words.iter().any(is_record) {
+                standing.read_links(&words);
+            }
+        }
+        // A proposal replaces nothing until it is accepted.
+        if standing.ended == Some(Status::Deleted) || is_undecided && standing.ended.is_none() {
+            standing.predecessors.clear();
+        }
+        standing
+    }
+
+    fn read_links(&mut self, words: &[String]) {
+        for (at, verb) in words.iter().enumerate().filter(|(_, word)| is_verb(word)) {
+            let references =
+                if is_partial(words, at) { continue } else { references(&words[at + 1..]) };
+            if SUPERSEDES.contains(&verb.as_str()) {
+                self.predecessors.extend(references);
+            } else if !references.is_empty() {
+                self.ended = Some(Status::Superseded);
+                self.successors.extend(references);
+            }
+        }
+    }
+}
+
+fn is_verb(word: &str) -> bool {
+    SUPERSEDED.contains(&word) || SUPERSEDES.contains(&word)
+}
+
+fn is_partial(words: &[String], verb: usize) -> bool {
+    let mut near = words.iter().take(verb + 3).skip(verb.saturating_sub(2));
+    near.any(|word| PARTLY.contains(&word.as_str()))
+        || words[verb..].windows(2).take(6).any(|pair| pair == ["in", "part"])
+}
+
+/// The records that are listed straight after a verb.
+fn references(words: &[String]) -> Vec<Reference> {
+    let is_filler = |word: &str| {
+        JOINS.contains(&word) && word != "see"
+            || RECORD_WORDS.contains(&word)
+            || !word.ends_with(".md") && dates::find(word).is_some()
+    };
+    let listed = words.iter().take(LISTED_WORDS).filter(|word| !is_filler(word));
+    let reference = |word: &String| match word.ends_with(".md") {
+        true => Some(Reference::File(word.clone())),
+        false => leading_number(word).map(|(number, _)| Reference::Number(number)),
+    };
+    listed.map_while(reference).collect()
+}
+
+/// How far after its verb a list of records may run.
+const LISTED_WORDS: usize = 24;
+
+/// Lower-case words, without struck-out text. A link to a file becomes that file's name, since its
+/// words are another record's title and say nothing of this one.
+fn tokens(line: &str) -> Vec<String> {
+    let line = line.to_lowercase().split("~~").step_by(2).collect::<String>();
+    let mut pieces = line.split('[');
+    let mut plain = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let link =
+            piece.split_once("](").and_then(|(words, rest)| Some((words, rest.split_once(')')?)));
+        match link {
+            Some((words, (address, after))) => {
+                let file = address.split('#').next().filter(|file| file.ends_with(".md"));
+                plain.extend([" ", file.unwrap_or(words), " ", after]);
+            }
+            None => plain.extend([" ", piece]),
+        }
+    }
+    let token = |word: &str| {
+        let word = word.trim_matches(|c: char| !c.is_alphanumeric());
+        match word.rsplit('/').next().filter(|name| name.ends_with(".md")) {
+            Some(name) => vec![name.to_owned()],
+            None if word.contains(char::is_numeric) => vec![word.to_owned()],
+            None => key(word).split_whitespace().map(str::to_owned).collect(),
+        }
+    };
+    plain.split_whitespace().flat_map(token).collect()
+}

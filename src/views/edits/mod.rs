@@ -1,0 +1,125 @@
+//! Takes into the ledger what someone else wrote in RESUME.md or the notepad.
+
+pub mod read;
+
+use std::collections::HashMap;
+
+use super::known::Held;
+use super::notepad::layout::Note;
+use super::notes::Entry;
+use super::{View, notepad};
+use crate::error::Result;
+use crate::handoff;
+use crate::items::record::Statement;
+use crate::model::{Body, By, Draft, Handoff, Item, Kind, Origin, Sweep, Tier, Time, Via};
+use crate::project::Git;
+use crate::store::Lines;
+use crate::views::keep;
+use crate::views::notes::Notes;
+use crate::workspace::Workspace;
+use crate::workspace::Writer;
+pub use read::Edits;
+
+/// Records a person's edits to a file that we wrote.
+pub fn record(writer: &Writer, text: &str, ours: &Lines) -> Result<()> {
+    let shown = shown_items(writer)?;
+    let Edits { handoff, amended, added } =
+        Edits::read(text, |line| ours.contains(line), |heading| shown.get(heading)?.as_ref());
+    for (item, details) in amended {
+        let draft = Draft { details, ..bare(item) };
+        by_hand(writer, asked_in(item)).record(writer, &draft)?;
+    }
+    add(writer, &added)?;
+    move_handoff(writer, handoff)
+}
+
+/// Keeps a file that we never wrote. Nobody knows whose words it holds.
+pub fn import(writer: &Writer, view: View, text: &str) -> Result<()> {
+    let mut notes = read_any(text);
+    // A handoff can come with a clone, so nothing in it binds.
+    if view == View::Resume {
+        notes.entries.iter_mut().for_each(|entry| entry.draft.tier = Some(Tier::Working));
+    }
+    keep::all(writer, &notes)
+}
+
+/// An entry that repeats an item may add to its details, but is not the person saying it.
+fn add(writer: &Writer, entries: &[Entry]) -> Result<()> {
+    if entries.is_empty() {
+        return Ok(());
+    }
+    let held = Held::load(writer)?;
+    for entry in entries {
+        let Some(mut draft) = held.news(entry)? else { continue };
+        if writer.ledger.item(draft.identity(None).id())?.is_none() {
+            draft.by = By::Person;
+        }
+        by_hand(writer, None).record(writer, &draft)?;
+    }
+    Ok(())
+}
+
+/// With no session, a note stays until it is cleared. The file may be an editor's old copy, so it
+/// revives nothing.
+fn by_hand(workspace: &Workspace, session: Option<&str>) -> Statement {
+    let origin = workspace.project.origin(session);
+    Statement { origin, is_replay: true, ..Statement::new(workspace, Via::Hand) }
+}
+
+/// The notepad's items by their heading lines. A heading that two share names neither.
+fn shown_items(workspace: &Workspace) -> Result<HashMap<String, Option<Item>>> {
+    let can_be_restated = |item: &Item| bare(item).identity(asked_in(item)).id() == item.id;
+    let mut shown = HashMap::new();
+    for tier in [Tier::Priority, Tier::Working, Tier::Scratch] {
+        for item in notepad::notes(workspace, tier)?.0 {
+            let place = shown.entry(Note::of_item(&item).heading_line());
+            place.and_modify(|shared| *shared = None).or_insert(Some(item).filter(can_be_restated));
+        }
+    }
+    Ok(shown)
+}
+
+/// A draft that names the item and says nothing about it.
+fn bare(item: &Item) -> Draft {
+    Draft { scope: item.scope.clone(), ..Draft::new(item.kind, &item.text) }
+}
+
+fn asked_in(item: &Item) -> Option<&str> {
+    item.session.as_deref().filter(|_| item.kind == Kind::Question)
+}
+
+/// Puts a sweep with the edited state or next step on top of the current one.
+fn move_handoff(writer: &Writer, edited: Handoff) -> Result<()> {
+    if !edited.has_progress() {
+        return Ok(());
+    }
+    let current = handoff::current(writer)?.filter(|sweep| sweep.closed.is_empty());
+    let Sweep { origin: Origin { session, .. }, mut handoff, outcome, .. } =
+        current.map(|sweep| sweep.body).unwrap_or_default();
+    if !edited.state.is_empty() {
+        // The line showed what remained too.
+        handoff.remaining.retain(|step| edited.state.contains(step));
+        handoff.state = edited.state;
+    }
+    if !edited.next.is_empty() {
+        handoff.next = edited.next;
+    }
+    // A session still at work is handed its own last sweep; one that is over must stay over.
+    let author = session.map(|name| writer.ledger.session(&name)).transpose()?.flatten();
+    let session = author.filter(|author| author.is_live(Time::now())).map(|author| author.name);
+    let sweep = Sweep {
+        origin: writer.project.origin(session.as_deref()),
+        handoff,
+        outcome,
+        commit: writer.project.git.as_ref().and_then(Git::head),
+        counter: writer.ledger.next_sweep_counter()?,
+        ..Sweep::default()
+    };
+    writer.append(Body::Sweep(Box::new(sweep))).map(drop)
+}
+
+/// Reads a file that must be kept whatever its format.
+fn read_any(text: &str) -> Notes {
+    let loose = || Notes { entries: read::added(text, |_| false), ..Notes::default() };
+    crate::views::read::read(text, "").map_or_else(loose, |(_, notes)| notes)
+}

@@ -1,0 +1,43 @@
+//! Records what a file of notes says, without reviving anything or saying it twice.
+
+use super::known::Held;
+use super::notes::{Entry, Notes};
+use crate::error::Result;
+use crate::items::record::{Effect, Statement};
+use crate::model::{Id, Origin, Time, Via};
+use crate::workspace::Writer;
+
+/// Keeps what a file says that is about to be written over.
+pub fn all(writer: &Writer, notes: &Notes) -> Result<()> {
+    let held = Held::load(writer)?;
+    let handoff = notes.handoff_note().filter(|_| !held.has_handoff(&notes.handoff));
+    for entry in notes.entries.iter().chain(&handoff) {
+        self::entry(writer, &held, entry, entry.at.or(notes.at))?;
+    }
+    Ok(())
+}
+
+/// Records what an entry adds to the ledger, if anything.
+pub fn entry(
+    writer: &Writer,
+    held: &Held,
+    entry: &Entry,
+    at: Option<Time>,
+) -> Result<(Effect, Option<Id>)> {
+    let Some(draft) = held.news(entry)? else { return Ok((Effect::Known, None)) };
+    let stated = statement(at).record(writer, &draft)?;
+    Ok(stated.map_or((Effect::Known, None), |stated| (stated.effect, Some(stated.item.id))))
+}
+
+/// It names no session, branch or author, so the same file gives the same facts anywhere.
+pub fn statement(at: Option<Time>) -> Statement {
+    let now = Time::now();
+    Statement {
+        via: Via::Import,
+        origin: Origin::default(),
+        at: at.map_or(now, |at| at.min(now)),
+        is_replay: true,
+        message: None,
+        line: None,
+    }
+}

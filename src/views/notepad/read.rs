@@ -1,0 +1,141 @@
+//! notepad.md, in our layout and in oh-my-claudecode's.
+
+use crate::model::{Draft, Kind, Tier};
+use crate::views::notes::outline::{self, Point, Section, key, unescaped};
+use crate::views::notes::{
+    Notes, dates, is_placeholder, is_pointer, labelled, one_line, take_field,
+};
+
+/// The headings of our layout, then those of oh-my-claudecode's, whose MANUAL is permanent.
+const TIERS: [(&str, Tier); 6] = [
+    ("priority notes", Tier::Priority),
+    ("working notes", Tier::Working),
+    ("scratch", Tier::Scratch),
+    ("priority context", Tier::Priority),
+    ("working memory", Tier::Working),
+    ("manual", Tier::Priority),
+];
+
+pub fn tier_named(heading: &str) -> Option<Tier> {
+    let key = key(heading.split('(').next().unwrap_or_default());
+    TIERS.iter().find(|(name, _)| *name == key).map(|&(_, tier)| tier)
+}
+
+fn is_title(section: &Section) -> bool {
+    outline::opens_with(&section.key(), "notepad")
+}
+
+/// Any document can have one such heading, so it takes two, or one under the title.
+pub fn recognises(sections: &[Section]) -> bool {
+    let tiers = sections.iter().filter(|section| tier_named(&section.title).is_some()).count();
+    tiers + usize::from(sections.iter().any(is_title)) >= 2
+}
+
+pub fn read(sections: &[Section]) -> Notes {
+    let mut notes = Notes::default();
+    let level =
+        sections.iter().find(|section| tier_named(&section.title).is_some()).map(|s| s.level);
+    let tier_of =
+        |section: &Section| tier_named(&section.title).filter(|_| Some(section.level) <= level);
+    let is_top =
+        |section: &Section| tier_of(section).is_some() || section.level == 1 && is_title(section);
+    for group in sections.chunk_by(|_, next| !is_top(next)) {
+        let is_bare_title = group[0].level == 0 && outline::is_bare_title(&group[0].body);
+        let is_layout = is_bare_title && group[1..].iter().all(|section| section.body.is_empty());
+        if !is_layout {
+            read_tier(group, tier_of(&group[0]).unwrap_or(Tier::Working), Kind::Note, &mut notes);
+        }
+    }
+    notes
+}
+
+/// Reads a tier's own section and those that follow. Loose text with no label is of `kind`.
+pub fn read_tier(sections: &[Section], tier: Tier, kind: Kind, notes: &mut Notes) {
+    let [own, rest @ ..] = sections else { return };
+    read_loose(&own.body, tier, kind, notes);
+    let mut rest = rest.iter().peekable();
+    while let Some(mut entry) = rest.next().cloned() {
+        while let Some(next) = rest.next_if(|next| continues(&entry, next)) {
+            entry.absorb(next);
+        }
+        read_entry(&entry, tier, notes);
+    }
+}
+
+/// A heading line without its marks and timestamp.
+pub fn heading_words(line: &str) -> &str {
+    stamped(line.trim_start_matches('#').trim()).1
+}
+
+/// Under a bare timestamp, headings of any level are part of the entry, until the next timestamp.
+fn continues(entry: &Section, next: &Section) -> bool {
+    let is_bare = matches!(stamped(&entry.title), (Some(_), ""));
+    stamped(&next.title).0.is_none() && (is_bare || next.level > entry.level.max(3))
+}
+
+/// The timestamp that opens a heading, and the words after it.
+fn stamped(heading: &str) -> (Option<dates::Dated<'_>>, &str) {
+    match dates::find(heading).filter(|dated| key(dated.before).is_empty()) {
+        Some(dated) => {
+            let words = dated.after.trim_start_matches([']', ')', ':', '-', '–', '—', ' ']);
+            (Some(dated), words)
+        }
+        None => (None, heading),
+    }
+}
+
+/// Text under no entry's heading: an item for each point of a list, else one for all of it.
+fn read_loose(body: &str, tier: Tier, kind: Kind, notes: &mut Notes) {
+    let points = outline::points(body);
+    let lines = || body.lines().filter(|line| !line.is_empty());
+    let texts = if points.iter().all(|point| matches!(point, Point::Item(_))) {
+        points.iter().map(Point::text).collect()
+    } else if lines().all(|line| labelled(line).is_some()) {
+        lines().map(str::to_owned).collect()
+    } else {
+        vec![body.to_owned()]
+    };
+    for source in texts.iter().filter(|text| !is_placeholder(text) && !is_pointer(text)) {
+        let (first, rest) = source.split_once('\n').unwrap_or((source, ""));
+        let mut draft = Draft { tier: Some(tier), ..one_line(kind, first) };
+        let prose = take_fields(rest, &mut draft);
+        if !prose.is_empty() {
+            draft.text.extend(["\n", &prose]);
+        }
+        notes.push(draft, None, source);
+    }
+}
+
+fn read_entry(entry: &Section, tier: Tier, notes: &mut Notes) {
+    let (stamp, heading) = stamped(&entry.title);
+    let at = stamp.as_ref().and_then(|dated| notes.time(dated));
+    // In `2026-12-31 code freeze`, the date is part of what is said.
+    let is_stamp = heading.is_empty() || entry.title.starts_with('[');
+    let unlabelled = if is_stamp { heading } else { &entry.title };
+    let (kind, heading) = labelled(heading).unwrap_or((Kind::Note, unlabelled));
+    let mut draft = Draft { kind, tier: Some(tier), ..Draft::default() };
+    if heading.is_empty() {
+        draft.text.clone_from(&entry.body);
+        return notes.push(draft, at, &entry.markdown());
+    }
+    let prose = take_fields(&entry.body, &mut draft);
+    // A heading is the statement and the prose its reason, unless the heading only names a subject.
+    let names_subject = !draft.details.why.is_empty()
+        || kind == Kind::Note
+        || (kind == Kind::Question && !heading.contains('?') && prose.contains('?'))
+        || heading.ends_with('…');
+    if prose.is_empty() {
+        draft.text = heading.to_owned();
+    } else if names_subject {
+        (draft.details.title, draft.text) = (heading.to_owned(), prose);
+    } else {
+        (draft.text, draft.details.why) = (heading.to_owned(), prose);
+    }
+    notes.push(draft, at, &entry.markdown());
+}
+
+/// Moves lines such as `Reason: …` into the draft, and returns the others.
+fn take_fields(body: &str, draft: &mut Draft) -> String {
+    let prose = body.lines().filter(|line| !is_pointer(line) && !take_field(line, draft));
+    prose.map(unescaped).collect::<Vec<_>>().join("\n").trim_matches('\n').to_owned()
+}

@@ -1,0 +1,71 @@
+//! RESUME.md: this file chooses what it shows, `layout` writes that, and `read` reads one back.
+
+mod layout;
+pub mod read;
+
+pub use layout::{Resume, is_handoff, split_stub, stub};
+
+use crate::error::Result;
+use crate::handoff;
+use crate::items::lookup;
+use crate::model::{By, Item, Kind, Status, Tier};
+use crate::store::{Among, Selection};
+use crate::workspace::Workspace;
+
+/// More of one kind than a handoff could use, even in full.
+const ENOUGH: Option<usize> = Some(50);
+
+pub fn view(workspace: &Workspace) -> Result<Option<Resume>> {
+    let Some(sweep) = handoff::current(workspace)? else { return Ok(None) };
+    let ledger = &workspace.ledger;
+    let all = Selection { limit: ENOUGH, ..Selection::default() };
+    let swept = lookup::items(workspace, &Vec::from_iter(sweep.outcome.stated()))?;
+    let branches = Vec::from_iter(sweep.origin.branch.clone());
+    let here = Selection { among: Among::Branches(&branches), ..all };
+    let of_session = ledger.items(&match sweep.origin.session.as_deref() {
+        Some(session) => Selection { among: Among::Session(session), ..all },
+        None => here,
+    })?;
+    let mut rules = ledger.items(&Selection {
+        kinds: &Kind::RULES,
+        tier: Some(Tier::Priority),
+        oldest_first: true,
+        ..all
+    })?;
+    rules.sort_by_key(|rule| (rule.by != By::Person, rule.kind));
+    let unfinished =
+        ledger.items(&Selection { kinds: &[Kind::Question, Kind::Blocker, Kind::Task], ..here })?;
+    let carried = handoff::carried(workspace, sweep.origin.branch.as_deref())?;
+
+    let mut resume = Resume {
+        stale: handoff::staleness(workspace, &sweep)?,
+        at: sweep.at,
+        closed: sweep.closed.clone(),
+        handoff: sweep.handoff.clone(),
+        ..Resume::default()
+    };
+    if resume.handoff.goal.is_empty() {
+        resume.handoff.goal = workspace.project.name();
+    }
+    let was_swept = |item: &Item| swept.iter().any(|own| own.id == item.id);
+    let mut seen = std::collections::HashSet::new();
+    for item in rules.iter().chain(&swept).chain(&of_session).chain(&unfinished).chain(&carried) {
+        if item.status.has_ended()
+            || item.status == Status::Snoozed
+            || item.tier == Tier::Scratch
+            || !seen.insert(item.id)
+        {
+            continue;
+        }
+        let list = match item.kind {
+            Kind::Question => &mut resume.questions,
+            Kind::Decision if was_swept(item) => &mut resume.decisions,
+            Kind::Failed | Kind::Blocker => &mut resume.caveats,
+            Kind::Constraint | Kind::Feedback => &mut resume.rules,
+            _ => &mut resume.others,
+        };
+        list.push(item.clone());
+    }
+    resume.others.sort_by_key(|item| item.kind);
+    Ok(Some(resume))
+}

@@ -1,0 +1,172 @@
+//! RESUME.md: a first line that says so, then labelled lines. Other tools use headings for labels.
+
+use crate::model::{Handoff, Kind, Reading};
+use crate::views::notes::outline::{self, Point, Section, field, key, opens_with};
+use crate::views::notes::{
+    Notes, dates, is_placeholder, is_pointer, one_line, split_at_dash, without_age,
+};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Part {
+    Goal,
+    State,
+    Completed,
+    Remaining,
+    Next,
+    Tests,
+    ReadFirst,
+    Items(Kind),
+}
+
+const LABELS: &[(Part, &[&str])] = &[
+    (Part::Goal, &["goal", "task", "current task"]),
+    (Part::State, &["state", "status", "current state", "current status", "where we are"]),
+    (Part::Completed, &["completed", "done"]),
+    (Part::Remaining, &["remaining", "todo", "to do"]),
+    (Part::Next, &["next", "next step", "next steps", "next action"]),
+    (Part::Tests, &["tests"]),
+    (Part::ReadFirst, &["read first", "key files"]),
+    (Part::Items(Kind::Note), &["key context", "context", "notes"]),
+    (Part::Items(Kind::Decision), &["decisions", "key decisions", "decisions made"]),
+    (Part::Items(Kind::Question), &["open", "open questions"]),
+    (Part::Items(Kind::Blocker), &["blockers", "blocked on"]),
+];
+
+/// How many lines down the first line may be, to leave room for a title on top.
+const HEAD_LINES: usize = 4;
+
+fn part(label: &str) -> Option<Part> {
+    LABELS.iter().find(|(_, labels)| labels.contains(&label)).map(|&(part, _)| part)
+}
+
+/// Each line, and whether it is a heading.
+fn lines(sections: &[Section]) -> impl Iterator<Item = (&str, bool)> {
+    sections.iter().flat_map(|section| {
+        let heading = (section.level > 0).then_some((section.title.as_str(), true));
+        heading.into_iter().chain(section.body.lines().map(|line| (line, false)))
+    })
+}
+
+/// The part that a line opens, and its text on that line.
+fn opening(line: &str, is_heading: bool) -> Option<(Part, &str)> {
+    let is_nested = line.starts_with([' ', '\t']) || line.starts_with("- ");
+    let (label, value) = field(line).or_else(|| is_heading.then(|| (key(line), "")))?;
+    Some((part(&label).filter(|_| !is_nested)?, value))
+}
+
+/// What follows the word in a line such as `RESUME - goal - date`.
+fn first_line(line: &str) -> Option<&str> {
+    let line = line.trim_matches(['*', '`', ' ']);
+    let word = line.get(.."resume".len()).filter(|_| opens_with(&key(line), "resume"))?;
+    let rest = &line[word.len()..];
+    Some(trim_dashes(rest.strip_prefix(".md").unwrap_or(rest)))
+}
+
+fn trim_dashes(text: &str) -> &str {
+    text.trim_matches(['-', '–', '—', ':', ',', ' '])
+}
+
+/// A CV has the word too, but no date after it and none of the labels.
+pub fn recognises(sections: &[Section]) -> bool {
+    let labels = lines(sections).filter_map(|(line, is_heading)| opening(line, is_heading)).count();
+    let mut head = lines(sections).take(HEAD_LINES).filter_map(|(line, _)| first_line(line));
+    head.any(|rest| {
+        let is_dated = dates::find(rest).is_some() || opens_with(&key(rest), "closed");
+        labels >= 2 || is_dated
+    })
+}
+
+pub fn read(sections: &[Section]) -> Notes {
+    let mut notes = Notes::default();
+    let mut parts = vec![(None, String::new())];
+    let mut in_head = true;
+    for (number, (line, is_heading)) in lines(sections).enumerate() {
+        // A sweep's stub stands above the earlier block, so there can be two first lines.
+        if let Some(rest) = first_line(line).filter(|_| in_head && number < HEAD_LINES) {
+            parts.retain(|(_, text)| !outline::is_bare_title(text.trim()));
+            parts.push((None, String::new()));
+            read_first_line(rest, &mut notes);
+        } else if let Some((part, value)) = opening(line, is_heading) {
+            in_head = false;
+            parts.push((Some(part), format!("{value}\n")));
+        } else if let Some((_, text)) = parts.last_mut().filter(|_| !is_heading) {
+            text.extend([line, "\n"]);
+        } else {
+            parts.push((None, format!("{line}\n")));
+        }
+    }
+    for (part, text) in parts {
+        match part {
+            Some(part) => read_part(part, text.trim(), &mut notes),
+            None => notes.keep(&text),
+        }
+    }
+    notes
+}
+
+fn read_first_line(line: &str, notes: &mut Notes) {
+    if opens_with(&key(line), "closed") && !line.contains(" - ") || line.starts_with("CLOSED") {
+        let dated = dates::find(line);
+        notes.at = dated.as_ref().and_then(|dated| notes.time(dated));
+        let what = dated.map_or(line.get("closed".len()..).unwrap_or(line), |dated| dated.after);
+        return notes.keep(&format!("Closed: {}", trim_dashes(what)));
+    }
+    // The goal may hold a date of its own; the file's is the last.
+    let (mut goal, mut unread) = (line, line);
+    while let Some(dated) = dates::find(unread) {
+        if !dated.after.contains(char::is_alphanumeric) {
+            notes.at = notes.time(&dated);
+            goal = &line[..line.len() - unread.len() + dated.before.len()];
+        }
+        unread = dated.after;
+    }
+    let goal = goal.trim_end_matches(['(', '[', ' ']);
+    notes.handoff.goal = trim_dashes(goal.trim_end_matches("sweep in progress")).to_owned();
+}
+
+fn read_part(part: Part, text: &str, notes: &mut Notes) {
+    let points = outline::points(text);
+    let points =
+        points.iter().map(Point::text).filter(|point| !is_placeholder(point) && !is_pointer(point));
+    let handoff = &mut notes.handoff;
+    match part {
+        Part::Goal => outline::append(&mut handoff.goal, text),
+        Part::State => outline::append(&mut handoff.state, text),
+        Part::Next => outline::append(&mut handoff.next, without_age(text)),
+        Part::Tests => outline::append(&mut handoff.tests, text),
+        Part::Completed => handoff.completed.extend(points),
+        Part::Remaining => handoff.remaining.extend(points),
+        Part::ReadFirst => handoff.read_first.extend(points.map(|point| {
+            let (path, why) = split_at_dash(&point).unwrap_or((&point, ""));
+            Reading { path: path.trim_matches('`').to_owned(), why: why.to_owned() }
+        })),
+        Part::Items(kind) => points.for_each(|point| read_item(kind, &point, notes)),
+    }
+}
+
+fn read_item(kind: Kind, source: &str, notes: &mut Notes) {
+    match field(source) {
+        Some((label, result)) if label == "tests" => {
+            outline::append(&mut notes.handoff.tests, result)
+        }
+        _ => notes.push(one_line(kind, source), None, source),
+    }
+}
+
+/// The kind of what is listed under a line such as `Open:`, and the line's own text.
+pub fn label(line: &str) -> Option<(Kind, &str)> {
+    opening(line, false).map(|(part, text)| match part {
+        Part::Items(kind) => (kind, text),
+        _ => (Kind::Note, text),
+    })
+}
+
+/// Moves a line such as `State: …` or `Next: …` into the handoff, and says whether it was one.
+pub fn take_progress(line: &str, handoff: &mut Handoff) -> bool {
+    match opening(line, false).filter(|(_, text)| !text.is_empty()) {
+        Some((Part::State, text)) => outline::append(&mut handoff.state, text),
+        Some((Part::Next, text)) => outline::append(&mut handoff.next, without_age(text)),
+        _ => return false,
+    }
+    true
+}
