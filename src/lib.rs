@@ -17,6 +17,7 @@ mod forget;
 mod handoff;
 mod hook;
 mod import;
+mod install;
 mod items;
 mod lifecycle;
 mod mcp;
@@ -30,6 +31,6 @@ mod store;
 pub mod sweep;
 mod sync;
 pub mod text;
-pub mod transcripts;
+
 pub mod views;
 mod workspace;

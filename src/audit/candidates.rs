@@ -1,18 +1,17 @@
-//! Gathers what a session had at stake: what was said and recorded in it, and for how long it held.
+//! What a summary might have had to keep: all that was said or recorded in a session, and until when.
 
 use std::collections::{HashMap, HashSet};
 
 use super::report::UnitKind;
 use crate::capture::guesses;
-use crate::detect::Claim;
-use crate::detect::{Statement, Summary, Verdict};
+use crate::detect::{Claim, Statement, Summary, Verdict};
 use crate::error::Result;
 use crate::model::{By, Confidence, Guess, Item, Kind, Mark, Status, Thread, Tier, Time};
 use crate::store::Ledger;
 use crate::text::inline;
 
 /// An item or a guess, with the time and line at which this session met it.
-pub struct Stake {
+pub struct Candidate {
     pub item: Item,
     pub kind: UnitKind,
     pub statement: Statement,
@@ -20,29 +19,29 @@ pub struct Stake {
 }
 
 /// Oldest first. What the person deleted is no loss at any compaction, so it is left out.
-pub fn gather(ledger: &Ledger, thread: &Thread) -> Result<Vec<Stake>> {
-    let mut stakes = Vec::new();
+pub fn gather(ledger: &Ledger, thread: &Thread) -> Result<Vec<Candidate>> {
+    let mut candidates = Vec::new();
     let guesses = guesses::of_thread(ledger, thread)?;
     for guess in &guesses {
         if !ledger.is_forgotten(guess.identity.id())? {
-            stakes.push(Stake::guessed(ledger, guess)?);
+            candidates.push(Candidate::guessed(ledger, guess)?);
         }
     }
-    let guessed: HashSet<_> = stakes.iter().map(|stake| stake.item.id).collect();
+    let guessed: HashSet<_> = candidates.iter().map(|candidate| candidate.item.id).collect();
     for item in ledger.items_during(&thread.session)? {
         if !guessed.contains(&item.id) {
-            stakes.push(Stake::recorded(ledger, item)?);
+            candidates.push(Candidate::recorded(ledger, item)?);
         }
     }
-    end_corrected(&mut stakes, &guesses);
-    hand_over_to_items(&mut stakes);
-    stakes.retain(|stake| stake.item.status != Status::Deleted);
-    stakes.sort_by_key(|stake| stake.item.at);
-    Ok(stakes)
+    end_corrected(&mut candidates, &guesses);
+    hand_over_to_items(&mut candidates);
+    candidates.retain(|candidate| candidate.item.status != Status::Deleted);
+    candidates.sort_by_key(|candidate| candidate.item.at);
+    Ok(candidates)
 }
 
 /// A quote that a summariser recorded ends when the person corrects those words. A pinned one stays.
-fn end_corrected(stakes: &mut [Stake], guesses: &[Guess]) {
+fn end_corrected(candidates: &mut [Candidate], guesses: &[Guess]) {
     for guess in guesses.iter().filter(|guess| guess.status == Status::Superseded) {
         let corrected = Claim::new(&guess.identity.text);
         let is_quote = |item: &Item| {
@@ -51,32 +50,33 @@ fn end_corrected(stakes: &mut [Stake], guesses: &[Guess]) {
                 && item.message.is_some()
                 && item.message == guess.message
         };
-        for stake in stakes.iter_mut().filter(|stake| is_quote(&stake.item)) {
-            if corrected.covers(&Claim::new(&stake.item.text)) {
-                stake.ended_at = stake.ended_at.or(guess.ended_at);
+        for candidate in candidates.iter_mut().filter(|candidate| is_quote(&candidate.item)) {
+            if corrected.covers(&Claim::new(&candidate.item.text)) {
+                candidate.ended_at = candidate.ended_at.or(guess.ended_at);
             }
         }
     }
 }
 
 /// A guess that a recorded item restates gives way to that item, so that nothing counts twice.
-fn hand_over_to_items(stakes: &mut [Stake]) {
-    let is_question = |stake: &Stake| stake.kind == UnitKind::Question;
+fn hand_over_to_items(candidates: &mut [Candidate]) {
+    let is_question = |candidate: &Candidate| candidate.kind == UnitKind::Question;
     for questions in [true, false] {
-        let items = stakes.iter().filter(|s| s.item.guess.is_none() && is_question(s) == questions);
+        let items =
+            candidates.iter().filter(|s| s.item.guess.is_none() && is_question(s) == questions);
         let lines: Vec<_> =
             items.map(|s| (inline(&s.item.text), (s.item.at, s.item.status))).collect();
         let text = lines.iter().map(|(line, _)| line.as_str()).collect::<Vec<_>>().join("\n");
         let (recorded, by_line) = (Summary::new(&text), HashMap::<_, _>::from_iter(lines));
-        for stake in
-            stakes.iter_mut().filter(|s| s.item.guess.is_some() && is_question(s) == questions)
+        for candidate in
+            candidates.iter_mut().filter(|s| s.item.guess.is_some() && is_question(s) == questions)
         {
-            let found = recorded.statement(&stake.statement);
+            let found = recorded.statement(&candidate.statement);
             let restated = found.evidence.filter(|_| found.verdict == Verdict::Kept);
             match restated.and_then(|line| by_line.get(line)) {
-                Some((_, Status::Deleted)) => stake.item.status = Status::Deleted,
-                Some(&(at, status)) if at >= stake.item.at || !status.has_ended() => {
-                    stake.ended_at = Some(stake.ended_at.map_or(at, |ended| ended.min(at)));
+                Some((_, Status::Deleted)) => candidate.item.status = Status::Deleted,
+                Some(&(at, status)) if at >= candidate.item.at || !status.has_ended() => {
+                    candidate.ended_at = Some(candidate.ended_at.map_or(at, |ended| ended.min(at)));
                 }
                 _ => {}
             }
@@ -84,7 +84,7 @@ fn hand_over_to_items(stakes: &mut [Stake]) {
     }
 }
 
-impl Stake {
+impl Candidate {
     fn guessed(ledger: &Ledger, guess: &Guess) -> Result<Self> {
         let found = guess.to_item();
         let Some(item) = ledger.item(found.id)? else {
@@ -121,7 +121,7 @@ impl Stake {
         self.kind == UnitKind::Instruction && self.item.guess.is_some()
     }
 
-    /// Takes in the view of a summariser that read the words: it stressed them, or passed them over.
+    /// A guess is surer if the summary stressed it, and less sure if a careful summary left it out.
     pub fn reconsider(&mut self, is_stressed: bool, is_passed_over: bool) {
         self.item.guess = self.item.guess.map(|confidence| match confidence {
             Confidence::Minor if is_stressed => Confidence::Doubtful,

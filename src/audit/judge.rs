@@ -1,11 +1,10 @@
-//! Sets one compaction against the stakes and the files of its session.
+//! Sets one compaction against the candidates and the files of its session.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::candidates::Stake;
+use super::candidates::Candidate;
 use super::report::{Unit, UnitKind};
-use crate::detect::Verdict;
-use crate::detect::{Finding, Summary};
+use crate::detect::{Finding, Summary, Verdict};
 use crate::model::{Compaction, FileWrite, Id, Recorded, Thread, Time};
 
 /// A summary that keeps this many of the person's sentences, and most of them, was taking them
@@ -31,34 +30,42 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// Lets the summary speak on the guesses that were new to it. A first summary keeps nearly all
-    /// that binds, so what it makes of a sentence says more than our word rules do.
-    pub fn weigh(&self, stakes: &mut [Stake]) {
+    /// Adjusts the confidence of the instructions guessed since the previous compaction. A summary
+    /// keeps nearly every new rule, so it is a better judge of them than the word rules are.
+    pub fn adjust_confidence(&self, candidates: &mut [Candidate]) {
         let Some(summary) = &self.summary else { return };
-        let is_new = |stake: &&mut Stake| {
-            let Stake { item, .. } = stake;
-            stake.is_guessed_instruction()
+        let is_new = |candidate: &&mut Candidate| {
+            let Candidate { item, .. } = candidate;
+            candidate.is_guessed_instruction()
                 && precedes(item.session.as_deref(), item.line, item.at, self.compaction)
                 && !self.previous().is_some_and(|earlier| {
                     precedes(item.session.as_deref(), item.line, item.at, earlier)
                 })
         };
-        let judged = |stake: &'_ Stake| summary.statement(&stake.statement).verdict;
-        let new: Vec<_> = stakes.iter_mut().filter(is_new).map(|s| (judged(s), s)).collect();
+        let judged = |candidate: &'_ Candidate| summary.statement(&candidate.statement).verdict;
+        let new: Vec<_> = candidates.iter_mut().filter(is_new).map(|s| (judged(s), s)).collect();
         let kept = new.iter().filter(|(verdict, _)| *verdict == Verdict::Kept).count();
         let is_attentive = kept >= ATTENTIVE && kept * 2 >= new.len();
-        for (verdict, stake) in new {
-            stake.reconsider(summary.stresses(&stake.statement), is_attentive && verdict.is_loss());
+        for (verdict, candidate) in new {
+            candidate.reconsider(
+                summary.stresses(&candidate.statement),
+                is_attentive && verdict.is_loss(),
+            );
         }
     }
 
-    pub fn units(&self, stakes: &[Stake]) -> Vec<Unit> {
-        let holds = |stake: &&Stake| {
-            precedes(stake.item.session.as_deref(), stake.item.line, stake.item.at, self.compaction)
-                && stake.ended_at.is_none_or(|ended| ended > self.compaction.at)
+    pub fn units(&self, candidates: &[Candidate]) -> Vec<Unit> {
+        let holds = |candidate: &&Candidate| {
+            precedes(
+                candidate.item.session.as_deref(),
+                candidate.item.line,
+                candidate.item.at,
+                self.compaction,
+            ) && candidate.ended_at.is_none_or(|ended| ended > self.compaction.at)
         };
         let preserved = self.preserved();
-        let said = stakes.iter().filter(holds).map(|stake| self.said(stake, &preserved));
+        let said =
+            candidates.iter().filter(holds).map(|candidate| self.said(candidate, &preserved));
         let mut units: Vec<_> = said.chain(self.files()).collect();
         units.sort_by_key(|unit| unit.kind);
         units
@@ -68,8 +75,8 @@ impl<'a> Judge<'a> {
         self.thread.compactions[..self.number].last()
     }
 
-    fn said(&self, stake: &Stake, preserved: &HashSet<Id>) -> Unit {
-        let Stake { item, kind, statement, .. } = stake;
+    fn said(&self, candidate: &Candidate, preserved: &HashSet<Id>) -> Unit {
+        let Candidate { item, kind, statement, .. } = candidate;
         let carried = item.message.is_some_and(|message| preserved.contains(&message))
             || (*kind == UnitKind::Instruction && self.compaction.keeps_prompts);
         let found = self.finding(carried, |summary| match kind {

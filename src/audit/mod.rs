@@ -8,13 +8,13 @@ pub mod report;
 use std::collections::HashSet;
 use std::path::Path;
 
+use crate::clients;
 use crate::error::{Error, Result};
 use crate::items::lookup;
 use crate::model::{Body, Id, Item, Thread, Time};
 use crate::store::Ledger;
-use crate::transcripts;
 use crate::workspace::Workspace;
-use candidates::Stake;
+use candidates::Candidate;
 use judge::Judge;
 use report::{Audit, Report, Timeline};
 
@@ -49,8 +49,7 @@ pub fn transcript(path: &Path, wanted: Option<&str>) -> Result<Report> {
             .hint("give one transcript, a .jsonl file"));
     }
     let (mut report, nothing) = (Report::default(), Ledger::in_memory()?);
-    for thread in transcripts::threads(path)?.iter().filter(|thread| !thread.compactions.is_empty())
-    {
+    for thread in clients::threads(path)?.iter().filter(|thread| !thread.compactions.is_empty()) {
         add_session(&mut report, &nothing, thread, 0)?;
     }
     if let Some(typed) = wanted {
@@ -62,18 +61,18 @@ pub fn transcript(path: &Path, wanted: Option<&str>) -> Result<Report> {
     Ok(report)
 }
 
-/// What a session has at stake, gathered once for all that a brief asks of it.
-pub struct Stakes(Vec<Stake>);
+/// What was said or recorded in a session, gathered once for all that a brief asks of it.
+pub struct Candidates(Vec<Candidate>);
 
-impl Stakes {
+impl Candidates {
     pub fn of(ledger: &Ledger, thread: &Thread) -> Result<Self> {
         candidates::gather(ledger, thread).map(Self)
     }
 
     /// The items and guesses that still hold, oldest first.
     pub fn holding(&self) -> Vec<Item> {
-        let holding = self.0.iter().filter(|stake| stake.ended_at.is_none());
-        holding.map(|stake| stake.item.clone()).collect()
+        let holding = self.0.iter().filter(|candidate| candidate.ended_at.is_none());
+        holding.map(|candidate| candidate.item.clone()).collect()
     }
 
     /// The session's latest compaction, which may be an early copy or have no known summary yet.
@@ -100,21 +99,21 @@ fn add_session(report: &mut Report, ledger: &Ledger, thread: &Thread, first: usi
 fn audits(
     ledger: &Ledger,
     thread: &Thread,
-    mut stakes: Vec<Stake>,
+    mut candidates: Vec<Candidate>,
     first: usize,
 ) -> Result<Vec<Audit>> {
     let sweeps = sweep_times(ledger, thread)?;
     let mut audits = Vec::new();
     for (number, compaction) in thread.compactions.iter().enumerate() {
         let judge = Judge::new(thread, number);
-        judge.weigh(&mut stakes);
+        judge.adjust_confidence(&mut candidates);
         if number < first {
             continue;
         }
         let own_number = (number + 1).saturating_sub(inherited(thread));
         let handed: HashSet<_> =
             ledger.handover(&thread.session, own_number)?.into_iter().collect();
-        let mut units = judge.units(&stakes);
+        let mut units = judge.units(&candidates);
         units.iter_mut().for_each(|unit| unit.restored = handed.contains(&unit.id));
         let since = judge.previous().map(|previous| previous.at);
         audits.push(Audit {

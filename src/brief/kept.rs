@@ -3,8 +3,7 @@
 use std::collections::HashSet;
 
 use crate::audit::report::Audit;
-use crate::detect::Verdict;
-use crate::detect::{Statement, Summary};
+use crate::detect::{Statement, Summary, Verdict};
 use crate::model::{Id, Item};
 
 pub struct Kept<'a> {

@@ -10,7 +10,7 @@ mod quotes;
 
 use std::collections::HashSet;
 
-use crate::audit::Stakes;
+use crate::audit::Candidates;
 use crate::audit::report::{Audit, Unit, UnitKind};
 use crate::error::Result;
 use crate::model::{Confidence, Item, Recorded, Session, Sweep, Thread, Time};
@@ -58,8 +58,8 @@ pub fn compose(
     reminders: Vec<String>,
 ) -> Result<Brief> {
     let sources = Sources::gather(workspace, occasion)?;
-    let standing = opening::lines(&sources)?;
-    let opening = reminders.into_iter().chain(standing.lines).map(Line::plain).collect();
+    let opening::Opening { lines, headline } = opening::lines(&sources)?;
+    let opening = reminders.into_iter().chain(lines).map(Line::plain).collect();
     let mut sections = vec![Section { lines: opening, ..Section::default() }];
     sections.extend(items::rules(&sources)?);
     let ([questions, doubtful], notes) = (questions::sections(&sources)?, items::notes(&sources)?);
@@ -82,7 +82,7 @@ pub fn compose(
         format!("Project ledger, {}: a record of earlier work, for reference.", sources.now.date());
     let mut brief = layout::fit(&title, &sections, budget);
     if !brief.text.is_empty() {
-        brief.notice = notice(&sources, &brief, standing.headline);
+        brief.notice = notice(&sources, &brief, headline);
     }
     Ok(brief)
 }
@@ -117,10 +117,10 @@ impl<'a> Sources<'a> {
         };
 
         let thread = session.map(|session| ledger.thread(session)).transpose()?.unwrap_or_default();
-        let stakes = Stakes::of(ledger, &thread)?;
-        let holding = stakes.holding();
+        let candidates = Candidates::of(ledger, &thread)?;
+        let holding = candidates.holding();
         let audit = match occasion {
-            Occasion::Compacted => stakes.latest_audit(ledger, &thread)?,
+            Occasion::Compacted => candidates.latest_audit(ledger, &thread)?,
             _ => None,
         };
         let (handoffs, now) = (Vec::new(), Time::now());

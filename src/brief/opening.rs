@@ -14,23 +14,23 @@ const WIDTH: usize = 400;
 const MOST_LISTED: usize = 4;
 
 #[derive(Default)]
-pub struct Standing {
+pub struct Opening {
     pub lines: Vec<String>,
     /// Where the work stands and how old the handoff is, for the person.
     pub headline: Option<String>,
 }
 
-pub fn lines(sources: &Sources) -> Result<Standing> {
-    let mut standing = match &sources.handoffs[..] {
-        [] => Standing::default(),
+pub fn lines(sources: &Sources) -> Result<Opening> {
+    let mut opening = match &sources.handoffs[..] {
+        [] => Opening::default(),
         [sweep] => describe(sources, sweep)?,
         several => list(sources, several),
     };
     if sources.has_lost_the_conversation() {
-        standing.lines.extend(newest_request(sources));
-        standing.lines.extend(open_tasks(sources)?);
+        opening.lines.extend(newest_request(sources));
+        opening.lines.extend(open_tasks(sources)?);
     }
-    Ok(standing)
+    Ok(opening)
 }
 
 /// The session's own handoff; else the one that it took up, or the several that it might mean.
@@ -107,7 +107,7 @@ fn parallel_to(sources: &Sources, latest: &Recorded<Sweep>) -> Result<Vec<Record
     Ok(sweeps)
 }
 
-fn describe(sources: &Sources, sweep: &Recorded<Sweep>) -> Result<Standing> {
+fn describe(sources: &Sources, sweep: &Recorded<Sweep>) -> Result<Opening> {
     let (handoff, kept) = (&sweep.handoff, sources.kept());
     let age = sweep.as_of().ago(sources.now);
     let is_own = sources.session().is_none_or(|session| {
@@ -137,17 +137,17 @@ fn describe(sources: &Sources, sweep: &Recorded<Sweep>) -> Result<Standing> {
         lines.push(format!("Read first: {}", clip(&paths.join(", "), WIDTH)));
     }
     let headline = format!("{}; handoff from {age}", clip(&joined(&[goal, state], ": "), 120));
-    Ok(Standing { lines, headline: Some(headline) })
+    Ok(Opening { lines, headline: Some(headline) })
 }
 
-fn list(sources: &Sources, sweeps: &[Recorded<Sweep>]) -> Standing {
+fn list(sources: &Sources, sweeps: &[Recorded<Sweep>]) -> Opening {
     let line = |sweep: &Recorded<Sweep>| {
         let what =
             joined(&[sweep.handoff.goal.clone(), wording::state(&sweep.handoff, WIDTH)], " - ");
         format!("- {} ({}) [{}]", clip(&what, 160), sweep.at.ago(sources.now), sweep.id)
     };
     let opening = "Several sessions left work here; `ledger show ID` gives one in full:".to_owned();
-    Standing {
+    Opening {
         lines: [opening].into_iter().chain(sweeps.iter().map(line)).collect(),
         headline: Some(format!("{} handoffs on this branch; say which to take up", sweeps.len())),
     }

@@ -1,10 +1,10 @@
 //! Early copies: a reply that is known of before the transcript has settled it.
 
+use crate::clients::shared::parse_state::ParseState;
 use crate::error::Result;
 use crate::model::{Body, Fact, Message, Role, Time};
 use crate::store::Ledger;
 use crate::text::inline;
-use crate::transcripts::State;
 use crate::workspace::Workspace;
 
 /// Holds a hook's copy of a reply until the transcript has the row, unless it already has.
@@ -26,8 +26,8 @@ pub fn hold_reply(workspace: &Workspace, session: &str, text: &str) -> Result<()
 }
 
 /// Shows the words that the transcript ends with, or stops showing them once a tool call follows.
-pub(super) fn set_trailing_reply(ledger: &Ledger, state: &State, had_one: bool) -> Result<()> {
-    let held = ledger.early_reply(state.session())?;
+pub(super) fn set_trailing_reply(ledger: &Ledger, state: &ParseState, had_one: bool) -> Result<()> {
+    let held = ledger.early_reply(&state.session)?;
     let trailing = state
         .trailing_reply()
         .map(|(at, reply)| (reply, Fact::new(Body::Message(reply.clone()), at)));
@@ -43,7 +43,7 @@ pub(super) fn set_trailing_reply(ledger: &Ledger, state: &State, had_one: bool) 
             ledger.hold_early(&fact)
         }
         (_, Some(held)) if had_one && held.line.is_some() => {
-            ledger.drop_early_reply(state.session())
+            ledger.drop_early_reply(&state.session)
         }
         _ => Ok(()),
     }

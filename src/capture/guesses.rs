@@ -1,8 +1,7 @@
 //! Keeps the guesses in step with what was captured.
 
 use crate::detect;
-use crate::error::Fault;
-use crate::error::Result;
+use crate::error::{Fault, Result};
 use crate::model::{Guess, Thread};
 use crate::store::Ledger;
 use crate::workspace::Workspace;

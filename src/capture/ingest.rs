@@ -7,11 +7,12 @@ use serde::Serialize;
 
 use super::reading::Reading;
 use super::{Extent, locate};
+use crate::clients::identify;
+use crate::clients::not_a_transcript;
+use crate::clients::shared::jsonl::{self, Opening};
 use crate::error::{Error, Result};
 use crate::model::{Body, Fact, Role};
-use crate::project::Project;
 use crate::text::counted;
-use crate::transcripts::{not_a_transcript, peek};
 use crate::workspace::Workspace;
 
 /// The files to read, in order, each with its size.
@@ -31,15 +32,16 @@ pub struct Tally {
 
 impl Ingest {
     /// All of a project's past.
-    pub fn of_project(project: &Project) -> Self {
-        Self::of(locate::of_project(project))
+    pub fn of_project(workspace: &Workspace) -> Self {
+        let was_read = |path: &Path| matches!(workspace.ledger.bookmark(path), Ok(Some(_)));
+        Self::of(locate::of_project(&workspace.project, was_read))
     }
 
     /// The named transcripts, and those in the named folders.
     pub fn of_paths(paths: &[PathBuf]) -> Result<Self> {
         let files = paths.iter().map(|path| named(path)).collect::<Result<Vec<_>>>()?;
         let files = locate::oldest_first(files.concat());
-        Ok(Self::of(files.iter().flat_map(|file| locate::with_subagents(file)).collect()))
+        Ok(Self::of(files.iter().flat_map(|file| crate::clients::with_subagents(file)).collect()))
     }
 
     fn of(files: Vec<PathBuf>) -> Self {
@@ -74,14 +76,18 @@ impl Ingest {
 
 fn named(path: &Path) -> Result<Vec<PathBuf>> {
     if path.is_dir() {
-        let is_transcript = |file: &PathBuf| peek(file).is_ok_and(|state| !state.is_foreign());
-        return Ok(locate::below(path).into_iter().filter(is_transcript).collect());
+        let is_transcript =
+            |file: &PathBuf| !matches!(identify(file), Err(_) | Ok(Opening::Foreign));
+        return Ok(jsonl::below(path).into_iter().filter(is_transcript).collect());
     }
     if !path.is_file() {
         return Err(Error::input(format!("{} is not a file or a folder", path.display()))
             .hint("name a transcript, or nothing to read all of this project's"));
     }
-    if peek(path)?.is_foreign() { Err(not_a_transcript(path)) } else { Ok(vec![path.to_owned()]) }
+    match identify(path)? {
+        Opening::Foreign => Err(not_a_transcript(path)),
+        _ => Ok(vec![path.to_owned()]),
+    }
 }
 
 impl Tally {

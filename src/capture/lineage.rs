@@ -3,10 +3,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::clients::shared::fork;
 use crate::error::Result;
 use crate::model::{Body, Fact, Time};
 use crate::store::Ledger;
-use crate::transcripts::fork;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub enum Lineage {

@@ -2,18 +2,20 @@
 //!
 //! A batch is read before the write lock is taken, so that hooks get in between batches.
 
-use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use chrono::TimeDelta;
 
 use super::lineage::Lineage;
 use super::{Extent, Tally, early};
+use crate::clients;
+use crate::clients::shared::jsonl::Opening;
+use crate::clients::shared::parse_state::ParseState;
+use crate::clients::shared::{Client, Cursor, Reader, Stamp};
 use crate::error::{OnPath, Result};
 use crate::model::{Body, Fact, Session, Time};
 use crate::store::{Bookmark, Ledger};
-use crate::transcripts::{Reader, State};
 
 /// A batch ends at either size. Each takes some tens of milliseconds.
 const BATCH_FACTS: usize = 250;
@@ -21,9 +23,6 @@ const BATCH_BYTES: u64 = 8 << 20;
 
 /// After this long without a new line, no tool call is going to follow the last words.
 const QUIET: TimeDelta = TimeDelta::minutes(15);
-
-/// Bytes hashed at each end of what was read.
-const SAMPLE: u64 = 1024;
 
 pub struct Reading<'a> {
     pub ledger: &'a Ledger,
@@ -49,7 +48,7 @@ impl Reading<'_> {
         progress: &mut dyn FnMut(u64),
     ) -> Result<bool> {
         let path = &dunce::canonicalize(path).on_path("read", path)?;
-        let (size, changed) = size_and_time(path).on_path("read", path)?;
+        let Stamp { size, changed } = Stamp::of_file(path)?;
         let is_quiet = self.extent.has_ended || Time::now() - changed > QUIET;
         loop {
             let before = self.ledger.bookmark(path)?;
@@ -59,16 +58,16 @@ impl Reading<'_> {
             {
                 return Ok(true);
             }
-            let (state, mut lineage) = resume(path, before.as_ref());
-            let damaged = state.damaged;
-            let mut reader = Reader::open(path, state, self.worktrees)?;
-            let batch = Batch::read(&mut reader, is_quiet)?;
+            let opened = Opened::at(path, before.as_ref(), self.worktrees)?;
+            let Some(Opened { client, mut reader, mut lineage }) = opened else { return Ok(true) };
+            let damaged = reader.state().damaged;
+            let batch = Batch::read(&mut *reader, is_quiet)?;
             let state = reader.state();
             // Its facts would all be refused, and a bookmark could keep some of its words.
-            if self.ledger.is_forgotten(Session::id(state.session()))? {
+            if self.ledger.is_forgotten(Session::id(&state.session))? {
                 return Ok(true);
             }
-            let fingerprint = fingerprint(path, state.offset).on_path("read", path)?;
+            let cursor = reader.cursor()?;
 
             let is_stored = self.ledger.transaction(|| {
                 // Another process has read on in the meantime; follow its bookmark instead.
@@ -78,11 +77,11 @@ impl Reading<'_> {
                 self.store(&batch, state, &mut lineage, tally)?;
                 let is_undecided = state.trailing_reply().is_some() || lineage.is_copying();
                 let after = Bookmark {
-                    session: state.session().to_owned(),
-                    offset: state.offset,
+                    session: state.session.clone(),
+                    offset: cursor.position,
                     settled: (batch.is_last && !is_undecided).then_some(changed),
-                    fingerprint,
-                    state: serde_json::to_string(&(state, &lineage))?,
+                    fingerprint: cursor.fingerprint,
+                    state: serde_json::to_string(&(client.about().id, &cursor.state, &lineage))?,
                 };
                 // The bookmark would hold the words of a last reply that has been forgotten.
                 let reply =
@@ -93,7 +92,7 @@ impl Reading<'_> {
                 tally.damaged += state.damaged - damaged;
                 Ok(true)
             })?;
-            progress(state.offset);
+            progress(reader.position());
             let is_done = is_stored && batch.is_last;
             if is_done || self.extent.is_spent() {
                 return Ok(is_done);
@@ -104,7 +103,7 @@ impl Reading<'_> {
     fn store(
         &self,
         batch: &Batch,
-        state: &State,
+        state: &ParseState,
         lineage: &mut Lineage,
         tally: &mut Tally,
     ) -> Result<()> {
@@ -116,22 +115,22 @@ impl Reading<'_> {
             }
         }
         if batch.is_over {
-            lineage.settle(self.ledger, state.session())?;
+            lineage.settle(self.ledger, &state.session)?;
         }
-        if let Some(tasks) = state.tasks() {
-            self.ledger.set_tasks(state.session(), tasks)?;
+        if let Some(tasks) = &state.tasks {
+            self.ledger.set_tasks(&state.session, tasks)?;
         }
         early::set_trailing_reply(self.ledger, state, batch.follows_reply)
     }
 }
 
 impl Batch {
-    fn read(reader: &mut Reader, is_quiet: bool) -> Result<Self> {
-        let (mut facts, end) = (Vec::new(), reader.state().offset + BATCH_BYTES);
+    fn read(reader: &mut dyn Reader, is_quiet: bool) -> Result<Self> {
+        let (mut facts, end) = (Vec::new(), reader.position() + BATCH_BYTES);
         let follows_reply = reader.state().trailing_reply().is_some();
-        while let Some(found) = reader.next_line()? {
+        while let Some(found) = reader.next()? {
             facts.extend(found);
-            if facts.len() >= BATCH_FACTS || reader.state().offset >= end {
+            if facts.len() >= BATCH_FACTS || reader.position() >= end {
                 return Ok(Self { facts, is_last: false, is_over: false, follows_reply });
             }
         }
@@ -142,30 +141,32 @@ impl Batch {
     }
 }
 
-/// Where to carry on. Starting over is always safe, so that is what any doubt comes to: a file that
-/// was replaced, or a bookmark that another release wrote.
-fn resume(path: &Path, bookmark: Option<&Bookmark>) -> (State, Lineage) {
-    let fits =
-        |mark: &&Bookmark| fingerprint(path, mark.offset).is_ok_and(|now| now == mark.fingerprint);
-    bookmark
-        .filter(fits)
-        .and_then(|mark| serde_json::from_str(&mark.state).ok())
-        .unwrap_or_default()
+/// A transcript that is open where the last reading left it.
+struct Opened {
+    client: &'static dyn Client,
+    reader: Box<dyn Reader>,
+    lineage: Lineage,
 }
 
-fn fingerprint(path: &Path, offset: u64) -> io::Result<String> {
-    let (mut file, mut hasher) = (File::open(path)?, blake3::Hasher::new());
-    let mut sample = vec![0; SAMPLE.min(offset) as usize];
-    for start in [0, offset.saturating_sub(SAMPLE)] {
-        file.seek(SeekFrom::Start(start))?;
-        file.read_exact(&mut sample)?;
-        hasher.update(&sample);
+impl Opened {
+    /// Starting over is always safe, so that is what any doubt comes to: a file that was replaced,
+    /// or a bookmark that another release wrote. None for a file that is no client's, or not yet.
+    fn at(path: &Path, bookmark: Option<&Bookmark>, worktrees: &[PathBuf]) -> Result<Option<Self>> {
+        let resume = |mark: &Bookmark| {
+            let (client, state, lineage): (&str, _, _) = serde_json::from_str(&mark.state).ok()?;
+            let client = clients::named(client)?;
+            let cursor =
+                Cursor { position: mark.offset, fingerprint: mark.fingerprint.clone(), state };
+            Some(Self { client, reader: client.resume(path, &cursor, worktrees)?, lineage })
+        };
+        if let Some(opened) = bookmark.and_then(resume) {
+            return Ok(Some(opened));
+        }
+        let Opening::Known(client) = clients::identify(path)? else { return Ok(None) };
+        Ok(Some(Self {
+            client,
+            reader: client.open(path, worktrees)?,
+            lineage: Lineage::default(),
+        }))
     }
-    Ok(hasher.finalize().to_hex()[..16].to_owned())
-}
-
-fn size_and_time(path: &Path) -> io::Result<(u64, Time)> {
-    let metadata = path.metadata()?;
-    let since_epoch = metadata.modified()?.duration_since(std::time::UNIX_EPOCH);
-    Ok((metadata.len(), Time(since_epoch.unwrap_or_default().as_millis() as i64)))
 }

@@ -1,9 +1,9 @@
 use super::Context;
 use super::output::item_line;
+use crate::clients;
 use crate::error::Result;
 use crate::items;
 use crate::model::{By, Details, Draft, Kind, Tier, parse_name};
-use crate::project::homes;
 
 /// Record one decision, constraint, question or other item
 #[derive(clap::Args)]
@@ -38,7 +38,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let typist = if homes::client_session().is_some() { By::Agent } else { By::Person };
+    let typist = if clients::current_session().is_some() { By::Agent } else { By::Person };
     let draft = Draft {
         details: Details {
             why: args.why.unwrap_or_default(),

@@ -6,14 +6,13 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::output;
-use crate::app::App;
-use crate::app::Fresh;
+use crate::app::{App, Fresh};
+use crate::clients;
 use crate::error::{Fault, OnPath, Result};
 use crate::model::Item;
-use crate::project::{Project, homes};
+use crate::project::Project;
 use crate::text::inert_json;
-use crate::workspace::Workspace;
-use crate::workspace::Writer;
+use crate::workspace::{Workspace, Writer};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Global options")]
@@ -60,7 +59,7 @@ impl Context {
             .session
             .clone()
             .filter(|session| !session.is_empty())
-            .or_else(homes::client_session);
+            .or_else(clients::current_session);
         let mut app = App::open(self.project()?, session, Workspace::LOCK_TIMEOUT)?;
         let outcome = operation(&mut app);
         // Reading from a sandbox is routine, and a write that it refuses is an error of its own.

@@ -1,8 +1,8 @@
 use super::Context;
 use super::output::{BAD, GOOD, ID, paint, width};
-use crate::clients::setup::Program;
-use crate::clients::setup::checks::{self, Check, Health, Subject};
+use crate::clients::shared::{Check, Health, Program};
 use crate::error::{Error, REPAIR_HINT, Result};
+use crate::install::checks::{self, Subject};
 use crate::project::homes::abbreviated;
 use crate::project::{Config, DATABASE, Project, hook_log};
 use crate::repair;

@@ -3,8 +3,9 @@ use std::ffi::OsString;
 
 use clap::{Args as _, Command, FromArgMatches};
 
-use crate::clients::setup::Caller;
-use crate::hook;
+use super::install::client_parser;
+use crate::clients::shared::Client;
+use crate::hook::{self, Caller};
 
 /// Answer one client event on standard input
 #[derive(clap::Args, Default)]
@@ -14,6 +15,8 @@ Example:
 pub struct Args {
     #[arg(long, hide = true)]
     pub via: Option<Caller>,
+    #[arg(long, hide = true, value_parser = client_parser())]
+    pub client: Option<&'static dyn Client>,
 }
 
 /// Runs the hook if that is what a client asked for, and says whether it did.
@@ -29,6 +32,6 @@ pub fn intercept() -> bool {
     let matches =
         Args::augment_args(Command::new("hook")).ignore_errors(true).try_get_matches_from(args);
     let args = matches.and_then(|matches| Args::from_arg_matches(&matches)).unwrap_or_default();
-    hook::run(None, args.via);
+    hook::run(None, args.via, args.client);
     true
 }

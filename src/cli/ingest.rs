@@ -24,7 +24,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     let paths: Vec<_> = args.paths.iter().map(|path| context.path(path)).collect();
     let tally = context.with_app(|app| {
         let ingest = match paths.is_empty() {
-            true => Ingest::of_project(&app.project),
+            true => Ingest::of_project(app),
             false => Ingest::of_paths(&paths)?,
         };
         with_progress(&ingest, app)

@@ -1,15 +1,17 @@
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde::Serialize;
 use similar::TextDiff;
 
 use super::output::{self, FAINT, STRONG, paint};
 use super::{Context, ingest};
 use crate::capture::{Ingest, Tally};
-use crate::clients::setup::checks::APPROVE_IN_CODEX;
-use crate::clients::setup::{Change, Client, Place, Plan, Program};
+use crate::clients::shared::{Client, Place, Program};
 use crate::error::Result;
+use crate::install::{Change, Plan};
 use crate::project::homes::abbreviated;
 use crate::project::{Config, Project};
 use crate::text::{clean, inert};
+use crate::{clients, install};
 
 /// Set up Claude Code and Codex: hooks, skills and permissions
 #[derive(clap::Args)]
@@ -26,8 +28,8 @@ pub struct Args {
 #[derive(clap::Args)]
 pub struct Target {
     /// Only this client [default: those found on this machine]
-    #[arg(long)]
-    client: Option<Client>,
+    #[arg(long, value_parser = client_parser())]
+    client: Option<&'static dyn Client>,
     /// In this project's files, which can be committed, rather than your own
     #[arg(long)]
     project: bool,
@@ -36,12 +38,17 @@ pub struct Target {
     pub dry_run: bool,
 }
 
+pub fn client_parser() -> impl TypedValueParser<Value = &'static dyn Client> {
+    let ids = PossibleValuesParser::new(clients::ALL.iter().map(|client| client.about().id));
+    ids.try_map(|id| clients::named(&id).ok_or("no such client"))
+}
+
 impl Target {
     /// Plans every client's changes before it makes any.
     pub fn carry_out<'a>(
         &self,
         project: &Project,
-        by_default: &[Client],
+        by_default: &[&'static dyn Client],
         plan: impl Fn(Place) -> Result<Plan<'a>>,
     ) -> Result<Vec<Plan<'a>>> {
         let clients = if self.client.is_some() { self.client.as_slice() } else { by_default };
@@ -59,7 +66,7 @@ impl Target {
     pub fn report(&self, plans: &[Plan]) -> Report {
         let changes = plans.iter().flat_map(|plan| {
             plan.changes.iter().map(|change| Changed {
-                client: plan.place.client,
+                client: plan.place().client.about().id,
                 path: change.path.display().to_string(),
                 action: action(change),
             })
@@ -69,7 +76,7 @@ impl Target {
 
     /// A line for each file; in a dry run also the lines that would change in the person's own.
     pub fn describe(&self, plan: &Plan) -> String {
-        let mut text = format!("{}\n", paint(STRONG, plan.place.client));
+        let mut text = format!("{}\n", paint(STRONG, plan.place().client.about().name));
         for change in &plan.changes {
             let holds = paint(FAINT, format!("({})", change.holds));
             text +=
@@ -108,7 +115,7 @@ pub struct Report {
 
 #[derive(Serialize)]
 struct Changed {
-    client: Client,
+    client: &'static str,
     path: String,
     action: &'static str,
 }
@@ -125,10 +132,10 @@ fn action(change: &Change) -> &'static str {
 
 pub fn run(Args { target, no_hooks }: Args, context: &Context) -> Result<()> {
     let (project, program) = (context.project()?, Program::current()?);
-    let mut found: Vec<Client> =
-        Client::ALL.into_iter().filter(|client| client.is_present()).collect();
+    let mut found: Vec<_> =
+        clients::ALL.iter().copied().filter(|client| install::is_present(*client)).collect();
     if found.is_empty() {
-        found.push(Client::ClaudeCode);
+        found.push(clients::ALL[0]);
     }
     let plans =
         target.carry_out(&project, &found, |place| Plan::install(place, &program, !no_hooks))?;
@@ -152,7 +159,7 @@ pub fn run(Args { target, no_hooks }: Args, context: &Context) -> Result<()> {
 /// The clients are set up by now, so a fault here is only a warning.
 fn read_the_past(context: &Context) -> Option<Tally> {
     let outcome = context.with_app(|app| {
-        let ingest = Config::load(&app.project)?.capture.then(|| Ingest::of_project(&app.project));
+        let ingest = Config::load(&app.project)?.capture.then(|| Ingest::of_project(app));
         ingest.map(|ingest| ingest::with_progress(&ingest, app)).transpose()
     });
     outcome.map_err(|error| output::report("warning", &error)).ok()?
@@ -187,8 +194,7 @@ fn what_is_recorded(target: &Target, project: &Project, no_hooks: bool) -> Strin
 }
 
 fn pointer(plans: &[Plan]) -> String {
-    let file =
-        |plan: &Plan| if plan.place.client == Client::Codex { "AGENTS.md" } else { "CLAUDE.md" };
+    let file = |plan: &Plan| plan.place().client.about().instructions;
     format!(
         "A new session is not told of the handoff. To point it there, add this line to {}:\n\n  \
          At the start of a session, and after a compaction, read RESUME.md if there is one.\n",
@@ -203,12 +209,5 @@ fn about_path(target: &Target, program: &Program) -> Option<String> {
 }
 
 fn next_steps(plans: &[Plan], no_hooks: bool) -> String {
-    let step = |plan: &Plan| {
-        match plan.place.client {
-        Client::ClaudeCode => "Next, in a new Claude Code session: type /save-before-compact before you compact or stop.\n".to_owned(),
-        Client::Codex if no_hooks => "Next, in a new Codex session: type $save-before-compact before you compact or stop.\n".to_owned(),
-        Client::Codex => format!("Next, {APPROVE_IN_CODEX}: until then it skips them in silence.\n"),
-    }
-    };
-    plans.iter().map(step).collect()
+    plans.iter().map(|plan| plan.place().client.next_step(!no_hooks) + "\n").collect()
 }

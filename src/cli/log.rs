@@ -2,7 +2,7 @@ use super::Context;
 use super::output::{FAINT, ID, fit, paint};
 use crate::app::Fresh;
 use crate::error::Result;
-use crate::search::log::{self, Entry, Event};
+use crate::search::log::{self, Event, LogEntry};
 
 /// List sweeps and compactions, newest first
 #[derive(clap::Args)]
@@ -23,7 +23,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     })
 }
 
-fn line(entry: &Entry) -> String {
+fn line(entry: &LogEntry) -> String {
     let (kind, detail) = match &entry.event {
         Event::Sweep { closed: Some(closed), .. } => ("closed", closed.clone()),
         Event::Sweep { goal, saved_count, updated_count, ended_count, partial, .. } => {

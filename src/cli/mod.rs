@@ -32,11 +32,10 @@ mod uninstall;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
-use context::Context;
-
 use crate::error::Result;
 use crate::model::Tier;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use context::Context;
 
 /// Keeps what a coding agent's compaction drops, and hands it back
 #[derive(Parser)]
@@ -117,7 +116,7 @@ fn run() -> Result<()> {
         Command::Questions(args) => questions::run(args, &context),
         Command::Brief(args) => brief::run(args, &context),
         Command::Hook(args) => {
-            crate::hook::run(context.dir.as_deref(), args.via);
+            crate::hook::run(context.dir.as_deref(), args.via, args.client);
             Ok(())
         }
         Command::Log(args) => log::run(args, &context),

@@ -50,7 +50,7 @@ enum Passing {
 pub fn run(args: Args, context: &Context) -> Result<()> {
     match args.action {
         None => {
-            let text = context.read(Fresh::LEDGER, |workspace| notepad::view(workspace))?.render();
+            let text = context.read(Fresh::LEDGER, notepad::view)?.render();
             context.print(&json!({ "text": text }), || text.clone())
         }
         Some(Action::Delete { section: Lasting::Priority, title }) => {

@@ -4,8 +4,7 @@ use super::Context;
 use crate::app::Fresh;
 use crate::error::Result;
 use crate::text::inert;
-use crate::views::resume;
-use crate::views::resume::split_stub;
+use crate::views::resume::{self, split_stub};
 use crate::{handoff, views};
 
 /// Print the handoff: where the work stands, and the next step

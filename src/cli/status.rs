@@ -3,15 +3,15 @@
 use super::Context;
 use super::output::{FAINT, STRONG, fit, paint};
 use crate::app::Fresh;
-use crate::clients::setup::checks;
 use crate::error::Result;
+use crate::install::checks;
 use crate::items::wording;
 use crate::model::Time;
 use crate::status::{Status, status};
 use crate::text::{counted, inline};
 
 pub fn run(context: &Context) -> Result<()> {
-    let status = context.read(Fresh::EVERYTHING, |workspace| status(workspace))?;
+    let status = context.read(Fresh::EVERYTHING, status)?;
     let is_installed = checks::is_installed(&context.project()?);
     context.print(&status, || {
         format!("{}\n\n{}", standing(&status).join("\n"), next_steps(&status, is_installed))

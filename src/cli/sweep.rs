@@ -53,8 +53,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
             context.print(&receipt, || receipt.render())
         }
         Step::Receipt => {
-            let receipt =
-                context.read(Fresh::LEDGER, |workspace| sweep::last_receipt(workspace))?;
+            let receipt = context.read(Fresh::LEDGER, sweep::last_receipt)?;
             let none = || "No sweep yet. Type /save-before-compact in your agent.".to_owned();
             context.print(&receipt, || receipt.as_ref().map_or_else(none, Receipt::render))
         }

@@ -1,11 +1,12 @@
 use super::Context;
 use super::install::{DRY_RUN, Target};
-use crate::clients::setup::{Client, Plan, Program};
+use crate::clients::shared::{Client, Program};
 use crate::error::Result;
+use crate::install::Plan;
 
 /// Take out what `install` added, and keep every ledger
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  ledger uninstall --client codex")]
+#[command(after_help = "Example:\n  ledger uninstall --dry-run")]
 pub struct Args {
     #[command(flatten)]
     target: Target,
@@ -16,8 +17,9 @@ pub struct Args {
 
 pub fn run(Args { target, .. }: Args, context: &Context) -> Result<()> {
     let program = Program::current()?;
-    let mut plans = target
-        .carry_out(&context.project()?, &Client::ALL, |place| Plan::uninstall(place, &program))?;
+    let mut plans = target.carry_out(&context.project()?, crate::clients::ALL, |place| {
+        Plan::uninstall(place, &program)
+    })?;
     plans.retain(|plan| !plan.changes.is_empty());
     context.print(&target.report(&plans), || {
         let closing = match (plans.is_empty(), target.dry_run) {

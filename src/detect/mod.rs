@@ -10,14 +10,13 @@ mod same;
 mod sentences;
 mod verdict;
 
+use crate::model::{Guess, Thread};
 pub use claim::Claim;
 pub use instructions::{answered, own_words};
 pub use questions::{QuestionGist, is_plain_answer};
 pub use same::Gist;
 pub use sentences::sentences;
 pub use verdict::{Finding, Statement, Summary, Verdict};
-
-use crate::model::{Guess, Thread};
 
 /// Raise this when a word rule changes, and every past session is read again.
 pub const VERSION: u32 = 1;

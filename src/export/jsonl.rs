@@ -6,6 +6,7 @@ use std::io::{BufRead, Read};
 use serde::Deserialize;
 
 use crate::model::{Envelope, limits};
+use crate::text::without_bom;
 use crate::text::{clip, inert_json};
 
 /// Names the file, and the version of the layout of its lines.
@@ -47,7 +48,7 @@ pub fn read(mut source: impl BufRead) -> impl Iterator<Item = (usize, Result<Env
 /// Gives nothing for a header or a blank line.
 fn parse(bytes: &[u8]) -> Result<Option<Envelope>, String> {
     let text = str::from_utf8(bytes).map_err(|_| "it is not UTF-8 text")?;
-    let text = text.trim_start_matches('\u{feff}').trim();
+    let text = without_bom(text).trim();
     if text.is_empty() {
         return Ok(None);
     }

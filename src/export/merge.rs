@@ -17,7 +17,7 @@ pub struct Counts {
     pub forgotten: usize,
 }
 
-pub struct Intake<'a> {
+pub struct Merge<'a> {
     ledger: &'a Ledger,
     counts: Counts,
     /// By target. They wait until the end, so that the order of the facts does not matter.
@@ -30,23 +30,23 @@ pub struct Intake<'a> {
 /// but are held here: nothing from outside erases.
 pub fn run(
     ledger: &Ledger,
-    feed: impl FnOnce(&mut Intake) -> Result<()>,
+    feed: impl FnOnce(&mut Merge) -> Result<()>,
 ) -> Result<(Counts, Vec<Id>)> {
     ledger.transaction(|| {
-        let mut intake = Intake {
+        let mut merge = Merge {
             ledger,
             counts: Counts::default(),
             tombstones: BTreeMap::new(),
             renamed: ledger.renames()?.into_iter().collect(),
         };
-        ledger.in_bulk(|| feed(&mut intake))?;
-        intake.follow_renames()?;
-        let spared = intake.settle_tombstones()?;
-        Ok((intake.counts, spared))
+        ledger.in_bulk(|| feed(&mut merge))?;
+        merge.follow_renames()?;
+        let spared = merge.settle_tombstones()?;
+        Ok((merge.counts, spared))
     })
 }
 
-impl Intake<'_> {
+impl Merge<'_> {
     /// `admitted` is what [`Envelope::admit`] made of the envelope.
     pub fn take(&mut self, envelope: &Envelope, admitted: Option<Admitted>) -> Result<()> {
         let Some(admitted) = admitted else {

@@ -10,8 +10,7 @@ use crate::error::{Error, Result};
 use crate::model::{Item, Kind, Status, Tier};
 use crate::store::Selection;
 use crate::text::counted;
-use crate::workspace::Workspace;
-use crate::workspace::Writer;
+use crate::workspace::{Workspace, Writer};
 pub use merge::Counts;
 
 /// Hands each line to `write`, until there are no more or it wants no more.
@@ -37,14 +36,14 @@ pub fn decision_log(workspace: &Workspace) -> Result<String> {
 
 /// Merges an export into the ledger: all of it, or at the first bad line none.
 pub fn read(writer: &Writer, source: impl BufRead, name: &str) -> Result<Counts> {
-    let (counts, spared) = merge::run(&writer.ledger, |intake| {
+    let (counts, spared) = merge::run(&writer.ledger, |merge| {
         jsonl::read(source).try_for_each(|(number, envelope)| {
             let refuse = |fault| {
                 Error::input(format!("{name}, line {number}: {fault}"))
                     .hint("export it again with `ledger export`, or take that line out; for a transcript, use `ledger ingest`")
             };
             let envelope = envelope.map_err(refuse)?;
-            intake.take(&envelope, envelope.admit().map_err(refuse)?)
+            merge.take(&envelope, envelope.admit().map_err(refuse)?)
         })
     })?;
     if let Some(first) = spared.first() {

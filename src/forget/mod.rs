@@ -6,14 +6,12 @@ mod target;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use crate::app::App;
-use crate::app::{Fresh, Guesses};
+use crate::app::{App, Fresh, Guesses};
 use crate::error::Result;
 use crate::items::record::next_mark;
 use crate::model::{Body, Fact, Id, Session, Status, Via};
 use crate::views;
-use crate::workspace::Workspace;
-use crate::workspace::Writer;
+use crate::workspace::{Workspace, Writer};
 pub use remains::Remains;
 use serde::Serialize;
 pub use target::Target;

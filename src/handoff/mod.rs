@@ -7,8 +7,7 @@ use crate::items::wording;
 use crate::model::{Body, Item, Kind, Recorded, Sweep, Tier, Time, Via};
 use crate::store::{Among, Selection};
 use crate::text::clean;
-use crate::workspace::Workspace;
-use crate::workspace::Writer;
+use crate::workspace::{Workspace, Writer};
 
 /// More of one kind than a handoff could use, even in full.
 const ENOUGH: Option<usize> = Some(50);
@@ -32,13 +31,13 @@ pub fn on_this_branch(workspace: &Workspace) -> Result<Option<Recorded<Sweep>>> 
     let last = |decisive| workspace.ledger.last_sweep_on(&worktree, branch.as_deref(), decisive);
     let Some(latest) = last(false)? else { return Ok(None) };
     // A sweep that only added items does not wipe out the state that an earlier session left.
-    let Some(mut standing) =
+    let Some(mut decisive) =
         last(true)?.filter(|sweep| sweep.closed.is_empty() && sweep.id != latest.id)
     else {
         return Ok(Some(latest));
     };
-    standing.body.outcome = latest.body.outcome;
-    Ok(Some(standing))
+    decisive.body.outcome = latest.body.outcome;
+    Ok(Some(decisive))
 }
 
 /// What a sweep does not repeat, yet whoever takes up a branch's work needs: its

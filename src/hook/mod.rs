@@ -3,7 +3,7 @@
 //! A hook never hurts. Whatever happens, it ends soon, with exit 0 and valid output or none; the
 //! fault goes to the hook log, and the next hook catches up on what was missed.
 
-mod wire;
+mod caller;
 
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
@@ -11,12 +11,15 @@ use std::sync::OnceLock;
 use std::time::Duration;
 use std::{env, panic, process, thread};
 
-use crate::clients::setup::{Caller, Client, Program};
+use crate::clients;
+use crate::clients::shared::HookCall;
+use crate::clients::shared::Payload;
+use crate::clients::shared::json::lenient_json;
+use crate::clients::shared::{Client, Program};
 use crate::error::{Error, Result};
 use crate::lifecycle::Call;
-use crate::project::{Project, homes, hook_log};
-use crate::transcripts::lenient_json;
-use wire::Payload;
+use crate::project::{Project, hook_log};
+pub use caller::Caller;
 
 /// Clients send the event at once, so after this long stdin is never going to close.
 const INPUT_DEADLINE: Duration = Duration::from_secs(1);
@@ -31,36 +34,42 @@ const MOST_INPUT_BYTES: usize = 64 << 20;
 static EVENT: OnceLock<(String, PathBuf)> = OnceLock::new();
 
 /// `dir` stands in for the event's own folder.
-pub fn run(dir: Option<&Path>, via: Option<Caller>) {
+pub fn run(dir: Option<&Path>, via: Option<Caller>, client: Option<&'static dyn Client>) {
     if env::var_os("LEDGER_OFF").is_some_and(|off| !off.is_empty() && off != "0") {
         return;
     }
     panic::set_hook(Box::new(|panic| log(&panic.to_string())));
     thread::Builder::new().spawn(watch_the_clock).ok();
-    match panic::catch_unwind(|| answer(dir, via)) {
+    match panic::catch_unwind(panic::AssertUnwindSafe(|| answer(dir, via, client))) {
         Ok(Ok(reply)) => drop(io::stdout().write_all(reply.as_bytes())),
         Ok(Err(error)) => log(&error.in_full()),
         Err(_logged) => {}
     }
 }
 
-fn answer(dir: Option<&Path>, via: Option<Caller>) -> Result<String> {
+fn answer(
+    dir: Option<&Path>,
+    via: Option<Caller>,
+    client: Option<&'static dyn Client>,
+) -> Result<String> {
     let payload = read_payload()?;
-    let folder = dir.or(payload.cwd.as_deref()).unwrap_or(Path::new("."));
-    EVENT.get_or_init(|| (payload.hook_event_name.clone(), folder.to_owned()));
-    let client = if payload.is_codex() { Client::Codex } else { Client::ClaudeCode };
-    let is_ours = |_: &_| !via.is_some_and(|via| via.gives_way(client, &payload.hook_event_name));
-    let Some(event) = payload.event().filter(is_ours) else { return Ok(String::new()) };
-    let session = payload.session().ok_or_else(|| Error::input("the event names no session"))?;
-    let started_in =
-        homes::variable("CLAUDE_PROJECT_DIR").filter(|_| dir.is_none() && !payload.is_codex());
-    let call =
-        Call::new(project(folder, started_in)?, session, payload.transcript(), payload.is_codex());
+    let client = client.unwrap_or_else(|| clients::sender(&payload));
+    let HookCall { name, event, session, transcript, folder, started_in } = client.decode(&payload);
+    let folder = dir.or(folder.as_deref()).unwrap_or(Path::new("."));
+    EVENT.get_or_init(|| (name.clone(), folder.to_owned()));
+    let is_ours =
+        |_: &_| !via.is_some_and(|via| via.gives_way(client, &name, started_in.as_deref()));
+    let Some(event) = event.filter(is_ours) else { return Ok(String::new()) };
+    let session = session.or_else(clients::current_session);
+    let session = session.ok_or_else(|| Error::input("the event names no session"))?;
+    let project = project(folder, started_in.filter(|_| dir.is_none()))?;
+
+    let call = Call::new(project, session, transcript, client);
     let reply = call.handle(event);
     call.faults().iter().for_each(|fault| log(&fault.in_full()));
     let mut reply = reply?;
     reply.for_agent.extend(Program::footnote(&reply.for_agent));
-    Ok(payload.render(reply))
+    Ok(client.encode(&name, reply))
 }
 
 /// A session belongs to the project that it started in, wherever its agent has since gone, unless

@@ -13,7 +13,7 @@ use crate::error::{OnPath, Result};
 use crate::items::record::Effect;
 use crate::model::{Body, Fact, Id, Kind, Origin, Outcome, Sweep};
 use crate::views::keep;
-use crate::views::known::Held;
+use crate::views::known::Known;
 use crate::views::notes::Notes;
 use crate::views::read::Format;
 use crate::workspace::Writer;
@@ -88,15 +88,15 @@ fn import_export(writer: &Writer, name: &str, mut file: &File) -> Result<FileRep
 }
 
 fn import_notes(writer: &Writer, files: &[NoteFile], report: &mut Report) -> Result<()> {
-    let held = Held::load(writer)?;
+    let known = Known::load(writer)?;
     let mut handoffs = Vec::new();
     for file in files {
         let mut read = FileReport::new(&file.name, file.format);
-        let ids = import_entries(writer, &held, file, &mut read)?;
+        let ids = import_entries(writer, &known, file, &mut read)?;
         if let Some(note) = file.notes.handoff_note() {
-            let effect = match held.has_handoff(&file.notes.handoff) {
+            let effect = match known.has_handoff(&file.notes.handoff) {
                 true => Effect::Known,
-                false => keep::entry(writer, &held, &note, file.notes.at)?.0,
+                false => keep::entry(writer, &known, &note, file.notes.at)?.0,
             };
             read.count(Kind::Note, effect);
             if effect == Effect::Saved && file.notes.handoff.has_progress() {
@@ -120,18 +120,18 @@ fn import_notes(writer: &Writer, files: &[NoteFile], report: &mut Report) -> Res
 /// Gives the ids of the items that the file had something new to say about.
 fn import_entries(
     writer: &Writer,
-    held: &Held,
+    known: &Known,
     file: &NoteFile,
     read: &mut FileReport,
 ) -> Result<Vec<Id>> {
-    let generated = held.generated_lines(&file.text);
+    let generated = known.generated_lines(&file.text);
     let mut ids = Vec::new();
     for entry in &file.notes.entries {
         let at = entry.at.or(file.notes.at);
         let (effect, id) = match file.format {
             Format::DecisionRecord => records::state(writer, entry, at, &file.name)?,
             _ if generated.holds(entry) => (Effect::Known, None),
-            _ => keep::entry(writer, held, entry, at)?,
+            _ => keep::entry(writer, known, entry, at)?,
         };
         ids.extend(id);
         read.count(entry.draft.kind, effect);

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::error::Result;
 use crate::items::record::{Effect, mark};
 use crate::model::{Draft, Id, Item, Status, Time};
-use crate::views::decision_record::{Reference, Standing, numbered};
+use crate::views::decision_record::{RecordStatus, Reference, numbered};
 use crate::views::keep::statement;
 use crate::views::notes::Entry;
 use crate::workspace::Writer;
@@ -48,10 +48,10 @@ pub fn link(writer: &Writer) -> Result<()> {
             .for_each(|name| index.entry(name).or_default().push(record));
     }
     for record in &records {
-        let standing = Standing::of(&record.details.why);
+        let status = RecordStatus::of(&record.details.why);
         let find = |reference| resolve(record, reference, index.get(reference)?);
-        let replaced = standing.predecessors.iter().filter_map(find).map(|old| (old, record));
-        let replacing = standing.successors.iter().filter_map(find).map(|new| (record, new));
+        let replaced = status.predecessors.iter().filter_map(find).map(|old| (old, record));
+        let replacing = status.successors.iter().filter_map(find).map(|new| (record, new));
         for (old, new) in
             replaced.chain(replacing).filter(|(old, new)| !new.supersedes.contains(&old.id))
         {

@@ -1,16 +1,20 @@
 //! Finds the files to import, and reads each before anything is changed.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
+
+use walkdir::{DirEntry, WalkDir};
 
 use super::Skipped;
 use crate::error::{Error, OnPath, Result};
 use crate::model::limits;
 use crate::project::disk;
+use crate::text::without_bom;
 use crate::views::notes::{self, Notes};
 use crate::views::read::Format;
-use crate::views::session_file::{self, layout::SUFFIX};
+use crate::views::session_file;
+use crate::views::session_file::layout::SUFFIX;
 use crate::workspace::Workspace;
 
 const FORMATS: &str = "`import` reads a RESUME.md, a notepad.md (ours or oh-my-claudecode's), a \
@@ -62,7 +66,7 @@ impl Sources {
         let mut source = open(path)?;
         let start =
             String::from_utf8_lossy(source.fill_buf().map_err(|error| unreadable(path, error))?);
-        if start.trim_start_matches('\u{feff}').trim_start().starts_with('{') {
+        if without_bom(&start).trim_start().starts_with('{') {
             self.exports.push((name, rereadable(source).on_path("read", path)?));
         } else {
             self.notes.push(read(workspace, source, path, name)?);
@@ -153,21 +157,18 @@ fn of_this_project(workspace: &Workspace, file: NoteFile) -> Result<NoteFile> {
 
 /// In order of their paths. Links to folders are not followed, as they may go round in a circle.
 fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    let (mut files, mut folders) = (Vec::new(), vec![folder.to_owned()]);
-    while let Some(folder) = folders.pop() {
-        for entry in fs::read_dir(&folder).map_err(|error| unreadable(&folder, error))?.flatten() {
-            let name = entry.file_name().to_string_lossy().to_lowercase();
-            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                folders.extend(
-                    (!name.starts_with('.') && !NOT_OURS.contains(&&*name)).then(|| entry.path()),
-                );
-            } else if ENDINGS.iter().any(|ending| name.ends_with(ending)) && entry.path().is_file()
-            {
-                files.push(entry.path());
-            }
+    let name = |entry: &DirEntry| entry.file_name().to_string_lossy().to_lowercase();
+    let is_passed_over = |entry: &DirEntry| {
+        entry.file_type().is_dir()
+            && (name(entry).starts_with('.') || NOT_OURS.contains(&&*name(entry)))
+    };
+    let (walk, mut files) = (WalkDir::new(folder).min_depth(1).sort_by_file_name(), Vec::new());
+    for entry in walk.into_iter().filter_entry(|entry| !is_passed_over(entry)) {
+        let entry = entry.map_err(|error| unreadable(folder, error.into()))?;
+        if ENDINGS.iter().any(|ending| name(&entry).ends_with(ending)) && entry.path().is_file() {
+            files.push(entry.into_path());
         }
     }
-    files.sort();
     Ok(files)
 }
 

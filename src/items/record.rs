@@ -1,15 +1,12 @@
 //! Stating an item, and changing its status: the two writes that every feed comes down to.
 
-use super::lookup;
-use super::wording;
+use super::{lookup, wording};
 use crate::error::{Error, Result};
-use crate::model::Kind;
 use crate::model::{
-    Body, Draft, Fact, Id, Item, Mark, Origin, Session, Sighting, Status, Time, Via,
+    Body, Draft, Fact, Id, Item, Kind, Mark, Origin, Session, Sighting, Status, Time, Via,
 };
 use crate::store::History;
-use crate::workspace::Workspace;
-use crate::workspace::Writer;
+use crate::workspace::{Workspace, Writer};
 
 /// The circumstances in which items are stated.
 pub struct Statement {
@@ -121,12 +118,12 @@ impl Statement {
         }
 
         let Some(item) = ledger.item(id)? else { return Ok(None) };
-        let standing = |item: &Item| {
+        let state = |item: &Item| {
             (item.details.clone(), item.tier, item.status, item.by, item.supersedes.clone())
         };
         let effect = match before {
             None => Effect::Saved,
-            Some(before) if standing(&before) == standing(&item) => Effect::Known,
+            Some(before) if state(&before) == state(&item) => Effect::Known,
             Some(_) => Effect::Updated,
         };
         Ok(Some(Stated { item, effect, superseded: replaced.iter().map(|old| old.id).collect() }))

@@ -1,7 +1,6 @@
 //! One-line wordings that several views share.
 
-use crate::model::Status;
-use crate::model::{Handoff, Item, Kind};
+use crate::model::{Handoff, Item, Kind, Status};
 use crate::text::{clip, counted, inline, length};
 
 /// An item with its reason, in at most `limit` characters. The reason is cut before the text is.

@@ -5,14 +5,12 @@
 
 use super::cycle::{Compacting, Cycle};
 use super::{Call, Reply, THOROUGH_READING, archive, messages};
-use crate::app::App;
-use crate::app::Guesses;
+use crate::app::{App, Guesses};
 use crate::brief::{self, Occasion};
+use crate::clients::shared::bare_summary;
 use crate::error::Result;
 use crate::model::{Body, Compaction, Fact, Recorded, Time};
-use crate::sweep;
-use crate::sweep::summary_block;
-use crate::transcripts::{bare_summary, context_fill};
+use crate::sweep::{self, summary_block};
 use crate::views::{self, notepad};
 
 impl Call {
@@ -28,16 +26,17 @@ impl Call {
         let fill = self
             .transcript
             .as_deref()
-            .and_then(|transcript| self.tolerate(context_fill(transcript))?);
+            .and_then(|transcript| self.tolerate(self.client.fill(transcript))?);
         let compacting = Compacting {
             trigger: trigger.map(str::to_owned),
             tokens: fill.map(|fill| fill.tokens).filter(|&tokens| tokens > 0),
             earlier: self.tolerate(earlier).flatten().flatten(),
         };
         self.update_cycle(|cycle| cycle.compacting = Some(compacting));
-        // Codex gives its summariser nothing that a hook says.
-        let for_agent =
-            if self.is_codex { String::new() } else { summary_block::request(self.wants_block()) };
+        let for_agent = match self.client.about().steers_summary {
+            true => summary_block::request(self.wants_block()),
+            false => String::new(),
+        };
         Reply { for_agent, ..Reply::default() }
     }
 
@@ -133,7 +132,7 @@ impl Call {
             trigger: trigger.map(str::to_owned).or(known.trigger),
             tokens_before: known.tokens,
             summary: summary.map(str::to_owned).or_else(|| held?.summary.clone()),
-            keeps_prompts: self.is_codex,
+            keeps_prompts: self.client.about().keeps_prompts,
             ..Compaction::default()
         };
         let at = held.map_or_else(Time::now, |held| held.at);

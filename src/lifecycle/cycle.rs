@@ -10,6 +10,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::Call;
+use crate::clients::shared::Evidence;
 use crate::error::OnPath;
 use crate::model::Session;
 use crate::project::{disk, homes};
@@ -26,13 +27,6 @@ pub struct Cycle {
     pub evidence: Option<Evidence>,
     pub nudged: bool,
     pub compacting: Option<Compacting>,
-}
-
-/// What settings and earlier compactions say about when the next one comes.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub struct Evidence {
-    pub configured_window: Option<u64>,
-    pub compacted_at: Option<u64>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

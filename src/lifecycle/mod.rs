@@ -10,13 +10,12 @@ use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::app::App;
-use crate::app::Guesses;
+use crate::app::{App, Guesses};
 use crate::brief::{self, Occasion};
 use crate::capture::{self, Extent};
+use crate::clients::shared::{Client, Event, Reply, Start};
 use crate::error::{Error, Fault, Result};
-use crate::model::Item;
-use crate::model::{Body, SessionEvent, SessionStep, Time};
+use crate::model::{Body, Item, SessionEvent, SessionStep, Time};
 use crate::project::{Config, DATABASE, Project};
 use crate::{backup, questions};
 use chrono::TimeDelta;
@@ -34,60 +33,12 @@ const THOROUGH_READING: Duration = Duration::from_secs(3);
 /// `/clear` ends one session and starts the next at once; this allows for a slow machine.
 const CLEAR_GAP: TimeDelta = TimeDelta::minutes(2);
 
-pub enum Event<'a> {
-    Start(Start),
-    Prompt,
-    /// `window` is the model's context window, in tokens.
-    ToolUsed {
-        window: Option<u64>,
-    },
-    TurnEnded {
-        reply: &'a str,
-        window: Option<u64>,
-    },
-    Compacting {
-        trigger: Option<&'a str>,
-    },
-    /// During a compaction, this is the summariser and its words are the summary.
-    NamelessAgentEnded {
-        words: &'a str,
-    },
-    /// The new context is being put together.
-    Compacted,
-    Summarised {
-        summary: Option<&'a str>,
-        trigger: Option<&'a str>,
-    },
-    SubagentStarted,
-    /// For a subagent whose transcript does not lie beside its session's.
-    SubagentEnded {
-        transcript: &'a Path,
-    },
-    End {
-        cleared: bool,
-    },
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Start {
-    New,
-    Resumed,
-    Cleared,
-}
-
-#[derive(Default)]
-pub struct Reply {
-    pub for_agent: String,
-    /// One line, which costs no tokens.
-    pub for_person: String,
-}
-
 /// One event of one session.
 pub struct Call {
     project: Project,
     session: String,
     transcript: Option<PathBuf>,
-    is_codex: bool,
+    client: &'static dyn Client,
     config: Config,
     faults: RefCell<Vec<Error>>,
 }
@@ -96,22 +47,15 @@ impl Call {
     pub fn new(
         project: Project,
         session: String,
-        transcript: Option<&Path>,
-        is_codex: bool,
+        transcript: Option<PathBuf>,
+        client: &'static dyn Client,
     ) -> Self {
         let (config, faults) = match Config::load(&project) {
             Ok(config) => (config, Vec::new()),
             // The broken setting may be the one that says not to record.
             Err(error) => (Config { capture: false, ..Config::default() }, vec![error]),
         };
-        Self {
-            project,
-            session,
-            transcript: transcript.map(Path::to_owned),
-            is_codex,
-            config,
-            faults: faults.into(),
-        }
+        Self { project, session, transcript, client, config, faults: faults.into() }
     }
 
     pub fn handle(&self, event: Event) -> Result<Reply> {
@@ -120,20 +64,20 @@ impl Call {
             Event::Start(start) => self.start(start).or_else(|error| self.tell_if_shut_out(error)),
             Event::Prompt => self.prompt(),
             Event::ToolUsed { window } => self.nudge(window),
-            Event::TurnEnded { reply, window } => self.end_turn(reply, window).map(silence),
-            Event::Compacting { trigger } => Ok(self.before_compaction(trigger)),
+            Event::TurnEnded { reply, window } => self.end_turn(&reply, window).map(silence),
+            Event::Compacting { trigger } => Ok(self.before_compaction(trigger.as_deref())),
             Event::NamelessAgentEnded { words } if self.cycle().compacting.is_some() => {
-                self.summarised(Some(words), None).map(silence)
+                self.summarised(Some(&words), None).map(silence)
             }
             Event::NamelessAgentEnded { .. } => Ok(Reply::default()),
             Event::Compacted => self.recover().or_else(|error| self.tell_if_shut_out(error)),
             Event::Summarised { summary, trigger } => {
-                self.summarised(summary, trigger).map(silence)
+                self.summarised(summary.as_deref(), trigger.as_deref()).map(silence)
             }
             Event::SubagentStarted => self.brief_subagent(),
             Event::SubagentEnded { transcript } => {
                 self.reading(|app| {
-                    Ok(self.capture_file(app, transcript, Extent::within(READING)))
+                    Ok(self.capture_file(app, &transcript, Extent::within(READING)))
                 })?;
                 Ok(Reply::default())
             }

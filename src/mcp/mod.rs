@@ -7,9 +7,10 @@ mod write;
 use std::path::PathBuf;
 
 use crate::app::App;
+use crate::clients;
 use crate::error::{Error, Result};
 use crate::model::Time;
-use crate::project::{Project, homes};
+use crate::project::Project;
 use crate::text::{clip, inert};
 use crate::workspace::Workspace;
 use rmcp::model::{
@@ -18,15 +19,15 @@ use rmcp::model::{
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
-use tool::Entry;
+use tool::Handler;
 
-const TOOLS: &[Entry] = &[
-    Entry::of::<write::Sweep>(),
-    Entry::of::<write::Add>(),
-    Entry::of::<read::Query>(),
-    Entry::of::<write::Questions>(),
-    Entry::of::<read::Brief>(),
-    Entry::of::<read::Audit>(),
+const TOOLS: &[Handler] = &[
+    Handler::of::<write::Sweep>(),
+    Handler::of::<write::Add>(),
+    Handler::of::<read::Query>(),
+    Handler::of::<write::Questions>(),
+    Handler::of::<read::Brief>(),
+    Handler::of::<read::Audit>(),
 ];
 
 const INSTRUCTIONS: &str = "This project's ledger of decisions, rules and open questions, shared by \
@@ -88,8 +89,8 @@ impl ServerHandler for Server {
                 format!("there is no tool `{}`; use one of {names}", clip(&request.name, 40));
             return Err(ErrorData::invalid_params(fault, None));
         };
-        let named =
-            ["threadId", "sessionId"].iter().find_map(|key| context.meta.get(*key)?.as_str());
+        let mut keys = clients::ALL.iter().flat_map(|client| client.about().session_keys);
+        let named = keys.find_map(|key| context.meta.get(*key)?.as_str());
         // A failure goes back as a result, since a protocol error may never reach the model.
         Ok(match self.call(tool, request.arguments.unwrap_or_default(), named) {
             Ok(text) => CallToolResult::success(bounded(&text)),
@@ -101,7 +102,7 @@ impl ServerHandler for Server {
 
 impl Server {
     /// The ledger is opened for each call: between two, it may be created, moved or repaired.
-    fn call(&self, tool: &Entry, arguments: JsonObject, named: Option<&str>) -> Result<String> {
+    fn call(&self, tool: &Handler, arguments: JsonObject, named: Option<&str>) -> Result<String> {
         let mut app = App::open(Project::discover(&self.root)?, None, Workspace::LOCK_TIMEOUT)?;
         let session = self.session(&app, named)?;
         app.set_session(session);
@@ -117,7 +118,7 @@ impl Server {
             return Ok(Some(session.to_owned()));
         }
         let heir = |first: String| app.ledger.heir(&first, self.started);
-        homes::client_session().map(heir).transpose()
+        clients::current_session().map(heir).transpose()
     }
 }
 

@@ -4,16 +4,14 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::tool::Tool;
-use crate::app::App;
-use crate::app::Fresh;
+use crate::app::{App, Fresh};
 use crate::audit::report::UnitKind;
 use crate::detect::Verdict;
 use crate::error::{Error, Result};
 use crate::model::search::{Filter, Sort};
 use crate::model::{Time, when};
 use crate::project::Config;
-use crate::search;
-use crate::search::Look;
+use crate::search::{self, Look};
 use crate::text::clip;
 use crate::{audit, brief};
 

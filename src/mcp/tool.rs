@@ -20,13 +20,13 @@ pub trait Tool: JsonSchema + DeserializeOwned {
 }
 
 #[derive(Clone, Copy)]
-pub struct Entry {
+pub struct Handler {
     pub name: &'static str,
     pub describe: fn() -> rmcp::model::Tool,
     pub call: fn(&mut App, JsonObject) -> Result<String>,
 }
 
-impl Entry {
+impl Handler {
     pub const fn of<T: Tool>() -> Self {
         Self { name: T::NAME, describe: describe::<T>, call: call::<T> }
     }

@@ -5,16 +5,14 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::tool::Tool;
-use crate::app::App;
-use crate::app::Fresh;
+use crate::app::{App, Fresh};
 use crate::error::{Error, Result};
 use crate::items::wording::gist;
 use crate::model::{Answer, Confidence, Draft, Item, SweepDocument, Time};
 use crate::project::disk;
-use crate::questions;
 use crate::text::{clip, counted};
 use crate::workspace::Workspace;
-use crate::{items, sweep};
+use crate::{items, questions, sweep};
 
 /// Save what matters in this conversation before a compaction or a stop. First call it with `begin`
 /// to see what is already recorded; then send what is new, as these fields or as `lines`. Every

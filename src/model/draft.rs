@@ -3,6 +3,7 @@
 use super::statement::clean_all;
 use super::{By, Details, Id, Identity, Kind, Tier, limits};
 use crate::text::length;
+use crate::text::path;
 
 #[derive(Debug, Clone, Default, PartialEq, serde::Serialize, schemars::JsonSchema)]
 pub struct Draft {
@@ -32,8 +33,7 @@ impl Draft {
     pub fn cleaned(mut self) -> Self {
         clean_all([&mut self.text, &mut self.scope]);
         self.details.clean();
-        let folders = self.scope.split(['/', '\\']).filter(|part| !matches!(*part, "" | "."));
-        self.scope = folders.collect::<Vec<_>>().join("/");
+        self.scope = path::typed(&format!("./{}", self.scope), "").trim_matches('/').to_owned();
         self
     }
 

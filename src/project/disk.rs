@@ -9,12 +9,18 @@ use tempfile::NamedTempFile;
 
 use crate::error::{Error, OnPath, Result};
 use crate::model::limits;
+use crate::text::without_bom;
 
 const DRAFT_PREFIX: &str = ".ledger-";
 const DRAFT_SUFFIX: &str = ".tmp";
 
-/// Reads a whole document as UTF-8, and stops at the limit rather than at the end of memory.
+/// A whole document's text.
 pub fn read_document(source: impl Read, name: &str) -> Result<String> {
+    Ok(without_bom(&read_exactly(source, name)?).to_owned())
+}
+
+/// Reads UTF-8, and stops at the limit rather than at the end of memory.
+fn read_exactly(source: impl Read, name: &str) -> Result<String> {
     let mut bytes = Vec::new();
     let read = source.take(limits::DOCUMENT_BYTES as u64 + 1).read_to_end(&mut bytes);
     read.map_err(|error| Error::input(format!("cannot read {name}: {error}")).caused_by(error))?;
@@ -36,11 +42,16 @@ pub fn read_named(path: &Path) -> Result<String> {
 
 /// A file's text, or nothing if there is no such file.
 pub fn read_if_present(path: &Path) -> Result<Option<String>> {
+    Ok(read_for_editing(path)?.map(|text| without_bom(&text).to_owned()))
+}
+
+/// The same with any byte order mark, for a file that must be put back byte for byte.
+pub fn read_for_editing(path: &Path) -> Result<Option<String>> {
     match File::open(path) {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
             Ok(None)
         }
-        file => read_document(file.on_path("read", path)?, &path.display().to_string()).map(Some),
+        file => read_exactly(file.on_path("read", path)?, &path.display().to_string()).map(Some),
     }
 }
 
@@ -164,4 +175,12 @@ pub fn lock(path: &Path, lock_timeout: Duration) -> Result<File> {
             }
         }
     }
+}
+
+/// What a folder holds. One that cannot be listed holds nothing.
+pub fn entries(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> =
+        fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
 }

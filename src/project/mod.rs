@@ -78,9 +78,7 @@ impl Project {
 
     /// A path as the ledger stores it: with forward slashes, and relative if inside the worktree.
     pub fn relative(&self, path: &str) -> String {
-        let inside = Path::new(path).strip_prefix(&self.root).ok().and_then(Path::to_str);
-        let path = inside.unwrap_or(path).replace('\\', "/");
-        path.trim_start_matches("./").to_owned()
+        crate::text::path::typed(path, &self.root.to_string_lossy())
     }
 
     /// Makes the ledger's folder, for its owner alone and out of git's sight.

@@ -28,12 +28,12 @@ pub struct Backlog {
 }
 
 /// A question for display, standing for each time that its session asked it.
-pub struct Entry<'a> {
+pub struct Listed<'a> {
     pub item: &'a Item,
     pub times: usize,
 }
 
-impl Entry<'_> {
+impl Listed<'_> {
     pub fn is_minor(&self) -> bool {
         self.item.guess == Some(Confidence::Minor)
     }
@@ -45,8 +45,8 @@ impl Backlog {
     }
 
     /// The open questions, with repeats folded into the worthiest.
-    pub fn entries(&self) -> Vec<Entry<'_>> {
-        let mut entries: Vec<Entry> = Vec::new();
+    pub fn entries(&self) -> Vec<Listed<'_>> {
+        let mut entries: Vec<Listed> = Vec::new();
         let mut by_session: HashMap<_, Vec<(usize, QuestionGist)>> = HashMap::new();
         for item in self.open() {
             let (gist, earlier) = (gist(item), by_session.entry(&item.session).or_default());
@@ -59,7 +59,7 @@ impl Backlog {
                 Some(&(index, _)) => entries[index].times += 1,
                 None => {
                     earlier.push((entries.len(), gist));
-                    entries.push(Entry { item, times: 1 });
+                    entries.push(Listed { item, times: 1 });
                 }
             }
         }

@@ -4,6 +4,6 @@ mod backlog;
 mod settle;
 
 pub use backlog::{
-    Backlog, Entry, STALE_AFTER, backlog, exchange, for_brief, stale_ids, to_settle,
+    Backlog, Listed, STALE_AFTER, backlog, exchange, for_brief, stale_ids, to_settle,
 };
 pub use settle::{Answered, answer, drop, mark_told, reopen, snooze, untold_answers};

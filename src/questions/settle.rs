@@ -6,8 +6,7 @@ use crate::items;
 use crate::items::record::{Statement, mark, mark_with};
 use crate::model::{By, Draft, Id, Item, Kind, Status, Time, Via, limits};
 use crate::text::{clip, inline, length, words};
-use crate::workspace::Workspace;
-use crate::workspace::Writer;
+use crate::workspace::{Workspace, Writer};
 
 /// An answer with fewer words about its subject ("yes, later") is no decision without its question.
 const SELF_CONTAINED_WORDS: usize = 3;
@@ -76,7 +75,6 @@ pub fn reopen(writer: &Writer, ids: &[String]) -> Result<Vec<Item>> {
 }
 
 /// The answers given outside the conversation that the workspace's session should hear of.
-
 ///
 /// An answer waits for the session that asked while that is live, and otherwise goes to the next.
 pub fn untold_answers(workspace: &Workspace) -> Result<Vec<Item>> {

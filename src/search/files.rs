@@ -5,11 +5,12 @@ use std::path::Path;
 
 use serde::Serialize;
 
+use crate::clients::shared::paths::Worktrees;
 use crate::detect::{Summary, Verdict};
 use crate::error::Result;
 use crate::model::{Item, Kind, Time};
 use crate::store::{Selection, SessionWrites};
-use crate::transcripts::paths::{Worktrees, normalise};
+use crate::text::path::normalise;
 use crate::workspace::Workspace;
 
 /// Its fields are the JSON that `files` prints.

@@ -86,7 +86,7 @@ impl Look {
     /// Its text and its reason, and any other field that matches.
     pub fn item(&self, hit: &ItemHit, terms: &Terms) -> String {
         let item = &hit.item;
-        let mut text = self.headline(item.id, item.last_at, &standing(item), &item.text, terms);
+        let mut text = self.headline(item.id, item.last_at, &status_label(item), &item.text, terms);
         for (name, value) in fields(item) {
             let is_telling = matches!(name, "why" | "evidence" | "answer" | "rejected" | "scope");
             if is_telling || terms.count_in(&value) > 0 {
@@ -142,7 +142,7 @@ pub fn paint(style: Style, text: impl std::fmt::Display) -> String {
 }
 
 /// Its kind, and whatever keeps it from being a plain live item: `decision (superseded)`.
-pub fn standing(item: &Item) -> String {
+pub fn status_label(item: &Item) -> String {
     let status = (item.status != item.kind.live_status()).then(|| item.status.to_string());
     let notes: Vec<_> =
         item.guess.map(|_| "detected".to_owned()).into_iter().chain(status).collect();

@@ -7,7 +7,7 @@ use crate::model::{Id, Time};
 use crate::workspace::Workspace;
 
 #[derive(Serialize)]
-pub struct Entry {
+pub struct LogEntry {
     #[serde(serialize_with = "Id::short")]
     pub id: Id,
     pub at: Time,
@@ -35,8 +35,8 @@ pub enum Event {
 }
 
 /// Newest first.
-pub fn entries(workspace: &Workspace, limit: Option<usize>) -> Result<Vec<Entry>> {
-    let sweeps = workspace.ledger.sweeps(limit)?.into_iter().map(|sweep| Entry {
+pub fn entries(workspace: &Workspace, limit: Option<usize>) -> Result<Vec<LogEntry>> {
+    let sweeps = workspace.ledger.sweeps(limit)?.into_iter().map(|sweep| LogEntry {
         id: sweep.id,
         at: sweep.at,
         session: sweep.body.origin.session,
@@ -49,7 +49,7 @@ pub fn entries(workspace: &Workspace, limit: Option<usize>) -> Result<Vec<Entry>
             closed: Some(sweep.body.closed).filter(|closed| !closed.is_empty()),
         },
     });
-    let compactions = workspace.ledger.compactions(limit)?.into_iter().map(|compaction| Entry {
+    let compactions = workspace.ledger.compactions(limit)?.into_iter().map(|compaction| LogEntry {
         id: compaction.id,
         at: compaction.at,
         session: Some(compaction.body.session),

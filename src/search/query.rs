@@ -4,9 +4,8 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::files;
 use super::hits::Found;
-use super::suggest;
+use super::{files, suggest};
 use crate::app::Fresh;
 use crate::error::{Error, Result};
 use crate::model::search::{Filter, Hit, ItemHit, Said, searched_text};

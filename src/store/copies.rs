@@ -19,7 +19,7 @@ pub struct Copies<'a>(pub &'a Path);
 impl Copies<'_> {
     /// Oldest first.
     pub fn backups(&self) -> Vec<PathBuf> {
-        let mut backups = entries(&self.0.join("backups"));
+        let mut backups = disk::entries(&self.0.join("backups"));
         backups.retain(|path| path.extension().is_some_and(|extension| extension == "db"));
         // The names are dates, which a clock that once ran ahead would put out of order.
         backups.sort_by_cached_key(|path| {
@@ -30,7 +30,8 @@ impl Copies<'_> {
 
     /// The databases that were set aside, oldest first.
     pub fn damaged(&self) -> Vec<PathBuf> {
-        let files = entries(&self.0.join("damaged")).into_iter().map(|dir| dir.join(DATABASE));
+        let files =
+            disk::entries(&self.0.join("damaged")).into_iter().map(|dir| dir.join(DATABASE));
         files.filter(|file| file.exists()).collect()
     }
 
@@ -101,7 +102,7 @@ impl Copies<'_> {
 
         let kept: Vec<_> = self.backups().into_iter().rev().take(BACKUPS_KEPT).collect();
         let mut stale =
-            entries(&dir).into_iter().filter(|path| !kept.contains(path) && *path != backup);
+            disk::entries(&dir).into_iter().filter(|path| !kept.contains(path) && *path != backup);
         stale.try_for_each(|path| fs::remove_file(&path).on_path("remove", &path))
     }
 
@@ -126,11 +127,4 @@ impl Ledger {
         let pragma = |name| self.number(&format!("PRAGMA {name}"), []).map(u64::from);
         Ok(pragma("page_count")? * pragma("page_size")?)
     }
-}
-
-fn entries(dir: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<_> =
-        fs::read_dir(dir).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
-    paths.sort();
-    paths
 }

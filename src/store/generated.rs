@@ -71,6 +71,6 @@ impl Ledger {
 }
 
 fn hash(line: &str) -> [u8; HASH_BYTES] {
-    let full = blake3::hash(line.trim_start_matches('\u{feff}').trim().as_bytes());
+    let full = blake3::hash(line.trim().as_bytes());
     std::array::from_fn(|index| full.as_bytes()[index])
 }

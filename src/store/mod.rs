@@ -38,7 +38,7 @@ pub use reading::Bookmark;
 use rusqlite::{Connection, OptionalExtension, Params, Row, Transaction, TransactionBehavior};
 pub use salvage::Source;
 pub use selection::{Among, Selection};
-pub use sharing::Meeting;
+pub use sharing::SyncCursor;
 pub use sql::Table;
 pub use writes::SessionWrites;
 

@@ -8,7 +8,7 @@ use crate::model::Id;
 
 /// The last point at which this ledger and a remote had all of each other's shared facts.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Meeting {
+pub struct SyncCursor {
     pub commit: String,
     /// The local number of the latest fact at that time.
     pub row: i64,
@@ -17,18 +17,18 @@ pub struct Meeting {
 }
 
 impl Ledger {
-    pub fn meeting(&self, remote: &str) -> Result<Option<Meeting>> {
+    pub fn sync_cursor(&self, remote: &str) -> Result<Option<SyncCursor>> {
         let sql = "SELECT tip, last_row, has_sent FROM remote WHERE name = ?";
         self.row(sql, [remote], |row| {
-            Ok(Meeting { commit: row.get(0)?, row: row.get(1)?, has_sent: row.get(2)? })
+            Ok(SyncCursor { commit: row.get(0)?, row: row.get(1)?, has_sent: row.get(2)? })
         })
     }
 
-    pub fn set_meeting(&self, remote: &str, meeting: &Meeting) -> Result<()> {
+    pub fn set_sync_cursor(&self, remote: &str, cursor: &SyncCursor) -> Result<()> {
         self.execute(
             "INSERT INTO remote VALUES (?1, ?2, ?3, ?4)
              ON CONFLICT DO UPDATE SET tip = ?2, last_row = ?3, has_sent = has_sent OR ?4",
-            params![remote, meeting.commit, meeting.row, meeting.has_sent],
+            params![remote, cursor.commit, cursor.row, cursor.has_sent],
         )?;
         Ok(())
     }

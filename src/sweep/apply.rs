@@ -7,8 +7,7 @@ use crate::items::lookup;
 use crate::items::record::{self, Effect, Statement};
 use crate::model::{Body, Handoff, Id, Kind, Outcome, Status, Sweep, SweepDocument, Via};
 use crate::project::Git;
-use crate::workspace::Workspace;
-use crate::workspace::Writer;
+use crate::workspace::{Workspace, Writer};
 
 pub fn digest(document: &SweepDocument) -> Id {
     Id::of("sweep document", document)

@@ -7,13 +7,11 @@ mod known;
 pub mod receipt;
 pub mod summary_block;
 
-use crate::app::App;
-use crate::app::Fresh;
+use crate::app::{App, Fresh};
 use crate::error::Result;
 use crate::items::lookup;
 use crate::model::{Recorded, Sweep, SweepDocument};
-use crate::views::resume;
-use crate::views::{self, Refreshed};
+use crate::views::{self, Refreshed, resume};
 use crate::workspace::Workspace;
 use apply::{apply, digest, references};
 pub use begin::begin;

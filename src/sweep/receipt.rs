@@ -2,8 +2,7 @@
 
 use serde::Serialize;
 
-use crate::items::wording::capitalised;
-use crate::items::wording::revival;
+use crate::items::wording::{capitalised, revival};
 use crate::model::{Id, Item, Tier};
 use crate::text::{clip, counted};
 use crate::views::notepad::layout;

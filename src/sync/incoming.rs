@@ -5,13 +5,12 @@ use std::collections::{HashMap, HashSet};
 
 use crate::error::{Error, Result};
 use crate::export::jsonl;
-use crate::export::merge::{self, Intake};
+use crate::export::merge::{self, Merge};
 use crate::model::{Body, Envelope, Fact, Id, Origin, Sighting, Via, limits};
 use crate::project::{Remote, SHARED_REF};
 use crate::store::Ledger;
 use crate::text::{clean, clip, counted};
-use crate::workspace::Workspace;
-use crate::workspace::Writer;
+use crate::workspace::{Workspace, Writer};
 
 #[derive(Default)]
 pub struct Incoming {
@@ -25,9 +24,9 @@ pub struct Incoming {
 pub fn receive(writer: &Writer, remote: &Remote, tip: Option<&str>) -> Result<Incoming> {
     let (ledger, Some(tip)) = (&writer.ledger, tip) else { return Ok(Incoming::default()) };
     // If the remote's chain was deleted or rewritten, everything is compared afresh.
-    let meeting =
-        ledger.meeting(&remote.name())?.filter(|meeting| remote.descends(tip, &meeting.commit));
-    let batches = remote.batches(meeting.as_ref().map(|meeting| meeting.commit.as_str()), tip)?;
+    let cursor =
+        ledger.sync_cursor(&remote.name())?.filter(|cursor| remote.descends(tip, &cursor.commit));
+    let batches = remote.batches(cursor.as_ref().map(|cursor| cursor.commit.as_str()), tip)?;
     let (batches, oversize): (Vec<_>, _) =
         batches.into_iter().partition(|batch| batch.bytes <= limits::BATCH_BYTES as u64);
     if batches.iter().map(|batch| batch.bytes).sum::<u64>() > limits::SYNC_BYTES {
@@ -50,10 +49,10 @@ pub fn receive(writer: &Writer, remote: &Remote, tip: Option<&str>) -> Result<In
     oversize
         .iter()
         .for_each(|_| gate.refuse(format!("a batch is over {} MiB", limits::BATCH_BYTES >> 20)));
-    merge::run(ledger, |intake| {
+    merge::run(ledger, |merge| {
         remote.read(&batches, |text| {
             jsonl::read(text).try_for_each(|(_, line)| match line {
-                Ok(envelope) => gate.pass(&envelope, intake),
+                Ok(envelope) => gate.pass(&envelope, merge),
                 Err(fault) => {
                     gate.refuse(fault);
                     Ok(())
@@ -61,7 +60,7 @@ pub fn receive(writer: &Writer, remote: &Remote, tip: Option<&str>) -> Result<In
             })
         })
     })?;
-    Ok(Incoming { row: meeting.map_or(0, |meeting| meeting.row), ..gate.close(writer) })
+    Ok(Incoming { row: cursor.map_or(0, |cursor| cursor.row), ..gate.close(writer) })
 }
 
 struct Gate<'a> {
@@ -75,7 +74,7 @@ struct Gate<'a> {
 }
 
 impl Gate<'_> {
-    fn pass(&mut self, envelope: &Envelope, intake: &mut Intake) -> Result<()> {
+    fn pass(&mut self, envelope: &Envelope, merge: &mut Merge) -> Result<()> {
         match envelope.admit() {
             // It stays on the remote, for the releases that can read it.
             Ok(None) => self.later += 1,
@@ -83,7 +82,7 @@ impl Gate<'_> {
                 Some(fault) => self.refuse(fault.to_owned()),
                 None => {
                     self.ids.extend([envelope.id, admitted.fact.id]);
-                    intake.take(envelope, Some(admitted))?;
+                    merge.take(envelope, Some(admitted))?;
                 }
             },
             Err(fault) => self.refuse(fault),
@@ -95,7 +94,7 @@ impl Gate<'_> {
         Ok(match &fact.body {
             _ if bytes > limits::SHARED_BYTES => Some("it is too long"),
             Body::Item(_) => None,
-            Body::Sighting(sighting) if !is_from_afar(sighting) => {
+            Body::Sighting(sighting) if !claims_nothing_local(sighting) => {
                 Some("it poses as a statement made here")
             }
             Body::Sighting(_) | Body::Mark(_) => {
@@ -149,7 +148,7 @@ impl Gate<'_> {
 }
 
 /// Whether it claims no session, branch or message here, and no name that is more than a name.
-fn is_from_afar(sighting: &Sighting) -> bool {
+fn claims_nothing_local(sighting: &Sighting) -> bool {
     let author = sighting.origin.author.as_deref().map(shared_name);
     (sighting.via, sighting.message, sighting.line) == (Via::Sync, None, None)
         && sighting.revision > 0

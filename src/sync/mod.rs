@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::items::lookup;
 use crate::model::{Id, Item};
 use crate::project::{Remote, disk};
-use crate::store::{Ledger, Meeting};
+use crate::store::{Ledger, SyncCursor};
 use crate::workspace::Workspace;
 
 /// Each lost race means that someone else got through, so this many people can push at one moment.
@@ -49,7 +49,7 @@ pub struct Conflict {
 
 /// Whether nothing has been shared with that remote yet.
 pub fn is_first(workspace: &Workspace, remote: &Remote) -> Result<bool> {
-    Ok(!workspace.ledger.meeting(&remote.name())?.is_some_and(|meeting| meeting.has_sent))
+    Ok(!workspace.ledger.sync_cursor(&remote.name())?.is_some_and(|cursor| cursor.has_sent))
 }
 
 /// Changes neither the ledger nor the remote.
@@ -124,10 +124,13 @@ fn exchange(app: &App, remote: &Remote, report: &mut Report) -> Result<()> {
         return ledger.transaction(|| {
             let is_settled = ledger.items_touched(row)?.is_empty();
             ledger.in_bulk(|| {
-                outgoing.standings.iter().try_for_each(|fact| ledger.append(fact).map(drop))
+                outgoing.snapshots.iter().try_for_each(|fact| ledger.append(fact).map(drop))
             })?;
             let row = if is_settled { ledger.last_row()? } else { row };
-            ledger.set_meeting(&remote.name(), &Meeting { commit, row, has_sent: report.sent > 0 })
+            ledger.set_sync_cursor(
+                &remote.name(),
+                &SyncCursor { commit, row, has_sent: report.sent > 0 },
+            )
         });
     }
 }

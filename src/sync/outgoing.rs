@@ -24,7 +24,7 @@ pub struct Outgoing {
     withdrawn: usize,
     /// The new sightings among the lines. Once sent they are kept here too, which is how an item
     /// is known to be shared.
-    pub standings: Vec<Fact>,
+    pub snapshots: Vec<Fact>,
 }
 
 impl Outgoing {
@@ -34,7 +34,7 @@ impl Outgoing {
     }
 }
 
-struct Gathering<'a> {
+struct Collector<'a> {
     workspace: &'a Workspace,
     remote: &'a Incoming,
     outgoing: Outgoing,
@@ -43,19 +43,19 @@ struct Gathering<'a> {
 /// All that is to be shared and that the remote lacks.
 pub fn gather(workspace: &Workspace, remote: &Incoming) -> Result<Outgoing> {
     let ledger = &workspace.ledger;
-    let mut gathering = Gathering { workspace, remote, outgoing: Outgoing::default() };
+    let mut collector = Collector { workspace, remote, outgoing: Outgoing::default() };
     let mut pending = VecDeque::from(ledger.items_touched(remote.row)?);
     let mut shared = HashSet::new();
     while let Some(id) = pending.pop_front() {
-        if !shared.contains(&id) && gathering.consider(id, &shared)? {
+        if !shared.contains(&id) && collector.consider(id, &shared)? {
             shared.insert(id);
             pending.extend(ledger.replacements(id)?);
         }
     }
-    Ok(gathering.outgoing)
+    Ok(collector.outgoing)
 }
 
-impl Gathering<'_> {
+impl Collector<'_> {
     /// Adds the item's news if it is one to share, and says whether it is.
     fn consider(&mut self, id: Id, shared: &HashSet<Id>) -> Result<bool> {
         let ledger = &self.workspace.ledger;
@@ -92,7 +92,7 @@ impl Gathering<'_> {
     }
 
     fn send(&mut self, item: Item, history: History) -> Result<()> {
-        let standing = self.standing(&item, &history.sightings);
+        let snapshot = self.snapshot(&item, &history.sightings);
         let synced = history.sightings.iter().filter(|own| own.via == Via::Sync);
         let mut news = Vec::new();
         for id in
@@ -100,36 +100,36 @@ impl Gathering<'_> {
         {
             news.extend(self.is_news(id)?.then_some(id));
         }
-        if news.is_empty() && standing.is_none() {
+        if news.is_empty() && snapshot.is_none() {
             return Ok(());
         }
         // The remote may have missed the item while it was deleted, so it gets enough to show it.
         let latest = synced
             .map(|own| own.id)
             .next_back()
-            .filter(|id| standing.is_none() && !news.contains(id));
+            .filter(|id| snapshot.is_none() && !news.contains(id));
         let mut lines = Vec::new();
         for id in [item.id].into_iter().chain(latest).chain(news) {
             if !self.remote.ids.contains(&id) {
                 lines.extend(self.line(id)?);
             }
         }
-        if let Some(standing) = &standing {
-            lines.push(jsonl::line(&Envelope::of(standing)?)?);
+        if let Some(snapshot) = &snapshot {
+            lines.push(jsonl::line(&Envelope::of(snapshot)?)?);
         }
         if lines.iter().any(|line| line.len() > limits::SHARED_BYTES) {
             self.workspace.warn(Error::failed(format!("{} is too long to share", item.id)));
             return Ok(());
         }
         self.outgoing.lines.extend(lines);
-        self.outgoing.standings.extend(standing);
+        self.outgoing.snapshots.extend(snapshot);
         self.outgoing.items.push(item);
         Ok(())
     }
 
     /// A sighting that outranks all the others and says how the item stands, unless the last that
     /// was shared already does.
-    fn standing(&self, item: &Item, ranked: &[Recorded<Sighting>]) -> Option<Fact> {
+    fn snapshot(&self, item: &Item, ranked: &[Recorded<Sighting>]) -> Option<Fact> {
         let (last, shared) = (ranked.last()?, ranked.iter().rfind(|own| own.via == Via::Sync));
         if let Some(shared) = shared {
             // A pin here outranks a teammate's tier, but must not be sent again after every sync.

@@ -3,13 +3,14 @@
 mod clean;
 mod cut;
 mod normalise;
+pub mod path;
 pub mod phrases;
 mod redact;
 pub mod search;
 pub mod words;
 mod wrap;
 
-pub use clean::{clean, inert, inert_json, inline};
+pub use clean::{clean, inert, inert_json, inline, without_bom};
 pub use cut::{clip, counted, length};
 pub use normalise::normalise;
 pub use wrap::wrap;

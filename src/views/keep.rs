@@ -1,6 +1,6 @@
 //! Records what a file of notes says, without reviving anything or saying it twice.
 
-use super::known::Held;
+use super::known::Known;
 use super::notes::{Entry, Notes};
 use crate::error::Result;
 use crate::items::record::{Effect, Statement};
@@ -9,10 +9,10 @@ use crate::workspace::Writer;
 
 /// Keeps what a file says that is about to be written over.
 pub fn all(writer: &Writer, notes: &Notes) -> Result<()> {
-    let held = Held::load(writer)?;
-    let handoff = notes.handoff_note().filter(|_| !held.has_handoff(&notes.handoff));
+    let known = Known::load(writer)?;
+    let handoff = notes.handoff_note().filter(|_| !known.has_handoff(&notes.handoff));
     for entry in notes.entries.iter().chain(&handoff) {
-        self::entry(writer, &held, entry, entry.at.or(notes.at))?;
+        self::entry(writer, &known, entry, entry.at.or(notes.at))?;
     }
     Ok(())
 }
@@ -20,11 +20,11 @@ pub fn all(writer: &Writer, notes: &Notes) -> Result<()> {
 /// Records what an entry adds to the ledger, if anything.
 pub fn entry(
     writer: &Writer,
-    held: &Held,
+    known: &Known,
     entry: &Entry,
     at: Option<Time>,
 ) -> Result<(Effect, Option<Id>)> {
-    let Some(draft) = held.news(entry)? else { return Ok((Effect::Known, None)) };
+    let Some(draft) = known.news(entry)? else { return Ok((Effect::Known, None)) };
     let stated = statement(at).record(writer, &draft)?;
     Ok(stated.map_or((Effect::Known, None), |stated| (stated.effect, Some(stated.item.id))))
 }

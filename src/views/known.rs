@@ -20,7 +20,7 @@ const LAYOUT: &str = "completed remaining read first in confirmed by failed beca
 const MERGED_BYTES: usize = 4_000;
 
 /// What the ledger held when the import began.
-pub struct Held<'a> {
+pub struct Known<'a> {
     workspace: &'a Workspace,
     /// By each normalised text that a view may open the item with.
     items: BTreeMap<String, Vec<Id>>,
@@ -29,7 +29,7 @@ pub struct Held<'a> {
     generated: Vec<Lines>,
 }
 
-impl<'a> Held<'a> {
+impl<'a> Known<'a> {
     pub fn load(workspace: &'a Workspace) -> Result<Self> {
         let ledger = &workspace.ledger;
         let mut items = BTreeMap::<_, Vec<_>>::new();

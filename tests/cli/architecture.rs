@@ -116,3 +116,12 @@ fn only_the_app_decides_what_is_fresh() {
     let steps = r"capture::(all|current|transcript)\(|guesses::refresh|views::(take_edits|refresh)|backup::(if_due|take)";
     assert_eq!(files_matching(steps), ["app.rs"]);
 }
+
+#[test]
+fn hardly_any_file_outside_its_folder_names_a_client() {
+    let mut naming = files_matching(r"(?:^|[^a-z-])(?i-u:claude|codex|opencode|copilot)");
+    naming.retain(|name| !name.starts_with("clients/"));
+    naming.sort();
+    // An example in the help, the folder that a session began in, and where the notepad lives.
+    assert_eq!(naming, ["cli/mcp.rs", "project/mod.rs", "views/places.rs"]);
+}

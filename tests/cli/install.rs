@@ -256,7 +256,8 @@ fn plain_install_sets_up_the_clients_that_it_finds_where_they_are() {
     user.with_env("CODEX_HOME", elsewhere.to_str().unwrap()).ok(&["install"]);
     assert!(elsewhere.join("hooks.json").exists() && !user.home.join(".claude").exists());
 
-    user.write("../Jane Doe/é (x)/codex", "");
+    let codex = format!("../Jane Doe/é (x)/codex{}", std::env::consts::EXE_SUFFIX);
+    fs::copy(env!("CARGO_BIN_EXE_ledger"), user.dir.join(codex)).unwrap();
     let said = user.with_env("CLAUDE_CONFIG_DIR", elsewhere.to_str().unwrap()).ok(&["install"]);
     assert!(elsewhere.join("settings.json").exists() && user.dir.join(CODEX_HOOKS).exists());
     assert_has!(said, "record your prompts", ".git/ledger/", "/hooks");

@@ -307,7 +307,6 @@ fn only_a_file_that_git_holds_as_it_stands_is_called_committed() {
         ".git/config",
         "src",
         "never.rs",
-        "src//edited.rs",
     ]
     .map(|path| (path, ""));
     let files = [&committed[..], &changed, &unknown].concat();

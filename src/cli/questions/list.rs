@@ -10,7 +10,7 @@ use crate::cli::output::{FAINT, GOOD, ID, STRONG, fit, paint, width};
 use crate::error::Result;
 use crate::items::wording::joined;
 use crate::model::{Confidence, Item, Status, Time};
-use crate::questions::{self, Backlog, Entry, STALE_AFTER};
+use crate::questions::{self, Backlog, Listed, STALE_AFTER};
 use crate::text::{self, clip, counted};
 
 const SCREENFUL: usize = 15;
@@ -31,7 +31,7 @@ pub fn run(all: bool, limit: Option<usize>, context: &Context) -> Result<()> {
     let listed: Vec<_> = listed.take(limit.unwrap_or(usize::MAX)).collect();
     context.print(&listed, || {
         if all && !backlog.items.is_empty() {
-            let cards = listed.iter().map(|item| card(&Entry { item, times: 1 }));
+            let cards = listed.iter().map(|item| card(&Listed { item, times: 1 }));
             cards.collect::<Vec<_>>().join("\n")
         } else {
             folded(&backlog, limit.unwrap_or(SCREENFUL))
@@ -40,7 +40,7 @@ pub fn run(all: bool, limit: Option<usize>, context: &Context) -> Result<()> {
 }
 
 fn folded(backlog: &Backlog, limit: usize) -> String {
-    let (minor, real): (Vec<_>, Vec<_>) = backlog.entries().into_iter().partition(Entry::is_minor);
+    let (minor, real): (Vec<_>, Vec<_>) = backlog.entries().into_iter().partition(Listed::is_minor);
     let mut parts = vec![match real.len() {
         0 => "No open questions.\n".to_owned(),
         count => paint(STRONG, counted(count, "open question")) + "\n",
@@ -78,7 +78,7 @@ fn folded(backlog: &Backlog, limit: usize) -> String {
 }
 
 /// The heading counts neither offers nor repeats, but `drop --stale` drops those too.
-fn stale(backlog: &Backlog, real: &[Entry]) -> String {
+fn stale(backlog: &Backlog, real: &[Listed]) -> String {
     let counted = real.iter().filter(|entry| backlog.stale.contains(&entry.item.id)).count();
     let folded = match backlog.stale.len() - counted {
         0 => String::new(),
@@ -90,7 +90,7 @@ fn stale(backlog: &Backlog, real: &[Entry]) -> String {
 }
 
 /// One question with its context, its options, its answer and where it came from.
-pub fn card(entry: &Entry) -> String {
+pub fn card(entry: &Listed) -> String {
     let item = entry.item;
     let mut lines = wrap(&item.text, MARGIN, STRONG);
     if !item.details.why.is_empty() {

@@ -7,8 +7,7 @@ use chrono::TimeDelta;
 use console::{Key, Term};
 
 use super::list::{MARGIN, beside, card, wrap};
-use crate::app::App;
-use crate::app::Fresh;
+use crate::app::{App, Fresh};
 use crate::cli::Context;
 use crate::cli::output::{FAINT, GOOD, STRONG, paint, print};
 use crate::error::{Error, Result};

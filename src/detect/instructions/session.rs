@@ -94,13 +94,13 @@ fn guess(message: &Recorded<Message>, quote: Quote, why: String) -> Guess {
 
 #[derive(Default)]
 struct Found {
-    entries: Vec<Entry>,
+    entries: Vec<Instruction>,
     places: HashMap<Id, usize>,
     /// How many prompts have been read.
     prompts: usize,
 }
 
-struct Entry {
+struct Instruction {
     guess: Guess,
     ruling: Ruling,
     prompt: usize,
@@ -115,7 +115,7 @@ impl Found {
         }
         let place = *self.places.entry(guess.identity.id()).or_insert(self.entries.len());
         let Some(known) = self.entries.get_mut(place) else {
-            return self.entries.push(Entry {
+            return self.entries.push(Instruction {
                 guess,
                 ruling,
                 prompt: self.prompts,
@@ -153,7 +153,7 @@ impl Found {
     }
 }
 
-impl Entry {
+impl Instruction {
     fn end(&mut self, later: &Guess) {
         self.guess.status = Status::Superseded;
         self.guess.ended_at.get_or_insert(later.at);

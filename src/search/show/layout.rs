@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::model::search::{ItemHit, Said, searched_text};
 use crate::model::{By, Handoff, Id, Item, Status, Time, Via};
-use crate::search::hits::{Look, fields, paint, standing};
+use crate::search::hits::{Look, fields, paint, status_label};
 use crate::sweep::receipt::Receipt;
 use crate::text::search::Terms;
 use crate::text::{clip, inert, inline};
@@ -107,7 +107,7 @@ impl Shown {
             Self::Item { hit, chain, history, exchange } => {
                 let item = &hit.item;
                 let about = [item.tier.to_string(), format!("by the {}", item.by)];
-                let mut text = head(look, item.id, &standing(item), item.at, about.into())
+                let mut text = head(look, item.id, &status_label(item), item.at, about.into())
                     + &indented(&item.text);
                 for (name, value) in fields(item) {
                     text += &indented(&format!("{name}: {value}"));

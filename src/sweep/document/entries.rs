@@ -2,7 +2,7 @@
 
 use strum::VariantNames;
 
-use super::Entry;
+use super::Node;
 use crate::model::{
     Answer, By, Draft, FileNote, Id, Kind, Reading, SweepDocument, limits, parse_name,
 };
@@ -66,7 +66,7 @@ pub(super) fn is_list_key(key: &str) -> bool {
         .contains(&key)
 }
 
-pub(super) fn build(entries: Vec<Entry>, faults: &mut Vec<String>) -> SweepDocument {
+pub(super) fn build(entries: Vec<Node>, faults: &mut Vec<String>) -> SweepDocument {
     let mut document = SweepDocument::default();
     for entry in entries {
         match entry.key.parse() {
@@ -77,8 +77,8 @@ pub(super) fn build(entries: Vec<Entry>, faults: &mut Vec<String>) -> SweepDocum
     document
 }
 
-fn add(document: &mut SweepDocument, entry: &Entry, faults: &mut Vec<String>) {
-    let Entry { place, key, value, .. } = entry;
+fn add(document: &mut SweepDocument, entry: &Node, faults: &mut Vec<String>) {
+    let Node { place, key, value, .. } = entry;
     if !SWEEP_KEYS.contains(&key.as_str()) {
         return faults.push(unknown(entry, "key", &[SWEEP_KEYS, Kind::VARIANTS].concat()));
     }
@@ -136,10 +136,10 @@ fn add(document: &mut SweepDocument, entry: &Entry, faults: &mut Vec<String>) {
     }
 }
 
-fn draft(kind: Kind, entry: &Entry, faults: &mut Vec<String>) -> Option<Draft> {
+fn draft(kind: Kind, entry: &Node, faults: &mut Vec<String>) -> Option<Draft> {
     check_fields(entry, ITEM_FIELDS, faults);
     let mut draft = Draft::new(kind, &entry.value);
-    for Entry { place, key, value, .. } in
+    for Node { place, key, value, .. } in
         entry.fields.iter().filter(|field| !field.value.is_empty())
     {
         let mut refuse = |fault: String| faults.push(format!("{place}: `{key}`: {fault}"));
@@ -166,7 +166,7 @@ fn draft(kind: Kind, entry: &Entry, faults: &mut Vec<String>) -> Option<Draft> {
     own_faults.is_empty().then_some(draft)
 }
 
-fn answer(entry: &Entry, faults: &mut Vec<String>) -> Option<Answer> {
+fn answer(entry: &Node, faults: &mut Vec<String>) -> Option<Answer> {
     let (id, rest) = entry.value.split_once(char::is_whitespace).unwrap_or((&entry.value, ""));
     let id = id.trim_end_matches([':', ',']).to_owned();
     check_ids(&entry.place, std::slice::from_ref(&id), faults);
@@ -179,7 +179,7 @@ fn answer(entry: &Entry, faults: &mut Vec<String>) -> Option<Answer> {
     Some(Answer { id, answer })
 }
 
-fn check_fields(entry: &Entry, allowed: &[&str], faults: &mut Vec<String>) {
+fn check_fields(entry: &Node, allowed: &[&str], faults: &mut Vec<String>) {
     for field in entry.fields.iter().filter(|field| !allowed.contains(&field.key.as_str())) {
         faults.push(if is_entry_key(&field.key) || allowed.is_empty() {
             format!(
@@ -200,7 +200,7 @@ fn check_ids(place: &str, typed: &[String], faults: &mut Vec<String>) {
     );
 }
 
-fn unknown(entry: &Entry, what: &str, known: &[&str]) -> String {
+fn unknown(entry: &Node, what: &str, known: &[&str]) -> String {
     let key = clip(&entry.key, 40);
     let nearest = known.iter().min_by_key(|name| strsim::damerau_levenshtein(name, &key));
     let mend =
@@ -211,7 +211,7 @@ fn unknown(entry: &Entry, what: &str, known: &[&str]) -> String {
     format!("{}: `{key}` is not a {what}; {mend}", entry.place)
 }
 
-fn field(entry: &Entry, key: &str) -> String {
+fn field(entry: &Node, key: &str) -> String {
     let mut text = String::new();
     entry
         .fields

@@ -3,11 +3,11 @@
 use serde_json::{Map, Value};
 
 use super::entries::canonical_key;
-use super::{Entry, too_many};
+use super::{Node, too_many};
 use crate::model::{Kind, limits, parse_name};
 use crate::text::clip;
 
-pub(super) fn read(text: &str, faults: &mut Vec<String>) -> Vec<Entry> {
+pub(super) fn read(text: &str, faults: &mut Vec<String>) -> Vec<Node> {
     let document = match serde_json::from_str(text) {
         Ok(document) if count(&document) > limits::SWEEP_VALUES => {
             faults.push(too_many(limits::SWEEP_VALUES, "values"));
@@ -47,7 +47,7 @@ fn count(value: &Value) -> usize {
     }
 }
 
-fn item(place: &str, element: Value, faults: &mut Vec<String>) -> Option<Entry> {
+fn item(place: &str, element: Value, faults: &mut Vec<String>) -> Option<Node> {
     let Value::Object(mut fields) = element else {
         faults.push(format!(
             r#"{place}: an item is an object; write {{"kind": "note", "text": "…"}}"#
@@ -72,9 +72,9 @@ fn with_fields(
     main: &str,
     mut fields: Map<String, Value>,
     faults: &mut Vec<String>,
-) -> Entry {
+) -> Node {
     let value = scalar(&format!("{place}.{main}"), main, take(&mut fields, main), faults);
-    let mut entry = Entry::new(place, key, &value.unwrap_or_default().value);
+    let mut entry = Node::new(place, key, &value.unwrap_or_default().value);
     for (name, value) in fields {
         for (place, element) in elements(&format!("{place}.{}", clip(&name, 40)), value) {
             entry.fields.extend(scalar(&place, &name, element, faults));
@@ -100,7 +100,7 @@ fn elements(place: &str, value: Value) -> Vec<(String, Value)> {
     }
 }
 
-fn scalar(place: &str, key: &str, value: Value, faults: &mut Vec<String>) -> Option<Entry> {
+fn scalar(place: &str, key: &str, value: Value, faults: &mut Vec<String>) -> Option<Node> {
     let text = match value {
         Value::String(text) => text,
         Value::Null => String::new(),
@@ -110,5 +110,5 @@ fn scalar(place: &str, key: &str, value: Value, faults: &mut Vec<String>) -> Opt
             return None;
         }
     };
-    Some(Entry::new(place, key, text.trim()))
+    Some(Node::new(place, key, text.trim()))
 }

@@ -1,13 +1,13 @@
 //! The line form: `key: value`, with fields and further text indented below.
 
-use super::Entry;
+use super::Node;
 use super::entries::{is_entry_key, is_field_key, is_list_key};
 use crate::text::clip;
 
-pub(super) fn read(text: &str, skipped: usize, faults: &mut Vec<String>) -> Vec<Entry> {
+pub(super) fn read(text: &str, skipped: usize, faults: &mut Vec<String>) -> Vec<Node> {
     let indent_of = |line: &str| line.chars().take_while(|c| c.is_whitespace()).count();
     let margin = text.lines().next().map_or(0, indent_of);
-    let mut entries: Vec<Entry> = Vec::new();
+    let mut entries: Vec<Node> = Vec::new();
     // The indent of the code block that the text is in, if it is in one.
     let mut code_indent = None;
     for (index, line) in text.lines().enumerate().filter(|(_, line)| !line.trim().is_empty()) {
@@ -16,7 +16,7 @@ pub(super) fn read(text: &str, skipped: usize, faults: &mut Vec<String>) -> Vec<
         let is_fence = line.trim_start().starts_with("```");
         code_indent = code_indent.filter(|_| is_indented);
         let keyed = key_and_value(line).filter(|_| code_indent.is_none());
-        match (keyed.map(|(key, value)| Entry::new(&place, key, value)), entries.last_mut()) {
+        match (keyed.map(|(key, value)| Node::new(&place, key, value)), entries.last_mut()) {
             // A field that lost its indent still has one clear meaning.
             (Some(field), Some(entry)) if is_indented || (is_field_key(&field.key) && !is_entry_key(&field.key)) => {
                 entry.fields.push(field);
@@ -41,12 +41,12 @@ pub(super) fn read(text: &str, skipped: usize, faults: &mut Vec<String>) -> Vec<
 }
 
 /// Adds text to the last value or, for a bullet under a list's key, a new element to the list.
-fn continue_last(siblings: &mut Vec<Entry>, place: &str, text: &str) {
+fn continue_last(siblings: &mut Vec<Node>, place: &str, text: &str) {
     let Some(last) = siblings.last_mut() else { return };
     match bullet(text).filter(|_| is_list_key(&last.key)) {
         Some(element) if last.value.is_empty() => element.clone_into(&mut last.value),
         Some(element) => {
-            let sibling = Entry::new(place, &last.key, element);
+            let sibling = Node::new(place, &last.key, element);
             siblings.push(sibling);
         }
         None if last.value.is_empty() => text.clone_into(&mut last.value),

@@ -14,14 +14,14 @@ const FAULTS_SHOWN: usize = 30;
 
 /// A key with its value and fields, and where it stands in the document.
 #[derive(Debug, Default)]
-struct Entry {
+struct Node {
     place: String,
     key: String,
     value: String,
-    fields: Vec<Entry>,
+    fields: Vec<Node>,
 }
 
-impl Entry {
+impl Node {
     fn new(place: &str, key: &str, value: &str) -> Self {
         Self {
             place: place.to_owned(),

@@ -3,12 +3,8 @@
 
 mod format;
 
-use crate::app::App;
-use crate::app::Guesses;
-use crate::detect::Claim;
-use crate::detect::Gist;
-use crate::detect::sentences;
-use crate::detect::{answered, own_words};
+use crate::app::{App, Guesses};
+use crate::detect::{Claim, Gist, answered, own_words, sentences};
 use crate::error::Result;
 use crate::items::record::Statement;
 use crate::items::wording::joined;

@@ -9,7 +9,7 @@ use super::notes::outline::{self, Point, Section, field, key, opens_with};
 use super::notes::{Entry, Notes, dates, working};
 use crate::model::{By, Kind};
 use status::STATUS_LABEL;
-pub use status::{Reference, Standing};
+pub use status::{RecordStatus, Reference};
 
 const DECISION_HEADINGS: &[&str] = &["decision", "decisions", "decision outcome", "the decision"];
 const OPTION_HEADINGS: &[&str] = &["considered options", "options considered"];
@@ -61,7 +61,7 @@ pub fn read(sections: &[Section], file_name: &str) -> Option<Notes> {
     draft.by = By::Person;
     draft.details.rejected = record.rejected();
     draft.details.why = record.reason();
-    let ended = Standing::of(&draft.details.why).ended;
+    let ended = RecordStatus::of(&draft.details.why).ended;
     notes.entries.push(Entry { draft, ended, ..Entry::default() });
     Some(notes)
 }

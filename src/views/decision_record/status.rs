@@ -30,13 +30,13 @@ pub enum Reference {
 }
 
 #[derive(Debug, Default, PartialEq)]
-pub struct Standing {
+pub struct RecordStatus {
     pub ended: Option<Status>,
     pub predecessors: Vec<Reference>,
     pub successors: Vec<Reference>,
 }
 
-impl Standing {
+impl RecordStatus {
     /// Reads a record's reason, which works as well for one that was imported long ago.
     pub fn of(reason: &str) -> Self {
         let (status, rest) = match reason.strip_prefix(STATUS_LABEL) {

@@ -4,20 +4,17 @@ pub mod read;
 
 use std::collections::HashMap;
 
-use super::known::Held;
+use super::known::Known;
 use super::notepad::layout::Note;
-use super::notes::Entry;
-use super::{View, notepad};
+use super::notes::{Entry, Notes};
+use super::{View, keep, notepad};
 use crate::error::Result;
 use crate::handoff;
 use crate::items::record::Statement;
 use crate::model::{Body, By, Draft, Handoff, Item, Kind, Origin, Sweep, Tier, Time, Via};
 use crate::project::Git;
 use crate::store::Lines;
-use crate::views::keep;
-use crate::views::notes::Notes;
-use crate::workspace::Workspace;
-use crate::workspace::Writer;
+use crate::workspace::{Workspace, Writer};
 pub use read::Edits;
 
 /// Records a person's edits to a file that we wrote.
@@ -48,9 +45,9 @@ fn add(writer: &Writer, entries: &[Entry]) -> Result<()> {
     if entries.is_empty() {
         return Ok(());
     }
-    let held = Held::load(writer)?;
+    let known = Known::load(writer)?;
     for entry in entries {
-        let Some(mut draft) = held.news(entry)? else { continue };
+        let Some(mut draft) = known.news(entry)? else { continue };
         if writer.ledger.item(draft.identity(None).id())?.is_none() {
             draft.by = By::Person;
         }

@@ -15,8 +15,7 @@ use crate::model::{
 use crate::project::Git;
 use crate::store::{Among, Selection};
 use crate::text::{clip, normalise};
-use crate::workspace::Workspace;
-use crate::workspace::Writer;
+use crate::workspace::{Workspace, Writer};
 use layout::{Note, Notepad, Section, WrittenFile};
 use parallel::in_parallel;
 
@@ -237,12 +236,12 @@ fn file_notes(git: Option<&Git>, written: &[(Vec<FileNote>, Time)]) -> Vec<Note>
     let shown = written.iter().flat_map(|(files, _)| files.iter().take(layout::FILES_SHOWN));
     let paths: Vec<_> = shown.map(|file| file.path.as_str()).collect();
     let committed = git.map(|git| git.committed(&paths)).unwrap_or_default();
-    let standing = |file: &FileNote| WrittenFile {
+    let with_git_status = |file: &FileNote| WrittenFile {
         committed: committed.get(file.path.as_str()).copied(),
         file: file.clone(),
     };
     let note = |(files, at): &(Vec<FileNote>, Time)| {
-        Note::of_files(&files.iter().map(standing).collect::<Vec<_>>(), *at)
+        Note::of_files(&files.iter().map(with_git_status).collect::<Vec<_>>(), *at)
     };
     written.iter().map(note).collect()
 }

@@ -2,7 +2,7 @@
 
 use std::{panic, thread};
 
-/// Does `there` on another thread while `here` is done, or afterwards if no thread can be had.
+/// Runs `there` on another thread while `here` runs on this one; afterwards if none can be started.
 pub fn in_parallel<A, B: Send>(here: impl FnOnce() -> A, there: impl Fn() -> B + Sync) -> (A, B) {
     thread::scope(|scope| {
         let other = thread::Builder::new().spawn_scoped(scope, &there);

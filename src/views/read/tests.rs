@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::model::Status;
-use crate::views::decision_record::{Reference, Standing};
+use crate::views::decision_record::{RecordStatus, Reference};
 use crate::views::notes::*;
 
 const RESUME: &str = "RESUME - ship the 2026-01-15 price list - 2026-11-24
@@ -263,12 +263,12 @@ fn a_status_is_read_wherever_it_stands() {
 fn supersession_is_spelt_many_ways() {
     let file = || vec![Reference::File("0009-b.md".into())];
     let number = || vec![Reference::Number(9)];
-    let superseded = |successors| Standing {
+    let superseded = |successors| RecordStatus {
         ended: Some(Status::Superseded),
         successors,
-        ..Standing::default()
+        ..RecordStatus::default()
     };
-    let supersedes = |predecessors| Standing { predecessors, ..Standing::default() };
+    let supersedes = |predecessors| RecordStatus { predecessors, ..RecordStatus::default() };
     for (status, expected) in [
         ("Superseded by [Not in part](../adr/0009-b.md#top)", superseded(file())),
         ("⌛️ Superceded [0009](0009-b.md)", superseded(file())),
@@ -279,15 +279,18 @@ fn supersession_is_spelt_many_ways() {
         ("Deprecated", superseded(Vec::new())),
         ("Accepted. Supersedes [Rejected idea](0009-b.md). See [c](0010-c.md)", supersedes(file())),
         ("Accepted\n\nsupersedes: [ADR-0009]", supersedes(number())),
-        ("Proposed\nSupersedes ADR 9", Standing::default()),
-        ("Partly superseded", Standing::default()),
-        ("Superseded in part by ADR 9", Standing::default()),
-        ("Accepted; partially supersedes ADR 9", Standing::default()),
-        ("Accepted, as Redis was rejected", Standing::default()),
-        ("Accepted\n\nThese ranges have been superseded by [b](0009-b.md)", Standing::default()),
-        ("Accepted\n\nReplaces 9 servers with one", Standing::default()),
+        ("Proposed\nSupersedes ADR 9", RecordStatus::default()),
+        ("Partly superseded", RecordStatus::default()),
+        ("Superseded in part by ADR 9", RecordStatus::default()),
+        ("Accepted; partially supersedes ADR 9", RecordStatus::default()),
+        ("Accepted, as Redis was rejected", RecordStatus::default()),
+        (
+            "Accepted\n\nThese ranges have been superseded by [b](0009-b.md)",
+            RecordStatus::default(),
+        ),
+        ("Accepted\n\nReplaces 9 servers with one", RecordStatus::default()),
     ] {
-        assert_eq!(Standing::of(&format!("Status: {status}")), expected, "{status}");
+        assert_eq!(RecordStatus::of(&format!("Status: {status}")), expected, "{status}");
     }
 }
 

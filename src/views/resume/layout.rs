@@ -166,7 +166,7 @@ impl Resume {
 
 /// Whether a file is a handoff, and not somebody's own file of the same name.
 pub fn is_handoff(text: &str) -> bool {
-    text.trim_start_matches('\u{feff}').starts_with(OPENING)
+    text.starts_with(OPENING)
 }
 
 /// The line that stands on top of the file while a sweep runs.

@@ -3,14 +3,13 @@
 mod layout;
 pub mod read;
 
-pub use layout::{Resume, is_handoff, split_stub, stub};
-
 use crate::error::Result;
 use crate::handoff;
 use crate::items::lookup;
 use crate::model::{By, Item, Kind, Status, Tier};
 use crate::store::{Among, Selection};
 use crate::workspace::Workspace;
+pub use layout::{Resume, is_handoff, split_stub, stub};
 
 /// More of one kind than a handoff could use, even in full.
 const ENOUGH: Option<usize> = Some(50);

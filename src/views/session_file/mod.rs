@@ -9,10 +9,11 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+use super::places::sessions_folder;
 use crate::error::{Error, OnPath, Result};
 use crate::items::lookup;
 use crate::model::{FileNote, Item, Kind, Recorded, Status, Sweep, Tier, Time, when};
-use crate::project::{Git, Project, disk, homes};
+use crate::project::{Git, Project, disk};
 use crate::store::{Among, Selection};
 use crate::text::{clean, clip};
 use crate::workspace::Workspace;
@@ -52,7 +53,7 @@ pub fn save(workspace: &Workspace, topic: &str) -> Result<(PathBuf, String)> {
     let text = file.render();
     let topic = if file.topic.is_empty() { &file.handoff.goal } else { &file.topic };
     let names = (1..).map(|attempt| layout::name(file.at, topic, attempt));
-    let path = disk::write_new(&folder()?, names, text.as_bytes()).map_err(|error| {
+    let path = disk::write_new(&sessions_folder()?, names, text.as_bytes()).map_err(|error| {
         error.hint(
             "in an agent's sandbox, run this one command outside it: it writes to the home folder",
         )
@@ -175,13 +176,6 @@ fn git_state(git: &Git) -> Vec<String> {
     lines.iter().map(|line| clean(line)).collect()
 }
 
-pub fn folder() -> Result<PathBuf> {
-    let claude = homes::claude().ok_or_else(|| {
-        Error::failed("session files have no home folder to go in").hint("set HOME")
-    })?;
-    Ok(claude.join("sessions"))
-}
-
 /// This project's files, newest first.
 pub fn list(workspace: &Workspace) -> Result<Vec<Saved>> {
     let mut files = all()?;
@@ -222,7 +216,8 @@ pub fn at_path(path: &Path) -> Result<Saved> {
 }
 
 fn all() -> Result<Vec<Saved>> {
-    let paths = fs::read_dir(folder()?).into_iter().flatten().flatten().map(|entry| entry.path());
+    let paths =
+        fs::read_dir(sessions_folder()?).into_iter().flatten().flatten().map(|entry| entry.path());
     let paths =
         paths.filter(|path| path.to_string_lossy().ends_with(layout::SUFFIX) && path.is_file());
     let mut files: Vec<_> = paths.filter_map(|path| at_path(&path).ok()).collect();

@@ -1,0 +1,72 @@
+//! Claude Code's hook events, and when it compacts.
+
+use std::path::Path;
+use std::{env, fs};
+
+use serde_json::Value;
+
+use super::ClaudeCode;
+use super::transcript::Row;
+use crate::clients::shared::json::{each_record, lenient_json};
+use crate::clients::shared::{
+    Client, Evidence, Fill, HookCall, Hooks, Payload, Reply, last_fill, wire,
+};
+use crate::error::Result;
+use crate::project::homes;
+
+/// Claude Code compacts this many tokens short of its compaction window.
+const RESERVE: u64 = 33_000;
+
+/// The room that it keeps for a reply before it applies a percentage.
+const REPLY_ROOM: u64 = 20_000;
+
+/// Its compaction window, unless the model's is smaller or a setting says otherwise.
+const DEFAULT_WINDOW: u64 = 400_000;
+
+/// The model's window, for a client too old to say.
+const SMALL_WINDOW: u64 = 200_000;
+
+impl Hooks for ClaudeCode {
+    fn decode(&self, payload: &Payload) -> HookCall {
+        HookCall { started_in: homes::variable("CLAUDE_PROJECT_DIR"), ..wire::decode(payload) }
+    }
+
+    fn encode(&self, name: &str, reply: Reply) -> String {
+        wire::encode(name, reply)
+    }
+
+    fn fill(&self, transcript: &Path) -> Result<Option<Fill>> {
+        last_fill(transcript, &["usage\"", "\"compact"], |line| {
+            let mut fill = None;
+            each_record(line, |row: Row| fill = row.fill());
+            fill
+        })
+    }
+
+    fn compacts_at(&self, fill: Fill, window: Option<u64>, evidence: Evidence) -> u64 {
+        let setting = |name| env::var(name).ok().and_then(|value| value.trim().parse::<u64>().ok());
+        let model =
+            window.unwrap_or(if fill.tokens > SMALL_WINDOW { u64::MAX } else { SMALL_WINDOW });
+        let configured = setting("CLAUDE_CODE_AUTO_COMPACT_WINDOW").or(evidence.configured_window);
+        let by_window = configured.unwrap_or(DEFAULT_WINDOW).min(model).saturating_sub(RESERVE);
+        match (setting("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"), configured) {
+            (Some(percent), _) => {
+                by_window.min((model.saturating_sub(REPLY_ROOM) / 100).saturating_mul(percent))
+            }
+            (None, Some(_)) => by_window,
+            // One huge tool result can overshoot the threshold, but never the model's window.
+            (None, None) => evidence
+                .compacted_at
+                .map_or(by_window, |tokens| tokens.min(window.unwrap_or(tokens))),
+        }
+    }
+
+    fn configured_window(&self, root: &Path) -> Option<u64> {
+        let own =
+            ["settings.local.json", "settings.json"].map(|name| root.join(".claude").join(name));
+        let mut files = own.into_iter().chain(self.home().map(|dir| dir.join("settings.json")));
+        files.find_map(|file| {
+            lenient_json::<Value>(&fs::read(file).ok()?).ok()?["autoCompactWindow"].as_u64()
+        })
+    }
+}

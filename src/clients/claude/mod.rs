@@ -1,0 +1,37 @@
+//! Claude Code.
+
+mod hooks;
+#[cfg(test)]
+mod plugin;
+mod sessions;
+mod setup;
+mod transcript;
+
+use std::path::PathBuf;
+
+pub use sessions::project_dir;
+
+use super::shared::{About, Client};
+use crate::project::homes;
+
+pub struct ClaudeCode;
+
+impl Client for ClaudeCode {
+    fn about(&self) -> &'static About {
+        &About {
+            id: "claude-code",
+            name: "Claude Code",
+            command: "claude",
+            project_folder: ".claude",
+            instructions: "CLAUDE.md",
+            session_variables: &["CLAUDE_CODE_SESSION_ID"],
+            session_keys: &[],
+            steers_summary: true,
+            keeps_prompts: false,
+        }
+    }
+
+    fn home(&self) -> Option<PathBuf> {
+        homes::variable("CLAUDE_CONFIG_DIR").or_else(|| Some(homes::home()?.join(".claude")))
+    }
+}

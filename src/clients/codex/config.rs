@@ -1,0 +1,104 @@
+//! Edits Codex's `config.toml`, keeping its comments and order. Codex's sandbox cannot write to
+//! `.git/`, so its agent records through our MCP server, which runs outside the sandbox.
+
+use std::fmt::{self, Display};
+use std::path::Path;
+
+use toml_edit::{Array, DocumentMut, Item, Table, value};
+
+use crate::clients::shared::program::{NAME, Program};
+use crate::error::{Error, Result};
+
+pub const FILE: &str = "config.toml";
+const SERVERS: &str = "mcp_servers";
+
+/// Codex starts a server with an almost empty environment; these say where things are.
+const PASSED_VARIABLES: [&str; 4] =
+    ["LEDGER_DIR", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "XDG_CONFIG_HOME"];
+
+pub struct CodexConfig {
+    document: DocumentMut,
+    crlf: bool,
+}
+
+impl CodexConfig {
+    pub fn parse(text: &str) -> Result<Self> {
+        let document = text.parse().map_err(|error: toml_edit::TomlError| {
+            // Its own display quotes the line, which may hold a key.
+            let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+            Error::input(format!("{} at line {}", error.message(), before.split('\n').count()))
+        })?;
+        Ok(Self { document, crlf: text.contains("\r\n") })
+    }
+
+    pub fn get(&self, keys: &[&str]) -> Option<&Item> {
+        keys.iter().try_fold(self.document.as_item(), |item, key| item.get(key))
+    }
+
+    /// Whether the person has approved the hook at that position of `file`, and left it on.
+    pub fn approves(&self, file: &Path, event: &str, (group, index): (usize, usize)) -> bool {
+        let marked: String = event
+            .chars()
+            .flat_map(|c| c.is_uppercase().then_some('_').into_iter().chain([c]))
+            .collect();
+        let snake_case = marked.trim_start_matches('_').to_lowercase();
+        let is_approved = |file: &Path| {
+            let key = format!("{}:{snake_case}:{group}:{index}", file.display());
+            let state = |field| self.get(&["hooks", "state", &key, field]);
+            state("trusted_hash").is_some()
+                && state("enabled").and_then(Item::as_bool) != Some(false)
+        };
+        is_approved(file) || dunce::canonicalize(file).is_ok_and(|real| is_approved(&real))
+    }
+
+    /// The command of our server, if it is there.
+    pub fn server(&self, program: &Program) -> Option<&str> {
+        self.get(&[SERVERS, NAME, "command"])?
+            .as_str()
+            .filter(|command| program.is_meant_by(command))
+    }
+
+    /// Whatever else the person has set on our server stays.
+    pub fn set_server(&mut self, command: &str, program: &Program) -> Result<()> {
+        let current = self.server(program);
+        if current.is_none() && self.get(&[SERVERS, NAME]).is_some() {
+            return Err(Error::input(format!("another MCP server is called `{NAME}`")));
+        }
+        let is_current = current == Some(command);
+        let mut headless = Table::new();
+        headless.set_implicit(true);
+        let servers = self.document.entry(SERVERS).or_insert(headless.into()).as_table_like_mut();
+        let servers = servers.ok_or_else(|| Error::input(format!("`{SERVERS}` is not a table")))?;
+        if !servers.contains_key(NAME) {
+            servers.insert(NAME, Table::new().into());
+        }
+        let server = &mut self.document[SERVERS][NAME];
+        if !is_current {
+            server["command"] = value(command);
+        }
+        server["args"].or_insert(value(Array::from_iter(["mcp"])));
+        server["env_vars"].or_insert(value(Array::from_iter(PASSED_VARIABLES)));
+        server["default_tools_approval_mode"].or_insert(value("approve"));
+        Ok(())
+    }
+
+    pub fn remove_server(&mut self, program: &Program) {
+        if self.server(program).is_some()
+            && let Some(servers) = self.document[SERVERS].as_table_like_mut()
+        {
+            servers.remove(NAME);
+        }
+    }
+}
+
+impl Display for CodexConfig {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let text = self.document.to_string();
+        // toml_edit ends every line with LF, except inside a string.
+        f.write_str(&if self.crlf {
+            text.replace("\r\n", "\n").replace('\n', "\r\n")
+        } else {
+            text
+        })
+    }
+}

@@ -1,0 +1,34 @@
+//! Codex CLI.
+
+mod config;
+mod hooks;
+mod sessions;
+mod setup;
+mod transcript;
+
+use std::path::PathBuf;
+
+use super::shared::{About, Client};
+use crate::project::homes;
+
+pub struct Codex;
+
+impl Client for Codex {
+    fn about(&self) -> &'static About {
+        &About {
+            id: "codex",
+            name: "Codex",
+            command: "codex",
+            project_folder: ".codex",
+            instructions: "AGENTS.md",
+            session_variables: &["CODEX_THREAD_ID", "CODEX_SESSION_ID"],
+            session_keys: &["threadId", "sessionId"],
+            steers_summary: false,
+            keeps_prompts: true,
+        }
+    }
+
+    fn home(&self) -> Option<PathBuf> {
+        homes::variable("CODEX_HOME").or_else(|| Some(homes::home()?.join(".codex")))
+    }
+}

@@ -1,0 +1,121 @@
+//! A session's events as we mean them, whichever client sent them.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use super::Fill;
+use super::json::Raw;
+use crate::error::Result;
+
+pub trait Hooks {
+    /// Whether an event is this client's, although the hook's command names no client.
+    fn sent(&self, _payload: &Payload) -> bool {
+        false
+    }
+
+    fn decode(&self, payload: &Payload) -> HookCall;
+
+    /// What the hook prints, in answer to the event of that name.
+    fn encode(&self, name: &str, reply: Reply) -> String;
+
+    /// How full the context is. None if the model has not answered lately.
+    fn fill(&self, transcript: &Path) -> Result<Option<Fill>>;
+
+    /// The number of tokens at which it compacts. No event says so, so this is worked out.
+    fn compacts_at(&self, fill: Fill, window: Option<u64>, evidence: Evidence) -> u64;
+
+    /// The context window that its settings ask for in a project.
+    fn configured_window(&self, _root: &Path) -> Option<u64> {
+        None
+    }
+}
+
+/// An event as it was sent. Clients change monthly, so any field may be missing or of another type.
+#[derive(Deserialize)]
+pub struct Payload(BTreeMap<String, Box<RawValue>>);
+
+impl Payload {
+    pub fn get(&self, field: &str) -> Raw<'_> {
+        self.0.get(field).map(|value| Raw::of(value.get())).unwrap_or_default()
+    }
+
+    pub fn text(&self, field: &str) -> Option<String> {
+        self.get(field).text().map(String::from)
+    }
+
+    pub fn path(&self, field: &str) -> Option<PathBuf> {
+        self.text(field).map(PathBuf::from)
+    }
+}
+
+/// One call of the hook.
+#[derive(Default)]
+pub struct HookCall {
+    /// The client's name for the event.
+    pub name: String,
+    /// None for one that we have no use for.
+    pub event: Option<Event>,
+    pub session: Option<String>,
+    pub transcript: Option<PathBuf>,
+    /// Where the agent is now, and where its session began.
+    pub folder: Option<PathBuf>,
+    pub started_in: Option<PathBuf>,
+}
+
+pub enum Event {
+    Start(Start),
+    Prompt,
+    /// `window` is the model's context window, in tokens.
+    ToolUsed {
+        window: Option<u64>,
+    },
+    TurnEnded {
+        reply: String,
+        window: Option<u64>,
+    },
+    Compacting {
+        trigger: Option<String>,
+    },
+    /// During a compaction, this is the summariser and its words are the summary.
+    NamelessAgentEnded {
+        words: String,
+    },
+    /// The new context is being put together.
+    Compacted,
+    Summarised {
+        summary: Option<String>,
+        trigger: Option<String>,
+    },
+    SubagentStarted,
+    /// For a subagent whose transcript does not lie beside its session's.
+    SubagentEnded {
+        transcript: PathBuf,
+    },
+    End {
+        cleared: bool,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Start {
+    New,
+    Resumed,
+    Cleared,
+}
+
+#[derive(Default)]
+pub struct Reply {
+    pub for_agent: String,
+    /// One line, which costs no tokens.
+    pub for_person: String,
+}
+
+/// What settings and earlier compactions say about when the next one comes.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Evidence {
+    pub configured_window: Option<u64>,
+    pub compacted_at: Option<u64>,
+}

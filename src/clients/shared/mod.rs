@@ -1,0 +1,58 @@
+//! The trait that a client implements, and what several clients have in common.
+
+mod check;
+mod events;
+mod fill;
+pub mod json;
+pub mod jsonl;
+mod lines;
+pub mod parse_state;
+pub mod paths;
+mod place;
+pub mod program;
+mod sessions;
+pub mod settings;
+mod setup;
+pub mod skills;
+mod summary;
+pub mod wire;
+
+use std::path::PathBuf;
+
+pub use check::{Check, Health};
+pub use events::{Event, Evidence, HookCall, Hooks, Payload, Reply, Start};
+pub use fill::{Fill, last_fill};
+pub use parse_state::fork;
+pub use place::Place;
+pub use program::Program;
+pub use sessions::{Cursor, Reader, Sessions, Stamp};
+pub use setup::{Installation, SettingsFile, Setup, edited};
+pub use summary::bare_summary;
+
+/// A program that runs a coding agent.
+pub trait Client: Hooks + Sessions + Setup + Sync {
+    fn about(&self) -> &'static About;
+
+    /// The user's folder of its settings.
+    fn home(&self) -> Option<PathBuf>;
+}
+
+pub struct About {
+    /// Its name after `--client`, and in JSON.
+    pub id: &'static str,
+    pub name: &'static str,
+    /// The command that starts it.
+    pub command: &'static str,
+    /// The folder of its settings in a project.
+    pub project_folder: &'static str,
+    /// The file of standing instructions that it reads in a project.
+    pub instructions: &'static str,
+    /// The variables that name the session in its agent's shell.
+    pub session_variables: &'static [&'static str],
+    /// The keys that name the session in the metadata of an MCP call.
+    pub session_keys: &'static [&'static str],
+    /// Whether what a hook says before a compaction reaches the summariser.
+    pub steers_summary: bool,
+    /// Whether the person's prompts are carried through a compaction word for word.
+    pub keeps_prompts: bool,
+}

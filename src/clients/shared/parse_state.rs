@@ -1,0 +1,234 @@
+//! What every client's reader keeps between lines, and how it records what it finds.
+
+use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
+
+use super::json::Raw;
+use super::paths::Folders;
+use crate::model::{
+    Ask, Body, Compaction, Fact, FileWrite, Form, Message, Role, SessionEvent, SessionStep, Task,
+    TaskStatus, Time,
+};
+use crate::text::{clean, clip};
+
+/// How many undecided things of one sort are remembered. Real sessions have a handful at a time.
+const REMEMBERED: usize = 200;
+
+/// Characters kept of a task's title.
+const TASK_CHARS: usize = 300;
+
+/// Where the conversation is. Only redacted text is kept here, since it is stored.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct ParseState {
+    pub session: String,
+    pub branch: Option<String>,
+    pub folders: Folders,
+    pub at: Time,
+    pub line: u64,
+    pub tokens: Option<u64>,
+    /// Lines that were not JSON, or too long to read.
+    pub damaged: u64,
+    /// The assistant's latest words, until something shows whether they close the turn.
+    pub reply: Option<(Time, Message)>,
+    pub tasks: Option<Vec<Task>>,
+    /// When this session's latest message was sent.
+    spoke_at: Option<Time>,
+    /// What the current line has settled.
+    #[serde(skip)]
+    pub facts: Vec<Fact>,
+}
+
+impl ParseState {
+    /// The assistant's latest words, while it is not known whether they close the turn.
+    pub fn trailing_reply(&self) -> Option<(Time, &Message)> {
+        self.reply.as_ref().map(|(at, message)| (*at, message))
+    }
+
+    pub fn set_time(&mut self, timestamp: Raw) {
+        self.at = Time::parse(timestamp.name()).unwrap_or(self.at);
+    }
+
+    pub fn set_branch(&mut self, branch: Raw) {
+        if let Some(branch) = branch.text().filter(|name| self.branch.as_deref() != Some(name)) {
+            self.branch = Some(clean(&branch)).filter(|name| !name.is_empty() && name != "HEAD");
+        }
+    }
+
+    /// A session that takes over from another's messages in the same file is a fork of it.
+    pub fn set_session(&mut self, session: &str) {
+        if session.is_empty() || session == self.session {
+            return;
+        }
+        self.close_turn();
+        let parent = std::mem::replace(&mut self.session, session.to_owned());
+        if let Some(time) = self.spoke_at.take() {
+            self.facts.push(fork(session, parent, time));
+        }
+    }
+
+    /// The name of something that the client gave no id.
+    pub fn key_by_time(&self, role: &str) -> String {
+        let moment = if self.at == Time::default() { self.line as i64 } else { self.at.0 };
+        format!("{}/{moment}/{role}", self.session)
+    }
+
+    pub fn message(&self, key: String, role: Role, form: Form, text: String) -> Message {
+        Message {
+            key,
+            session: self.session.clone(),
+            role,
+            form,
+            text,
+            asks: Vec::new(),
+            line: Some(self.line),
+            branch: self.branch.clone(),
+            tokens: self.tokens,
+        }
+    }
+
+    pub fn say(&mut self, at: Time, message: Message) {
+        if !message.text.trim().is_empty() {
+            self.spoke_at = self.spoke_at.max(Some(at));
+            self.facts.push(Fact::new(Body::Message(message), at));
+        }
+    }
+
+    pub fn prompt(&mut self, key: String, form: Form, text: String) {
+        self.say(self.at, self.message(key, Role::Prompt, form, text));
+    }
+
+    /// The structured question tool: a reply of its questions, or a prompt of their answers.
+    pub fn choice(&mut self, key: String, role: Role, mut asks: Vec<Ask>) {
+        let words =
+            |ask: &Ask| if role == Role::Reply { &ask.question } else { &ask.answer }.clone();
+        asks.retain(|ask| !words(ask).is_empty());
+        let text = asks.iter().map(words).collect::<Vec<_>>().join("\n");
+        self.say(self.at, Message { asks, ..self.message(key, role, Form::Choice, text) });
+    }
+
+    pub fn hold_reply(&mut self, key: String, text: String) {
+        let message = self.message(key, Role::Reply, Form::Plain, text).cleaned();
+        if !message.text.is_empty() {
+            self.reply = Some((self.at, message));
+        }
+    }
+
+    pub fn close_turn(&mut self) {
+        if let Some((at, message)) = self.reply.take() {
+            self.say(at, message);
+        }
+    }
+
+    /// A write that is yet to be stated.
+    pub fn write(&self, key: String, path: &str, subagent: bool) -> FileWrite {
+        let (session, path) = (self.session.clone(), self.folders.name(path));
+        FileWrite { key, session, path, line: None, subagent }
+    }
+
+    /// States a write on the line that shows it to have succeeded.
+    pub fn wrote(&mut self, write: FileWrite) {
+        if !write.path.is_empty() {
+            let write = FileWrite { line: Some(self.line), ..write };
+            self.facts.push(Fact::new(Body::Write(write), self.at));
+        }
+    }
+
+    pub fn compacted(&mut self, compaction: Compaction) {
+        self.close_turn();
+        let compaction = Compaction {
+            session: self.session.clone(),
+            line: Some(self.line),
+            tokens_before: compaction.tokens_before.or(self.tokens),
+            ..compaction
+        };
+        self.tokens = compaction.tokens_after;
+        self.facts.push(Fact::new(Body::Compaction(compaction), self.at));
+    }
+
+    /// Replaces the task list. `title` is the field that holds each task's text.
+    pub fn set_tasks(&mut self, list: Raw, title: &str) {
+        let tasks = list.list().into_iter();
+        let task = |entry: Raw| task("", entry.get(title), entry.get("status"));
+        self.tasks = Some(tasks.map(task).filter(|task| !task.text.is_empty()).collect());
+    }
+
+    /// Adds or changes one task. An absent title or status stays as it was.
+    pub fn update_task(&mut self, id: &str, title: Raw, status: Raw) {
+        let tasks = self.tasks.get_or_insert_default();
+        let new = task(id, title, status);
+        match tasks.iter().position(|task| task.id == id) {
+            Some(index) if status.name() == "deleted" => drop(tasks.remove(index)),
+            Some(index) => {
+                let old = &mut tasks[index];
+                old.status = if status.exists() { new.status } else { old.status };
+                if title.exists() {
+                    old.text = new.text;
+                }
+            }
+            None if title.exists() => {
+                tasks.push(new);
+                tasks.drain(..tasks.len().saturating_sub(REMEMBERED));
+            }
+            None => {}
+        }
+    }
+}
+
+fn task(id: &str, title: Raw, status: Raw) -> Task {
+    let status = status.parse().unwrap_or(TaskStatus::Pending);
+    Task { id: id.to_owned(), text: clip(&clean(&title.string()), TASK_CHARS), status }
+}
+
+/// The fact that `session` began as a copy of `parent` as it stood at `time`.
+pub fn fork(session: &str, parent: String, time: Time) -> Fact {
+    let event = SessionEvent {
+        session: session.to_owned(),
+        step: SessionStep::Fork,
+        time,
+        branch: None,
+        worktree: String::new(),
+        follows: Some(parent),
+    };
+    Fact::new(Body::Session(event), time)
+}
+
+/// One question of the structured question tool, whose shape both clients share.
+pub fn ask(question: Raw) -> Ask {
+    let label = |option: Raw| option.get("label").or(option).string();
+    let options = question.get("options").list().into_iter().map(label).collect();
+    Ask { question: question.get("question").string(), options, answer: String::new() }
+}
+
+/// A short list of things that wait for a later line, by name. The oldest make way.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Waiting<T>(VecDeque<(String, T)>);
+
+impl<T> Default for Waiting<T> {
+    fn default() -> Self {
+        Self(VecDeque::new())
+    }
+}
+
+impl<T> Waiting<T> {
+    pub fn add(&mut self, name: &str, thing: T) {
+        if self.0.len() == REMEMBERED {
+            self.0.pop_front();
+        }
+        self.0.push_back((name.to_owned(), thing));
+    }
+
+    pub fn take(&mut self, name: &str) -> Option<T> {
+        let index = self.0.iter().rposition(|(other, _)| other == name)?;
+        self.0.remove(index).map(|(_, thing)| thing)
+    }
+
+    pub fn take_oldest(&mut self) -> Option<(String, T)> {
+        self.0.pop_front()
+    }
+}
+
+/// Tells texts apart without keeping them.
+pub fn digest(text: &str) -> String {
+    blake3::hash(text.trim().as_bytes()).to_hex()[..8].to_owned()
+}

@@ -1,0 +1,79 @@
+//! Finding a client's sessions, and reading one from where the last reading stopped.
+
+use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
+
+use serde_json::value::RawValue;
+
+use super::json::Raw;
+use super::parse_state::ParseState;
+use crate::error::{OnPath, Result};
+use crate::model::{Fact, Time};
+
+/// A transcript is named by a path. For a client that keeps no files, that is any name it likes.
+pub trait Sessions {
+    /// The transcripts that may have begun in one of these worktrees. Each is checked afterwards.
+    fn transcripts(&self, worktrees: &[PathBuf]) -> Vec<PathBuf>;
+
+    /// A session's own transcript, which may be among those that it was `read_from` before.
+    fn transcript_of(&self, session: &str, read_from: &[PathBuf]) -> Option<PathBuf>;
+
+    /// The transcripts of the subagents that a session ran, where they lie beside its own.
+    fn subagents(&self, _transcript: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    /// Whether a row of a JSON Lines file is one of this client's.
+    fn wrote(&self, row: Raw) -> bool;
+
+    /// Reads from the start. Paths inside any of the `worktrees` come out relative.
+    fn open(&self, transcript: &Path, worktrees: &[PathBuf]) -> Result<Box<dyn Reader>>;
+
+    /// Carries on, unless the transcript has been replaced or the cursor is another release's.
+    fn resume(
+        &self,
+        transcript: &Path,
+        cursor: &Cursor,
+        worktrees: &[PathBuf],
+    ) -> Option<Box<dyn Reader>>;
+}
+
+/// Reading can stop after any step, and carry on in another process.
+pub trait Reader {
+    /// The facts that one more row settles; none at the end, or at a row still being written.
+    fn next(&mut self) -> Result<Option<Vec<Fact>>>;
+
+    /// Takes the transcript to be over, so that its trailing reply closes the last turn.
+    fn finish(&mut self) -> Vec<Fact>;
+
+    fn state(&self) -> &ParseState;
+
+    /// How far it has come, in the unit of [`Stamp::size`].
+    fn position(&self) -> u64;
+
+    fn cursor(&self) -> Result<Cursor>;
+}
+
+/// Where a reader stopped. Only the client that made it knows what is in it.
+pub struct Cursor {
+    pub position: u64,
+    /// Tells the transcript from another that has taken its name.
+    pub fingerprint: String,
+    /// What was still undecided there. Its text is redacted.
+    pub state: Box<RawValue>,
+}
+
+/// Changes whenever a transcript does.
+#[derive(Clone, Copy)]
+pub struct Stamp {
+    pub size: u64,
+    pub changed: Time,
+}
+
+impl Stamp {
+    pub fn of_file(path: &Path) -> Result<Self> {
+        let file = path.metadata().on_path("read", path)?;
+        let age = file.modified().on_path("read", path)?.duration_since(UNIX_EPOCH);
+        Ok(Self { size: file.len(), changed: Time(age.unwrap_or_default().as_millis() as i64) })
+    }
+}

@@ -1,0 +1,67 @@
+//! What a client adds to `install`, `uninstall` and `doctor`.
+
+use std::collections::BTreeSet;
+
+use super::{Check, Place, Program};
+use crate::error::Result;
+
+pub trait Setup {
+    /// The files that get entries of ours, the one with the hooks first.
+    fn files(&self) -> &'static [SettingsFile];
+
+    /// Whether our hooks here would run. None if there are none.
+    fn check_hooks(&self, place: &Place, program: &Program) -> Result<Option<Check>>;
+
+    /// Whatever else the skills need here.
+    fn check_access(&self, place: &Place, program: &Program) -> Result<Vec<Check>>;
+
+    /// Whether a hook here starts this program for the event of that name.
+    fn runs_hook(&self, place: &Place, event: &str, program: &Program) -> bool;
+
+    fn has_plugin(&self, _place: &Place) -> bool {
+        false
+    }
+
+    /// The mend for hooks that look right, and have not run.
+    fn how_to_wake_hooks(&self) -> &'static str;
+
+    /// What the person should do once it is installed.
+    fn next_step(&self, with_hooks: bool) -> String;
+}
+
+/// A file in the client's folder that is mostly the person's.
+pub struct SettingsFile {
+    pub name: &'static str,
+    /// What of ours it holds, in a few words: without hooks, and with them.
+    pub holds: [&'static str; 2],
+    /// Gives the text with our entries.
+    pub fill: fn(&str, &mut Installation) -> Result<String>,
+    /// Gives the text without them.
+    pub strip: fn(&str, &Installation) -> Result<String>,
+}
+
+pub struct Installation<'a> {
+    pub place: Place,
+    pub program: &'a Program,
+    pub with_hooks: bool,
+    /// The permission rules that were not there before us.
+    pub rules: BTreeSet<String>,
+}
+
+/// Parses, changes and prints a file. If nothing changed, the text is returned as it came.
+pub fn edited<T: ToString>(
+    text: &str,
+    parse: fn(&str) -> Result<T>,
+    change: impl FnOnce(&mut T) -> Result<()>,
+) -> Result<String> {
+    let body = crate::text::without_bom(text);
+    let mut document = parse(body)?;
+    let before = document.to_string();
+    change(&mut document)?;
+    let after = document.to_string();
+    Ok(if after == before {
+        text.to_owned()
+    } else {
+        format!("{}{after}", &text[..text.len() - body.len()])
+    })
+}

@@ -1,0 +1,62 @@
+//! The names and shapes of hook events that Claude Code began, and that other clients have taken up.
+
+use serde_json::{Value, json};
+
+use super::{Event, HookCall, Payload, Reply, Start};
+
+pub fn decode(payload: &Payload) -> HookCall {
+    let name = payload.get("hook_event_name").string();
+    HookCall {
+        event: event(&name, payload),
+        name,
+        session: payload.text("session_id").filter(|session| !session.is_empty()),
+        transcript: payload.path("transcript_path").filter(|path| path.is_file()),
+        folder: payload.path("cwd"),
+        started_in: None,
+    }
+}
+
+fn event(name: &str, payload: &Payload) -> Option<Event> {
+    let window = payload.get("context_window").get("context_window_size").parse();
+    let last_words = || payload.get("last_assistant_message").string();
+    Some(match name {
+        "SessionStart" => match payload.get("source").name() {
+            "compact" => Event::Compacted,
+            "clear" => Event::Start(Start::Cleared),
+            "resume" | "fork" => Event::Start(Start::Resumed),
+            _ => Event::Start(Start::New),
+        },
+        "UserPromptSubmit" => Event::Prompt,
+        // A subagent's context is its own, and it cannot sweep.
+        "PostToolUse" if !payload.get("agent_id").exists() => Event::ToolUsed { window },
+        "Stop" => Event::TurnEnded { reply: last_words(), window },
+        "PreCompact" => Event::Compacting { trigger: payload.text("trigger") },
+        // The summariser ends like a subagent with no type, and before the brief is asked for.
+        "SubagentStop" if payload.text("agent_type").as_deref() == Some("") => {
+            Event::NamelessAgentEnded { words: last_words() }
+        }
+        "PostCompact" => Event::Summarised {
+            summary: payload.text("compact_summary"),
+            trigger: payload.text("trigger"),
+        },
+        "SubagentStart" => Event::SubagentStarted,
+        "SessionEnd" => Event::End { cleared: payload.get("reason").name() == "clear" },
+        _ => return None,
+    })
+}
+
+pub fn encode(name: &str, reply: Reply) -> String {
+    // The summariser is given plain stdout; no field reaches it.
+    if name == "PreCompact" {
+        return reply.for_agent;
+    }
+    let mut fields = serde_json::Map::new();
+    if !reply.for_agent.is_empty() {
+        let output = json!({ "hookEventName": name, "additionalContext": reply.for_agent });
+        fields.insert("hookSpecificOutput".to_owned(), output);
+    }
+    if !reply.for_person.is_empty() {
+        fields.insert("systemMessage".to_owned(), reply.for_person.into());
+    }
+    if fields.is_empty() { String::new() } else { format!("{}\n", Value::Object(fields)) }
+}
