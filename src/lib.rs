@@ -6,6 +6,7 @@
 mod app;
 mod audit;
 mod backup;
+mod branches;
 mod brief;
 mod capture;
 pub mod cli;

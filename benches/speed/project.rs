@@ -59,6 +59,7 @@ impl Project {
         let recipe = [
             include_str!("../../migrations/V1__ledger.sql"),
             include_str!("../../migrations/V2__compact.sql"),
+            include_str!("../../migrations/V3__recall.sql"),
             include_str!("history.rs"),
             include_str!("prose.rs"),
             &today,

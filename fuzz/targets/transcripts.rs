@@ -28,7 +28,7 @@ let whole = read(client, file.path(), &[bytes]);
             assert_inert(&message.text);
         }
     }
-    client.fill(file.path()).unwrap();
+    client.fill(file.path(), 0).unwrap();
     for thread in threads(file.path()).unwrap_or_default() {
         for guess in detect::guesses(&thread) {
             assert_inert(&guess.identity.text);

@@ -46,7 +46,7 @@ impl Ingest {
 
     fn of(files: Vec<PathBuf>) -> Self {
         let mut seen = HashSet::new();
-        let sized = |path: PathBuf| path.metadata().ok().map(|file| (path, file.len()));
+        let sized = |path: PathBuf| crate::clients::stamp(&path).map(|stamp| (path, stamp.size));
         Self(files.into_iter().filter(|path| seen.insert(path.clone())).filter_map(sized).collect())
     }
 
@@ -62,10 +62,7 @@ impl Ingest {
             Reading { ledger: &workspace.ledger, worktrees: &worktrees, extent: Extent::default() };
         let mut done = 0;
         for (path, size) in &self.0 {
-            // The client deletes old transcripts, perhaps while we read the others.
-            if path.exists() {
-                reading.catch_up(path, &mut tally, &mut |offset| progress(done + offset))?;
-            }
+            reading.catch_up(path, &mut tally, &mut |offset| progress(done + offset))?;
             done += size;
             progress(done);
         }

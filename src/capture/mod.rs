@@ -59,7 +59,7 @@ pub fn all(workspace: &Workspace) -> Result<()> {
 /// A file that is not there yet holds nothing.
 pub fn transcript(workspace: &Workspace, path: &Path, extent: Extent) -> Result<bool> {
     let worktrees = workspace.project.worktree_roots();
-    for file in crate::clients::with_subagents(path).iter().filter(|file| file.exists()) {
+    for file in crate::clients::with_subagents(path).iter() {
         let reading = reading::Reading { ledger: &workspace.ledger, worktrees: &worktrees, extent };
         if !reading.catch_up(file, &mut Tally::default(), &mut |_| {})? {
             return Ok(false);

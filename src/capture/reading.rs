@@ -2,7 +2,6 @@
 //!
 //! A batch is read before the write lock is taken, so that hooks get in between batches.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use chrono::TimeDelta;
@@ -13,7 +12,7 @@ use crate::clients;
 use crate::clients::shared::jsonl::Opening;
 use crate::clients::shared::parse_state::ParseState;
 use crate::clients::shared::{Client, Cursor, Reader, Stamp};
-use crate::error::{OnPath, Result};
+use crate::error::Result;
 use crate::model::{Body, Fact, Session, Time};
 use crate::store::{Bookmark, Ledger};
 
@@ -47,8 +46,9 @@ impl Reading<'_> {
         tally: &mut Tally,
         progress: &mut dyn FnMut(u64),
     ) -> Result<bool> {
-        let path = &dunce::canonicalize(path).on_path("read", path)?;
-        let Stamp { size, changed } = Stamp::of_file(path)?;
+        // The client may not have written it yet, or may have deleted it.
+        let Some(Stamp { size, changed }) = clients::stamp(path) else { return Ok(true) };
+        let path = &dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
         let is_quiet = self.extent.has_ended || Time::now() - changed > QUIET;
         loop {
             let before = self.ledger.bookmark(path)?;

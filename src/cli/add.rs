@@ -26,6 +26,15 @@ pub struct Args {
     /// What shows it; required for `worked`
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     evidence: Option<String>,
+    /// Another word that someone might use for it, or against it; repeat for more
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    cue: Vec<String>,
+    /// A file that it is about; repeat for more
+    #[arg(long, value_name = "PATH")]
+    file: Vec<String>,
+    /// The folder that it applies to [default: the whole project]
+    #[arg(long, value_name = "DIR")]
+    scope: Option<String>,
     /// priority, working or scratch [default: by kind]
     #[arg(long, value_parser = parse_name::<Tier>)]
     tier: Option<Tier>,
@@ -44,10 +53,13 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
             why: args.why.unwrap_or_default(),
             rejected: args.rejected,
             evidence: args.evidence.unwrap_or_default(),
+            files: args.file,
+            cues: args.cue,
             ..Details::default()
         },
         by: args.by.unwrap_or(typist),
         tier: args.tier,
+        scope: args.scope.unwrap_or_default(),
         supersedes: args.supersedes,
         ..Draft::new(args.kind, args.text)
     };

@@ -1,6 +1,6 @@
 use super::Context;
 use super::install::{DRY_RUN, Target};
-use crate::clients::shared::{Client, Program};
+use crate::clients::shared::Program;
 use crate::error::Result;
 use crate::install::Plan;
 

@@ -8,7 +8,7 @@ mod transcripts;
 use std::env;
 
 use shared::{Client, Payload};
-pub use transcripts::{identify, not_a_transcript, peek, threads, with_subagents};
+pub use transcripts::{identify, not_a_transcript, peek, stamp, threads, with_subagents};
 
 /// The first is assumed wherever nothing says which is meant.
 pub const ALL: &[&dyn Client] = &[&claude::ClaudeCode, &codex::Codex];
@@ -59,7 +59,7 @@ mod tests {
             let file = tempfile::NamedTempFile::new().unwrap();
             std::fs::write(&file, format!("{first}\n{last}\n{{\"usage\":")).unwrap();
             let client = if first == &codex { ALL[1] } else { ALL[0] };
-            assert_eq!(client.fill(file.path()).unwrap(), expected, "{last:.200}");
+            assert_eq!(client.fill(file.path(), 0).unwrap(), expected, "{last:.200}");
         }
     }
 }

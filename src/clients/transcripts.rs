@@ -5,12 +5,21 @@ use std::path::{Path, PathBuf};
 
 use super::ALL;
 use super::shared::Client;
+use super::shared::Stamp;
 use super::shared::jsonl::{self, OPENING_LINES, Opening};
 use crate::error::{Error, Result};
 use crate::model::{Body, Fact, Recorded, Thread};
 
 pub fn identify(path: &Path) -> Result<Opening<&'static dyn Client>> {
+    if let Some(client) = ALL.iter().find(|client| client.stamp(path).is_some()) {
+        return Ok(Opening::Known(*client));
+    }
     jsonl::opening(path, |row| ALL.iter().copied().find(|client| client.wrote(row)))
+}
+
+/// None for a transcript that is not there, or no longer.
+pub fn stamp(path: &Path) -> Option<Stamp> {
+    Stamp::of_file(path).or_else(|| ALL.iter().find_map(|client| client.stamp(path)))
 }
 
 pub fn not_a_transcript(path: &Path) -> Error {

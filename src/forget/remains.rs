@@ -208,7 +208,7 @@ fn text_of(body: &Body) -> String {
     let paths;
     let texts: Vec<&String> = match body {
         Body::Item(identity) => vec![&identity.text],
-        Body::Sighting(sighting) => sighting.details.texts().collect(),
+        Body::Sighting(sighting) => sighting.details.texts().chain([&sighting.quote]).collect(),
         Body::Mark(mark) => vec![&mark.answer],
         Body::Message(message) => {
             let asks = message

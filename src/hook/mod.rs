@@ -54,7 +54,8 @@ fn answer(
 ) -> Result<String> {
     let payload = read_payload()?;
     let client = client.unwrap_or_else(|| clients::sender(&payload));
-    let HookCall { name, event, session, transcript, folder, started_in } = client.decode(&payload);
+    let HookCall { name, event, session, subagent, transcript, folder, started_in } =
+        client.decode(&payload);
     let folder = dir.or(folder.as_deref()).unwrap_or(Path::new("."));
     EVENT.get_or_init(|| (name.clone(), folder.to_owned()));
     let is_ours =
@@ -64,7 +65,7 @@ fn answer(
     let session = session.ok_or_else(|| Error::input("the event names no session"))?;
     let project = project(folder, started_in.filter(|_| dir.is_none()))?;
 
-    let call = Call::new(project, session, transcript, client);
+    let call = Call::new(project, session, subagent, transcript, client);
     let reply = call.handle(event);
     call.faults().iter().for_each(|fault| log(&fault.in_full()));
     let mut reply = reply?;

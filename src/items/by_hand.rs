@@ -31,7 +31,8 @@ pub fn pin(writer: &Writer, ids: &[String], tier: Tier) -> Result<Vec<Item>> {
             return Err(Error::input(format!("{} is {}", item.id, item.status))
                 .hint(format!("`ledger show {}` says what became of it", item.id)));
         }
-        if item.tier != tier {
+        let pinned = tier == Tier::Priority;
+        if (item.tier, item.pinned) != (tier, pinned) {
             let sightings = writer.ledger.history(item.id)?.map(|history| history.sightings);
             let highest = sightings.iter().flatten().map(|sighting| sighting.revision).max();
             writer.append(Body::Sighting(Box::new(Sighting {
@@ -45,9 +46,11 @@ pub fn pin(writer: &Writer, ids: &[String], tier: Tier) -> Result<Vec<Item>> {
                 origin: writer.origin(),
                 message: None,
                 line: None,
+                quote: String::new(),
+                commit: None,
             })))?;
         }
-        Ok(Item { tier, ..item })
+        Ok(Item { tier, pinned, ..item })
     })
 }
 

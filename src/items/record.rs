@@ -18,6 +18,9 @@ pub struct Statement {
     /// The captured message that the words come from, and its line.
     pub message: Option<Id>,
     pub line: Option<u64>,
+    /// The person's words there, if they are not the item's text.
+    pub quote: String,
+    pub commit: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -55,7 +58,7 @@ impl Stated {
 impl Statement {
     /// Made now, in the workspace's session.
     pub fn new(workspace: &Workspace, via: Via) -> Self {
-        let is_replay = matches!(via, Via::Import | Via::Summary);
+        let is_replay = matches!(via, Via::Import | Via::Summary | Via::Distill);
         Self {
             via,
             origin: workspace.origin(),
@@ -63,6 +66,8 @@ impl Statement {
             is_replay,
             message: None,
             line: None,
+            quote: String::new(),
+            commit: workspace.project.head(),
         }
     }
 
@@ -98,6 +103,8 @@ impl Statement {
             origin: self.origin.clone(),
             message,
             line,
+            quote: self.quote.clone(),
+            commit: self.commit.clone(),
         };
         let history = ledger.history(id)?;
         ledger.append(&identity)?;
@@ -133,8 +140,14 @@ impl Statement {
     fn if_it_adds(&self, sighting: Sighting, known: Option<(&Item, &History)>) -> Option<Sighting> {
         let Some((item, history)) = known else { return Some(sighting) };
         let earlier = || history.sightings.iter().map(|earlier| &earlier.body);
-        let was_said = earlier()
-            .any(|earlier| *earlier == Sighting { revision: earlier.revision, ..sighting.clone() });
+        let was_said = earlier().any(|earlier| {
+            *earlier
+                == Sighting {
+                    revision: earlier.revision,
+                    commit: earlier.commit.clone(),
+                    ..sighting.clone()
+                }
+        });
         let was_said_here = earlier().any(|earlier| {
             earlier.origin == sighting.origin
                 && (self.via.is_hearsay() || !earlier.via.is_hearsay())
@@ -236,6 +249,8 @@ pub fn adopt(writer: &Writer, item: Item) -> Result<Item> {
         origin: Origin { session: Some(guess.session), branch: guess.branch, ..writer.origin() },
         message: guess.message,
         line: guess.line,
+        quote: String::new(),
+        commit: None,
     };
     ledger.append(&Fact::new(Body::Item(guess.identity), guess.at))?;
     ledger.append(&Fact::new(Body::Sighting(Box::new(sighting)), guess.at))?;

@@ -26,7 +26,7 @@ impl Call {
         let fill = self
             .transcript
             .as_deref()
-            .and_then(|transcript| self.tolerate(self.client.fill(transcript))?);
+            .and_then(|transcript| self.tolerate(self.client.fill(transcript, 0))?);
         let compacting = Compacting {
             trigger: trigger.map(str::to_owned),
             tokens: fill.map(|fill| fill.tokens).filter(|&tokens| tokens > 0),

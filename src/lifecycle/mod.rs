@@ -37,6 +37,7 @@ const CLEAR_GAP: TimeDelta = TimeDelta::minutes(2);
 pub struct Call {
     project: Project,
     session: String,
+    subagent: Option<String>,
     transcript: Option<PathBuf>,
     client: &'static dyn Client,
     config: Config,
@@ -47,6 +48,7 @@ impl Call {
     pub fn new(
         project: Project,
         session: String,
+        subagent: Option<String>,
         transcript: Option<PathBuf>,
         client: &'static dyn Client,
     ) -> Self {
@@ -55,15 +57,16 @@ impl Call {
             // The broken setting may be the one that says not to record.
             Err(error) => (Config { capture: false, ..Config::default() }, vec![error]),
         };
-        Self { project, session, transcript, client, config, faults: faults.into() }
+        Self { project, session, subagent, transcript, client, config, faults: faults.into() }
     }
 
     pub fn handle(&self, event: Event) -> Result<Reply> {
         let silence = |()| Reply::default();
         match event {
             Event::Start(start) => self.start(start).or_else(|error| self.tell_if_shut_out(error)),
-            Event::Prompt => self.prompt(),
-            Event::ToolUsed { window } => self.nudge(window),
+            Event::Prompt { .. } => self.prompt(),
+            Event::ToolUsed { .. } if self.subagent.is_some() => Ok(Reply::default()),
+            Event::ToolUsed { window, .. } => self.nudge(window),
             Event::TurnEnded { reply, window } => self.end_turn(&reply, window).map(silence),
             Event::Compacting { trigger } => Ok(self.before_compaction(trigger.as_deref())),
             Event::NamelessAgentEnded { words } if self.cycle().compacting.is_some() => {
@@ -74,7 +77,7 @@ impl Call {
             Event::Summarised { summary, trigger } => {
                 self.summarised(summary.as_deref(), trigger.as_deref()).map(silence)
             }
-            Event::SubagentStarted => self.brief_subagent(),
+            Event::SubagentStarted { .. } => self.brief_subagent(),
             Event::SubagentEnded { transcript } => {
                 self.reading(|app| {
                     Ok(self.capture_file(app, &transcript, Extent::within(READING)))
@@ -186,6 +189,7 @@ impl Call {
             branch: self.project.branch(),
             worktree: self.project.worktree(),
             follows,
+            commit: self.project.head(),
         };
         app.transaction(|writer| writer.append(Body::Session(event)))
     }

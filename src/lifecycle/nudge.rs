@@ -17,7 +17,7 @@ impl Call {
         else {
             return Ok(Reply::default());
         };
-        let Some(fill) = self.client.fill(transcript)? else { return Ok(Reply::default()) };
+        let Some(fill) = self.client.fill(transcript, 0)? else { return Ok(Reply::default()) };
         // The transcript has yet to show the compaction, so this is the old context's size.
         if cycle
             .compacting

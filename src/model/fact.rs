@@ -130,7 +130,10 @@ impl Body {
     fn clean(&mut self) {
         match self {
             Self::Item(identity) => clean_all([&mut identity.text, &mut identity.scope]),
-            Self::Sighting(sighting) => sighting.details.clean(),
+            Self::Sighting(sighting) => {
+                sighting.details.clean();
+                clean_all([&mut sighting.quote]);
+            }
             Self::Mark(mark) => clean_all([&mut mark.answer]),
             Self::Sweep(sweep) => {
                 sweep.handoff.clean();

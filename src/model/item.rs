@@ -40,6 +40,13 @@ pub struct Item {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub synced_from: Option<String>,
     pub seen: u32,
+    /// In how many sessions the person said it.
+    pub sessions: u32,
+    /// Their latest words for it, checked against what they typed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub quote: Option<String>,
+    #[serde(skip)]
+    pub pinned: bool,
     /// The captured message that it comes from, and that message's line.
     #[serde(skip)]
     pub message: Option<Id>,
@@ -63,6 +70,26 @@ impl Item {
         sightings.iter().filter(counts).map(|sighting| branch(sighting).unwrap_or("")).collect()
     }
 
+    /// The files and folders that it is about: its scope, its files, and any path in its text.
+    pub fn paths(&self) -> BTreeSet<&str> {
+        let is_path = |word: &&str| {
+            let has_ending = word.rsplit_once('.').is_some_and(|(name, ending)| {
+                name.len() > 1
+                    && (1..=5).contains(&ending.len())
+                    && ending.starts_with(char::is_lowercase)
+            });
+            (has_ending || word.contains('/')) && !word.contains("://")
+        };
+        let words = self.text.split(|c: char| c.is_whitespace() || "`'\"(),;".contains(c));
+        let mentioned = words.map(|word| word.trim_end_matches(['.', ':', '?'])).filter(is_path);
+        let named = self.details.files.iter().chain([&self.scope]).map(String::as_str);
+        let paths = named.chain(mentioned).filter_map(|path| path.split([':', '#']).next());
+        paths
+            .map(|path| path.trim_start_matches("./").trim_end_matches(['/', '*']))
+            .filter(|path| !path.is_empty())
+            .collect()
+    }
+
     /// Folds an item's facts. The order in which they are given, or arrived, makes no difference.
     pub fn derive(
         identity: &Recorded<Identity>,
@@ -83,6 +110,17 @@ impl Item {
         });
         let tier = tiers.max_by_key(|sighting| sighting.via.is_deliberate());
 
+        let by_person = || sightings.iter().filter(|s| s.by == By::Person && s.via != Via::Sync);
+        let sessions: BTreeSet<_> = by_person().filter_map(|s| s.origin.session.as_ref()).collect();
+        let quoted = by_person().filter(|s| !s.quote.is_empty()).max_by_key(|s| (s.at, s.id));
+        let pinned = tier.is_some_and(|s| s.via == Via::Pin && s.tier == Some(Tier::Priority));
+        let tier = match tier {
+            // A rule that was only found starts out in Working, and rises once they repeat it.
+            Some(s) if s.via.is_hearsay() && identity.kind.is_rule() && sessions.len() > 1 => {
+                Tier::Priority
+            }
+            _ => tier.and_then(|sighting| sighting.tier).unwrap_or(identity.kind.default_tier()),
+        };
         let mark = Mark::winner(marks);
         let supersedes: BTreeSet<_> =
             sightings.iter().flat_map(|s| &s.supersedes).copied().collect();
@@ -100,7 +138,7 @@ impl Item {
             details,
             scope: identity.scope.clone(),
             by: counted().map(|sighting| sighting.by).max().unwrap_or_default(),
-            tier: tier.and_then(|sighting| sighting.tier).unwrap_or(identity.kind.default_tier()),
+            tier,
             supersedes: supersedes.into_iter().collect(),
             status: mark.map_or(identity.kind.live_status(), |mark| mark.status),
             answer: mark.map(|mark| mark.answer.clone()).filter(|answer| !answer.is_empty()),
@@ -111,6 +149,9 @@ impl Item {
             branch: first.and_then(|sighting| sighting.origin.branch.clone()),
             author: first.and_then(|sighting| sighting.origin.author.clone()),
             seen: stated().count() as u32,
+            sessions: sessions.len() as u32,
+            quote: quoted.map(|sighting| sighting.quote.clone()),
+            pinned,
             message: sightings.iter().find_map(|sighting| sighting.message),
             line: sightings.iter().find_map(|sighting| sighting.line),
             guess: None,

@@ -16,6 +16,15 @@ pub struct Origin {
     pub author: Option<String>,
 }
 
+/// Where in git's history something was said.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct Spot {
+    /// None on a detached HEAD, or outside git.
+    pub branch: Option<String>,
+    /// None in what earlier releases recorded.
+    pub commit: Option<String>,
+}
+
 impl Origin {
     pub fn is_same_place(&self, other: &Self) -> bool {
         (&self.worktree, &self.branch) == (&other.worktree, &other.branch)
@@ -45,6 +54,8 @@ pub struct SessionEvent {
     pub worktree: String,
     /// The session that it was cleared or forked from.
     pub follows: Option<String>,
+    /// The commit that was checked out.
+    pub commit: Option<String>,
 }
 
 /// A session as it stands now.

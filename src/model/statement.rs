@@ -37,6 +37,8 @@ pub struct Details {
     pub options: Vec<String>,
     pub evidence: String,
     pub files: Vec<String>,
+    /// Six to ten other words that someone would use when looking for it, or going against it.
+    pub cues: Vec<String>,
 }
 
 impl Details {
@@ -53,17 +55,20 @@ impl Details {
         take(&mut self.options, &later.options);
         take(&mut self.evidence, &later.evidence);
         take(&mut self.files, &later.files);
+        take(&mut self.cues, &later.cues);
     }
 
     pub fn texts(&self) -> impl Iterator<Item = &String> {
-        let Self { title, why, rejected, options, evidence, files } = self;
-        [title, why, evidence].into_iter().chain(rejected).chain(options).chain(files)
+        let Self { title, why, rejected, options, evidence, files, cues } = self;
+        [title, why, evidence]
+            .into_iter()
+            .chain([rejected, options, files, cues].into_iter().flatten())
     }
 
     pub(super) fn clean(&mut self) {
-        let Self { title, why, rejected, options, evidence, files } = self;
+        let Self { title, why, rejected, options, evidence, files, cues } = self;
         clean_all([title, why, evidence]);
-        for list in [rejected, options, files] {
+        for list in [rejected, options, files, cues] {
             clean_list(list);
         }
     }
@@ -90,6 +95,8 @@ pub enum Via {
     Pin,
     /// The block at the end of a compaction summary.
     Summary,
+    /// `ledger distill`: a model read the session after it had ended.
+    Distill,
     Import,
     /// Found in a transcript, then acted on by someone.
     Guess,
@@ -100,7 +107,7 @@ pub enum Via {
 impl Via {
     /// Whether nobody set out to record it, so that its tier gives way to anyone who later does.
     pub fn is_hearsay(self) -> bool {
-        matches!(self, Self::Summary | Self::Guess)
+        matches!(self, Self::Summary | Self::Distill | Self::Guess)
     }
 
     /// Whether someone chose to do it, so that its tier outranks whatever later sweeps say.
@@ -128,6 +135,11 @@ pub struct Sighting {
     /// The captured message that its words come from, and that message's line.
     pub message: Option<Id>,
     pub line: Option<u64>,
+    /// The person's own words in that message, where the item's text is someone else's wording.
+    #[serde(default)]
+    pub quote: String,
+    /// The commit that was checked out.
+    pub commit: Option<String>,
 }
 
 /// A change of an item's status.

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Spot;
 use super::statement::{clean_all, clean_list};
 use super::{Draft, Id, Origin, Recorded, Time};
 
@@ -167,6 +168,10 @@ pub struct Sweep {
 }
 
 impl Recorded<Sweep> {
+    pub fn spot(&self) -> Spot {
+        Spot { branch: self.origin.branch.clone(), commit: self.commit.clone() }
+    }
+
     /// The time at which its handoff was true.
     pub fn as_of(&self) -> Time {
         self.stood_at.unwrap_or(self.at)

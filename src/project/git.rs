@@ -62,14 +62,48 @@ impl Git {
 
     pub fn branch(&self) -> Option<String> {
         let head = fs::read_to_string(self.dir.join("HEAD")).ok()?;
-        match head.trim().strip_prefix("ref: refs/heads/")? {
+        let Some(name) = head.trim().strip_prefix("ref: refs/heads/") else {
+            return self.rebasing();
+        };
+        match name {
             // A reftable repository keeps only this placeholder in the file.
-            ".invalid" => self.output(&["symbolic-ref", "--short", "HEAD"]),
+            ".invalid" => {
+                self.output(&["symbolic-ref", "--short", "HEAD"]).or_else(|| self.rebasing())
+            }
             name => Some(name.to_owned()),
         }
     }
 
-    pub(super) fn worktree(&self) -> String {
+    pub fn is_detached(&self) -> bool {
+        fs::read_to_string(self.dir.join("HEAD")).is_ok_and(|head| !head.starts_with("ref:"))
+    }
+
+    /// A rebase detaches HEAD, but the work is still that branch's.
+    fn rebasing(&self) -> Option<String> {
+        let named = |folder| fs::read_to_string(self.dir.join(folder).join("head-name")).ok();
+        let name = ["rebase-merge", "rebase-apply"].into_iter().find_map(named)?;
+        Some(name.trim().strip_prefix("refs/heads/")?.to_owned())
+    }
+
+    /// The branch that the remote calls its default.
+    pub fn default_branch(&self) -> Option<String> {
+        let target = fs::read_to_string(self.common_dir.join("refs/remotes/origin/HEAD")).ok()?;
+        Some(target.trim().strip_prefix("ref: refs/remotes/origin/")?.to_owned())
+    }
+
+    /// A ref's log as git keeps it in a file; empty where it keeps none.
+    pub fn log_file(&self, name: &str) -> String {
+        let dir = if name == "HEAD" { &self.dir } else { &self.common_dir };
+        let bytes = fs::read(dir.join("logs").join(name)).unwrap_or_default();
+        String::from_utf8_lossy(&bytes).into_owned()
+    }
+
+    /// Grows whenever HEAD moves or its branch is renamed.
+    pub fn head_log_size(&self) -> u64 {
+        self.dir.join("logs/HEAD").metadata().map_or(0, |log| log.len())
+    }
+
+    pub fn worktree(&self) -> String {
         let name = self.dir.file_name().filter(|_| self.dir != self.common_dir);
         name.unwrap_or_default().to_string_lossy().into_owned()
     }
@@ -98,10 +132,14 @@ impl Git {
         self.loose_head().or_else(|| self.output(&["rev-parse", "--verify", "HEAD"]))
     }
 
-    /// The branch's commit, where it has a file of its own. Starting git costs as much as a hook.
+    /// The commit, where it has a file of its own. Starting git costs as much as a hook.
     fn loose_head(&self) -> Option<String> {
-        let file = self.common_dir.join("refs/heads").join(self.branch()?);
-        let commit = fs::read_to_string(file).ok()?.trim().to_owned();
+        let head = fs::read_to_string(self.dir.join("HEAD")).ok()?;
+        let commit = match head.trim().strip_prefix("ref: ") {
+            Some(name) => fs::read_to_string(self.common_dir.join(name)).ok()?,
+            None => head,
+        };
+        let commit = commit.trim().to_owned();
         let is_hash = commit.len() >= 40 && commit.bytes().all(|byte| byte.is_ascii_hexdigit());
         is_hash.then_some(commit)
     }

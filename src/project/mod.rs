@@ -55,6 +55,10 @@ impl Project {
         self.git.as_ref()?.branch()
     }
 
+    pub fn head(&self) -> Option<String> {
+        self.git.as_ref()?.head()
+    }
+
     /// Git's name for a linked worktree, which survives a move; empty for the main one.
     pub fn worktree(&self) -> String {
         self.git.as_ref().map(Git::worktree).unwrap_or_default()

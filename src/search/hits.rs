@@ -89,7 +89,7 @@ impl Look {
         let mut text = self.headline(item.id, item.last_at, &status_label(item), &item.text, terms);
         for (name, value) in fields(item) {
             let is_telling = matches!(name, "why" | "evidence" | "answer" | "rejected" | "scope");
-            if is_telling || terms.count_in(&value) > 0 {
+            if is_telling || name != "cues" && terms.count_in(&value) > 0 {
                 text += &self.aside(name, &value, terms);
             }
         }
@@ -166,6 +166,8 @@ pub fn fields(item: &Item) -> Vec<(&'static str, String)> {
         ("options", details.options.join(" / ")),
         ("answer", item.answer.clone().unwrap_or_default()),
         ("files", details.files.join(", ")),
+        ("quote", item.quote.clone().unwrap_or_default()),
+        ("cues", details.cues.join(", ")),
     ];
     fields.retain(|(_, value)| !value.is_empty());
     fields

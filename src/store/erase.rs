@@ -8,8 +8,17 @@ use crate::error::Result;
 use crate::model::{Body, Fact, Id, Time};
 
 /// The tables whose rows are numbered like the facts that they come from.
-const BY_FACT: [&str; 8] =
-    ["item", "on_branch", "sighting", "mark", "session_event", "sweep", "captured", "fact"];
+const BY_FACT: [&str; 9] = [
+    "item",
+    "on_branch",
+    "item_path",
+    "sighting",
+    "mark",
+    "session_event",
+    "sweep",
+    "captured",
+    "fact",
+];
 
 /// What is kept for a session on this machine alone.
 const BY_SESSION: [&str; 4] = ["early", "task_list", "bookmark", "handover"];
@@ -114,7 +123,7 @@ impl Ledger {
     }
 
     fn derive_item_again(&self, item: Id) -> Result<()> {
-        self.delete_rows(item, &["item", "on_branch"])?;
+        self.delete_rows(item, &["item", "on_branch", "item_path"])?;
         self.execute("DELETE FROM supersession WHERE new = ?", [item])?;
         self.execute(
             "INSERT OR IGNORE INTO supersession SELECT unhex(old.value), item

@@ -6,13 +6,15 @@ use serde_json::json;
 use super::Ledger;
 use super::columns::{Json, RECORDED, recorded};
 use crate::error::Result;
+use crate::model::Spot;
 use crate::model::{Id, Identity, Item, Mark, Recorded, Sighting, Time};
 
 /// The columns that [`read_item`] reads.
 pub(super) const ITEM: &str = "item.hash, item.kind, item.text, item.details, item.scope, item.said_by,
     item.tier, item.status, item.answer, item.until, item.at, item.last_at, item.session, item.branch,
     item.author, item.seen, item.message, item.line,
-    (SELECT json_group_array(hex(old)) FROM supersession WHERE new = item.hash), item.synced_from";
+    (SELECT json_group_array(hex(old)) FROM supersession WHERE new = item.hash), item.synced_from,
+    item.quote, item.sessions, item.pinned";
 
 /// Every fact about one item.
 pub struct History {
@@ -36,6 +38,15 @@ impl Ledger {
             sightings: self.rows(&sql, [id], recorded)?,
             marks: self.marks(id)?,
         }))
+    }
+
+    /// The branch and commit of each statement of an item, with whether it came by sync.
+    pub fn spots_of(&self, item: Id) -> Result<Vec<(Spot, bool)>> {
+        let sql = "SELECT branch, head, via = 'sync' FROM sighting WHERE item = ? AND via != 'pin'
+                   ORDER BY id";
+        self.rows(sql, [item], |row| {
+            Ok((Spot { branch: row.get(0)?, commit: row.get(1)? }, row.get(2)?))
+        })
     }
 
     /// Whether an item that was marked after that row now stands ended.
@@ -85,10 +96,18 @@ impl Ledger {
     }
 
     pub(super) fn derive_sighting(&self, row: i64, sighting: &Sighting) -> Result<()> {
-        let Sighting { item, origin, via, .. } = sighting;
+        let Sighting { item, origin, via, commit, .. } = sighting;
         self.execute(
-            "INSERT INTO sighting VALUES (?, ?, ?, ?, ?, ?)",
-            params![row, item, origin.session, origin.branch, origin.worktree, via.to_string()],
+            "INSERT INTO sighting VALUES (?, ?, ?, ?, ?, ?, ?)",
+            params![
+                row,
+                item,
+                origin.session,
+                origin.branch,
+                origin.worktree,
+                via.to_string(),
+                commit
+            ],
         )?;
         for old in &sighting.supersedes {
             self.execute("INSERT OR IGNORE INTO supersession VALUES (?, ?)", [old, item])?;
@@ -115,7 +134,7 @@ impl Ledger {
         let earlier = self.item(id)?;
         self.execute(
             "REPLACE INTO item VALUES ((SELECT id FROM fact WHERE hash = ?1), ?1,
-                 ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                 ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
                 id,
                 item.kind,
@@ -136,11 +155,18 @@ impl Ledger {
                 item.message,
                 item.line.map(|line| line as i64),
                 item.synced_from,
+                item.quote,
+                item.sessions,
+                item.pinned,
             ],
         )?;
         let row = self.connection.last_insert_rowid();
         if earlier.is_some() {
             self.execute("DELETE FROM on_branch WHERE id = ?", [row])?;
+            self.execute("DELETE FROM item_path WHERE id = ?", [row])?;
+        }
+        for path in item.paths().into_iter().filter(|_| !item.status.has_ended()) {
+            self.execute("INSERT INTO item_path VALUES (?, ?)", params![path, row])?;
         }
         for branch in item.branches(&history.sightings) {
             self.execute(
@@ -179,6 +205,9 @@ pub(super) fn read_item(row: &Row) -> rusqlite::Result<Item> {
         line: row.get::<_, Option<i64>>(17)?.map(|line| line as u64),
         supersedes: row.get::<_, Json<_>>(18)?.0,
         synced_from: row.get(19)?,
+        quote: row.get(20)?,
+        sessions: row.get(21)?,
+        pinned: row.get(22)?,
         guess: None,
     };
     Ok(if item.until.is_some() { item.woken(Time::now()) } else { item })

@@ -7,6 +7,7 @@ use rusqlite::backup::Backup;
 use rusqlite::{Connection, ErrorCode, TransactionBehavior};
 
 use super::Copies;
+use super::Ledger;
 use super::faults::damaged;
 use crate::error::{Error, Fault, Result};
 use crate::project::{DATABASE, disk};
@@ -14,7 +15,7 @@ use crate::project::{DATABASE, disk};
 refinery::embed_migrations!("migrations");
 
 /// The number of the last migration, kept in `PRAGMA user_version`.
-pub const FORMAT: u32 = 2;
+pub const FORMAT: u32 = 3;
 
 /// Backing up and migrating go at about this rate on a slow disk.
 const BYTES_PER_SECOND: f64 = 50e6;
@@ -95,4 +96,21 @@ fn cause(error: &refinery::Error) -> Option<rusqlite::ffi::Error> {
     let refinery::error::Kind::Connection(_, cause) = error.kind() else { return None };
     let code = cause.downcast_ref::<rusqlite::Error>()?.sqlite_error()?;
     (!matches!(code.code, ErrorCode::Unknown | ErrorCode::ConstraintViolation)).then_some(*code)
+}
+
+impl Ledger {
+    /// Derives again what a migration left in `pending`. It is one transaction, so after a kill the
+    /// next process does it.
+    pub(super) fn derive_pending(&self) -> Result<()> {
+        if self.number("SELECT 1 FROM pending LIMIT 1", [])? == 0 {
+            return Ok(());
+        }
+        self.transaction(|| {
+            let items = "SELECT hash FROM pending JOIN item USING (id)";
+            for item in self.rows(items, [], |row| row.get(0))? {
+                self.derive_item(item)?;
+            }
+            self.execute("DELETE FROM pending", []).map(drop)
+        })
+    }
 }

@@ -10,6 +10,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags};
 use super::faults::damaged;
 use super::migrate::{self, FORMAT, format_of};
 use super::{Copies, Ledger, packing};
+use crate::error::Fault;
 use crate::error::{Error, OnPath, Result};
 use crate::project::{DATABASE, disk};
 
@@ -33,9 +34,16 @@ impl Ledger {
             && let Some((copy, hindrance)) =
                 migrate::up_to_date(&mut connection, format, dir, lock_timeout)?
         {
-            return Ok(Some(Self { hindrance: Some(hindrance), ..Self::on(copy, Some(dir))? }));
+            let copy = Self::on(copy, Some(dir))?;
+            copy.derive_pending()?;
+            return Ok(Some(Self { hindrance: Some(hindrance), ..copy }));
         }
-        Self::on(connection, Some(dir)).map(Some)
+        let ledger = Self::on(connection, Some(dir))?;
+        match ledger.derive_pending() {
+            Err(error) if error.fault == Fault::Damage => Err(error),
+            // All that the older release showed is there without it, and the next process tries again.
+            _ => Ok(Some(ledger)),
+        }
     }
 
     /// Opens the ledger in `dir`, an existing folder, making it if need be.

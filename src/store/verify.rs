@@ -10,9 +10,10 @@ use crate::error::Result;
 use crate::text::{counted, inline};
 
 /// The tables that follow from the facts alone, each with the columns that do.
-const DERIVED: [(&str, &str); 12] = [
+const DERIVED: [(&str, &str); 13] = [
     ("item", "*"),
     ("on_branch", "*"),
+    ("item_path", "*"),
     ("sighting", "*"),
     ("mark", "*"),
     ("supersession", "*"),

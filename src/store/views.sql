@@ -23,7 +23,10 @@ CREATE TEMP VIEW items AS SELECT
     session,
     branch,
     author,
-    line
+    line,
+    coalesce(details -> 'cues', '[]') AS cues,
+    quote,
+    sessions
 FROM item;
 
 CREATE TEMP VIEW messages AS SELECT

@@ -156,6 +156,8 @@ impl Collector<'_> {
             },
             message: None,
             line: None,
+            quote: String::new(),
+            commit: None,
         };
         let at = if shared.is_none() { item.at } else { item.last_at };
         Some(Fact::new(Body::Sighting(Box::new(sighting)), at))

@@ -39,5 +39,7 @@ pub fn statement(at: Option<Time>) -> Statement {
         is_replay: true,
         message: None,
         line: None,
+        quote: String::new(),
+        commit: None,
     }
 }

@@ -138,7 +138,7 @@ fn said(handoff: &Handoff) -> impl Iterator<Item = &String> {
 
 /// Both accounts of one item, since there is no telling which is the better.
 fn merged(mut known: Details, read: Details) -> Details {
-    let Details { title, why, rejected, options, evidence, files } = read;
+    let Details { title, why, rejected, options, evidence, files, cues } = read;
     for (known, read) in
         [(&mut known.title, title), (&mut known.why, why), (&mut known.evidence, evidence)]
     {
@@ -149,9 +149,12 @@ fn merged(mut known: Details, read: Details) -> Details {
             known.extend(["\n", &read]);
         }
     }
-    for (known, mut read) in
-        [(&mut known.rejected, rejected), (&mut known.options, options), (&mut known.files, files)]
-    {
+    for (known, mut read) in [
+        (&mut known.rejected, rejected),
+        (&mut known.options, options),
+        (&mut known.files, files),
+        (&mut known.cues, cues),
+    ] {
         read.retain(|value| !known.contains(value));
         known.append(&mut read);
     }

@@ -6,7 +6,10 @@ mod support;
 
 mod architecture;
 mod audit;
+#[cfg(unix)]
+mod browse;
 mod capture;
+mod copilot;
 mod doctor;
 mod edits;
 mod export;
@@ -22,12 +25,15 @@ mod items;
 mod limits;
 mod long_text;
 mod manual;
+mod opencode;
 mod projects;
 mod query;
 mod questions;
 mod released;
 mod repair;
+mod secrets;
 mod session;
+mod sessions;
 mod show;
 mod sql;
 mod summary_block;

@@ -35,8 +35,8 @@ impl Hooks for ClaudeCode {
         wire::encode(name, reply)
     }
 
-    fn fill(&self, transcript: &Path) -> Result<Option<Fill>> {
-        last_fill(transcript, &["usage\"", "\"compact"], |line| {
+    fn fill(&self, transcript: &Path, from: u64) -> Result<Option<Fill>> {
+        last_fill(transcript, from, &["usage\"", "\"compact"], |line| {
             let mut fill = None;
             each_record(line, |row: Row| fill = row.fill());
             fill

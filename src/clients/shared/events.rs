@@ -21,8 +21,8 @@ pub trait Hooks {
     /// What the hook prints, in answer to the event of that name.
     fn encode(&self, name: &str, reply: Reply) -> String;
 
-    /// How full the context is. None if the model has not answered lately.
-    fn fill(&self, transcript: &Path) -> Result<Option<Fill>>;
+    /// How full the context is, by the transcript past the position `from`. None if that does not say.
+    fn fill(&self, transcript: &Path, from: u64) -> Result<Option<Fill>>;
 
     /// The number of tokens at which it compacts. No event says so, so this is worked out.
     fn compacts_at(&self, fill: Fill, window: Option<u64>, evidence: Evidence) -> u64;
@@ -59,6 +59,8 @@ pub struct HookCall {
     /// None for one that we have no use for.
     pub event: Option<Event>,
     pub session: Option<String>,
+    /// Set for an event in a subagent's context, which is its own.
+    pub subagent: Option<String>,
     pub transcript: Option<PathBuf>,
     /// Where the agent is now, and where its session began.
     pub folder: Option<PathBuf>,
@@ -67,10 +69,14 @@ pub struct HookCall {
 
 pub enum Event {
     Start(Start),
-    Prompt,
-    /// `window` is the model's context window, in tokens.
+    Prompt {
+        text: String,
+    },
+    /// `window` is the model's context window, in tokens. `files` were read or written, and may be
+    /// relative to the agent's folder.
     ToolUsed {
         window: Option<u64>,
+        files: Vec<String>,
     },
     TurnEnded {
         reply: String,
@@ -89,7 +95,10 @@ pub enum Event {
         summary: Option<String>,
         trigger: Option<String>,
     },
-    SubagentStarted,
+    /// `task` is empty where the client does not show it.
+    SubagentStarted {
+        task: String,
+    },
     /// For a subagent whose transcript does not lie beside its session's.
     SubagentEnded {
         transcript: PathBuf,

@@ -21,6 +21,7 @@ pub struct Fill {
 /// The last fill that `on_line` finds, among the lines that hold one of the `signs`.
 pub fn last_fill(
     path: &Path,
+    from: u64,
     signs: &[&str],
     on_line: impl Fn(&str) -> Option<Fill>,
 ) -> Result<Option<Fill>> {
@@ -28,21 +29,24 @@ pub fn last_fill(
         let has = |sign: &&str| memchr::memmem::find(line, sign.as_bytes()).is_some();
         signs.iter().any(has).then(|| on_line(&mended(line)))?
     };
-    search_tail(path, fill_on_line).on_path("read", path)
+    search_tail(path, from, fill_on_line).on_path("read", path)
 }
 
 fn search_tail(
     path: &Path,
+    from: u64,
     fill_on_line: impl Fn(&[u8]) -> Option<Fill>,
 ) -> std::io::Result<Option<Fill>> {
     let mut file = File::open(path)?;
     let size = file.metadata()?.len();
-    for length in TAILS.map(|length| length.min(size)) {
+    // A line that was still being written at `from` is looked at again.
+    let most = size.checked_sub(from).map_or(size, |new| size.min(new + TAILS[0]));
+    for length in TAILS.map(|length| length.min(most)) {
         let mut tail = Vec::with_capacity(length as usize);
         file.seek(SeekFrom::Start(size - length))?;
         (&file).take(length).read_to_end(&mut tail)?;
         let fill = tail.rsplit(|&byte| byte == b'\n').find_map(&fill_on_line);
-        if fill.is_some() || length == size {
+        if fill.is_some() || length == most {
             return Ok(fill);
         }
     }

@@ -15,6 +15,7 @@ pub mod settings;
 mod setup;
 pub mod skills;
 mod summary;
+pub mod touched;
 pub mod wire;
 
 use std::path::PathBuf;

@@ -189,6 +189,7 @@ pub fn fork(session: &str, parent: String, time: Time) -> Fact {
         branch: None,
         worktree: String::new(),
         follows: Some(parent),
+        commit: None,
     };
     Fact::new(Body::Session(event), time)
 }

@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 
 use super::json::Raw;
 use super::parse_state::ParseState;
-use crate::error::{OnPath, Result};
+use crate::error::Result;
 use crate::model::{Fact, Time};
 
 /// A transcript is named by a path. For a client that keeps no files, that is any name it likes.
@@ -21,6 +21,11 @@ pub trait Sessions {
     /// The transcripts of the subagents that a session ran, where they lie beside its own.
     fn subagents(&self, _transcript: &Path) -> Vec<PathBuf> {
         Vec::new()
+    }
+
+    /// The stamp of a transcript of this client's that is no file. None for any other path.
+    fn stamp(&self, _transcript: &Path) -> Option<Stamp> {
+        None
     }
 
     /// Whether a row of a JSON Lines file is one of this client's.
@@ -71,9 +76,9 @@ pub struct Stamp {
 }
 
 impl Stamp {
-    pub fn of_file(path: &Path) -> Result<Self> {
-        let file = path.metadata().on_path("read", path)?;
-        let age = file.modified().on_path("read", path)?.duration_since(UNIX_EPOCH);
-        Ok(Self { size: file.len(), changed: Time(age.unwrap_or_default().as_millis() as i64) })
+    pub fn of_file(path: &Path) -> Option<Self> {
+        let file = path.metadata().ok()?;
+        let age = file.modified().ok()?.duration_since(UNIX_EPOCH).unwrap_or_default();
+        Some(Self { size: file.len(), changed: Time(age.as_millis() as i64) })
     }
 }

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::touched::files_in;
 use super::{Event, HookCall, Payload, Reply, Start};
 
 pub fn decode(payload: &Payload) -> HookCall {
@@ -10,6 +11,7 @@ pub fn decode(payload: &Payload) -> HookCall {
         event: event(&name, payload),
         name,
         session: payload.text("session_id").filter(|session| !session.is_empty()),
+        subagent: payload.text("agent_id"),
         transcript: payload.path("transcript_path").filter(|path| path.is_file()),
         folder: payload.path("cwd"),
         started_in: None,
@@ -26,9 +28,8 @@ fn event(name: &str, payload: &Payload) -> Option<Event> {
             "resume" | "fork" => Event::Start(Start::Resumed),
             _ => Event::Start(Start::New),
         },
-        "UserPromptSubmit" => Event::Prompt,
-        // A subagent's context is its own, and it cannot sweep.
-        "PostToolUse" if !payload.get("agent_id").exists() => Event::ToolUsed { window },
+        "UserPromptSubmit" => Event::Prompt { text: payload.get("prompt").string() },
+        "PostToolUse" => Event::ToolUsed { window, files: files_in(payload.get("tool_input")) },
         "Stop" => Event::TurnEnded { reply: last_words(), window },
         "PreCompact" => Event::Compacting { trigger: payload.text("trigger") },
         // The summariser ends like a subagent with no type, and before the brief is asked for.
@@ -39,7 +40,7 @@ fn event(name: &str, payload: &Payload) -> Option<Event> {
             summary: payload.text("compact_summary"),
             trigger: payload.text("trigger"),
         },
-        "SubagentStart" => Event::SubagentStarted,
+        "SubagentStart" => Event::SubagentStarted { task: String::new() },
         "SessionEnd" => Event::End { cleared: payload.get("reason").name() == "clear" },
         _ => return None,
     })

@@ -33,6 +33,7 @@ const ITEM_FIELDS: &[&str] = &[
     "by",
     "tier",
     "supersedes",
+    "cues",
 ];
 
 /// Other spellings that have one clear meaning.
@@ -41,6 +42,7 @@ const SPELLINGS: &[(&str, &str)] = &[
     ("files", "file"),
     ("options", "option"),
     ("reason", "why"),
+    ("cue", "cues"),
     ("test", "tests"),
     ("next_step", "next"),
 ];
@@ -62,7 +64,7 @@ pub(super) fn is_field_key(key: &str) -> bool {
 }
 
 pub(super) fn is_list_key(key: &str) -> bool {
-    ["completed", "remaining", "read", "file", "done", "unsaved", "rejected", "option"]
+    ["completed", "remaining", "read", "file", "done", "unsaved", "rejected", "option", "cues"]
         .contains(&key)
 }
 
@@ -150,6 +152,9 @@ fn draft(kind: Kind, entry: &Node, faults: &mut Vec<String>) -> Option<Draft> {
             "title" => append(&mut details.title, value),
             "rejected" => details.rejected.push(value.clone()),
             "option" => details.options.push(value.clone()),
+            "cues" => details
+                .cues
+                .extend(value.split([',', '\n', '、', '，']).map(|cue| cue.trim().to_owned())),
             "file" => details.files.extend(names(value)),
             "scope" if draft.scope.is_empty() => draft.scope.clone_from(value),
             "scope" => refuse("an item has one folder; state it once for each".to_owned()),

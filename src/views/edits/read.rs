@@ -87,6 +87,7 @@ fn touched(standing: Details, typed: &Details) -> Details {
         options: pick(standing.options, &typed.options),
         evidence: pick(standing.evidence, &typed.evidence),
         files: pick(standing.files, &typed.files),
+        cues: Vec::new(),
     }
 }
 

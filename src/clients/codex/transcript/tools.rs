@@ -5,12 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::rows::Payload;
 use crate::clients::shared::json::Raw;
 use crate::clients::shared::parse_state::{ParseState, Waiting, ask};
+use crate::clients::shared::touched::PATCH_HEADERS;
 use crate::model::{Ask, FileWrite, Role};
 use crate::text::clean;
-
-/// The lines of a patch that name a file.
-const FILE_HEADERS: [&str; 4] =
-    ["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
 
 /// Who makes a call.
 pub struct Caller {
@@ -63,7 +60,7 @@ impl Tools {
                 let patch = call.input.text().map(String::from);
                 let patch = patch
                     .unwrap_or_else(|| Raw::of(&call.arguments.string()).get("input").string());
-                let named = |line| FILE_HEADERS.iter().find_map(|h| str::strip_prefix(line, h));
+                let named = |line| PATCH_HEADERS.iter().find_map(|h| str::strip_prefix(line, h));
                 self.patches.add(id, caller.writes(id, patch.lines().filter_map(named), state));
             }
             _ if caller.works_for.is_some() => {}

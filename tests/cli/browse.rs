@@ -1,0 +1,1 @@
+//! `ledger browse`, in a pseudo-terminal.

@@ -1,0 +1,1 @@
+//! GitHub Copilot CLI: its sessions, its hooks and its settings.

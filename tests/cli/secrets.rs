@@ -1,0 +1,1 @@
+//! Secrets are redacted before they are stored, and nothing else is.

@@ -1,0 +1,1 @@
+//! `ledger sessions`, and `show` of one.
