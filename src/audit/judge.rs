@@ -77,8 +77,7 @@ impl<'a> Judge<'a> {
 
     fn said(&self, candidate: &Candidate, preserved: &HashSet<Id>) -> Unit {
         let Candidate { item, kind, statement, .. } = candidate;
-        let carried = item.message.is_some_and(|message| preserved.contains(&message))
-            || (*kind == UnitKind::Instruction && self.compaction.keeps_prompts);
+        let carried = item.message.is_some_and(|message| preserved.contains(&message));
         let found = self.finding(carried, |summary| match kind {
             UnitKind::Question => summary.question(statement),
             _ => summary.statement(statement),
@@ -142,8 +141,7 @@ impl<'a> Judge<'a> {
 
     /// The messages that the client kept word for word.
     fn preserved(&self) -> HashSet<Id> {
-        let keys: HashSet<_> = self.compaction.preserved.iter().collect();
-        let kept = self.thread.messages.iter().filter(|message| keys.contains(&message.key));
+        let kept = self.thread.messages.iter().filter(|message| self.compaction.keeps(message));
         kept.map(|message| message.id).collect()
     }
 

@@ -8,7 +8,7 @@ use super::shared::Client;
 use super::shared::Stamp;
 use super::shared::jsonl::{self, OPENING_LINES, Opening};
 use crate::error::{Error, Result};
-use crate::model::{Body, Fact, Recorded, Thread};
+use crate::model::{Body, Fact, Recorded, SessionStep, Thread};
 
 pub fn identify(path: &Path) -> Result<Opening<&'static dyn Client>> {
     if let Some(client) = ALL.iter().find(|client| client.stamp(path).is_some()) {
@@ -60,16 +60,22 @@ pub fn threads(path: &Path) -> Result<Vec<Thread>> {
         Opening::Blank => return Ok(Vec::new()),
         Opening::Foreign => return Err(not_a_transcript(path)),
     };
-    let (mut threads, mut seen) = (Vec::new(), HashSet::new());
+    let (mut threads, mut undone, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
     let mut keep = |facts: Vec<Fact>| {
-        let unseen = facts.into_iter().filter(|fact| seen.insert(fact.id));
-        unseen.for_each(|fact| add_to_thread(&mut threads, fact));
+        for fact in facts.into_iter().filter(|fact| seen.insert(fact.id)) {
+            match &fact.body {
+                Body::Session(event) if event.step == SessionStep::Undo => {
+                    undone.push(event.time..fact.at);
+                }
+                _ => add_to_thread(&mut threads, fact),
+            }
+        }
     };
     while let Some(facts) = reader.next()? {
         keep(facts);
     }
     keep(reader.finish());
-    Ok(threads)
+    Ok(threads.into_iter().map(|thread| thread.without(&undone)).collect())
 }
 
 fn add_to_thread(threads: &mut Vec<Thread>, Fact { id, at, body }: Fact) {

@@ -2,6 +2,9 @@
 //!
 //! Each thing is named by its `key`: the client's own id for it, or else its session, time and
 //! role. Line numbers and redacted text change between copies, so they name nothing.
+//!
+//! What another agent, a scheduler or the client itself put in the person's place is not captured
+//! at all. What the person pasted is, and [`Message::own_text`] leaves it out.
 
 use std::ops::Deref;
 
@@ -9,7 +12,8 @@ use serde::{Deserialize, Serialize};
 
 use super::fact::bounded;
 use super::statement::clean_list;
-use super::{Id, Time, limits};
+use super::{Id, Time, Undone, limits};
+use crate::text::markup;
 
 /// The content of a fact of a known type, with the fact's id and time.
 #[derive(Debug, Clone, PartialEq)]
@@ -49,12 +53,17 @@ pub enum Form {
     Plain,
     /// Typed while the agent was working.
     MidTurn,
-    /// A slash command, as `/name arguments`.
+    /// A slash command that the agent is to act on, as `/name arguments`.
     Command,
+    /// A slash command that the client answered itself, such as `/model`. It is in no [`Thread`].
+    Local,
     /// The person's reason for refusing a tool call.
     Refusal,
     /// The client's structured question tool: as a reply it asks, as a prompt it answers.
     Choice,
+    /// A reply that is a plan which the person approved: the agent's words, not theirs. What they
+    /// typed with the approval is a prompt of its own.
+    Plan,
 }
 
 /// One question of the structured question tool.
@@ -81,6 +90,8 @@ pub struct Message {
     pub branch: Option<String>,
     /// How full the context was, in tokens.
     pub tokens: Option<u64>,
+    /// Whether the client was run by a program, as with `claude -p` or `codex exec`.
+    pub headless: bool,
 }
 
 impl Ask {
@@ -98,6 +109,17 @@ impl Message {
     pub fn cleaned(self) -> Self {
         let text = bounded(&self.text, limits::MESSAGE_CHARS);
         Self { text, asks: self.asks.into_iter().map(Ask::cleaned).collect(), ..self }
+    }
+
+    /// A prompt's text without the pastes, images and command name that the client marked in it.
+    /// Only these words may be quoted as the person's.
+    pub fn own_text(&self) -> String {
+        markup::unmarked(&self.text)
+    }
+
+    /// Tells one stored text from another without keeping it.
+    pub fn digest(&self) -> String {
+        Id::of("text", &self.text.trim()).hex()[..12].to_owned()
     }
 }
 
@@ -129,8 +151,19 @@ pub struct Compaction {
     pub summary: Option<String>,
     /// Keys of the messages that the client kept word for word.
     pub preserved: Vec<String>,
-    /// Whether the client carries every earlier prompt over, as Codex does.
+    /// The same by [`Message::digest`], for a client that repeats the prompts without their keys.
+    pub repeated: Vec<String>,
+    /// Whether every earlier prompt is taken to be kept, where the client does not say which are.
     pub keeps_prompts: bool,
+}
+
+impl Compaction {
+    /// Whether an earlier message is still in the context, word for word.
+    pub fn keeps(&self, message: &Message) -> bool {
+        let is_repeated = || !self.repeated.is_empty() && self.repeated.contains(&message.digest());
+        self.preserved.contains(&message.key)
+            || (message.role == Role::Prompt && (self.keeps_prompts || is_repeated()))
+    }
 }
 
 /// A file that the client put back into the context after the compaction before `line`.
@@ -160,7 +193,8 @@ pub enum TaskStatus {
     Completed,
 }
 
-/// All that was captured of one session, each list in the order it happened.
+/// One session as its agent has it, each list in the order it happened. Turns that were undone
+/// are not among the messages; their writes stay, since the files may have too.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Thread {
     pub session: String,
@@ -168,4 +202,23 @@ pub struct Thread {
     pub writes: Vec<Recorded<FileWrite>>,
     pub compactions: Vec<Recorded<Compaction>>,
     pub restores: Vec<Recorded<Restore>>,
+}
+
+impl Thread {
+    /// Whether a program ran the client for a single prompt, so that nobody is there to answer
+    /// its closing question. A second turn makes it a conversation, whatever drives the client.
+    pub fn is_one_shot(&self) -> bool {
+        let prompts = self.messages.iter().filter(|message| message.role == Role::Prompt);
+        self.messages.iter().all(|message| message.headless || message.line.is_none())
+            && self.messages.iter().any(|message| message.headless)
+            && prompts.count() <= 1
+    }
+
+    /// Takes out the messages that are no part of the conversation.
+    pub fn without(mut self, undone: &[Undone]) -> Self {
+        self.messages.retain(|message| {
+            message.form != Form::Local && !undone.iter().any(|span| span.contains(&message.at))
+        });
+        self
+    }
 }

@@ -38,11 +38,17 @@ pub enum SessionStep {
     End,
     /// Ended by `/clear`, so the next session in that worktree carries on from it.
     Clear,
-    /// Began as a copy of the session that it follows.
+    /// Began as a copy of the session that it follows, or to carry out that session's plan.
     Fork,
+    /// Was rewound: all that was said from the event's `time` until the fact's is taken back.
+    Undo,
 }
 
-/// The fact that a session began or ended.
+/// When the messages were sent that the person took back. They stay in the ledger, and in no
+/// [`Thread`](super::Thread).
+pub type Undone = std::ops::Range<Time>;
+
+/// The fact that a session began, ended or was rewound.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct SessionEvent {
     pub session: String,

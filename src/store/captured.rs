@@ -5,6 +5,7 @@ use serde::de::DeserializeOwned;
 
 use super::Ledger;
 use super::columns::{Json, RECORDED, recorded};
+use super::sessions::IS_UNDONE;
 use crate::error::Result;
 use crate::model::{Body, Compaction, Fact, Id, Message, Recorded, SessionStep, Thread, Time};
 
@@ -12,6 +13,15 @@ impl Ledger {
     /// All of one session: what it inherited if it is a fork, its own, and last its early copies.
     /// Lines count in the transcript of the session that each thing names.
     pub fn thread(&self, session: &str) -> Result<Thread> {
+        let mut undone = Vec::new();
+        for (session, until) in self.descent(session)? {
+            undone.extend(self.undone(&session, until)?);
+        }
+        Ok(self.whole_thread(session)?.without(&undone))
+    }
+
+    /// The same with its undone turns and local commands, for showing what surrounded one.
+    pub fn whole_thread(&self, session: &str) -> Result<Thread> {
         let descent = self.descent(session)?;
         Ok(Thread {
             session: session.to_owned(),
@@ -84,10 +94,12 @@ impl Ledger {
 
     /// How many prompts a session has had after `since`. `/compact` and its like are not turns.
     pub fn turns_since(&self, session: &str, since: Time) -> Result<usize> {
-        let sql = "SELECT count(*) FROM captured JOIN fact USING (id)
-                   WHERE session = ? AND kind = 'prompt' AND captured.at > ?
-                       AND unpacked(body) ->> 'form' != 'command'";
-        Ok(self.number(sql, params![session, since])? as usize)
+        let sql = format!(
+            "SELECT count(*) FROM captured JOIN fact USING (id)
+             WHERE session = ? AND kind = 'prompt' AND captured.at > ? AND NOT {IS_UNDONE}
+                 AND unpacked(body) ->> 'form' NOT IN ('command', 'local')"
+        );
+        Ok(self.number(&sql, params![session, since])? as usize)
     }
 
     /// Whether a session has a reply after `since`, its early copy included.

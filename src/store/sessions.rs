@@ -5,11 +5,15 @@ use rusqlite::{Row, params};
 use super::Ledger;
 use super::columns::{RECORDED, recorded};
 use crate::error::Result;
-use crate::model::{Body, Fact, Recorded, Session, SessionEvent, SessionStep, Time};
+use crate::model::{Body, Fact, Recorded, Session, SessionEvent, SessionStep, Time, Undone};
 
 /// [`Session::is_live`] in SQL. Its parameter is the time before which silence means an end.
 pub(super) const LIVE_SESSIONS: &str =
     "SELECT name FROM session WHERE last_at > ? AND (ended_at IS NULL OR ended_at < last_at)";
+
+/// In SQL, whether the row of `captured` is in a turn that the person took back.
+pub(super) const IS_UNDONE: &str = "EXISTS (SELECT 1 FROM session_event AS undo
+    WHERE undo.session = captured.session AND undo.since <= captured.at AND captured.at < undo.at)";
 
 const SESSION: &str = "name, first_at, last_at, ended_at";
 
@@ -24,12 +28,22 @@ impl Ledger {
         self.rows(&sql, [since], read_session)
     }
 
-    /// Oldest first.
+    /// How it began and ended, oldest first.
     pub fn session_events(&self, name: &str) -> Result<Vec<Recorded<SessionEvent>>> {
         let sql = format!(
-            "SELECT {RECORDED} FROM session_event JOIN fact USING (id) WHERE session = ? ORDER BY fact.at"
+            "SELECT {RECORDED} FROM session_event JOIN fact USING (id)
+             WHERE session = ? AND step != 'undo' ORDER BY fact.at"
         );
         self.rows(&sql, [name], recorded)
+    }
+
+    /// What had been taken back in a session by that time.
+    pub fn undone(&self, name: &str, until: Time) -> Result<Vec<Undone>> {
+        self.rows(
+            "SELECT since, at FROM session_event WHERE session = ? AND since NOT NULL AND at <= ?",
+            params![name, until],
+            |row| Ok(row.get(0)?..row.get(1)?),
+        )
     }
 
     /// The sessions ended by `/clear` in a worktree after `since`, the latest first.
@@ -57,10 +71,15 @@ impl Ledger {
     pub(super) fn derive_session(&self, row: i64, fact: &Fact) -> Result<()> {
         if let Body::Session(event) = &fact.body {
             let step = serde_json::to_value(event.step)?;
+            let since = (event.step == SessionStep::Undo).then_some(event.time);
             self.execute(
-                "INSERT INTO session_event VALUES (?, ?, ?, ?, ?)",
-                params![row, event.session, step.as_str(), event.worktree, fact.at],
+                "INSERT INTO session_event (id, session, step, worktree, at, since)
+                 VALUES (?, ?, ?, ?, ?, ?)",
+                params![row, event.session, step.as_str(), event.worktree, fact.at, since],
             )?;
+            if matches!(event.step, SessionStep::Undo | SessionStep::Fork) {
+                self.outdate_guesses(&event.session)?;
+            }
         }
         self.derive_activity(fact)
     }

@@ -2,6 +2,7 @@
 
 mod clean;
 mod cut;
+pub mod markup;
 mod normalise;
 pub mod path;
 pub mod phrases;

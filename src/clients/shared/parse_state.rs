@@ -27,6 +27,8 @@ pub struct ParseState {
     pub at: Time,
     pub line: u64,
     pub tokens: Option<u64>,
+    /// Whether a program runs the client, with no terminal.
+    pub headless: bool,
     /// Lines that were not JSON, or too long to read.
     pub damaged: u64,
     /// The assistant's latest words, until something shows whether they close the turn.
@@ -84,6 +86,7 @@ impl ParseState {
             line: Some(self.line),
             branch: self.branch.clone(),
             tokens: self.tokens,
+            headless: self.headless,
         }
     }
 
@@ -105,6 +108,20 @@ impl ParseState {
         asks.retain(|ask| !words(ask).is_empty());
         let text = asks.iter().map(words).collect::<Vec<_>>().join("\n");
         self.say(self.at, Message { asks, ..self.message(key, role, Form::Choice, text) });
+    }
+
+    /// A plan that the person has just approved.
+    pub fn plan(&mut self, key: String, text: String) {
+        self.say(self.at, self.message(key, Role::Reply, Form::Plan, text));
+    }
+
+    /// Takes back all that was said from that time until now.
+    pub fn undo(&mut self, since: Time) {
+        self.close_turn();
+        if since < self.at {
+            let event = session_event(&self.session, SessionStep::Undo, since);
+            self.facts.push(Fact::new(Body::Session(event), self.at));
+        }
     }
 
     pub fn hold_reply(&mut self, key: String, text: String) {
@@ -182,16 +199,20 @@ fn task(id: &str, title: Raw, status: Raw) -> Task {
 
 /// The fact that `session` began as a copy of `parent` as it stood at `time`.
 pub fn fork(session: &str, parent: String, time: Time) -> Fact {
-    let event = SessionEvent {
+    let event = session_event(session, SessionStep::Fork, time);
+    Fact::new(Body::Session(SessionEvent { follows: Some(parent), ..event }), time)
+}
+
+fn session_event(session: &str, step: SessionStep, time: Time) -> SessionEvent {
+    SessionEvent {
         session: session.to_owned(),
-        step: SessionStep::Fork,
+        step,
         time,
         branch: None,
         worktree: String::new(),
-        follows: Some(parent),
+        follows: None,
         commit: None,
-    };
-    Fact::new(Body::Session(event), time)
+    }
 }
 
 /// One question of the structured question tool, whose shape both clients share.
