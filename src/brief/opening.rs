@@ -168,7 +168,7 @@ fn newest_request(sources: &Sources) -> Option<String> {
         }
     })?;
     let is_carried = *sources.occasion == Occasion::Compacted
-        && sources.thread.compactions.last().is_some_and(|last| last.keeps_prompts);
+        && sources.thread.compactions.last().is_some_and(|last| last.keeps(request));
     if is_carried || (is_replied(index) && sources.kept().says(&request.text)) {
         return None;
     }

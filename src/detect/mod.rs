@@ -19,7 +19,7 @@ pub use sentences::sentences;
 pub use verdict::{Finding, Statement, Summary, Verdict};
 
 /// Raise this when a word rule changes, and every past session is read again.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// Every question and standing instruction in a session, with what became of it.
 pub fn guesses(thread: &Thread) -> Vec<Guess> {

@@ -40,9 +40,9 @@ pub fn detect(thread: &Thread) -> Vec<Guess> {
 /// The binding words of a prompt, each with what it answered.
 fn said(message: &Message, reply: &str) -> Vec<(Quote, String)> {
     match message.form {
-        Form::Command => Vec::new(),
+        Form::Local | Form::Plan => Vec::new(),
         Form::Choice => message.asks.iter().flat_map(chosen).collect(),
-        Form::Plain | Form::MidTurn | Form::Refusal => {
+        Form::Plain | Form::MidTurn | Form::Refusal | Form::Command => {
             let with_context = |quote: Quote| {
                 let why = match message.form {
                     _ if is_plan(&message.text) => {

@@ -2,6 +2,7 @@
 
 use super::phrases::{CRITIQUE, PERSONAL, QUOTING, RELAYING, REVIEWING};
 use crate::detect::sentences::{Shape, blocks, unquoted};
+use crate::text::markup::unmarked;
 use crate::text::words::words;
 
 /// Prose is nearly all letters and spaces; code, logs and diffs are not.
@@ -23,7 +24,7 @@ pub struct Sentence {
 /// Once a paste has begun, nothing marks its end. People add their own view after it, so the
 /// last paragraph counts again where it is in their voice.
 pub fn own_sentences(prompt: &str) -> Vec<Sentence> {
-    let blocks = blocks(prompt);
+    let blocks = blocks(&unmarked(prompt));
     let opens_review = |text: &String| REVIEWING.opens(&words(text));
     let has_review = blocks.iter().skip(1).flat_map(|block| &block.sentences).any(opens_review);
     let mut in_paste = false;

@@ -17,7 +17,11 @@ const DISCUSSION: usize = 6;
 /// Every question that the assistant asked in the session, with what became of it.
 pub fn detect(thread: &Thread) -> Vec<Guess> {
     let mut askings: Vec<Asking> = Vec::new();
-    for message in &thread.messages {
+    if thread.is_one_shot() {
+        return Vec::new();
+    }
+    // What an approved plan asks, its approval has settled.
+    for message in thread.messages.iter().filter(|message| message.form != Form::Plan) {
         let old = askings.partition_point(|asking| asking.prompts >= HORIZON);
         let old = old.max(askings.len().saturating_sub(HORIZON));
         let recent = &mut askings[old..];
