@@ -25,6 +25,7 @@ mod mcp;
 pub mod model;
 mod project;
 mod questions;
+mod recall;
 mod repair;
 mod search;
 mod status;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use crate::model::Id;
-use crate::text::{inline, length};
+use crate::text::{inline, length, without_closing_tags};
 
 /// Past this a client hands the model only a part. Codex counts bytes, so we do too.
 const CLIENT_CAP_BYTES: usize = 9_800;
@@ -55,7 +55,7 @@ impl Line {
 
 impl Section {
     fn render_line(&self, index: usize) -> String {
-        let text = inline(&self.lines[index].text);
+        let text = without_closing_tags(&inline(&self.lines[index].text)).into_owned();
         if self.heading.is_empty() { format!("{text}\n") } else { format!("- {text}\n") }
     }
 

@@ -99,12 +99,12 @@ pub fn current(workspace: &Workspace, budget: usize) -> Result<Brief> {
     compose(workspace, &occasion, budget, Vec::new())
 }
 
-pub fn for_subagent(workspace: &Workspace) -> Result<String> {
+pub fn for_subagent(workspace: &Workspace) -> Result<Brief> {
     let sources = Sources::gather(workspace, &Occasion::Resumed)?;
     let ([theirs, shared, noted], [instructions, _]) =
         (items::rules(&sources)?, quotes::sections(&sources, Confidence::Sure));
     let sections = [theirs, instructions, shared, noted];
-    Ok(layout::fit("Project ledger: rules on record.", &sections, SUBAGENT_BUDGET).text)
+    Ok(layout::fit("Project ledger: rules on record.", &sections, SUBAGENT_BUDGET))
 }
 
 impl<'a> Sources<'a> {

@@ -63,8 +63,11 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         supersedes: args.supersedes,
         ..Draft::new(args.kind, args.text)
     };
-    let stated = context.write(&draft.supersedes, |writer| items::add(writer, &draft))?;
+    let (stated, advice) = context.write(&draft.supersedes, |writer| {
+        let stated = items::add(writer, &draft)?;
+        items::upkeep::advice(writer, &stated).map(|advice| (stated, advice))
+    })?;
     context.print(&stated.item, || {
-        item_line(stated.effect.verb(), &stated.item) + &stated.consequences()
+        item_line(stated.effect.verb(), &stated.item) + &stated.consequences() + &advice
     })
 }

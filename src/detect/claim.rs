@@ -144,6 +144,15 @@ impl Claim {
     }
 }
 
+/// The words that say what a text is about, in order.
+pub fn telling_words(text: &str) -> Vec<String> {
+    let says_little = |word: &str| {
+        let is_slight = word.len() < 2 || word.bytes().all(|byte| byte.is_ascii_digit());
+        is_slight || is_stop_word(word) || FILLER.has(word) || ["no", "not", "dont"].contains(&word)
+    };
+    words(text).into_iter().filter(|word| !says_little(word)).collect()
+}
+
 /// Whether the words end by denying whatever comes next.
 pub fn ends_in_denial(words: &[String]) -> bool {
     (1..=words.len().min(2)).any(|last| DENIALS.opening(&words[words.len() - last..]) == Some(last))

@@ -11,7 +11,7 @@ mod sentences;
 mod verdict;
 
 use crate::model::{Guess, Thread};
-pub use claim::Claim;
+pub use claim::{Claim, telling_words};
 pub use instructions::{answered, own_words};
 pub use questions::{QuestionGist, is_plain_answer};
 pub use same::Gist;

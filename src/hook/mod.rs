@@ -66,7 +66,7 @@ fn answer(
     let project = project(folder, started_in.filter(|_| dir.is_none()))?;
 
     let call = Call::new(project, session, subagent, transcript, client);
-    let reply = call.handle(event);
+    let reply = call.handle(event, folder);
     call.faults().iter().for_each(|fault| log(&fault.in_full()));
     let mut reply = reply?;
     reply.for_agent.extend(Program::footnote(&reply.for_agent));

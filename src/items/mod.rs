@@ -3,6 +3,8 @@
 mod by_hand;
 pub mod lookup;
 pub mod record;
+pub mod related;
+pub mod upkeep;
 pub mod wording;
 
 pub use by_hand::{add, change_each, delete, pin};

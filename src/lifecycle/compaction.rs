@@ -70,6 +70,7 @@ impl Call {
         self.update_cycle(|cycle| {
             *cycle = Cycle { evidence: None, nudged: false, ..cycle.clone() }
         });
+        self.forget_told();
         let reply = self.compacting(|app| {
             app.tolerate(self.record_compaction(app, None, None));
             app.tolerate(clear_scratch(app));
@@ -79,6 +80,7 @@ impl Call {
             let brief =
                 brief::compose(app, &Occasion::Compacted, self.config.brief_budget, reminders)?;
             app.tolerate(app.ledger.record_handover(&self.session, &brief.ids));
+            self.note_told(&brief.ids);
             Ok(Reply { for_agent: brief.text, for_person: brief.notice })
         })?;
         Ok(reply.unwrap_or_default())

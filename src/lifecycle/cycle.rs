@@ -25,6 +25,8 @@ pub struct Cycle {
     pub window: Option<u64>,
     /// Looked up once a cycle.
     pub evidence: Option<Evidence>,
+    /// How far the transcript has been searched in vain for a count of tokens.
+    pub uncounted: u64,
     pub nudged: bool,
     pub compacting: Option<Compacting>,
 }
@@ -69,7 +71,7 @@ impl Call {
         }
     }
 
-    fn cycle_file(&self) -> Option<PathBuf> {
+    pub(super) fn cycle_file(&self) -> Option<PathBuf> {
         Some(folder()?.join(&Session::id(&self.session).hex()[..16]))
     }
 }

@@ -4,7 +4,7 @@
 
 use crate::model::Item;
 use crate::sweep::receipt::Receipt;
-use crate::text::clip;
+use crate::text::{clip, without_closing_tags};
 
 pub const NUDGE: &str = "ledger: the context is about 80% of the way to compaction, with work that no \
 sweep has saved. The next natural pause is a good time for the save-before-compact skill.";
@@ -41,6 +41,9 @@ pub fn answers(questions: &[Item]) -> String {
     if text.is_empty() {
         text
     } else {
-        format!("ledger: the person has answered outside this chat:\n{text}")
+        format!(
+            "ledger: the person has answered outside this chat:\n{}",
+            without_closing_tags(&text)
+        )
     }
 }

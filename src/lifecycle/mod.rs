@@ -5,6 +5,8 @@ mod compaction;
 mod cycle;
 mod messages;
 mod nudge;
+mod recalling;
+mod told;
 
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
@@ -15,7 +17,7 @@ use crate::brief::{self, Occasion};
 use crate::capture::{self, Extent};
 use crate::clients::shared::{Client, Event, Reply, Start};
 use crate::error::{Error, Fault, Result};
-use crate::model::{Body, Item, SessionEvent, SessionStep, Time};
+use crate::model::{Body, SessionEvent, SessionStep, Time};
 use crate::project::{Config, DATABASE, Project};
 use crate::{backup, questions};
 use chrono::TimeDelta;
@@ -60,13 +62,18 @@ impl Call {
         Self { project, session, subagent, transcript, client, config, faults: faults.into() }
     }
 
-    pub fn handle(&self, event: Event) -> Result<Reply> {
+    /// `folder` is where the agent is.
+    pub fn handle(&self, event: Event, folder: &Path) -> Result<Reply> {
         let silence = |()| Reply::default();
         match event {
             Event::Start(start) => self.start(start).or_else(|error| self.tell_if_shut_out(error)),
-            Event::Prompt { .. } => self.prompt(),
-            Event::ToolUsed { .. } if self.subagent.is_some() => Ok(Reply::default()),
-            Event::ToolUsed { window, .. } => self.nudge(window),
+            Event::Prompt { text } => self.prompt(&text),
+            Event::ToolUsed { files, .. } if self.subagent.is_some() => {
+                self.recall_at(folder, &files)
+            }
+            Event::ToolUsed { window, files } => {
+                Ok(self.together([self.recall_at(folder, &files), self.nudge(window)]))
+            }
             Event::TurnEnded { reply, window } => self.end_turn(&reply, window).map(silence),
             Event::Compacting { trigger } => Ok(self.before_compaction(trigger.as_deref())),
             Event::NamelessAgentEnded { words } if self.cycle().compacting.is_some() => {
@@ -77,7 +84,7 @@ impl Call {
             Event::Summarised { summary, trigger } => {
                 self.summarised(summary.as_deref(), trigger.as_deref()).map(silence)
             }
-            Event::SubagentStarted { .. } => self.brief_subagent(),
+            Event::SubagentStarted { task } => self.brief_subagent(&task),
             Event::SubagentEnded { transcript } => {
                 self.reading(|app| {
                     Ok(self.capture_file(app, &transcript, Extent::within(READING)))
@@ -109,6 +116,10 @@ impl Call {
             app.back_up_if_due();
             app.refresh_guesses(Guesses::Recent)?;
             let brief = brief::compose(app, &occasion, self.config.brief_budget, Vec::new())?;
+            if start != Start::Resumed {
+                self.forget_told();
+            }
+            self.note_told(&brief.ids);
             Ok(Reply { for_agent: brief.text, for_person: brief.notice })
         })?;
         let mut reply = reply.unwrap_or_default();
@@ -118,11 +129,9 @@ impl Call {
         Ok(reply)
     }
 
-    fn prompt(&self) -> Result<Reply> {
-        let answers = self.reading(tell_answers)?.unwrap_or_default();
-        let mut reply = self.tolerate(self.nudge(None)).unwrap_or_default();
-        reply.for_agent.insert_str(0, &messages::answers(&answers));
-        Ok(reply)
+    fn prompt(&self, text: &str) -> Result<Reply> {
+        let handed = self.reading(|app| Ok([tell_answers(app), self.recall_for(app, text)]))?;
+        Ok(self.together(handed.into_iter().flatten().chain([self.nudge(None)])))
     }
 
     fn end_turn(&self, reply: &str, window: Option<u64>) -> Result<()> {
@@ -148,13 +157,19 @@ impl Call {
         .map(drop)
     }
 
-    fn brief_subagent(&self) -> Result<Reply> {
-        let brief = self.reading(|app| {
+    fn brief_subagent(&self, task: &str) -> Result<Reply> {
+        let reply = self.reading(|app| {
             self.capture(app, READING);
             app.refresh_guesses(Guesses::Session)?;
-            brief::for_subagent(app)
+            let brief = brief::for_subagent(app)?;
+            let mut recalled = String::new();
+            if self.subagent.is_some() {
+                self.note_told(&brief.ids);
+                recalled = self.together([self.recall_for(app, task)]).for_agent;
+            }
+            Ok(Reply { for_agent: brief.text + &recalled, ..Reply::default() })
         })?;
-        Ok(Reply { for_agent: brief.unwrap_or_default(), ..Reply::default() })
+        Ok(reply.unwrap_or_default())
     }
 
     fn end(&self, cleared: bool) -> Result<()> {
@@ -247,18 +262,30 @@ impl Call {
         outcome.map(Some)
     }
 
+    /// The replies of steps that do not depend on one another, as one.
+    fn together(&self, steps: impl IntoIterator<Item = Result<Reply>>) -> Reply {
+        let mut all = Reply::default();
+        for reply in steps.into_iter().filter_map(|step| self.tolerate(step)) {
+            all.for_agent += &reply.for_agent;
+            if !reply.for_person.is_empty() {
+                all.for_person = reply.for_person;
+            }
+        }
+        all
+    }
+
     fn tolerate<T>(&self, outcome: Result<T>) -> Option<T> {
         outcome.map_err(|error| self.faults.borrow_mut().push(error)).ok()
     }
 }
 
 /// Nearly every prompt has none, and takes no lock.
-fn tell_answers(app: &App) -> Result<Vec<Item>> {
+fn tell_answers(app: &App) -> Result<Reply> {
     app.ledger.lightly(|| {
         let due = questions::untold_answers(app)?;
         if !due.is_empty() {
             app.transaction(|writer| questions::mark_told(writer, &due))?;
         }
-        Ok(due)
+        Ok(Reply { for_agent: messages::answers(&due), ..Reply::default() })
     })
 }

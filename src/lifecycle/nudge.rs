@@ -9,6 +9,9 @@ use crate::{handoff, views};
 /// Late enough to cover most of the cycle, early enough to leave room for the sweep itself.
 const PERCENT: u64 = 80;
 
+/// Searching this much of a transcript again costs less than noting that it was searched.
+const SEARCHED_AGAIN_BYTES: u64 = 64 << 10;
+
 impl Call {
     pub(super) fn nudge(&self, window: Option<u64>) -> Result<Reply> {
         let cycle = self.cycle();
@@ -17,7 +20,13 @@ impl Call {
         else {
             return Ok(Reply::default());
         };
-        let Some(fill) = self.client.fill(transcript, 0)? else { return Ok(Reply::default()) };
+        let Some(fill) = self.client.fill(transcript, cycle.uncounted)? else {
+            let size = transcript.metadata().map_or(0, |file| file.len());
+            if size.abs_diff(cycle.uncounted) > SEARCHED_AGAIN_BYTES {
+                self.update_cycle(|cycle| cycle.uncounted = size);
+            }
+            return Ok(Reply::default());
+        };
         // The transcript has yet to show the compaction, so this is the old context's size.
         if cycle
             .compacting

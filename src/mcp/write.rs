@@ -84,7 +84,8 @@ impl Tool for Add {
                 .hint("nothing was recorded; mend this and call again"));
         };
         let stated = app.write(&draft.supersedes, |writer| items::add(writer, draft))?;
-        Ok(line(stated.effect.verb(), &stated.item) + &stated.consequences())
+        let advice = items::upkeep::advice(app, &stated)?;
+        Ok(line(stated.effect.verb(), &stated.item) + &stated.consequences() + &advice)
     }
 }
 

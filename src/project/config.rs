@@ -15,6 +15,8 @@ pub struct Config {
     pub capture: bool,
     /// The most characters that a brief may take.
     pub brief_budget: usize,
+    /// Hand the agent the items that bear on a prompt or a file.
+    pub recall: bool,
     /// Suggest a sweep as the context nears compaction.
     pub nudge: bool,
     /// Ask the summariser for a closing block, and record it.
@@ -30,6 +32,7 @@ impl Default for Config {
         Self {
             capture: true,
             brief_budget: 8_000,
+            recall: true,
             nudge: true,
             summary_block: true,
             recovery_sweep: false,

@@ -17,6 +17,7 @@ mod open;
 mod packing;
 mod questions;
 mod reading;
+mod recall;
 mod salvage;
 mod search;
 mod selection;

@@ -1,10 +1,9 @@
 //! Turns a sweep's document into facts, within one transaction.
 
 use super::document::refusal;
-use crate::detect::Gist;
 use crate::error::{Error, Fault, Result};
-use crate::items::lookup;
 use crate::items::record::{self, Effect, Statement};
+use crate::items::{lookup, upkeep};
 use crate::model::{Body, Handoff, Id, Kind, Outcome, Status, Sweep, SweepDocument, Via};
 use crate::project::Git;
 use crate::workspace::{Workspace, Writer};
@@ -110,17 +109,13 @@ fn note_outcome(outcome: &mut Outcome, stated: record::Stated) {
     }
 }
 
-/// Each saved item that is nearly the same as an earlier one, with that one. All are saved first,
+/// Each saved item that is nearly the same as an earlier one, or goes against it, with that one. All are saved first,
 /// since every search makes the index write out what it has gathered.
 fn near_duplicates(workspace: &Workspace, saved: &[Id]) -> Result<Vec<(Id, Id)>> {
     let mut pairs = Vec::new();
     for (place, item) in lookup::items(workspace, saved)?.iter().enumerate() {
-        let own = Gist::of(&item.text);
-        let candidates = workspace.ledger.resembling(item)?.into_iter();
-        let earlier = candidates.filter(|other| !saved[place..].contains(&other.id));
-        let near =
-            earlier.filter_map(|other| Some((own.nearness(&Gist::of(&other.text))?, other.id)));
-        pairs.extend(near.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, other)| (item.id, other)));
+        let twin = upkeep::twin(workspace, item, &saved[place..])?;
+        pairs.extend(twin.map(|twin| (item.id, twin.earlier.id)));
     }
     Ok(pairs)
 }

@@ -7,15 +7,18 @@ mod known;
 pub mod receipt;
 pub mod summary_block;
 
+use std::collections::HashSet;
+
 use crate::app::{App, Fresh};
 use crate::error::Result;
 use crate::items::lookup;
-use crate::model::{Recorded, Sweep, SweepDocument};
+use crate::items::upkeep::{self, Twin};
+use crate::model::{Recorded, Status, Sweep, SweepDocument};
 use crate::views::{self, Refreshed, resume};
 use crate::workspace::Workspace;
 use apply::{apply, digest, references};
 pub use begin::begin;
-use receipt::{Receipt, Similar};
+use receipt::Receipt;
 
 /// Commits the whole document, then writes the files. One with nothing new leaves no trace.
 pub fn record(app: &mut App, document: &SweepDocument) -> Result<Receipt> {
@@ -61,14 +64,22 @@ fn receipt_showing(workspace: &Workspace, sweep: &Sweep, shown: Refreshed) -> Re
     let outcome = &sweep.outcome;
     let mut similar = Vec::new();
     for &(id, earlier) in &outcome.similar {
-        similar.extend(workspace.ledger.item(earlier)?.map(|earlier| Similar { id, earlier }));
+        let pair = workspace.ledger.item(id)?.zip(workspace.ledger.item(earlier)?);
+        similar.extend(pair.map(|(item, earlier)| Twin::of(&item, earlier)));
     }
+    let (ended, mut leaning) = (lookup::items(workspace, &outcome.ended)?, Vec::new());
+    for old in ended.iter().filter(|item| item.status == Status::Superseded) {
+        leaning.extend(upkeep::leaning_on(workspace, old)?);
+    }
+    let mut seen: HashSet<_> = outcome.stated().collect();
+    leaning.retain(|item| seen.insert(item.id));
     Ok(Receipt {
         nothing_new: false,
         saved: lookup::items(workspace, &outcome.saved)?,
         updated: lookup::items(workspace, &outcome.updated)?,
         known: lookup::items(workspace, &outcome.known)?,
-        ended: lookup::items(workspace, &outcome.ended)?,
+        ended,
+        leaning,
         similar,
         files: sweep.handoff.files.len(),
         unsaved: sweep.unsaved.clone(),

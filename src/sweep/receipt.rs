@@ -2,8 +2,9 @@
 
 use serde::Serialize;
 
+use crate::items::upkeep::{Twin, line};
 use crate::items::wording::{capitalised, revival};
-use crate::model::{Id, Item, Tier};
+use crate::model::{Item, Tier};
 use crate::text::{clip, counted};
 use crate::views::notepad::layout;
 
@@ -22,7 +23,9 @@ pub struct Receipt {
     pub known: Vec<Item>,
     /// Superseded, answered or done by this sweep.
     pub ended: Vec<Item>,
-    pub similar: Vec<Similar>,
+    pub similar: Vec<Twin>,
+    /// Live items that may have leaned on one that this sweep superseded.
+    pub leaning: Vec<Item>,
     /// How many files the handoff describes.
     #[serde(skip)]
     pub files: usize,
@@ -31,13 +34,6 @@ pub struct Receipt {
     /// The generated files that now show it.
     pub written: Vec<String>,
     pub resume: Option<String>,
-}
-
-#[derive(Serialize)]
-pub struct Similar {
-    #[serde(serialize_with = "Id::short")]
-    pub id: Id,
-    pub earlier: Item,
 }
 
 impl Receipt {
@@ -68,9 +64,16 @@ impl Receipt {
                 "Ended",
                 self.ended.iter().map(|item| format!("{} ({})", line(item), item.status)).collect(),
             );
+            list("May have leaned on what was superseded", self.leaning.iter().map(line).collect());
+            let twins =
+                |opposite| self.similar.iter().filter(move |twin| twin.opposite == opposite);
             list(
                 "Nearly the same as an earlier item; both are kept",
-                self.similar.iter().map(Similar::line).collect(),
+                twins(false).map(Twin::line).collect(),
+            );
+            list(
+                "At odds with an earlier item? Both are kept until one `supersedes` the other",
+                twins(true).map(Twin::line).collect(),
             );
             list("Already known", known.into_iter().map(line).collect());
         }
@@ -123,16 +126,6 @@ impl Receipt {
             self.updated.len()
         )
     }
-}
-
-impl Similar {
-    fn line(&self) -> String {
-        format!("{} resembles {}", self.id, line(&self.earlier))
-    }
-}
-
-fn line(item: &Item) -> String {
-    format!("{} {}: {}", item.id, item.kind, clip(&item.text, WIDTH))
 }
 
 fn saved_line(item: &Item) -> String {

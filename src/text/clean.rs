@@ -28,6 +28,11 @@ pub fn inline(text: &str) -> String {
     inert(text).split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
+/// Text that cannot end the tag in which a client wraps what a hook says.
+pub fn without_closing_tags(text: &str) -> Cow<'_, str> {
+    if text.contains("</") { text.replace("</", "<\\/").into() } else { text.into() }
+}
+
 /// Serialised JSON, with those characters escaped that a terminal would obey and JSON lets stand.
 pub fn inert_json(json: String) -> String {
     let is_live = |c: char| c >= '\u{7f}' && (is_hidden(c) || is_odd_newline(c));

@@ -11,7 +11,7 @@ pub mod search;
 pub mod words;
 mod wrap;
 
-pub use clean::{clean, inert, inert_json, inline, without_bom};
+pub use clean::{clean, inert, inert_json, inline, without_bom, without_closing_tags};
 pub use cut::{clip, counted, length};
 pub use normalise::normalise;
 pub use wrap::wrap;

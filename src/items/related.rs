@@ -1,0 +1,101 @@
+//! The items that bear on a text. It is BM25 without term counts, scaled so that one threshold
+//! serves a ledger of any size and a text of any length.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::detect::telling_words;
+use crate::error::Result;
+use crate::model::{Item, Status};
+use crate::text::search::token;
+use crate::text::words::words;
+use crate::workspace::Workspace;
+
+/// A word that this many items have tells none from another.
+const COMMON: usize = 400;
+
+/// A small ledger cannot show which words are rare, and counting a large one takes time.
+const SIZES: (usize, usize) = (50, 5_000);
+
+/// An item with its reason and cues has about this many different words.
+const USUAL_WORDS: f64 = 40.0;
+
+/// How much of a score does not depend on the item's length.
+const FIXED_SHARE: f64 = 0.75;
+
+/// Naming what an item turned down is the surest sign of going against it.
+const REJECTED_WEIGHT: f64 = 1.3;
+
+/// Keeps a text of one or two words from outscoring every sentence.
+const SHORT_TEXT_TERMS: f64 = 5.0;
+
+/// The terms that are read of a whole conversation.
+const MOST_TERMS: usize = 400;
+
+/// Live items that bear on a text of any length, the nearest first.
+pub fn nearest(workspace: &Workspace, text: &str, count: usize) -> Result<Vec<Item>> {
+    let found = scored(workspace, &terms(text, MOST_TERMS), 0.0, 2 * count)?.into_iter();
+    let live = found.map(|(item, _)| item).filter(|item| item.status != Status::Superseded);
+    Ok(live.take(count).collect())
+}
+
+/// The first `most` different tokens that say what a text is about.
+pub fn terms(text: &str, most: usize) -> Vec<String> {
+    let mut seen = HashSet::new();
+    let tokens = telling_words(text).into_iter().map(|word| token(&word));
+    tokens.filter(|token| seen.insert(token.clone())).take(most).collect()
+}
+
+/// Those of the `count` likeliest items that score `least` or more, best first. Some are superseded.
+pub fn scored(
+    workspace: &Workspace,
+    terms: &[String],
+    least: f64,
+    count: usize,
+) -> Result<Vec<(Item, f64)>> {
+    let ledger = &workspace.ledger;
+    let size = ledger.count_all_items(SIZES.1)?.max(SIZES.0) as f64;
+    let rarity = |items: f64| ((size - items + 0.5) / (items + 0.5)).ln_1p();
+    let scale = (terms.len() as f64 + SHORT_TEXT_TERMS).sqrt();
+
+    let mut matches: HashMap<i64, Vec<(&str, f64)>> = HashMap::new();
+    for term in terms {
+        let rows = ledger.item_rows_with(term, COMMON)?;
+        let weight = (rarity(rows.len() as f64) / rarity(1.0)).sqrt() / scale;
+        for &row in rows.iter().filter(|_| rows.len() < COMMON) {
+            matches.entry(row).or_default().push((term, weight));
+        }
+    }
+    let sum = |matched: &[(&str, f64)]| matched.iter().map(|(_, weight)| weight).sum::<f64>();
+    let mut matches = Vec::from_iter(matches.into_iter().map(|(row, own)| (sum(&own), row, own)));
+    matches.retain(|(sum, ..)| sum * REJECTED_WEIGHT / FIXED_SHARE >= least);
+    matches.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.cmp(&a.1)));
+
+    let mut found = Vec::new();
+    for (_, row, matched) in &matches {
+        if found.len() == count {
+            break;
+        }
+        found.extend(ledger.live_or_superseded(*row)?.map(|item| {
+            let score = score(&item, matched);
+            (item, score)
+        }));
+    }
+    found.retain(|(_, score)| *score >= least);
+    found.sort_by(|a, b| b.1.total_cmp(&a.1));
+    Ok(found)
+}
+
+fn score(item: &Item, matched: &[(&str, f64)]) -> f64 {
+    let tokens = |text: &str| words(text).iter().map(|word| token(word)).collect::<HashSet<_>>();
+    let mut rejected = tokens(&item.details.rejected.join("\n"));
+    if !rejected.is_empty() {
+        rejected = &rejected - &tokens(&item.text);
+    }
+    let weighed = |&(term, weight): &(&str, f64)| match rejected.contains(term) {
+        true => weight * REJECTED_WEIGHT,
+        false => weight,
+    };
+    let own = HashSet::<String>::from_iter(words(&item.searched_text()));
+    let length = FIXED_SHARE + (1.0 - FIXED_SHARE) * own.len() as f64 / USUAL_WORDS;
+    matched.iter().map(weighed).sum::<f64>() / length
+}

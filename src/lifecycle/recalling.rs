@@ -1,0 +1,53 @@
+//! Recall at a prompt, a subagent's task and a file.
+
+use std::path::Path;
+
+use super::{Call, Reply};
+use crate::app::App;
+use crate::error::Result;
+use crate::recall::{self, Context, Recalled};
+
+impl Call {
+    pub(super) fn recall_for(&self, app: &App, request: &str) -> Result<Reply> {
+        // The client and other agents also send prompts, each in a tag of its own.
+        let is_wrapped = request.starts_with('<') && request.trim_end().ends_with('>');
+        if !self.config.recall || request.is_empty() || is_wrapped {
+            return Ok(Reply::default());
+        }
+        let context = Context { told: &self.told(), session: self.conversation() };
+        Ok(self.hand_over(recall::at_prompt(app, &context, request)?))
+    }
+
+    /// Most tool calls name no new file, and open no ledger.
+    pub(super) fn recall_at(&self, folder: &Path, files: &[String]) -> Result<Reply> {
+        if !self.config.recall || files.is_empty() {
+            return Ok(Reply::default());
+        }
+        let told = self.told();
+        let stored = |name: &String| {
+            let file = folder.join(name);
+            let file = dunce::canonicalize(&file).unwrap_or(file);
+            self.project.relative(&file.to_string_lossy())
+        };
+        let mut paths: Vec<_> = files.iter().map(stored).collect();
+        paths.retain(|path| !told.contains(&recall::path_key(path)));
+        if paths.is_empty() {
+            return Ok(Reply::default());
+        }
+        let context = Context { told: &told, session: self.conversation() };
+        let recalled = self.reading(|app| recall::at_files(app, &context, &paths))?;
+        Ok(self.hand_over(recalled.unwrap_or_default()))
+    }
+
+    fn hand_over(&self, recalled: Recalled) -> Reply {
+        match self.note_told(&recalled.told) {
+            true => Reply { for_agent: recalled.text, for_person: recalled.notice },
+            false => Reply::default(),
+        }
+    }
+
+    /// A subagent has not seen what its session said.
+    fn conversation(&self) -> Option<&str> {
+        self.subagent.is_none().then_some(&self.session)
+    }
+}

@@ -1,0 +1,139 @@
+//! Recall: the few items that bear on a prompt or a file, at the moment that they matter.
+
+mod wording;
+
+use std::collections::HashSet;
+
+use crate::branches::Branches;
+use crate::detect::{answered, sentences};
+use crate::error::Result;
+use crate::items::related;
+use crate::model::{Id, Item, Kind, Message, Status, Tier};
+use crate::workspace::Workspace;
+pub use wording::Recalled;
+
+const MOST_ITEMS: usize = 3;
+
+/// The score from which an item bears on a prompt, and its least share of the best score.
+const THRESHOLD: f64 = 0.69;
+const SHARE_OF_BEST: f64 = 0.7;
+
+/// Past this many terms a prompt is a paste, and its start says what it is for.
+const MOST_TERMS: usize = 64;
+const MOST_PROMPT_BYTES: usize = 8 << 10;
+
+/// A prompt with no more terms than this leans on the reply before it.
+const TERSE_TERMS: usize = 2;
+
+/// How many items are weighed for a prompt, and for each path.
+const WEIGHED: usize = 12;
+
+/// One context of a session: the main one, or a subagent's.
+pub struct Context<'a> {
+    /// The items that it has been handed, and the [`path_key`] of each path that was looked up.
+    pub told: &'a HashSet<Id>,
+    /// The session, if the context holds its conversation.
+    pub session: Option<&'a str>,
+}
+
+pub fn at_prompt(workspace: &Workspace, context: &Context, prompt: &str) -> Result<Recalled> {
+    let prompt = &prompt[..prompt.floor_char_boundary(MOST_PROMPT_BYTES)];
+    let mut terms = related::terms(prompt, MOST_TERMS);
+    if terms.len() <= TERSE_TERMS
+        && let Some(proposal) = proposal(workspace, context, prompt)?
+    {
+        terms = related::terms(&format!("{prompt}\n{proposal}"), MOST_TERMS);
+    }
+    let mut items: Vec<Item> = Vec::new();
+    let mut best = None;
+    for (found, score) in related::scored(workspace, &terms, THRESHOLD, WEIGHED)? {
+        let standing = match found.status {
+            Status::Superseded => workspace.ledger.successors(found.id)?,
+            _ => vec![found],
+        };
+        for item in standing.into_iter().filter(is_worth_recalling) {
+            let is_new = items.iter().all(|other| other.id != item.id);
+            if is_new && score >= *best.get_or_insert(score) * SHARE_OF_BEST {
+                items.push(item);
+            }
+        }
+    }
+    // Were the told ones left out first, each prompt on a subject would bring weaker matches.
+    items.truncate(MOST_ITEMS);
+    let items = untold(workspace, context, items)?;
+    wording::for_request(&Branches::of(workspace), &items, context.session.is_some())
+}
+
+/// `paths` are as the ledger stores them. Each file and folder is looked up once in a context.
+pub fn at_files(workspace: &Workspace, context: &Context, paths: &[String]) -> Result<Recalled> {
+    let (mut items, mut looked_up, mut about) = (Vec::<Item>::new(), Vec::new(), None);
+    for path in paths {
+        looked_up.push(path_key(path));
+        for name in names_of(path).filter(|name| !context.told.contains(&path_key(name))) {
+            if items.len() >= MOST_ITEMS {
+                break;
+            }
+            let mut found = workspace.ledger.items_naming(name, WEIGHED)?;
+            found.retain(|item| is_worth_recalling(item) && items.iter().all(|i| i.id != item.id));
+            found.sort_by_key(|item| (!item.pinned, !item.kind.is_rule(), item.tier));
+            items.extend(untold(workspace, context, found)?);
+            looked_up.push(path_key(name));
+            about = about.or((!items.is_empty()).then_some(path));
+        }
+    }
+    let more = items.split_off(items.len().min(MOST_ITEMS)).len();
+    let about = about.map_or("", String::as_str);
+    let mut recalled = wording::for_file(&Branches::of(workspace), &items, about, more)?;
+    recalled.told.extend(looked_up);
+    Ok(recalled)
+}
+
+pub fn path_key(path: &str) -> Id {
+    Id::of("path", &path)
+}
+
+/// The ways in which an item might name a file: whole, by its last folders, or by a folder above.
+fn names_of(path: &str) -> impl Iterator<Item = &str> {
+    let slashes = || path.match_indices('/').map(|(at, _)| at);
+    let endings = slashes().map(|at| &path[at + 1..]).filter(|ending| ending.contains('/'));
+    [path].into_iter().chain(endings).chain(slashes().rev().map(|at| &path[..at]))
+}
+
+/// What is settled. Tasks, questions and working notes are the brief's.
+fn is_worth_recalling(item: &Item) -> bool {
+    match item.kind {
+        Kind::Task | Kind::Blocker | Kind::Question | Kind::Untried => false,
+        Kind::Note => item.tier == Tier::Priority,
+        _ => item.tier != Tier::Scratch,
+    }
+}
+
+fn untold(workspace: &Workspace, context: &Context, items: Vec<Item>) -> Result<Vec<Item>> {
+    let mut untold = Vec::new();
+    for item in items.into_iter().filter(|item| !context.told.contains(&item.id)) {
+        let in_view = context.session.map(|own| workspace.ledger.is_in_context(item.id, own));
+        if in_view.transpose()? != Some(true) {
+            untold.push(item);
+        }
+    }
+    Ok(untold)
+}
+
+/// What a terse prompt agrees to: the option that it picks, or how the last reply ended.
+fn proposal(workspace: &Workspace, context: &Context, prompt: &str) -> Result<Option<String>> {
+    let (ledger, Some(session)) = (&workspace.ledger, context.session) else { return Ok(None) };
+    let reply = match ledger.early_reply(session)? {
+        None => ledger.latest::<Message>(session, "reply")?.map(|reply| reply.body),
+        early => early,
+    };
+    let Some(Message { text, .. }) = reply else { return Ok(None) };
+    let picked = answered(prompt, &text);
+    if picked.as_ref().is_some_and(|words| related::terms(words, MOST_TERMS).len() > TERSE_TERMS) {
+        return Ok(picked);
+    }
+    // "Shall I?" says as little as "yes" does.
+    let sentences = sentences(&text);
+    let asks = picked.is_some() || sentences.len() <= 2;
+    let ending = sentences.iter().rev().take(2).filter(|_| asks).cloned();
+    Ok(Some(ending.chain(picked).collect::<Vec<_>>().join("\n")))
+}
