@@ -9,6 +9,7 @@ ALTER TABLE item ADD COLUMN quote TEXT;
 ALTER TABLE item ADD COLUMN sessions INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE item ADD COLUMN pinned INTEGER NOT NULL DEFAULT 0;
 CREATE INDEX item_pinned ON item (at) WHERE pinned;
+CREATE INDEX item_repeated ON item (sessions) WHERE sessions > 1;
 
 -- The commit that was checked out.
 ALTER TABLE sighting ADD COLUMN head TEXT;

@@ -160,7 +160,7 @@ impl<'a> Judge<'a> {
 
 /// Clocks step backwards within a transcript, so lines decide where both have one. An early copy
 /// of a compaction comes after every line that has been read.
-fn precedes(
+pub fn precedes(
     session: Option<&str>,
     line: Option<u64>,
     at: Time,

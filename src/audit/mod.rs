@@ -16,6 +16,7 @@ use crate::store::Ledger;
 use crate::workspace::Workspace;
 use candidates::Candidate;
 use judge::Judge;
+pub use judge::precedes;
 use report::{Audit, Report, Timeline};
 
 /// Every compaction of the project, or those that `wanted` names: a compaction or a session.

@@ -27,7 +27,7 @@ pub fn section(sources: &Sources) -> Section {
     Section {
         heading: "Files written".to_owned(),
         lines: folder_lines(&paths),
-        more: 0,
         command: "ledger files",
+        ..Section::default()
     }
 }

@@ -34,13 +34,6 @@ impl<'a> Kept<'a> {
         if self.judged.contains(&item.id) { self.has(item.id) } else { self.says(&item.text) }
     }
 
-    pub fn asks(&self, question: &str) -> bool {
-        let keeps = |summary: &Summary| {
-            summary.question(&Statement::new(question)).verdict == Verdict::Kept
-        };
-        self.summary.as_ref().is_some_and(keeps)
-    }
-
     pub fn says(&self, text: &str) -> bool {
         let keeps =
             |summary: &Summary| summary.statement(&Statement::new(text)).verdict == Verdict::Kept;

@@ -36,6 +36,8 @@ pub struct Section {
     pub heading: String,
     /// The most needed first.
     pub lines: Vec<Line>,
+    /// How many of them go in before any other section gets a line.
+    pub essential: usize,
     /// How many more things there are than `lines` holds.
     pub more: usize,
     /// The command that shows what does not fit.
@@ -94,9 +96,9 @@ pub fn fit(title: &str, sections: &[Section], budget: usize) -> Brief {
     }
     // A section is in once its heading, its count and its first line fit.
     let mut shown = vec![0; sections.len()];
-    for helping in [1, FIRST_HELPING, usize::MAX] {
+    for helping in [0, 1, FIRST_HELPING, usize::MAX] {
         for (section, shown) in sections.iter().zip(&mut shown) {
-            while *shown < section.lines.len().min(helping) {
+            while *shown < section.lines.len().min(helping.max(section.essential)) {
                 let frame = if *shown == 0 {
                     <[String; 2]>::from(section.frame(0)).concat()
                 } else {

@@ -1,20 +1,26 @@
 //! Chooses what a context is handed: this session's state first, and nothing that it already has.
 
 mod files;
-mod items;
 mod kept;
 mod layout;
+mod notes;
 mod opening;
 mod questions;
 mod quotes;
+mod rules;
+mod written;
 
 use std::collections::HashSet;
 
-use crate::audit::Candidates;
 use crate::audit::report::{Audit, Unit, UnitKind};
+use crate::audit::{Candidates, precedes};
+use crate::clients;
 use crate::error::Result;
-use crate::model::{Confidence, Item, Recorded, Session, Sweep, Thread, Time};
-use crate::text::{counted, length};
+use crate::handoff::{self, Unswept};
+use crate::items::wording::labelled;
+use crate::model::{Confidence, Id, Item, Kind, Recorded, Session, Sweep, Thread, Time, block_of};
+use crate::store::{Among, Selection};
+use crate::text::{clip, counted, length};
 use crate::workspace::Workspace;
 use kept::Kept;
 use layout::{Brief, Line, Section};
@@ -24,6 +30,9 @@ const SUBAGENT_BUDGET: usize = 1_000;
 
 /// The most characters of one item, with its reason.
 const WIDTH: usize = 260;
+const NAME_CHARS: usize = 40;
+
+const BEHIND: &str = "The latest turns are not in this record yet; they follow once it is free.";
 
 /// Why a context needs a brief.
 #[derive(PartialEq)]
@@ -35,10 +44,21 @@ pub enum Occasion {
     Compacted,
 }
 
+pub struct Request {
+    pub occasion: Occasion,
+    pub budget: usize,
+    /// Lines that go first, whatever else has to give way.
+    pub reminders: Vec<String>,
+    /// The project's files of instructions that the agent reads by itself.
+    pub instructions: Vec<&'static str>,
+    /// Set if the end of the session's transcript could not be recorded.
+    pub is_behind: bool,
+}
+
 /// All that the sections are drawn from.
 struct Sources<'a> {
     workspace: &'a Workspace,
-    occasion: &'a Occasion,
+    request: &'a Request,
     /// The session whose work the context carries on; empty for a new one.
     thread: Thread,
     /// What was said or recorded in that session and still holds, oldest first.
@@ -47,44 +67,47 @@ struct Sources<'a> {
     audit: Option<Audit>,
     /// Where the work stood; several where the context might mean any of them.
     handoffs: Vec<Recorded<Sweep>>,
+    unswept: Option<Unswept>,
+    pinned: Vec<Item>,
+    /// The names that this line of work has had.
+    branches: Vec<String>,
     now: Time,
 }
 
-/// `reminders` go first, whatever else has to give way.
-pub fn compose(
-    workspace: &Workspace,
-    occasion: &Occasion,
-    budget: usize,
-    reminders: Vec<String>,
-) -> Result<Brief> {
-    let sources = Sources::gather(workspace, occasion)?;
-    let opening::Opening { lines, headline } = opening::lines(&sources)?;
-    let opening = reminders.into_iter().chain(lines).map(Line::plain).collect();
-    let mut sections = vec![Section { lines: opening, ..Section::default() }];
-    sections.extend(items::rules(&sources)?);
-    let ([questions, doubtful], notes) = (questions::sections(&sources)?, items::notes(&sources)?);
-    if sources.has_lost_the_conversation() {
-        // A remark is worth its tokens only as a hedge against a compaction.
-        let least = if sources.audit.is_some() { Confidence::Minor } else { Confidence::Doubtful };
-        let [instructions, remarks] = quotes::sections(&sources, least);
-        sections.extend([
-            instructions,
-            questions,
-            notes,
-            files::section(&sources),
-            doubtful,
-            remarks,
-        ]);
-    } else {
-        sections.extend([questions, notes]);
+impl Request {
+    /// For any client's agent.
+    pub fn new(occasion: Occasion, budget: usize) -> Self {
+        let instructions = clients::ALL.iter().map(|client| client.about().instructions).collect();
+        Self { occasion, budget, reminders: Vec::new(), instructions, is_behind: false }
     }
+}
+
+pub fn compose(workspace: &Workspace, request: &Request) -> Result<Brief> {
+    let sources = Sources::gather(workspace, request)?;
+    let opening::Opening { lines, headline } = opening::lines(&sources)?;
+    let behind = request.is_behind.then(|| BEHIND.to_owned());
+    let first: Vec<_> = request.reminders.iter().cloned().chain(behind).collect();
+    let essential = first.len();
+    let opening = first.into_iter().chain(lines).map(Line::plain).collect();
+    let mut sections = vec![Section { lines: opening, essential, ..Section::default() }];
+    sections.extend(lists(&sources)?);
     let title =
         format!("Project ledger, {}: a record of earlier work, for reference.", sources.now.date());
-    let mut brief = layout::fit(&title, &sections, budget);
+    let mut brief = layout::fit(&title, &sections, request.budget);
     if !brief.text.is_empty() {
         brief.notice = notice(&sources, &brief, headline);
     }
     Ok(brief)
+}
+
+/// What a brief that was cut short still owes its context.
+pub fn remainder(workspace: &Workspace, request: &Request, told: &HashSet<Id>) -> Result<Brief> {
+    let mut sections = lists(&Sources::gather(workspace, request)?)?;
+    for section in &mut sections {
+        section.lines.retain(|line| !line.ids.iter().all(|id| told.contains(id)));
+        section.more = 0;
+    }
+    Ok(layout::fit("Project ledger: what could not be read earlier.", &sections, request.budget))
 }
 
 /// What the workspace's session would be handed now.
@@ -96,21 +119,34 @@ pub fn current(workspace: &Workspace, budget: usize) -> Result<Brief> {
         Some(_) => Occasion::Resumed,
         None => Occasion::New,
     };
-    compose(workspace, &occasion, budget, Vec::new())
+    compose(workspace, &Request::new(occasion, budget))
 }
 
 pub fn for_subagent(workspace: &Workspace) -> Result<Brief> {
-    let sources = Sources::gather(workspace, &Occasion::Resumed)?;
-    let ([theirs, shared, noted], [instructions, _]) =
-        (items::rules(&sources)?, quotes::sections(&sources, Confidence::Sure));
-    let sections = [theirs, instructions, shared, noted];
-    Ok(layout::fit("Project ledger: rules on record.", &sections, SUBAGENT_BUDGET))
+    // Not every kind of subagent reads the project's instructions.
+    let request =
+        Request { instructions: Vec::new(), ..Request::new(Occasion::Resumed, SUBAGENT_BUDGET) };
+    let sources = Sources::gather(workspace, &request)?;
+    let [theirs, shared, noted] = rules::sections(&sources)?;
+    let sections = [theirs, quotes::section(&sources, Confidence::Sure), shared, noted];
+    Ok(layout::fit("Project ledger: rules on record.", &sections, request.budget))
+}
+
+fn lists(sources: &Sources) -> Result<Vec<Section>> {
+    let is_lost = sources.has_lost_the_conversation();
+    // A summary can vouch for a remark, so only with one is a remark worth a look.
+    let least = if sources.audit.is_some() { Confidence::Minor } else { Confidence::Doubtful };
+    let mut sections = Vec::from(rules::sections(sources)?);
+    sections.extend(is_lost.then(|| quotes::section(sources, least)));
+    sections.extend([questions::section(sources)?, notes::section(sources)?]);
+    sections.extend(is_lost.then(|| files::section(sources)));
+    Ok(sections)
 }
 
 impl<'a> Sources<'a> {
-    fn gather(workspace: &'a Workspace, occasion: &'a Occasion) -> Result<Self> {
+    fn gather(workspace: &'a Workspace, request: &'a Request) -> Result<Self> {
         let ledger = &workspace.ledger;
-        let session = match occasion {
+        let session = match &request.occasion {
             Occasion::New => None,
             Occasion::Cleared(session) => Some(session),
             Occasion::Resumed | Occasion::Compacted => workspace.session.as_ref(),
@@ -119,13 +155,58 @@ impl<'a> Sources<'a> {
         let thread = session.map(|session| ledger.thread(session)).transpose()?.unwrap_or_default();
         let candidates = Candidates::of(ledger, &thread)?;
         let holding = candidates.holding();
-        let audit = match occasion {
-            Occasion::Compacted => candidates.latest_audit(ledger, &thread)?,
+        // Behind, the latest summary on record is not the one that the context has.
+        let audit = match request.occasion {
+            Occasion::Compacted if !request.is_behind => {
+                candidates.latest_audit(ledger, &thread)?
+            }
             _ => None,
         };
-        let (handoffs, now) = (Vec::new(), Time::now());
-        let sources = Self { workspace, occasion, thread, holding, audit, handoffs, now };
+        let unswept = if session.is_none() { handoff::unswept(workspace, false)? } else { None };
+        let sources = Self {
+            workspace,
+            request,
+            thread,
+            holding,
+            audit,
+            handoffs: Vec::new(),
+            unswept,
+            pinned: ledger.pinned_items()?,
+            branches: handoff::branch_names(workspace)?,
+            now: Time::now(),
+        };
         Ok(Self { handoffs: opening::handoffs(&sources)?, ..sources })
+    }
+
+    fn of_session(&self, kinds: &[Kind]) -> Result<Vec<Item>> {
+        let Some(session) = self.session() else { return Ok(Vec::new()) };
+        let among = Among::Session(session);
+        let own = Selection { kinds, among, limit: Some(layout::MANY), ..Selection::default() };
+        let mut items = self.workspace.ledger.items(&own)?;
+        // A rule quoted from the conversation ends with the correction that replaced it.
+        let holding: HashSet<_> = self.holding.iter().map(|item| item.id).collect();
+        items.retain(|item| item.message.is_none() || holding.contains(&item.id));
+        Ok(items)
+    }
+
+    /// The blocks of the summarisers that had this session's guess before them.
+    fn blocks_after(&self, guess: &Item) -> impl Iterator<Item = &str> {
+        let is_own = guess.session.as_deref() == self.session()
+            || self.holding.iter().any(|held| held.id == guess.id);
+        let later = self.thread.compactions.iter().filter(move |compaction| {
+            is_own && precedes(guess.session.as_deref(), guess.line, guess.at, compaction)
+        });
+        later.filter_map(|compaction| block_of(compaction.summary.as_deref()?))
+    }
+
+    /// The title carries today's date, so only an older item needs its own.
+    fn line(&self, item: &Item) -> Line {
+        let date = Some(item.at.date()).filter(|date| *date != self.now.date());
+        let sender =
+            item.synced_from.as_ref().map(|name| format!("from {}", clip(name, NAME_CHARS)));
+        let tag = sender.into_iter().chain(date).collect::<Vec<_>>().join(", ");
+        let tag = if tag.is_empty() { tag } else { format!(" [{tag}]") };
+        Line { text: format!("{}{tag}", labelled(item, WIDTH)), ids: vec![item.id] }
     }
 
     fn session(&self) -> Option<&str> {
@@ -134,7 +215,7 @@ impl<'a> Sources<'a> {
 
     /// Whether the context has lost the conversation; a resumed one still has it.
     fn has_lost_the_conversation(&self) -> bool {
-        matches!(self.occasion, Occasion::Cleared(_) | Occasion::Compacted)
+        matches!(self.request.occasion, Occasion::Cleared(_) | Occasion::Compacted)
     }
 
     /// Whether the item comes from a session that is running beside this one, or did.

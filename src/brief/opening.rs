@@ -1,17 +1,15 @@
 //! The brief's opening: where the work stood, and the newest request.
 
 use super::{Occasion, Sources};
+use crate::branches::{Branches, Reach};
 use crate::detect::answered;
 use crate::error::Result;
-use crate::handoff;
+use crate::handoff::{self, parallel};
 use crate::items::wording::{self, joined};
-use crate::model::{Form, Origin, Recorded, Role, Session, Sweep, TaskStatus};
+use crate::model::{Form, Origin, Recorded, Role, Sweep, TaskStatus};
 use crate::text::clip;
 
 const WIDTH: usize = 400;
-
-/// More parallel sessions than this cannot be told apart by a line each.
-const MOST_LISTED: usize = 4;
 
 #[derive(Default)]
 pub struct Opening {
@@ -24,10 +22,14 @@ pub fn lines(sources: &Sources) -> Result<Opening> {
     let mut opening = match &sources.handoffs[..] {
         [] => Opening::default(),
         [sweep] => describe(sources, sweep)?,
-        several => list(sources, several),
+        several => list(several),
     };
+    if let Some(unswept) = &sources.unswept {
+        opening.lines.extend(unswept.lines());
+        opening.headline.get_or_insert(format!("last time: {}", clip(&unswept.request, 100)));
+    }
     if sources.has_lost_the_conversation() {
-        opening.lines.extend(newest_request(sources));
+        opening.lines.extend(newest_request(sources).filter(|_| !sources.request.is_behind));
         opening.lines.extend(open_tasks(sources)?);
     }
     Ok(opening)
@@ -42,7 +44,9 @@ pub fn handoffs(sources: &Sources) -> Result<Vec<Recorded<Sweep>>> {
     }
     let mut found = match (sources.session(), latest) {
         (Some(session), latest) => Vec::from_iter(own_or_inherited(sources, session, latest)?),
-        (None, Some(latest)) => [parallel_to(sources, &latest)?, vec![latest]].concat(),
+        (None, Some(latest)) => {
+            [parallel::beside(sources.workspace, &latest)?, vec![latest]].concat()
+        }
         (None, None) => Vec::new(),
     };
     if let Some(Origin { worktree, branch, .. }) = found.first().map(|sweep| &sweep.origin)
@@ -51,8 +55,9 @@ pub fn handoffs(sources: &Sources) -> Result<Vec<Recorded<Sweep>>> {
         found.retain(|sweep| sweep.counter > closing.counter);
     }
     found.retain(|sweep| sweep.closed.is_empty() && sweep.handoff.has_progress());
+    let branches = Branches::of(sources.workspace);
+    found.retain(|sweep| branches.reach(&sweep.spot()) != Reach::Merged);
     found.sort_by_key(|sweep| std::cmp::Reverse(sweep.counter));
-    found.truncate(MOST_LISTED);
     Ok(found)
 }
 
@@ -85,28 +90,6 @@ fn own_or_inherited(
     Ok((!is_parallel).then_some(latest))
 }
 
-/// The last sweeps here of other sessions that were still at work when this one's began.
-fn parallel_to(sources: &Sources, latest: &Recorded<Sweep>) -> Result<Vec<Recorded<Sweep>>> {
-    let ledger = &sources.workspace.ledger;
-    let Some(own) =
-        latest.origin.session.as_deref().map(|name| ledger.session(name)).transpose()?.flatten()
-    else {
-        return Ok(Vec::new());
-    };
-    let mut sweeps = Vec::new();
-    let since = own.first_at.min(sources.now + -Session::SILENCE);
-    for other in ledger.sessions(since)?.iter().filter(|other| other.name != own.name) {
-        // Hooks that recorded its start would have recorded its end.
-        let is_open = other.is_live(sources.now) && !ledger.session_events(&other.name)?.is_empty();
-        if other.last_at <= own.first_at && !is_open {
-            continue;
-        }
-        let last = ledger.last_sweep_of(&other.name)?;
-        sweeps.extend(last.filter(|sweep| sweep.origin.is_same_place(&latest.origin)));
-    }
-    Ok(sweeps)
-}
-
 fn describe(sources: &Sources, sweep: &Recorded<Sweep>) -> Result<Opening> {
     let (handoff, kept) = (&sweep.handoff, sources.kept());
     let age = sweep.as_of().ago(sources.now);
@@ -114,6 +97,7 @@ fn describe(sources: &Sources, sweep: &Recorded<Sweep>) -> Result<Opening> {
         sweep.origin.session.as_deref().is_none_or(|author| author == session)
     });
     let moved = handoff::has_work_since(sources.workspace, sweep, sweep.as_of())?
+        || sources.unswept.as_ref().is_some_and(|later| !later.files.is_empty())
         || (!is_own && sources.thread.messages.iter().any(|message| message.role == Role::Prompt));
     let stale = handoff::staleness(sources.workspace, sweep)?;
     let when =
@@ -140,15 +124,10 @@ fn describe(sources: &Sources, sweep: &Recorded<Sweep>) -> Result<Opening> {
     Ok(Opening { lines, headline: Some(headline) })
 }
 
-fn list(sources: &Sources, sweeps: &[Recorded<Sweep>]) -> Opening {
-    let line = |sweep: &Recorded<Sweep>| {
-        let what =
-            joined(&[sweep.handoff.goal.clone(), wording::state(&sweep.handoff, WIDTH)], " - ");
-        format!("- {} ({}) [{}]", clip(&what, 160), sweep.at.ago(sources.now), sweep.id)
-    };
+fn list(sweeps: &[Recorded<Sweep>]) -> Opening {
     let opening = "Several sessions left work here; `ledger show ID` gives one in full:".to_owned();
     Opening {
-        lines: [opening].into_iter().chain(sweeps.iter().map(line)).collect(),
+        lines: [opening].into_iter().chain(sweeps.iter().map(parallel::list_line)).collect(),
         headline: Some(format!("{} handoffs on this branch; say which to take up", sweeps.len())),
     }
 }
@@ -167,7 +146,7 @@ fn newest_request(sources: &Sources) -> Option<String> {
             (role, form) => role == Role::Prompt && form != Form::Choice,
         }
     })?;
-    let is_carried = *sources.occasion == Occasion::Compacted
+    let is_carried = sources.request.occasion == Occasion::Compacted
         && sources.thread.compactions.last().is_some_and(|last| last.keeps(request));
     if is_carried || (is_replied(index) && sources.kept().says(&request.text)) {
         return None;

@@ -4,13 +4,12 @@ use std::collections::HashSet;
 
 use super::layout::{Line, Section};
 use super::{Occasion, Sources, WIDTH};
-use crate::detect::{QuestionGist, is_plain_answer};
+use crate::detect::{Statement, Summary, Verdict};
 use crate::error::Result;
 use crate::items::wording::gist;
-use crate::model::{Confidence, Form, Guess, Item, Kind, Role, Time};
+use crate::model::{Confidence, Item};
 use crate::questions;
 use crate::text::clip;
-use crate::text::words::words;
 
 /// More open questions than this are a backlog, not a reminder.
 const LINES: usize = 3;
@@ -18,72 +17,13 @@ const LINES: usize = 3;
 /// One message's questions share a line, since they are mostly one question put in several ways.
 const PER_LINE: usize = 3;
 
-/// A reply of up to this many words that follows a question is its answer, whatever it says.
-const ANSWER_WORDS: usize = 12;
-
-/// Enough of a doubtful answer to tell whether it is one.
-const ANSWER_CHARS: usize = 100;
-
-/// The open questions, and in any lines that they leave, those that may be.
-pub fn sections(sources: &Sources) -> Result<[Section; 2]> {
-    let open = open(sources)?;
-    let lines = if sources.audit.is_some() {
-        doubtful(sources, LINES - open.lines.len())?
-    } else {
-        Vec::new()
-    };
-    let heading = "Asked, and perhaps not settled by what the person then said".to_owned();
-    Ok([open, Section { heading, lines, command: "ledger questions --all", more: 0 }])
-}
-
-/// The latest questions that word rules took for answered though no plain answer came. The
-/// backlog can afford to be wrong about these; an agent that goes ahead without leave cannot.
-fn doubtful(sources: &Sources, most: usize) -> Result<Vec<Line>> {
-    let (kept, messages) = (sources.kept(), &sources.thread.messages);
-    let next_prompt =
-        |after: Time| messages.iter().find(|said| said.role == Role::Prompt && said.at > after);
-    let guesses = sources.workspace.ledger.guesses_of(&sources.thread.session)?;
-    let line = |(index, guess): (usize, &Guess)| {
-        let (question, answer) = (&guess.identity.text, guess.answer.as_deref()?);
-        let reply = next_prompt(guess.at).filter(|reply| Some(reply.at) == guess.ended_at);
-        let is_direct = reply
-            .is_some_and(|reply| reply.form == Form::Choice || words(answer).len() <= ANSWER_WORDS);
-        let is_plain = is_plain_answer(answer) && !is_borrowed(guess, &guesses[index..]);
-        let is_settled = is_direct || is_plain || kept.asks(question);
-        let (id, then) = (guess.identity.id(), clip(answer, ANSWER_CHARS));
-        let text = format!("{} [{id}] Then: \"{then}\"", clip(question, WIDTH));
-        (!is_settled).then(|| Line { text, ids: vec![id] })
-    };
-    Ok(guesses.iter().enumerate().rev().filter_map(line).take(most).collect())
-}
-
-/// Whether its answer was given to a later question that asks something else. However plain that
-/// "yes" was, the person may not have meant it for this one.
-fn is_borrowed(guess: &Guess, later: &[Guess]) -> bool {
-    let gist =
-        |of: &Guess| QuestionGist::of(&of.identity.text, &of.details.why, &of.details.options);
-    let between = later.iter().take_while(|other| Some(other.at) <= guess.ended_at);
-    let lender = between.filter(|other| other.at > guess.at && other.ended_at == guess.ended_at);
-    lender.last().is_some_and(|lender| !gist(guess).is_same(&gist(lender)))
-}
-
-fn open(sources: &Sources) -> Result<Section> {
+pub fn section(sources: &Sources) -> Result<Section> {
     let kept = sources.kept();
     let mut open = Vec::new();
     for question in questions::for_brief(sources.workspace, sources.session())? {
-        if !kept.has(question.id) && belongs(sources, &question)? {
+        if !kept.has(question.id) && is_sure(sources, &question) && belongs(sources, &question)? {
             open.push(question);
         }
-    }
-    let counted = open.len();
-    if sources.has_lost_the_conversation() {
-        // An offer that was passed over takes a line that would otherwise stay empty.
-        let is_offer = |item: &&Item| {
-            item.kind == Kind::Question
-                && item.guess == Some(Confidence::Minor)
-                && !kept.has(item.id)
-        };
-        open.extend(sources.holding.iter().rev().filter(is_offer).cloned());
     }
     let (mut lines, mut shown) = (Vec::new(), HashSet::new());
     for first in &open {
@@ -102,9 +42,26 @@ fn open(sources: &Sources) -> Result<Section> {
     Ok(Section {
         heading: "Asked, and still unanswered by the person".to_owned(),
         lines,
-        more: open[..counted].iter().filter(|question| !shown.contains(&question.id)).count(),
+        more: open.iter().filter(|question| !shown.contains(&question.id)).count(),
         command: "ledger questions",
+        ..Section::default()
     })
+}
+
+/// A question that word rules found is not put as unanswered while they doubt it, or if a
+/// summariser has since listed the open ones without it.
+fn is_sure(sources: &Sources, question: &Item) -> bool {
+    let lists_it = |block: &str| {
+        Summary::new(block).question(&Statement::new(&question.text)).verdict == Verdict::Kept
+    };
+    match question.guess {
+        None => true,
+        Some(Confidence::Sure) => {
+            let mut later = sources.blocks_after(question).peekable();
+            later.peek().is_none() || later.any(lists_it)
+        }
+        Some(_) => false,
+    }
 }
 
 /// Whether it is this session's, or was left on this branch by one that came before it. Another
@@ -114,9 +71,8 @@ fn belongs(sources: &Sources, question: &Item) -> Result<bool> {
     if is_own || sources.holding.iter().any(|held| held.id == question.id) {
         return Ok(true);
     }
-    let is_here =
-        question.branch.is_none() || question.branch == sources.workspace.project.branch();
-    let is_new = *sources.occasion == Occasion::New;
+    let is_here = question.branch.as_ref().is_none_or(|branch| sources.branches.contains(branch));
+    let is_new = sources.request.occasion == Occasion::New;
     Ok(is_here
         && question.synced_from.is_none()
         && (is_new || (question.guess.is_none() && !sources.is_parallel(question)?)))

@@ -1,10 +1,11 @@
-//! The brief's sections of the person's own words, as the word rules found them.
+//! The brief's section of the person's own words, as the word rules found them.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use super::Sources;
 use super::layout::{Line, Section};
+use crate::detect::telling_words;
 use crate::model::{Confidence, Item, Kind};
 use crate::text::{clip, length};
 
@@ -16,45 +17,59 @@ const QUOTES_PER_LINE: usize = 3;
 /// The most characters spent on each degree of guess. A rule is limited by the budget alone, and
 /// most remarks bind nothing.
 const LEANING_CHARS: usize = 2_400;
-const REMARK_CHARS: usize = 1_200;
+const REMARK_CHARS: usize = 600;
 
-/// What the person said that the context no longer has: their instructions, and other remarks.
+/// The person's instructions that the context no longer has, and no summariser has taken down.
 /// A remark goes with an instruction from the same message, which it usually explains.
-pub fn sections(sources: &Sources, least: Confidence) -> [Section; 2] {
+pub fn section(sources: &Sources, least: Confidence) -> Section {
     let kept = sources.kept();
     let judged: HashMap<_, _> = sources.units().map(|unit| (unit.id, unit.guess)).collect();
     let quotes = sources.holding.iter().filter(|item| item.kind != Kind::Question);
     let quotes = quotes.filter(|item| !kept.has(item.id)).filter_map(|item| {
         // With an audit, what it has not judged was said since, and is still in the context.
         let confidence = if sources.audit.is_some() { *judged.get(&item.id)? } else { item.guess }?;
-        (confidence >= least).then_some((confidence, item))
+        let is_unread = sources.blocks_after(item).next().is_none();
+        (confidence >= least && is_unread).then_some((confidence, item))
     });
     let quotes: Vec<_> = quotes.collect();
     let messages = quotes.chunk_by(|(_, a), (_, b)| (a.message, a.at) == (b.message, b.at));
-    let surest = |group: &[(Confidence, &Item)]| group.iter().map(|quote| quote.0).max();
     let mut groups: Vec<_> = messages.rev().flat_map(|all| all.chunks(QUOTES_PER_LINE)).collect();
+    groups.retain(|group| has_subject(group));
     groups.sort_by_key(|group| Reverse(surest(group)));
 
-    let section = |heading: &str| Section {
-        heading: heading.to_owned(),
+    let mut section = Section {
+        heading: "The person said, earlier in this work".to_owned(),
         command: "ledger query --kind constraint",
         ..Section::default()
     };
-    let mut instructions = section("The person said, earlier in this work");
-    let mut remarks = section("The person also said, perhaps only in passing");
     let (mut leaning_room, mut remark_room) = (LEANING_CHARS, REMARK_CHARS);
     for group in groups {
         let line = line(group);
         let take = |room: &mut usize| room.checked_sub(length(&line.text)).map(|left| *room = left);
         match surest(group) {
-            Some(Confidence::Minor) => remarks.lines.extend(take(&mut remark_room).map(|()| line)),
+            Some(Confidence::Minor) => section.lines.extend(take(&mut remark_room).map(|()| line)),
             Some(Confidence::Doubtful) if take(&mut leaning_room).is_none() => {
-                instructions.more += line.ids.len();
+                section.more += line.ids.len();
             }
-            _ => instructions.lines.push(line),
+            _ => section.lines.push(line),
         }
     }
-    [instructions, remarks]
+    section
+}
+
+fn surest(group: &[(Confidence, &Item)]) -> Option<Confidence> {
+    group.iter().map(|(confidence, _)| *confidence).max()
+}
+
+/// The less a quote sounds like a rule, the more it must say by itself to be worth a line.
+fn has_subject(group: &[(Confidence, &Item)]) -> bool {
+    let words: usize = group.iter().map(|(_, item)| telling_words(&item.text).len()).sum();
+    let has_context = group.iter().any(|(_, item)| !item.details.why.is_empty());
+    match surest(group) {
+        Some(Confidence::Sure) => has_context || words >= 1,
+        Some(Confidence::Doubtful) => has_context || words >= 2,
+        _ => words + usize::from(has_context) >= 4,
+    }
 }
 
 fn line(group: &[(Confidence, &Item)]) -> Line {

@@ -32,7 +32,8 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
             // A handoff written by hand or by another tool is better than none.
             None => views::resume_file(app).map(|text| inert(split_stub(&text).1).into_owned()),
         };
-        Ok((block.filter(|block| !block.is_empty()), views::stub::is_present(app)))
+        let parts = block.into_iter().chain(resume::besides(app)?).filter(|part| !part.is_empty());
+        Ok((parts.reduce(|all, part| format!("{all}\n{part}")), views::stub::is_present(app)))
     })?;
     context.print(&json!({ "text": block, "cut_short": cut_short }), || match (&block, cut_short) {
         (Some(block), false) => block.clone(),

@@ -23,7 +23,7 @@ const USUAL_WORDS: f64 = 40.0;
 const FIXED_SHARE: f64 = 0.75;
 
 /// Naming what an item turned down is the surest sign of going against it.
-const REJECTED_WEIGHT: f64 = 1.3;
+const REJECTED_WEIGHT: f64 = 1.45;
 
 /// Keeps a text of one or two words from outscoring every sentence.
 const SHORT_TEXT_TERMS: f64 = 5.0;
@@ -36,6 +36,13 @@ pub fn nearest(workspace: &Workspace, text: &str, count: usize) -> Result<Vec<It
     let found = scored(workspace, &terms(text, MOST_TERMS), 0.0, 2 * count)?.into_iter();
     let live = found.map(|(item, _)| item).filter(|item| item.status != Status::Superseded);
     Ok(live.take(count).collect())
+}
+
+/// The ways in which an item might name a file: whole, by its last folders, or by a folder above.
+pub fn names_of(path: &str) -> impl Iterator<Item = &str> {
+    let slashes = || path.match_indices('/').map(|(at, _)| at);
+    let endings = slashes().map(|at| &path[at + 1..]).filter(|ending| ending.contains('/'));
+    [path].into_iter().chain(endings).chain(slashes().rev().map(|at| &path[..at]))
 }
 
 /// The first `most` different tokens that say what a text is about.

@@ -3,10 +3,11 @@
 //! Claude Code writes a compaction to its transcript only after all of these hooks have run, so
 //! what they learn waits in the ledger as an early copy.
 
+use super::briefing::TRIES;
 use super::cycle::{Compacting, Cycle};
 use super::{Call, Reply, THOROUGH_READING, archive, messages};
-use crate::app::{App, Guesses};
-use crate::brief::{self, Occasion};
+use crate::app::App;
+use crate::brief::{Occasion, Request};
 use crate::clients::shared::bare_summary;
 use crate::error::Result;
 use crate::model::{Body, Compaction, Fact, Recorded, Time};
@@ -67,23 +68,27 @@ impl Call {
 
     /// Clears Scratch, and hands the new context what the summary dropped.
     pub(super) fn recover(&self) -> Result<Reply> {
+        // The debt is noted first, since the deadline ends a hook without a word.
         self.update_cycle(|cycle| {
-            *cycle = Cycle { evidence: None, nudged: false, ..cycle.clone() }
+            *cycle = Cycle { evidence: None, nudged: false, owed: TRIES, ..cycle.clone() }
         });
         self.forget_told();
         let reply = self.compacting(|app| {
-            app.tolerate(self.record_compaction(app, None, None));
+            let is_recorded = app.tolerate(self.record_compaction(app, None, None)) == Some(true);
             app.tolerate(clear_scratch(app));
             app.refresh_views();
-            app.refresh_guesses(Guesses::Recent)?;
-            let reminders = Vec::from_iter(self.reminder(app)?);
-            let brief =
-                brief::compose(app, &Occasion::Compacted, self.config.brief_budget, reminders)?;
-            app.tolerate(app.ledger.record_handover(&self.session, &brief.ids));
-            self.note_told(&brief.ids);
-            Ok(Reply { for_agent: brief.text, for_person: brief.notice })
+            let request = Request {
+                reminders: Vec::from_iter(self.reminder(app)?),
+                is_behind: self.config.capture && !is_recorded,
+                ..self.request(Occasion::Compacted)
+            };
+            Ok((self.brief(app, &request)?, request.is_behind))
         })?;
-        Ok(reply.unwrap_or_default())
+        let (reply, is_behind) = reply.unwrap_or_default();
+        if !is_behind {
+            self.update_cycle(|cycle| cycle.owed = 0);
+        }
+        Ok(reply)
     }
 
     /// What the compaction left undone about a sweep.
@@ -106,14 +111,15 @@ impl Call {
     }
 
     /// Catches up, and if the transcript does not have this compaction yet, holds what is known.
+    /// Says whether it caught up.
     fn record_compaction(
         &self,
         app: &App,
         summary: Option<&str>,
         trigger: Option<&str>,
-    ) -> Result<()> {
+    ) -> Result<bool> {
         if !self.capture(app, THOROUGH_READING) {
-            return Ok(());
+            return Ok(false);
         }
         let compactions = app.ledger.compactions_of(&self.session)?;
         let known = self.cycle().compacting.unwrap_or_default();
@@ -126,7 +132,7 @@ impl Call {
             }
         };
         if has_arrived {
-            return Ok(());
+            return Ok(true);
         }
         let held = compactions.last().filter(|last| last.line.is_none());
         let compaction = Compaction {
@@ -138,7 +144,7 @@ impl Call {
             ..Compaction::default()
         };
         let at = held.map_or_else(Time::now, |held| held.at);
-        app.ledger.hold_early(&Fact::new(Body::Compaction(compaction), at))
+        app.ledger.hold_early(&Fact::new(Body::Compaction(compaction), at)).map(|()| true)
     }
 
     /// Works on the ledger, making one wherever the project is: a compaction is cause enough.

@@ -28,6 +28,8 @@ pub struct Cycle {
     /// How far the transcript has been searched in vain for a count of tokens.
     pub uncounted: u64,
     pub nudged: bool,
+    /// How many more events try to hand over what the last brief lacked.
+    pub owed: u8,
     pub compacting: Option<Compacting>,
 }
 

@@ -1,6 +1,7 @@
 //! What happens at each moment of a session's life, whichever client it runs in.
 
 mod archive;
+mod briefing;
 mod compaction;
 mod cycle;
 mod messages;
@@ -71,9 +72,11 @@ impl Call {
             Event::ToolUsed { files, .. } if self.subagent.is_some() => {
                 self.recall_at(folder, &files)
             }
-            Event::ToolUsed { window, files } => {
-                Ok(self.together([self.recall_at(folder, &files), self.nudge(window)]))
-            }
+            Event::ToolUsed { window, files } => Ok(self.together([
+                self.make_up(),
+                self.recall_at(folder, &files),
+                self.nudge(window),
+            ])),
             Event::TurnEnded { reply, window } => self.end_turn(&reply, window).map(silence),
             Event::Compacting { trigger } => Ok(self.before_compaction(trigger.as_deref())),
             Event::NamelessAgentEnded { words } if self.cycle().compacting.is_some() => {
@@ -101,11 +104,15 @@ impl Call {
     }
 
     fn start(&self, start: Start) -> Result<Reply> {
+        if start != Start::Resumed {
+            self.forget_told();
+        }
         let reply = self.recording(|app| {
             let since = Time::now() + -CLEAR_GAP;
             let cleared = app.ledger.cleared_sessions(&self.project.worktree(), since)?;
             let follows = cleared.into_iter().next().filter(|_| start == Start::Cleared);
-            app.tolerate(self.record_step(app, SessionStep::Start, follows.clone()));
+            let step = || self.record_step(app, SessionStep::Start, follows.clone());
+            app.tolerate(app.ledger.lightly(step));
             self.capture(app, READING);
             let occasion = match (start, follows) {
                 (Start::Resumed, _) => Occasion::Resumed,
@@ -114,13 +121,7 @@ impl Call {
             };
             app.refresh_views();
             app.back_up_if_due();
-            app.refresh_guesses(Guesses::Recent)?;
-            let brief = brief::compose(app, &occasion, self.config.brief_budget, Vec::new())?;
-            if start != Start::Resumed {
-                self.forget_told();
-            }
-            self.note_told(&brief.ids);
-            Ok(Reply { for_agent: brief.text, for_person: brief.notice })
+            self.brief(app, &self.request(occasion))
         })?;
         let mut reply = reply.unwrap_or_default();
         if !self.config.capture && Config::load(&self.project).is_err() {
@@ -130,8 +131,11 @@ impl Call {
     }
 
     fn prompt(&self, text: &str) -> Result<Reply> {
+        let owed = self.make_up();
         let handed = self.reading(|app| Ok([tell_answers(app), self.recall_for(app, text)]))?;
-        Ok(self.together(handed.into_iter().flatten().chain([self.nudge(None)])))
+        Ok(self.together(
+            [owed].into_iter().chain(handed.into_iter().flatten()).chain([self.nudge(None)]),
+        ))
     }
 
     fn end_turn(&self, reply: &str, window: Option<u64>) -> Result<()> {

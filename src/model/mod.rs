@@ -28,5 +28,5 @@ pub use item::Item;
 pub use kinds::{By, Confidence, Kind, Status, Tier, parse_name};
 pub use session::{Origin, Session, SessionEvent, SessionStep, Spot, Undone};
 pub use statement::{Details, Identity, Mark, Sighting, Via};
-pub use sweep::{Answer, FileNote, Handoff, Outcome, Reading, Sweep, SweepDocument};
+pub use sweep::{Answer, FileNote, Handoff, Outcome, Reading, Sweep, SweepDocument, block_of};
 pub use time::Time;

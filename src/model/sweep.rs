@@ -169,11 +169,19 @@ pub struct Sweep {
 
 impl Recorded<Sweep> {
     pub fn spot(&self) -> Spot {
-        Spot { branch: self.origin.branch.clone(), commit: self.commit.clone() }
+        // A commit that was carried over from an earlier sweep may be another branch's.
+        let commit = self.commit.clone().filter(|_| self.stood_at.is_none());
+        Spot { branch: self.origin.branch.clone(), commit }
     }
 
     /// The time at which its handoff was true.
     pub fn as_of(&self) -> Time {
         self.stood_at.unwrap_or(self.at)
     }
+}
+
+/// The sweep that a summariser put at the end of its summary, if it did.
+pub fn block_of(summary: &str) -> Option<&str> {
+    let (_, rest) = summary.rsplit_once("<ledger>")?;
+    Some(rest.split_once("</ledger>").map_or(rest, |(block, _)| block))
 }

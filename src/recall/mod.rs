@@ -69,7 +69,7 @@ pub fn at_files(workspace: &Workspace, context: &Context, paths: &[String]) -> R
     let (mut items, mut looked_up, mut about) = (Vec::<Item>::new(), Vec::new(), None);
     for path in paths {
         looked_up.push(path_key(path));
-        for name in names_of(path).filter(|name| !context.told.contains(&path_key(name))) {
+        for name in related::names_of(path).filter(|name| !context.told.contains(&path_key(name))) {
             if items.len() >= MOST_ITEMS {
                 break;
             }
@@ -90,13 +90,6 @@ pub fn at_files(workspace: &Workspace, context: &Context, paths: &[String]) -> R
 
 pub fn path_key(path: &str) -> Id {
     Id::of("path", &path)
-}
-
-/// The ways in which an item might name a file: whole, by its last folders, or by a folder above.
-fn names_of(path: &str) -> impl Iterator<Item = &str> {
-    let slashes = || path.match_indices('/').map(|(at, _)| at);
-    let endings = slashes().map(|at| &path[at + 1..]).filter(|ending| ending.contains('/'));
-    [path].into_iter().chain(endings).chain(slashes().rev().map(|at| &path[..at]))
 }
 
 /// What is settled. Tasks, questions and working notes are the brief's.

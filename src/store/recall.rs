@@ -48,6 +48,25 @@ impl Ledger {
         self.rows(&sql, [], read_item)
     }
 
+    /// The live rules that the person has said in several sessions, the most repeated first.
+    pub fn repeated_rules(&self) -> Result<Vec<Item>> {
+        let sql = format!(
+            "SELECT {ITEM} FROM item INDEXED BY item_repeated WHERE sessions > 1 AND status = 'active'
+                 AND tier = 'priority' AND kind IN ('constraint', 'feedback')
+             ORDER BY sessions DESC LIMIT 30"
+        );
+        self.rows(&sql, [], read_item)
+    }
+
+    pub fn last_messages(
+        &self,
+        session: &str,
+        count: usize,
+    ) -> Result<Vec<crate::model::Recorded<crate::model::Message>>> {
+        let mut all = self.thread(session)?.messages;
+        Ok(all.split_off(all.len().saturating_sub(count)))
+    }
+
     /// Whether a session has stated the item since its last compaction, and so still has it in view.
     pub fn is_in_context(&self, item: Id, session: &str) -> Result<bool> {
         let sql = "SELECT 1 FROM sighting INDEXED BY sighting_by_item JOIN fact USING (id)

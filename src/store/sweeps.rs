@@ -52,6 +52,19 @@ impl Ledger {
         Ok(self.sweeps_where(condition, params![worktree, branch, decisive], Some(1))?.pop())
     }
 
+    /// The latest sweep of each worktree and branch that has had one lately, newest first.
+    pub fn last_sweep_of_each_place(&self, after: Option<u32>) -> Result<Vec<Recorded<Sweep>>> {
+        let sql = format!(
+            "SELECT {RECORDED} FROM (
+                 SELECT id, max(counter) AS latest FROM (
+                     SELECT id, counter, worktree, branch FROM sweep WHERE counter > ?
+                     ORDER BY counter DESC LIMIT 200)
+                 GROUP BY worktree, branch ORDER BY latest DESC LIMIT 12)
+             CROSS JOIN fact USING (id) ORDER BY latest DESC"
+        );
+        self.rows(&sql, [after.map_or(-1, i64::from)], recorded)
+    }
+
     /// The sweep that last closed the work on a branch of a worktree.
     pub fn last_closing_on(
         &self,

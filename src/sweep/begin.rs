@@ -1,16 +1,25 @@
 //! The first step of a sweep: what the agent need not say again.
 
+use std::collections::HashSet;
+
 use super::known::Known;
 use super::own_last_sweep;
 use crate::app::{App, Fresh};
 use crate::error::Result;
-use crate::model::{Handoff, Kind, Sweep, Tier, Time};
+use crate::items::related;
+use crate::model::{Handoff, Item, Kind, Role, Sweep, Tier, Time};
 use crate::store::{Among, Selection};
+use crate::text::clip;
 use crate::workspace::Workspace;
 use crate::{handoff, questions, views};
 
 /// More items than `sweep begin` has room for.
 const ENOUGH: Option<usize> = Some(60);
+
+/// How many items that bear on the session are sought, and by how much of its conversation.
+const NEARBY: usize = 15;
+const MESSAGES: usize = 60;
+const MESSAGE_CHARS: usize = 400;
 
 /// Writes the stub, and gathers what the agent need not say again.
 pub fn begin(app: &App, goal: &str) -> Result<Known> {
@@ -43,11 +52,13 @@ fn mark_and_gather(workspace: &Workspace, goal: &str) -> Result<Known> {
         ..all
     };
     let branch = workspace.project.branch();
-    let rules = handoff::working_rules(workspace, branch.as_deref())?;
-    let mut earlier = [ledger.items(&unfinished)?, rules, ledger.items(&priority)?].concat();
+    let rules = handoff::working_rules(workspace)?;
+    let nearby = nearby(workspace, handoff.as_ref())?;
+    let mut earlier =
+        [ledger.items(&unfinished)?, rules, nearby, ledger.items(&priority)?].concat();
     let unlisted = ledger.count_items(&priority)?.saturating_sub(ENOUGH.unwrap_or_default());
-    earlier
-        .retain(|item| item.kind != Kind::Question && !items.iter().any(|own| own.id == item.id));
+    let mut seen: HashSet<_> = items.iter().map(|item| item.id).collect();
+    earlier.retain(|item| item.kind != Kind::Question && seen.insert(item.id));
 
     let changes =
         workspace.project.git.as_ref().and_then(|git| git.changes(&[])).unwrap_or_default();
@@ -65,11 +76,30 @@ fn mark_and_gather(workspace: &Workspace, goal: &str) -> Result<Known> {
     })
 }
 
+/// The items that bear on this session, which it is the likeliest to restate or reverse.
+fn nearby(workspace: &Workspace, handoff: Option<&Handoff>) -> Result<Vec<Item>> {
+    let (ledger, mut items) = (&workspace.ledger, Vec::new());
+    let mut about = Vec::from_iter(handoff.map(|handoff| handoff.goal.clone()));
+    if let Some(session) = &workspace.session {
+        let messages = ledger.last_messages(session, MESSAGES)?.into_iter().rev();
+        let (prompts, replies): (Vec<_>, Vec<_>) =
+            messages.partition(|said| said.role == Role::Prompt);
+        about.extend(prompts.iter().chain(&replies).map(|said| clip(&said.text, MESSAGE_CHARS)));
+        for (path, _) in ledger.paths_written(session, Time(0))?.iter().take(NEARBY) {
+            items.extend(ledger.items_naming(path, 1)?);
+        }
+    }
+    items.truncate(NEARBY / 3);
+    items.extend(related::nearest(workspace, &about.join("\n"), NEARBY)?);
+    items.retain(|item| item.tier != Tier::Scratch);
+    Ok(items)
+}
+
 /// This session's handoff, or else the one here, unless its session is still at work on it.
 fn last_handoff(workspace: &Workspace) -> Result<Option<Handoff>> {
     let last = match own_last_sweep(workspace)? {
         Some(own) => Some(own),
-        None => match handoff::current(workspace)? {
+        None => match handoff::on_this_branch(workspace)? {
             Some(other) if workspace.session.is_some() && is_at_work(workspace, &other)? => None,
             other => other,
         },

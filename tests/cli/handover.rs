@@ -117,7 +117,7 @@ fn five_hundred_constraints_fit_and_the_rest_are_counted() {
         let brief = agent.start("startup");
         assert!(brief.chars().count() <= 8000 && brief.len() < 10_000);
         assert_has!(brief.lines().nth(1).unwrap(), "half way");
-        assert_has!(brief, format!("{} more: ledger query", 500 - brief.matches(padding).count()));
+        assert_has!(brief, "200+ more: ledger rules");
         assert!(agent.context("SubagentStart", json!({})).chars().count() <= 1000);
         assert!(project.ok(&["brief", "--budget=600"]).chars().count() <= 600);
     }
@@ -223,24 +223,6 @@ fn words_that_an_english_summary_cannot_be_checked_for_are_handed_back() {
 }
 
 #[test]
-fn a_question_with_no_plain_answer_comes_back_with_what_followed_it() {
-    let rambling =
-        "I keep wondering about the old invoices table and who in finance reads it today";
-    for (reply, comes_back) in [(rambling, true), ("yes", false), ("keep the old table", false)] {
-        let mut agent = Agent::new(&Sandbox::new(), "s1");
-        agent.turn("Add refunds", "Should I drop the old invoices table?");
-        agent.turn(reply, "Understood.");
-        agent.turn("Add a test", "Added.");
-        let brief = agent.compact("Nothing.");
-        assert_eq!(
-            brief.contains("Should I drop") && brief.contains("] Then: "),
-            comes_back,
-            "{brief}"
-        );
-    }
-}
-
-#[test]
 fn a_sweep_that_only_adds_an_item_does_not_freshen_the_next_step() {
     let project = Sandbox::new();
     let at = |time: &str| project.in_session("s1").at(&format!("2026-11-04T{time}:00Z"));
@@ -275,22 +257,6 @@ fn a_budget_that_nothing_fits_is_told_from_an_empty_ledger() {
     assert_has!(remark(), "nothing to hand over");
     project.add(&["constraint", &"Never round an amount before it is summed. ".repeat(6)]);
     assert_has!(remark(), "Nothing fits", "--budget");
-}
-
-#[test]
-fn a_yes_to_a_different_question_does_not_keep_an_earlier_one_out() {
-    let findings = "The nightly export skips archived customers, rounds invoice totals twice, \
-                    and writes timestamps in local time.";
-    let first = "Should I file a ticket for the rounding?";
-    for (later, comes_back) in [("Shall I patch it?", true), (first, false)] {
-        let mut agent = Agent::new(&Sandbox::new(), "s1");
-        agent.turn("Check the export", &format!("{findings} {first}"));
-        agent.turn("why?", &format!("{findings} {later}"));
-        agent.turn("yes", "Done.");
-        let brief = agent.compact("Nothing.");
-        assert_eq!(brief.contains(&format!("- {first} [")), comes_back, "{brief}");
-        assert_eq!(brief.contains("] Then: \"yes\""), comes_back, "{brief}");
-    }
 }
 
 #[test]
@@ -336,6 +302,7 @@ fn a_rule_for_one_branch_s_work_stays_there() {
     let project = Sandbox::new();
     let first = project.in_session("first");
     first.sweep("state: Half done\nconstraint: Push nothing yet\n tier: working");
+    project.git(&["commit", "--allow-empty", "-m", "Later"]);
     project.git(&["switch", "-c", "other"]);
     first.sweep("state: Other work");
     assert_has!(project.ok(&["brief"]), "Other work");

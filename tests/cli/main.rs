@@ -6,6 +6,8 @@ mod support;
 
 mod architecture;
 mod audit;
+mod branches;
+mod brief;
 #[cfg(unix)]
 mod browse;
 mod capture;
@@ -29,6 +31,7 @@ mod opencode;
 mod projects;
 mod query;
 mod questions;
+mod recall;
 mod released;
 mod repair;
 mod secrets;
@@ -41,4 +44,5 @@ mod sweep;
 mod sync;
 #[cfg(unix)]
 mod terminal;
+mod upkeep;
 mod views;

@@ -1,10 +1,7 @@
 //! The block that we ask the summariser to end with: a sweep that nobody has to type.
 
-use crate::model::{Draft, Kind};
+use crate::model::{Draft, Kind, block_of};
 use crate::sweep::document;
-
-const OPEN: &str = "<ledger>";
-const CLOSE: &str = "</ledger>";
 
 /// A summariser that runs away with the format must not flood the ledger.
 const MOST_ENTRIES: usize = 60;
@@ -35,8 +32,7 @@ pub fn request(with_block: bool) -> String {
 
 /// The sound entries of a summary's block. One that is missing or malformed gives none.
 pub fn drafts(summary: &str) -> Vec<Draft> {
-    let Some((_, rest)) = summary.rsplit_once(OPEN) else { return Vec::new() };
-    let block = rest.split_once(CLOSE).map_or(rest, |(block, _)| block);
+    let Some(block) = block_of(summary) else { return Vec::new() };
     let is_asked_for = |kind| {
         matches!(
             kind,

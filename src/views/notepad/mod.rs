@@ -6,6 +6,7 @@ pub mod read;
 
 use std::collections::HashSet;
 
+use crate::branches::{Branches, Reach};
 use crate::error::{Error, Result};
 use crate::handoff;
 use crate::items::record;
@@ -95,8 +96,15 @@ pub fn notes(workspace: &Workspace, tier: Tier) -> Result<(Vec<Item>, usize)> {
         item.synced_from.is_some() && item.session.is_none() && tier != Tier::Priority
     };
     items.retain(|item| item.status != Status::Snoozed && !is_theirs(item));
-    items.reverse();
-    Ok((items, hidden))
+    // The work of a live session moves with it from branch to branch.
+    let (branches, mut here) = (Branches::of(workspace), Vec::new());
+    for item in items.into_iter().rev() {
+        match tier == Tier::Priority && branches.of_item(&item)?.0 == Reach::Elsewhere {
+            true => hidden += 1,
+            false => here.push(item),
+        }
+    }
+    Ok((here, hidden))
 }
 
 /// Deletes the priority note with this title, or with the only title that holds these words.
@@ -185,9 +193,17 @@ type Work = (Option<String>, Option<Recorded<Sweep>>);
 fn work_in_progress(workspace: &Workspace) -> Result<Vec<Work>> {
     let (ledger, now) = (&workspace.ledger, Time::now());
     let (worktree, branch) = (workspace.project.worktree(), workspace.project.branch());
-    let closed = handoff::current(workspace)?.filter(|sweep| !sweep.closed.is_empty());
-    let since =
-        progress_cleared_at(workspace)?.max(closed.map(|sweep| sweep.at).unwrap_or_default());
+    let closed = match handoff::on_this_branch(workspace)? {
+        Some(sweep) if !sweep.closed.is_empty() => Some(sweep),
+        _ => ledger.last_closing_on(&worktree, branch.as_deref())?,
+    };
+    let (cleared_at, branches) = (progress_cleared_at(workspace)?, Branches::of(workspace));
+    let is_open = |sweep: &Recorded<Sweep>| {
+        sweep.at > cleared_at
+            && sweep.closed.is_empty()
+            && closed.as_ref().is_none_or(|closed| sweep.counter > closed.counter)
+            && branches.reach(&sweep.spot()) == Reach::Here
+    };
     let live = ledger
         .sessions(now + -Session::SILENCE)?
         .into_iter()
@@ -203,7 +219,7 @@ fn work_in_progress(workspace: &Workspace) -> Result<Vec<Work>> {
             (None, None) => false,
         };
         if is_here {
-            work.push((session, sweep.filter(|sweep| sweep.at > since && sweep.closed.is_empty())));
+            work.push((session, sweep.filter(is_open)));
         }
     }
     Ok(work)

@@ -3,8 +3,9 @@
 mod layout;
 pub mod read;
 
+use crate::branches::{Branches, Reach};
 use crate::error::Result;
-use crate::handoff;
+use crate::handoff::{self, parallel};
 use crate::items::lookup;
 use crate::model::{By, Item, Kind, Status, Tier};
 use crate::store::{Among, Selection};
@@ -19,7 +20,7 @@ pub fn view(workspace: &Workspace) -> Result<Option<Resume>> {
     let ledger = &workspace.ledger;
     let all = Selection { limit: ENOUGH, ..Selection::default() };
     let swept = lookup::items(workspace, &Vec::from_iter(sweep.outcome.stated()))?;
-    let branches = Vec::from_iter(sweep.origin.branch.clone());
+    let branches = handoff::branch_names(workspace)?;
     let here = Selection { among: Among::Branches(&branches), ..all };
     let of_session = ledger.items(&match sweep.origin.session.as_deref() {
         Some(session) => Selection { among: Among::Session(session), ..all },
@@ -34,7 +35,7 @@ pub fn view(workspace: &Workspace) -> Result<Option<Resume>> {
     rules.sort_by_key(|rule| (rule.by != By::Person, rule.kind));
     let unfinished =
         ledger.items(&Selection { kinds: &[Kind::Question, Kind::Blocker, Kind::Task], ..here })?;
-    let carried = handoff::carried(workspace, sweep.origin.branch.as_deref())?;
+    let carried = handoff::carried(workspace)?;
 
     let mut resume = Resume {
         stale: handoff::staleness(workspace, &sweep)?,
@@ -47,12 +48,14 @@ pub fn view(workspace: &Workspace) -> Result<Option<Resume>> {
         resume.handoff.goal = workspace.project.name();
     }
     let was_swept = |item: &Item| swept.iter().any(|own| own.id == item.id);
+    let git = Branches::of(workspace);
     let mut seen = std::collections::HashSet::new();
     for item in rules.iter().chain(&swept).chain(&of_session).chain(&unfinished).chain(&carried) {
         if item.status.has_ended()
             || item.status == Status::Snoozed
             || item.tier == Tier::Scratch
             || !seen.insert(item.id)
+            || git.of_item(item)?.0 == Reach::Elsewhere
         {
             continue;
         }
@@ -67,4 +70,18 @@ pub fn view(workspace: &Workspace) -> Result<Option<Resume>> {
     }
     resume.others.sort_by_key(|item| item.kind);
     Ok(Some(resume))
+}
+
+/// What `resume` adds below the block: parallel handoffs, and later work that nobody swept.
+pub fn besides(workspace: &Workspace) -> Result<Vec<String>> {
+    let mut parts = Vec::new();
+    if let Some(latest) = handoff::on_this_branch(workspace)? {
+        let others = parallel::perhaps_beside(workspace, &latest)?;
+        let heading =
+            "Other sessions left work here; `ledger show ID` gives one in full:".to_owned();
+        let lines = [heading].into_iter().chain(others.iter().map(parallel::list_line));
+        parts.extend((!others.is_empty()).then(|| lines.collect()));
+    }
+    parts.extend(handoff::unswept(workspace, true)?.map(|unswept| unswept.lines()));
+    Ok(parts.iter().map(|lines: &Vec<_>| lines.join("\n") + "\n").collect())
 }

@@ -131,7 +131,7 @@ fn items(
     for selection in &selections {
         items.extend(ledger.items(selection)?);
     }
-    items.extend(handoff::carried(workspace, branches.first().map(String::as_str))?);
+    items.extend(handoff::carried(workspace)?);
     items.extend(questions::to_settle(workspace)?);
     let mut seen = HashSet::new();
     let is_live = |item: &Item| matches!(item.status, Status::Active | Status::Open);

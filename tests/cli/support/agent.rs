@@ -56,6 +56,11 @@ impl Agent {
         self.context("SessionStart", json!({ "source": source }))
     }
 
+    #[track_caller]
+    pub fn prompt(&self, text: &str) -> String {
+        self.context("UserPromptSubmit", json!({ "prompt": text }))
+    }
+
     pub fn turn(&mut self, prompt: &str, reply: &str) {
         self.transcript.prompt(prompt).reply(reply);
         self.send("Stop", json!({ "last_assistant_message": reply }));

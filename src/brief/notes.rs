@@ -1,0 +1,126 @@
+//! The brief's section of decisions, failed approaches and what was left unfinished.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use super::Sources;
+use super::layout::{MANY, Section};
+use crate::branches::Branches;
+use crate::error::Result;
+use crate::handoff;
+use crate::items::related;
+use crate::model::{Item, Kind, Role, Status, Tier};
+use crate::store::{Among, Selection};
+
+/// The rest is counted, and left to recall.
+const SHOWN: usize = 10;
+
+/// How many of the latest lasting items are looked through for those that hold on this branch.
+const LATEST: usize = 60;
+
+/// How much of the work says what it is about, and the score from which an item bears on it.
+const PATHS: usize = 12;
+const PROMPTS: usize = 3;
+const TERMS: usize = 48;
+const BEARS: f64 = 0.45;
+
+const KINDS: [Kind; 7] =
+    [Kind::Decision, Kind::Failed, Kind::Blocker, Kind::Task, Kind::Note, Kind::Setup, Kind::Fact];
+
+/// What is pinned, this session's, what the work touches, this branch's, and then the latest.
+pub fn section(sources: &Sources) -> Result<Section> {
+    let (workspace, ledger) = (sources.workspace, &sources.workspace.ledger);
+    let is_note = |item: &&Item| !item.kind.is_rule() && item.kind != Kind::Question;
+    let mut items: Vec<_> = sources.pinned.iter().filter(is_note).cloned().collect();
+    let essential = items.len();
+
+    let mut own = sources.of_session(&KINDS)?;
+    // A sweep lists the most important of each kind first; of several sweeps, the latest leads.
+    own.reverse();
+    own.sort_by_key(|item| (item.tier, Reverse(item.last_at)));
+    let of_session: HashSet<_> = own.iter().map(|item| item.id).collect();
+
+    let recent = |count| Selection { limit: Some(count), ..Selection::default() };
+    let lasting = |count| Selection { kinds: &KINDS, tier: Some(Tier::Priority), ..recent(count) };
+    let here = Among::Branches(&sources.branches);
+    let mut unfinished = Vec::new();
+    let left = Selection { kinds: &[Kind::Task, Kind::Blocker], ..recent(SHOWN) };
+    for item in handoff::of_open_work(workspace, left)? {
+        // What a parallel session has left to do is its own business.
+        if !sources.is_parallel(&item)? {
+            unfinished.push(item);
+        }
+    }
+    let candidates = [
+        own,
+        touched(sources)?,
+        ledger.items(&Selection { kinds: &[Kind::Note], ..lasting(SHOWN / 2) })?,
+        ledger.items(&Selection { among: here, ..lasting(SHOWN / 2) })?,
+        ledger.items(&Selection { kinds: &[Kind::Failed], among: here, ..recent(SHOWN / 3) })?,
+        unfinished,
+        ledger.items(&lasting(LATEST))?,
+        ledger.items(&Selection { among: here, ..lasting(SHOWN) })?,
+    ];
+
+    let (kept, branches) = (sources.kept(), Branches::of(workspace));
+    let mut seen: HashSet<_> = items.iter().map(|item| item.id).collect();
+    let mut passed = items.len();
+    for item in candidates.into_iter().flatten() {
+        if items.len() >= essential + SHOWN {
+            break;
+        }
+        if item.tier != Tier::Scratch && seen.insert(item.id) {
+            passed += usize::from(item.tier == Tier::Priority);
+            let holds = of_session.contains(&item.id) || branches.of_item(&item)?.0.holds();
+            items.extend(Some(item).filter(|item| holds && !kept.has_item(item)));
+        }
+    }
+    let all = ledger.count_items_up_to(&lasting(0), MANY + passed)?;
+    let own_left = of_session.iter().filter(|id| !seen.contains(id)).count();
+    Ok(Section {
+        heading: "Decisions and notes".to_owned(),
+        lines: items.iter().map(|item| sources.line(item)).collect(),
+        essential,
+        more: MANY.min(all.saturating_sub(passed).max(own_left)),
+        command: "ledger query WORDS",
+    })
+}
+
+/// The decisions and failures that name this work's files, or share its words.
+fn touched(sources: &Sources) -> Result<Vec<Item>> {
+    let (mut paths, mut about) = (Vec::new(), Vec::new());
+    paths.extend(sources.thread.writes.iter().rev().map(|write| write.path.as_str()));
+    let prompts = sources.thread.messages.iter().rev().filter(|said| said.role == Role::Prompt);
+    for sweep in &sources.handoffs {
+        let handoff = &sweep.handoff;
+        paths.extend(handoff.read_first.iter().map(|reading| reading.path.as_str()));
+        paths.extend(handoff.files.iter().map(|file| file.path.as_str()));
+        about.extend([&handoff.goal, &handoff.state, &handoff.next].map(String::as_str));
+    }
+    if let Some(unswept) = &sources.unswept {
+        paths.extend(unswept.files.iter().map(String::as_str));
+        about.push(&unswept.request);
+    }
+    about.extend(prompts.take(PROMPTS).map(|prompt| prompt.text.as_str()));
+    let branch = sources.workspace.project.branch();
+    about.extend(branch.as_deref().filter(|_| !Branches::of(sources.workspace).is_on_trunk()));
+
+    let (mut found, mut seen) = (Vec::new(), HashSet::new());
+    let mut looked_up = HashSet::new();
+    for path in paths.into_iter().filter(|path| seen.insert(*path)).take(PATHS) {
+        for name in related::names_of(path).filter(|name| looked_up.insert(*name)) {
+            found.extend(sources.workspace.ledger.items_naming(name, SHOWN / 3)?);
+        }
+    }
+    let terms = related::terms(&about.join("\n"), TERMS);
+    let by_words = related::scored(sources.workspace, &terms, BEARS, 2 * SHOWN)?;
+    found.truncate(SHOWN / 2);
+    found.extend(by_words.into_iter().map(|(item, _)| item));
+    found.retain(|item| {
+        let is_settled = matches!(item.kind, Kind::Decision | Kind::Failed);
+        let lasts = item.tier == Tier::Priority && KINDS.contains(&item.kind);
+        item.status == Status::Active && (lasts || is_settled && item.synced_from.is_none())
+    });
+    found.truncate(SHOWN * 2 / 3);
+    Ok(found)
+}

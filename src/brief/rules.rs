@@ -1,0 +1,93 @@
+//! The brief's sections of rules.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use super::layout::{MANY, Section};
+use super::{Sources, written};
+use crate::branches::Branches;
+use crate::error::Result;
+use crate::handoff;
+use crate::model::{By, Item, Kind, Tier};
+use crate::store::Selection;
+
+/// Few rules take fewer characters, so no more are read than a budget of these has room for.
+const SHORT_RULE: usize = 40;
+const MOST_RULES: usize = 400;
+
+/// Only what this person said is given as theirs.
+const HEADINGS: [&str; 3] =
+    ["Rules that the person set", "Rules that teammates shared", "Rules that an agent noted"];
+
+/// The rules that the context lacks, under [`HEADINGS`].
+pub fn sections(sources: &Sources) -> Result<[Section; 3]> {
+    let ledger = &sources.workspace.ledger;
+    let mut rules = sources.of_session(&Kind::RULES)?;
+    rules.extend(of_handoff(sources)?);
+    let own: HashSet<_> = rules.iter().map(|rule| rule.id).collect();
+
+    let tier = Some(Tier::Priority);
+    let limit = Some((sources.request.budget / SHORT_RULE).clamp(10, MOST_RULES));
+    let lasting = Selection { kinds: &Kind::RULES, tier, limit, ..Selection::default() };
+    let (mut project, more) = ledger.items_and_more(&lasting, MANY)?;
+    // A sweep lists the most important first, and the sort below keeps that order.
+    project.reverse();
+    if more > 0 {
+        project.extend(ledger.repeated_rules()?);
+    }
+    project.extend(sources.pinned.iter().filter(|item| item.kind.is_rule()).cloned());
+    let branches = Branches::of(sources.workspace);
+    for rule in project {
+        // A folder may exist on one branch alone.
+        if rule.pinned || is_in_scope(sources, &rule) || branches.of_statements(&rule)?.0.holds() {
+            rules.push(rule);
+        }
+    }
+
+    let (kept, mut seen) = (sources.kept(), HashSet::new());
+    rules.retain(|rule| seen.insert(rule.id) && (rule.pinned || !kept.has_item(rule)));
+    written::leave_out(sources, &mut rules);
+    rules.sort_by_key(|rule| {
+        let place = (!rule.pinned, !own.contains(&rule.id), !is_in_scope(sources, rule));
+        (place, Reverse(rule.sessions.max(1)), Reverse(rule.last_at))
+    });
+    let mut sections = HEADINGS.map(|heading| Section {
+        heading: heading.to_owned(),
+        command: "ledger rules",
+        ..Section::default()
+    });
+    for rule in &rules {
+        let voice = match rule.by {
+            _ if rule.synced_from.is_some() => 1,
+            By::Person => 0,
+            By::Agent => 2,
+        };
+        sections[voice].lines.push(sources.line(rule));
+        sections[voice].essential += usize::from(rule.pinned);
+    }
+    if let Some(longest) = sections.iter_mut().max_by_key(|section| section.lines.len()) {
+        longest.more = more;
+    }
+    Ok(sections)
+}
+
+/// The rules that earlier sessions set for the work in hand. A parallel one's are its own business.
+fn of_handoff(sources: &Sources) -> Result<Vec<Item>> {
+    let [last] = &sources.handoffs[..] else { return Ok(Vec::new()) };
+    let mut rules = Vec::new();
+    for item in handoff::working_rules(sources.workspace)? {
+        let is_own = item.session.is_some() && item.session.as_deref() == sources.session();
+        let is_handed_on = item.session == last.origin.session || !sources.is_parallel(&item)?;
+        if !is_own && is_handed_on {
+            rules.push(item);
+        }
+    }
+    Ok(rules)
+}
+
+/// Whether an item is for the whole project, or for a folder that the session has written in.
+fn is_in_scope(sources: &Sources, item: &Item) -> bool {
+    let folder = format!("{}/", item.scope);
+    item.scope.is_empty()
+        || sources.thread.writes.iter().any(|write| write.path.starts_with(&folder))
+}

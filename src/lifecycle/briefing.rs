@@ -1,0 +1,47 @@
+//! Hands over the brief, and makes up for one that a lock or the deadline cut short.
+
+use super::{Call, READING, Reply};
+use crate::app::{App, Guesses};
+use crate::brief::{self, Occasion, Request};
+use crate::error::Result;
+
+/// After this many tries the cause is not going away, and `doctor` has the hook log.
+pub const TRIES: u8 = 5;
+
+impl Call {
+    pub(super) fn request(&self, occasion: Occasion) -> Request {
+        let instructions = vec![self.client.about().instructions];
+        Request { instructions, ..Request::new(occasion, self.config.brief_budget) }
+    }
+
+    pub(super) fn brief(&self, app: &App, request: &Request) -> Result<Reply> {
+        app.refresh_guesses(Guesses::Recent)?;
+        let brief = brief::compose(app, request)?;
+        if request.occasion == Occasion::Compacted && !request.is_behind {
+            app.tolerate(app.ledger.record_handover(&self.session, &brief.ids));
+        }
+        self.note_told(&brief.ids);
+        Ok(Reply { for_agent: brief.text, for_person: brief.notice })
+    }
+
+    /// Hands over what the brief after the last compaction lacked, if it lacked anything.
+    pub(super) fn make_up(&self) -> Result<Reply> {
+        let Some(tries_left) = self.cycle().owed.checked_sub(1) else {
+            return Ok(Reply::default());
+        };
+        self.update_cycle(|cycle| cycle.owed = tries_left);
+        let reply = self.recording(|app| {
+            if !self.capture(app, READING) {
+                return Ok(Reply::default());
+            }
+            app.tolerate(self.record_blocks(app));
+            app.refresh_guesses(Guesses::Session)?;
+            let request = Request { is_behind: true, ..self.request(Occasion::Compacted) };
+            let brief = brief::remainder(app, &request, &self.told())?;
+            self.note_told(&brief.ids);
+            self.update_cycle(|cycle| cycle.owed = 0);
+            Ok(Reply { for_agent: brief.text, ..Reply::default() })
+        })?;
+        Ok(reply.unwrap_or_default())
+    }
+}

@@ -1,0 +1,157 @@
+//! Work follows git, and not a branch's name.
+
+use crate::support::Sandbox;
+use crate::support::agent::Agent;
+use crate::{assert_has, assert_lacks};
+
+const WORK: &str = "goal: billing\nstate: half done\nnext: Finish handle_dispute
+decision: Queue events in Postgres\nconstraint: Leave the importer alone\n  tier: working";
+
+fn commit(project: &Sandbox, file: &str, text: &str) {
+    project.write(file, text);
+    project.git(&["add", file]);
+    project.git(&["commit", "-qm", file]);
+}
+
+/// On `billing`, swept between two commits, after an older handoff on the trunk.
+fn project_with_work() -> Sandbox {
+    let project = Sandbox::new();
+    commit(&project, "shared.rs", "one\n");
+    project.sweep("goal: old work\nstate: nearly\nnext: Commit the fix");
+    project.git(&["switch", "-qc", "billing"]);
+    commit(&project, "queue.rs", "queue\n");
+    project.sweep(WORK);
+    commit(&project, "disputes.rs", "disputes\n");
+    project
+}
+
+/// The brief, RESUME.md and the notepad, as a new session finds them.
+fn views(project: &Sandbox) -> [String; 3] {
+    let brief = Agent::new(project, "next").start("startup");
+    [brief, project.ok(&["resume"]), project.ok(&["notepad"])]
+}
+
+#[track_caller]
+fn assert_carries_on(project: &Sandbox) {
+    let [brief, resume, notepad] = views(project);
+    assert_has!(brief, "Next: Finish handle_dispute", "Postgres", "importer");
+    assert_has!(resume, "Next: Finish handle_dispute", "Postgres");
+    assert_has!(notepad, "Postgres");
+}
+
+#[track_caller]
+fn assert_merged(project: &Sandbox) {
+    let [brief, resume, notepad] = views(project);
+    assert_has!(brief, "Postgres");
+    assert_has!(notepad, "Postgres");
+    assert_has!(resume, "CLOSED", "merged from billing");
+    for view in [brief, resume, notepad] {
+        assert_lacks!(view, "handle_dispute", "Commit the fix");
+    }
+}
+
+#[test]
+fn the_work_carries_on_under_another_name_or_none() {
+    let moves: [&[&str]; 4] = [
+        &["branch", "-m", "feature/billing"],
+        &["switch", "-qc", "billing-part-two"],
+        &["switch", "-q", "--detach"],
+        &["commit", "-q", "--amend", "-m", "Reworded"],
+    ];
+    for step in moves {
+        let project = project_with_work();
+        project.git(step);
+        assert_carries_on(&project);
+    }
+}
+
+#[test]
+fn a_rebase_is_the_same_work_also_while_it_is_stopped() {
+    let project = project_with_work();
+    commit(&project, "shared.rs", "ours\n");
+    project.git(&["switch", "-q", "main"]);
+    commit(&project, "shared.rs", "theirs\n");
+    project.git(&["switch", "-q", "billing"]);
+    assert!(!project.program("git", &["rebase", "main"]).output().unwrap().status.success());
+    assert_carries_on(&project);
+    project.git(&["rebase", "--skip"]);
+    assert_carries_on(&project);
+}
+
+#[test]
+fn merged_work_holds_and_is_finished_however_it_arrived() {
+    let ways: [&[&[&str]]; 4] = [
+        &[&["merge", "-q", "--no-ff", "-m", "Join", "billing"]],
+        &[&["merge", "-q", "--squash", "billing"], &["commit", "-qm", "Billing"]],
+        &[&["cherry-pick", "main..billing"]],
+        &[
+            &["rebase", "-q", "main", "billing"],
+            &["switch", "-q", "main"],
+            &["merge", "-q", "--ff-only", "billing"],
+        ],
+    ];
+    for steps in ways {
+        let project = project_with_work();
+        project.git(&["switch", "-q", "main"]);
+        commit(&project, "other.rs", "other\n");
+        for step in steps {
+            project.git(step);
+        }
+        project.git(&["branch", "-qD", "billing"]);
+        assert_merged(&project);
+        project.git(&["switch", "-qc", "exports"]);
+        assert_merged(&project);
+    }
+}
+
+#[test]
+fn a_merge_is_remembered_once_git_has_forgotten_the_branch() {
+    let project = project_with_work();
+    project.git(&["switch", "-q", "main"]);
+    project.git(&["merge", "-q", "--squash", "billing"]);
+    project.git(&["commit", "-qm", "Billing"]);
+    project.git(&["branch", "-qD", "billing"]);
+    assert_merged(&project);
+    project.git(&["reflog", "expire", "--expire=now", "--all"]);
+    project.git(&["gc", "-q", "--prune=now"]);
+    commit(&project, "later.rs", "later\n");
+    assert_merged(&project);
+}
+
+#[test]
+fn unmerged_work_stays_out_and_is_recalled_with_its_branch() {
+    let project = project_with_work();
+    project.git(&["switch", "-q", "main"]);
+    for is_deleted in [false, true] {
+        for view in views(&project) {
+            assert_lacks!(view, "Postgres", "handle_dispute");
+        }
+        let recalled = Agent::new(&project, &is_deleted.to_string()).prompt("queue the events");
+        assert_has!(recalled, "Postgres", "on branch billing, not merged");
+        project.program("git", &["branch", "-qD", "billing"]).output().unwrap();
+    }
+    assert_has!(project.ok(&["resume"]), "Next: Commit the fix");
+}
+
+#[test]
+fn a_new_branch_of_an_old_name_is_new_work() {
+    let project = project_with_work();
+    project.git(&["switch", "-q", "main"]);
+    project.git(&["branch", "-qD", "billing"]);
+    commit(&project, "other.rs", "other\n");
+    project.git(&["switch", "-qc", "billing"]);
+    let [brief, resume, _] = views(&project);
+    assert_lacks!(brief, "handle_dispute", "Postgres");
+    assert_lacks!(resume, "handle_dispute");
+}
+
+#[test]
+fn closing_under_a_fast_clock_hides_nothing_that_follows() {
+    let project = Sandbox::new();
+    project.sweep("goal: billing\nstate: half done\ntask: Convert the refunds");
+    project.at("2099-01-01T00:00:00Z").ok(&["resume", "--close", "merged"]);
+    project.sweep(WORK);
+    let [brief, ..] = views(&project);
+    assert_has!(brief, "importer");
+    assert_lacks!(brief, "refunds");
+}
