@@ -45,7 +45,8 @@ pub fn oldest_first(mut paths: Vec<PathBuf>) -> Vec<PathBuf> {
 
 /// When a file was made, or where the system does not say, last changed.
 pub fn created(path: &Path) -> Option<SystemTime> {
-    path.metadata().and_then(|file| file.created().or(file.modified())).ok()
+    let of_file = path.metadata().and_then(|file| file.created().or(file.modified()));
+    of_file.ok().or_else(|| clients::ALL.iter().find_map(|client| client.begun(path)))
 }
 
 fn belongs(folder: &str, project: &Project, worktrees: &Worktrees) -> bool {

@@ -112,7 +112,8 @@ impl Inspection<'_> {
             project.git.is_some() && Config::load(project).is_ok_and(|config| config.capture);
         let Some(home) = client.home().filter(|_| would_record) else { return false };
         let in_both = |name| [self.place.folder.join(name), home.join(name)];
-        let settings = client.files().iter().flat_map(|file| in_both(file.name));
+        let names = client.files().iter().map(|file| file.name);
+        let settings = names.chain(client.hooks_file().map(|file| file.name)).flat_map(in_both);
         let changed = settings.filter_map(|file| file.metadata().ok()?.modified().ok()).max();
         let was_seen = |path: &PathBuf| {
             let events =

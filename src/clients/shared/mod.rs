@@ -27,7 +27,7 @@ pub use parse_state::fork;
 pub use place::Place;
 pub use program::Program;
 pub use sessions::{Cursor, Reader, Sessions, Stamp};
-pub use setup::{Installation, SettingsFile, Setup, edited};
+pub use setup::{HooksFile, Installation, SettingsFile, Setup, edited};
 pub use summary::bare_summary;
 
 /// A program that runs a coding agent.

@@ -1,7 +1,7 @@
 //! Finding a client's sessions, and reading one from where the last reading stopped.
 
 use std::path::{Path, PathBuf};
-use std::time::UNIX_EPOCH;
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use serde_json::value::RawValue;
 
@@ -25,6 +25,11 @@ pub trait Sessions {
 
     /// The stamp of a transcript of this client's that is no file. None for any other path.
     fn stamp(&self, _transcript: &Path) -> Option<Stamp> {
+        None
+    }
+
+    /// When such a transcript was begun.
+    fn begun(&self, _transcript: &Path) -> Option<SystemTime> {
         None
     }
 

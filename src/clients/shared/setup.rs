@@ -9,6 +9,11 @@ pub trait Setup {
     /// The files that get entries of ours, the one with the hooks first.
     fn files(&self) -> &'static [SettingsFile];
 
+    /// Where its hooks are, if they are in a file of their own.
+    fn hooks_file(&self) -> Option<&'static HooksFile> {
+        None
+    }
+
     /// Whether our hooks here would run. None if there are none.
     fn check_hooks(&self, place: &Place, program: &Program) -> Result<Option<Check>>;
 
@@ -38,6 +43,14 @@ pub struct SettingsFile {
     pub fill: fn(&str, &mut Installation) -> Result<String>,
     /// Gives the text without them.
     pub strip: fn(&str, &Installation) -> Result<String>,
+}
+
+/// A file that is wholly ours, for a client that loads all that it finds in a folder.
+pub struct HooksFile {
+    pub name: &'static str,
+    /// What the client calls it.
+    pub holds: &'static str,
+    pub text: fn(&Place, &Program) -> String,
 }
 
 pub struct Installation<'a> {
