@@ -17,6 +17,9 @@ HERE = Path(__file__).resolve().parent
 EXECUTABLES = {
     "claude-code": "@anthropic-ai/claude-code-linux-*/claude",
     "codex": "@openai/codex-linux-*/vendor/*/bin/codex",
+    "opencode-1": "opencode-linux-*/bin/opencode",
+    "opencode-2": "@opencode/cli-linux-*/bin/opencode",
+    "copilot": "@github/copilot-linux-*/copilot",
 }
 
 
@@ -60,7 +63,7 @@ class Run:
     @property
     def permission_prompts(self) -> list[Json]:
         claude = [denial for line in self.output for denial in line.get("permission_denials", [])]
-        asks = ("/requestApproval", "/elicitation/request")
+        asks = ("/requestApproval", "/elicitation/request", "/request_permission")
         return claude + [line for line in self.output if line.get("method", "").endswith(asks)]
 
 

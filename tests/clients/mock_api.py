@@ -1,4 +1,4 @@
-"""A scripted model API on loopback: Anthropic Messages and OpenAI Responses."""
+"""A scripted model API on loopback: Anthropic Messages, and OpenAI Responses and Chat Completions."""
 
 from __future__ import annotations
 
@@ -11,7 +11,14 @@ from typing import Any
 Json = dict[str, Any]
 
 # Phrases that tell a client's summarisation request from an ordinary turn.
-SUMMARY_MARKERS = ("a <summary> block", "CONTEXT CHECKPOINT COMPACTION", '"compaction_trigger"')
+SUMMARY_MARKERS = (
+    "a <summary> block",  # Claude Code
+    "CONTEXT CHECKPOINT COMPACTION",  # Codex
+    '"compaction_trigger"',
+    "</conversation>",  # OpenCode 1
+    "MUST use this format",  # OpenCode 2
+    "<important_files>",  # Copilot CLI
+)
 
 
 class Script:
@@ -34,7 +41,7 @@ class Script:
 
     def _choose(self, path: str, body: Json) -> tuple[str, Json]:
         items = body.get("messages") or body.get("input") or []
-        if not path.endswith(("/messages", "/responses")) or not items:
+        if not path.endswith(("/messages", "/responses", "/chat/completions")) or not items:
             return "other", {}
         last_reply = max((i for i, m in enumerate(items) if m.get("role") == "assistant"), default=-1)
         fresh = json.dumps(items[last_reply + 1 :])
@@ -93,6 +100,25 @@ def openai_events(n: int, turn: Json, body: Json) -> list[Json]:
     ]
 
 
+def chat_chunks(n: int, turn: Json, body: Json) -> list[Json]:
+    """The chunks of a streamed reply, or a list of one whole reply."""
+    message: Json = {"role": "assistant", "content": turn.get("text")}
+    for i, tool in enumerate(turn.get("tools", [])):
+        function = {"name": tool["name"], "arguments": json.dumps(tool["input"])}
+        call = {"index": i, "id": f"call_{n}_{i}", "type": "function", "function": function}
+        message.setdefault("tool_calls", []).append(call)
+    tokens = turn.get("usage", {}).get("input_tokens", 10_000)
+    usage = {"prompt_tokens": tokens, "completion_tokens": 20, "total_tokens": tokens + 20}
+    head = {"id": f"chat_{n}", "created": 1, "model": body.get("model"), "object": "chat.completion.chunk"}
+    end = {"index": 0, "finish_reason": "tool_calls" if turn.get("tools") else "stop"}
+    if not body.get("stream"):
+        return [head | {"object": "chat.completion", "choices": [end | {"message": message}], "usage": usage}]
+    return [
+        head | {"choices": [{"index": 0, "delta": message, "finish_reason": None}]},
+        head | {"choices": [end | {"delta": {}}], "usage": usage},
+    ]
+
+
 def serve(script: Script) -> str:
     """Starts the mock on a background thread and returns its base URL."""
 
@@ -106,6 +132,12 @@ def serve(script: Script) -> str:
                 self.send(200, "application/json", '{"input_tokens": 1000}')
             elif not turn:
                 self.send(404, "application/json", "{}")
+            elif path.endswith("/chat/completions"):
+                chunks = [json.dumps(chunk) for chunk in chat_chunks(n, turn, body)]
+                if body.get("stream"):
+                    self.send(200, "text/event-stream", "".join(f"data: {c}\n\n" for c in [*chunks, "[DONE]"]))
+                else:
+                    self.send(200, "application/json", chunks[0])
             else:
                 render = anthropic_events if path.endswith("/messages") else openai_events
                 frames = (f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in render(n, turn, body))
