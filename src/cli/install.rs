@@ -13,7 +13,7 @@ use crate::project::{Config, Project};
 use crate::text::{clean, inert};
 use crate::{clients, install};
 
-/// Set up Claude Code and Codex: hooks, skills and permissions
+/// Set up your coding agents: hooks, skills and permissions
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  ledger install --dry-run")]
 pub struct Args {
@@ -195,10 +195,12 @@ fn what_is_recorded(target: &Target, project: &Project, no_hooks: bool) -> Strin
 
 fn pointer(plans: &[Plan]) -> String {
     let file = |plan: &Plan| plan.place().client.about().instructions;
+    let mut files: Vec<_> = plans.iter().map(file).collect();
+    files.dedup();
     format!(
         "A new session is not told of the handoff. To point it there, add this line to {}:\n\n  \
          At the start of a session, and after a compaction, read RESUME.md if there is one.\n",
-        plans.iter().map(file).collect::<Vec<_>>().join(" and ")
+        files.join(" and ")
     )
 }
 

@@ -2,6 +2,8 @@
 
 pub mod claude;
 mod codex;
+mod copilot;
+mod opencode;
 pub mod shared;
 mod transcripts;
 
@@ -11,7 +13,8 @@ use shared::{Client, Payload};
 pub use transcripts::{identify, not_a_transcript, peek, stamp, threads, with_subagents};
 
 /// The first is assumed wherever nothing says which is meant.
-pub const ALL: &[&dyn Client] = &[&claude::ClaudeCode, &codex::Codex];
+pub const ALL: &[&dyn Client] =
+    &[&claude::ClaudeCode, &codex::Codex, &opencode::OpenCode, &copilot::Copilot];
 
 pub fn named(id: &str) -> Option<&'static dyn Client> {
     ALL.iter().copied().find(|client| client.about().id == id)

@@ -12,10 +12,8 @@ use std::time::Duration;
 use std::{env, panic, process, thread};
 
 use crate::clients;
-use crate::clients::shared::HookCall;
-use crate::clients::shared::Payload;
 use crate::clients::shared::json::lenient_json;
-use crate::clients::shared::{Client, Program};
+use crate::clients::shared::{Client, HookCall, Payload, Program, Reply};
 use crate::error::{Error, Result};
 use crate::lifecycle::Call;
 use crate::project::{Project, hook_log};
@@ -53,22 +51,39 @@ fn answer(
     client: Option<&'static dyn Client>,
 ) -> Result<String> {
     let payload = read_payload()?;
-    let client = client.unwrap_or_else(|| clients::sender(&payload));
-    let HookCall { name, event, session, subagent, transcript, folder, started_in } =
-        client.decode(&payload);
-    let folder = dir.or(folder.as_deref()).unwrap_or(Path::new("."));
-    EVENT.get_or_init(|| (name.clone(), folder.to_owned()));
-    let is_ours =
-        |_: &_| !via.is_some_and(|via| via.gives_way(client, &name, started_in.as_deref()));
-    let Some(event) = event.filter(is_ours) else { return Ok(String::new()) };
+    let (is_named, client) =
+        (client.is_some(), client.unwrap_or_else(|| clients::sender(&payload)));
+    if let Some(permission) = client.permit(&payload) {
+        return Ok(permission);
+    }
+    // The hooks that we write into a file of their own always name their client.
+    let via =
+        if !is_named && client.hooks_file().is_some() { Some(Caller::OtherClient) } else { via };
+    let sent = client.decode(&payload);
+    let folder = dir.or(sent.folder.as_deref()).unwrap_or(Path::new(".")).to_owned();
+    EVENT.get_or_init(|| (sent.name.clone(), folder.clone()));
+    let root = sent.started_in.as_deref();
+    if sent.event.is_none() || via.is_some_and(|via| via.gives_way(client, &sent.name, root)) {
+        return Ok(String::new());
+    }
+    let earlier = client.unannounced(&sent);
+    let HookCall { name, event, session, subagent, transcript, started_in, .. } = sent;
     let session = session.or_else(clients::current_session);
     let session = session.ok_or_else(|| Error::input("the event names no session"))?;
-    let project = project(folder, started_in.filter(|_| dir.is_none()))?;
+    let project = project(&folder, started_in.filter(|_| dir.is_none()))?;
 
     let call = Call::new(project, session, subagent, transcript, client);
-    let reply = call.handle(event, folder);
-    call.faults().iter().for_each(|fault| log(&fault.in_full()));
-    let mut reply = reply?;
+    let mut reply = Reply::default();
+    for event in earlier.into_iter().chain(event) {
+        let outcome = call.handle(event, &folder);
+        call.faults().iter().for_each(|fault| log(&fault.in_full()));
+        match outcome {
+            Ok(Reply { for_agent, for_person }) => {
+                reply = Reply { for_agent: reply.for_agent + &for_agent, for_person };
+            }
+            Err(error) => log(&error.in_full()),
+        }
+    }
     reply.for_agent.extend(Program::footnote(&reply.for_agent));
     Ok(client.encode(&name, reply))
 }

@@ -137,7 +137,13 @@ impl Inspection<'_> {
                 ));
             };
             let found = skill_hash(&text);
-            if found == skill_hash(&skill.text_for(self.place, self.subject.program)) {
+            if found
+                == skill_hash(&self.place.client.skill_text(
+                    skill,
+                    self.place,
+                    self.subject.program,
+                ))
+            {
                 names.push(skill.name.to_owned());
             } else if receipt.skills.get(&skill.file()) == Some(&found) {
                 return Ok(Check::warning(

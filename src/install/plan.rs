@@ -21,6 +21,13 @@ pub struct Change {
     pub is_settings: bool,
 }
 
+/// A file that is wholly ours, until the person edits it.
+struct OwnFile {
+    name: String,
+    text: String,
+    holds: &'static str,
+}
+
 pub struct Plan<'a> {
     pub changes: Vec<Change>,
     installation: Installation<'a>,
@@ -46,7 +53,12 @@ impl<'a> Plan<'a> {
             )?;
         }
         plan.receipt.rules = plan.installation.rules.clone();
-        SKILLS.iter().try_for_each(|skill| plan.put_skill(skill))?;
+        match plan.hooks_file() {
+            Some(file) if hooks => plan.put(file)?,
+            Some(file) => plan.remove(file)?,
+            None => {}
+        }
+        plan.skills().into_iter().try_for_each(|skill| plan.put(skill))?;
         plan.note_new_folders();
         // First, so that an install that is cut short can still be undone.
         let rest = std::mem::take(&mut plan.changes);
@@ -64,9 +76,12 @@ impl<'a> Plan<'a> {
         for file in plan.place().client.files() {
             plan.push(file.name, plan.without_ours(file)?, file.holds[1])?;
         }
-        SKILLS.iter().try_for_each(|skill| plan.remove_skill(skill))?;
+        plan.hooks_file()
+            .into_iter()
+            .chain(plan.skills())
+            .try_for_each(|file| plan.remove(file))?;
         plan.set(receipt::FILE, None, RECEIPT)?;
-        let ours = folders().filter(|name| plan.receipt.created.contains(name));
+        let ours = plan.folders().filter(|name| plan.receipt.created.contains(name));
         plan.spent_folders = ours.map(|name| plan.place().folder.join(name)).collect();
         Ok(plan)
     }
@@ -134,8 +149,24 @@ impl<'a> Plan<'a> {
             .or(Some(stripped)))
     }
 
-    fn put_skill(&mut self, skill: &Skill) -> Result<()> {
-        let (name, text) = (skill.file(), skill.text_for(self.place(), self.installation.program));
+    fn hooks_file(&self) -> Option<OwnFile> {
+        let file = self.place().client.hooks_file()?;
+        let text = (file.text)(self.place(), self.installation.program);
+        Some(OwnFile { name: file.name.to_owned(), text, holds: file.holds })
+    }
+
+    fn skills(&self) -> Vec<OwnFile> {
+        let Installation { place, program, .. } = &self.installation;
+        let text = |skill| place.client.skill_text(skill, place, program);
+        let file = |skill: &'static Skill| OwnFile {
+            name: skill.file(),
+            text: text(skill),
+            holds: "skill",
+        };
+        SKILLS.iter().map(file).collect()
+    }
+
+    fn put(&mut self, OwnFile { name, text, holds }: OwnFile) -> Result<()> {
         let written = self.receipt.skills.insert(name.clone(), skill_hash(&text));
         if let Some(found) = self.read(&name)? {
             if skill_hash(&found) == skill_hash(&text) {
@@ -146,30 +177,28 @@ impl<'a> Plan<'a> {
                 self.receipt.displaced.extend(written.is_none().then(|| (name.clone(), number)));
             }
         }
-        self.set(&name, Some(text), "skill")
+        self.set(&name, Some(text), holds)
     }
 
-    fn remove_skill(&mut self, skill: &Skill) -> Result<()> {
-        let name = skill.file();
-        let (found, written) = (self.read(&name)?, self.receipt.skills.get(&name));
-        let ours = written.cloned().unwrap_or_else(|| {
-            skill_hash(&skill.text_for(self.place(), self.installation.program))
-        });
+    fn remove(&mut self, OwnFile { name, text, holds }: OwnFile) -> Result<()> {
+        let (found, written) = (self.read(&name)?, self.receipt.skills.remove(&name));
+        let ours = written.clone().unwrap_or_else(|| skill_hash(&text));
         if let Some(edited) = found.filter(|found| skill_hash(found) != ours) {
             if written.is_none() {
                 return Ok(());
             }
             self.keep(&name, edited)?;
         }
-        let Some(copy) = self.receipt.displaced.get(&name).map(|number| kept_name(&name, *number))
+        let Some(copy) =
+            self.receipt.displaced.remove(&name).map(|number| kept_name(&name, number))
         else {
-            return self.set(&name, None, "skill");
+            return self.set(&name, None, holds);
         };
-        self.set(&name, self.read(&copy)?, "your own skill, put back")?;
+        self.set(&name, self.read(&copy)?, "your own, put back")?;
         self.set(&copy, None, KEPT)
     }
 
-    /// Saves the person's version of a skill beside it, and returns the copy's number.
+    /// Saves the person's version of a file beside it, and returns the copy's number.
     fn keep(&mut self, name: &str, text: String) -> Result<u32> {
         let is_free = |number: &u32| {
             self.place().folder.join(kept_name(name, *number)).symlink_metadata().is_err()
@@ -180,7 +209,15 @@ impl<'a> Plan<'a> {
 
     fn note_new_folders(&mut self) {
         let folder = &self.installation.place.folder;
-        self.receipt.created.extend(folders().filter(|name| !folder.join(name).exists()));
+        self.receipt.created.extend(self.folders().filter(|name| !folder.join(name).exists()));
+    }
+
+    /// The folders that an install may need, each before its parent.
+    fn folders(&self) -> impl Iterator<Item = String> + use<> {
+        let hooks = self.place().client.hooks_file().and_then(|file| file.name.rsplit_once('/'));
+        let skills = SKILLS.iter().map(|skill| format!("skills/{}", skill.name));
+        let others = hooks.map(|(folder, _)| folder).into_iter().chain(["skills", ""]);
+        skills.chain(others.map(str::to_owned))
     }
 
     fn read(&self, name: &str) -> Result<Option<String>> {
@@ -217,14 +254,6 @@ impl<'a> Plan<'a> {
 
 const RECEIPT: &str = "notes for uninstall";
 const KEPT: &str = "your version, kept";
-
-/// The folders that an install may need, each before its parent.
-fn folders() -> impl Iterator<Item = String> {
-    SKILLS
-        .iter()
-        .map(|skill| format!("skills/{}", skill.name))
-        .chain(["skills".to_owned(), String::new()])
-}
 
 fn kept_name(name: &str, number: u32) -> String {
     format!("{name}.kept-{number}")

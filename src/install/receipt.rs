@@ -21,7 +21,7 @@ pub struct Receipt {
     pub created: BTreeSet<String>,
     /// Permission rules that were not there before.
     pub rules: BTreeSet<String>,
-    /// The hash of each skill as it was written.
+    /// The hash of each skill, and of a file of hooks, as it was written.
     pub skills: BTreeMap<String, String>,
     /// The number of the kept copy, where a skill of the same name was there first.
     pub displaced: BTreeMap<String, u32>,

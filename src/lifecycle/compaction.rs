@@ -17,7 +17,9 @@ use crate::views::{self, notepad};
 impl Call {
     pub(super) fn before_compaction(&self, trigger: Option<&str>) -> Reply {
         let earlier = self.compacting(|app| {
-            if let Some(transcript) = self.transcript.as_deref().filter(|_| self.config.archive) {
+            if let Some(transcript) =
+                self.transcript.as_deref().filter(|path| self.config.archive && path.is_file())
+            {
                 app.tolerate(archive::keep(&app.project.ledger_dir, transcript));
             }
             let is_read = self.capture(app, THOROUGH_READING);
@@ -131,7 +133,7 @@ impl Call {
                 last > app.ledger.last_message_line(&self.session)?
             }
         };
-        if has_arrived {
+        if has_arrived || self.client.writes_compaction_first() {
             return Ok(true);
         }
         let held = compactions.last().filter(|last| last.line.is_none());

@@ -2,6 +2,7 @@
 
 import json
 import sys
+import time
 
 from client import DUMMY_KEY, Client
 from mock_api import Json
@@ -66,4 +67,16 @@ class Copilot(Acp):
             "COPILOT_PROVIDER_MAX_PROMPT_TOKENS": "200000",
             "COPILOT_MODEL": "mock",
         }
-        self.connect(["--acp"], env)
+        # It unpacks 200 MB of itself on first use, so all runs share one copy.
+        self.connect(["--acp"], env | {"COPILOT_CACHE_HOME": str(self.args.bin.parent / "cache")})
+
+    def prompt(self, text: str) -> None:
+        super().prompt(text)
+        if text == "/compact":
+            self.wait_for_summary()
+
+    def wait_for_summary(self) -> None:
+        """The transcript is written a moment late, though sooner than a person types."""
+        events = self.args.home / ".copilot" / "session-state" / self.session / "events.jsonl"
+        while not (events.exists() and "session.compaction_complete" in events.read_text()):
+            time.sleep(0.1)

@@ -28,6 +28,11 @@ def executable(client: str) -> Path:
     return found[0] if found else pytest.fail(f"{client} is missing: run `npm install --prefix {HERE}`")
 
 
+def client_id(client: str) -> str:
+    """Its name after `--client`, which has no version."""
+    return client.rstrip("12").rstrip("-")
+
+
 def strings(value: object) -> Iterator[str]:
     if isinstance(value, str):
         yield value
@@ -100,7 +105,7 @@ class Machine:
         return self.command(*UNSHARE, "env", *settings, executable("claude-code"), *args)
 
     def install(self, client: str, *options: str) -> None:
-        self.ledger("install", "--client", client, *options)
+        self.ledger("install", "--client", client_id(client), *options)
 
     def trust_project(self) -> None:
         """As a person does when a client first opens the folder."""

@@ -21,6 +21,21 @@ pub trait Hooks {
     /// What the hook prints, in answer to the event of that name.
     fn encode(&self, name: &str, reply: Reply) -> String;
 
+    /// What the hook prints to let a command of the skills run, if the event asks about one.
+    fn permit(&self, _payload: &Payload) -> Option<String> {
+        None
+    }
+
+    /// What has happened since the last call, that the client sends no event for.
+    fn unannounced(&self, _call: &HookCall) -> Option<Event> {
+        None
+    }
+
+    /// Whether its transcript has a compaction before any hook hears of it.
+    fn writes_compaction_first(&self) -> bool {
+        false
+    }
+
     /// How full the context is, by the transcript past the position `from`. None if that does not say.
     fn fill(&self, transcript: &Path, from: u64) -> Result<Option<Fill>>;
 

@@ -10,6 +10,7 @@ pub mod parse_state;
 pub mod paths;
 mod place;
 pub mod program;
+pub mod rewind;
 mod sessions;
 pub mod settings;
 mod setup;

@@ -92,6 +92,13 @@ impl Place {
         }
     }
 
+    /// What follows the program's name in a hook that says which client it is for.
+    pub fn hook_arguments(&self) -> Vec<&'static str> {
+        let mut words = vec!["hook", "--client", self.client.about().id];
+        words.extend(self.project.iter().flat_map(|_| ["--via", "project"]));
+        words
+    }
+
     pub fn hook_command(&self, program: &Program) -> String {
         let word = quoted(&self.program(program));
         // A teammate who lacks the program must not see an error at every tool call.

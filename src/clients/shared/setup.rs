@@ -2,26 +2,41 @@
 
 use std::collections::BTreeSet;
 
+use super::skills::Skill;
 use super::{Check, Place, Program};
 use crate::error::Result;
+use crate::text::without_bom;
 
 pub trait Setup {
     /// The files that get entries of ours, the one with the hooks first.
-    fn files(&self) -> &'static [SettingsFile];
+    fn files(&self) -> &'static [SettingsFile] {
+        &[]
+    }
 
     /// Where its hooks are, if they are in a file of their own.
     fn hooks_file(&self) -> Option<&'static HooksFile> {
         None
     }
 
+    /// A skill as it is written for this client.
+    fn skill_text(&self, skill: &Skill, place: &Place, program: &Program) -> String {
+        skill.text_for(place, program)
+    }
+
     /// Whether our hooks here would run. None if there are none.
-    fn check_hooks(&self, place: &Place, program: &Program) -> Result<Option<Check>>;
+    fn check_hooks(&self, place: &Place, program: &Program) -> Result<Option<Check>> {
+        self.hooks_file().map_or(Ok(None), |file| file.check(place, program))
+    }
 
     /// Whatever else the skills need here.
-    fn check_access(&self, place: &Place, program: &Program) -> Result<Vec<Check>>;
+    fn check_access(&self, _place: &Place, _program: &Program) -> Result<Vec<Check>> {
+        Ok(Vec::new())
+    }
 
     /// Whether a hook here starts this program for the event of that name.
-    fn runs_hook(&self, place: &Place, event: &str, program: &Program) -> bool;
+    fn runs_hook(&self, place: &Place, _event: &str, program: &Program) -> bool {
+        self.hooks_file().is_some_and(|file| file.starts(place, program))
+    }
 
     fn has_plugin(&self, _place: &Place) -> bool {
         false
@@ -51,6 +66,36 @@ pub struct HooksFile {
     /// What the client calls it.
     pub holds: &'static str,
     pub text: fn(&Place, &Program) -> String,
+    /// The first word of the command in such a text.
+    pub program: fn(&str) -> Option<String>,
+}
+
+impl HooksFile {
+    fn read(&self, place: &Place) -> Result<String> {
+        place.parsed(self.name, |text| Ok(without_bom(text).replace("\r\n", "\n")))
+    }
+
+    fn starts(&self, place: &Place, program: &Program) -> bool {
+        let word = self.read(place).ok().and_then(|text| (self.program)(&text));
+        word.is_some_and(|word| program.is_started_by(&word))
+    }
+
+    fn check(&self, place: &Place, program: &Program) -> Result<Option<Check>> {
+        let (text, file) = (self.read(place)?, place.shown(self.name));
+        Ok(Some(match (self.program)(&text) {
+            _ if text.is_empty() => return Ok(None),
+            None => place.broken(self.holds, format!("{file} does not call this program")),
+            Some(word) if !program.is_started_by(&word) => {
+                place.broken(self.holds, format!("{file} calls {word}, which is not this program"))
+            }
+            Some(_) if text != (self.text)(place, program) => Check::warning(
+                place.label(self.holds),
+                format!("{file} was edited, or written for another release or another PATH"),
+                place.reinstall(),
+            ),
+            Some(_) => Check::ok(place.label(self.holds), file),
+        }))
+    }
 }
 
 pub struct Installation<'a> {
@@ -67,7 +112,7 @@ pub fn edited<T: ToString>(
     parse: fn(&str) -> Result<T>,
     change: impl FnOnce(&mut T) -> Result<()>,
 ) -> Result<String> {
-    let body = crate::text::without_bom(text);
+    let body = without_bom(text);
     let mut document = parse(body)?;
     let before = document.to_string();
     change(&mut document)?;

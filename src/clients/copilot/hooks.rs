@@ -1,0 +1,93 @@
+//! Copilot's hook events. Ours are set under Claude Code's names, and so come in nearly its shape,
+//! as they do when Copilot runs the hooks that a project has for Claude Code.
+
+use std::path::Path;
+
+use serde_json::json;
+
+use super::transcript::Row;
+use super::{Copilot, compaction, permission, sessions};
+use crate::clients::shared::json::each_record;
+use crate::clients::shared::{
+    Event, Evidence, Fill, HookCall, Hooks, Payload, Program, Reply, Sessions, last_fill, wire,
+};
+use crate::error::Result;
+use crate::project::homes;
+
+/// It begins a summary at this share of the model's limit.
+const PERCENT: u64 = 80;
+
+/// For a transcript that does not give that limit.
+const USUAL_WINDOW: u64 = 128_000;
+
+/// How a prompt begins that is the text of a skill.
+const SKILL_OPENING: &str = "The user explicitly invoked";
+
+impl Hooks for Copilot {
+    /// Another client may have been started from its shell, but sends no time.
+    fn sent(&self, payload: &Payload) -> bool {
+        let has_session = || sessions::folder_of(&payload.get("session_id").string()).is_some();
+        payload.get("timestamp").exists()
+            && (homes::variable("COPILOT_PROJECT_DIR").is_some() || has_session())
+    }
+
+    fn decode(&self, payload: &Payload) -> HookCall {
+        let mut call = wire::decode(payload);
+        // A subagent's events come under its own id.
+        call.session = payload.text("parent_agent_id").or(call.session);
+        call.event = match (call.event, &call.subagent) {
+            (Some(Event::Prompt { text }), Some(_)) => Some(Event::SubagentStarted { task: text }),
+            (Some(Event::Prompt { text }), _) if text.starts_with(SKILL_OPENING) => {
+                Some(Event::Prompt { text: String::new() })
+            }
+            (event @ Some(Event::ToolUsed { .. }), _) | (event, None) => event,
+            _ => None,
+        };
+        let by_id = || self.transcript_of(call.session.as_deref()?, &[]);
+        call.transcript = call.transcript.take().or_else(by_id);
+        call.started_in = homes::variable("COPILOT_PROJECT_DIR");
+        call
+    }
+
+    fn encode(&self, _name: &str, reply: Reply) -> String {
+        match reply.for_agent.as_str() {
+            "" => String::new(),
+            text => format!("{}\n", json!({ "additionalContext": text })),
+        }
+    }
+
+    fn permit(&self, payload: &Payload) -> Option<String> {
+        let is_request = payload.get("hookName").name() == "permissionRequest"
+            && payload.get("toolName").name() == "bash";
+        let command = payload.get("toolInput").get("command").text().filter(|_| is_request)?;
+        permission::is_skill_command(&command, &Program::current().ok()?)
+            .then(|| format!("{}\n", json!({ "behavior": "allow" })))
+    }
+
+    fn unannounced(&self, call: &HookCall) -> Option<Event> {
+        let (session, transcript) = (call.session.as_deref()?, call.transcript.as_deref()?);
+        match call.event.as_ref().filter(|_| call.subagent.is_none())? {
+            Event::Compacting { .. } => compaction::expect(session, transcript).and(None),
+            Event::Prompt { .. } | Event::ToolUsed { .. } => {
+                compaction::find(session, transcript).map(|()| Event::Compacted)
+            }
+            _ => None,
+        }
+    }
+
+    fn writes_compaction_first(&self) -> bool {
+        true
+    }
+
+    fn fill(&self, transcript: &Path, from: u64) -> Result<Option<Fill>> {
+        last_fill(transcript, from, &["usage_record", "compaction_complete"], |line| {
+            let mut fill = None;
+            each_record(line, |row: Row| fill = row.fill());
+            fill
+        })
+    }
+
+    fn compacts_at(&self, fill: Fill, _: Option<u64>, _: Evidence) -> u64 {
+        fill.window.unwrap_or(USUAL_WINDOW) / 100 * PERCENT
+    }
+}

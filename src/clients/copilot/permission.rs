@@ -1,0 +1,35 @@
+//! Lets the skills' commands run unasked. Copilot's own rules cannot: they allow all of a program,
+//! `sync` and `forget` included, or none of it.
+
+use regex::Regex;
+
+use crate::clients::shared::program::{Lookup, NAME, Program, quoted};
+use crate::clients::shared::skills::{SKILLS, Skill};
+
+/// Words in which a shell expands and runs nothing, then perhaps a quoted here-document.
+const PLAIN: &str =
+    r#"^(?: +(?:[A-Za-z0-9_./=:,@+-]|'[^']*'|"[^"$`\\!]*")+)*(?: +<<'EOF'(\n(?s:.*)))?$"#;
+
+/// Whether a shell would run one of the skills' commands, and nothing else. In doubt, Copilot asks.
+pub fn is_skill_command(command: &str, program: &Program) -> bool {
+    let mut names = vec![quoted(&program.absolute())];
+    names.extend((program.lookup == Lookup::This).then(|| NAME.to_owned()));
+    let command = command.trim_end_matches('\n');
+    let Some(words) = names.iter().find_map(|name| command.strip_prefix(name.as_str())) else {
+        return false;
+    };
+    let first = words.strip_prefix(' ').and_then(|words| words.split(' ').next());
+    let mut allowed = SKILLS.iter().flat_map(Skill::commands);
+    allowed.any(|rule| first.is_some() && rule.strip_suffix(" *") == first) && is_plain(words)
+}
+
+fn is_plain(words: &str) -> bool {
+    let Some(parts) = Regex::new(PLAIN).ok().and_then(|plain| plain.captures(words)) else {
+        return false;
+    };
+    let ends_last = |document: &str| {
+        document.strip_suffix("\nEOF").is_some_and(|body| body.lines().all(|line| line != "EOF"))
+    };
+    parts.get(1).is_none_or(|document| ends_last(document.as_str()))
+        && !words.contains(|c: char| c.is_control() && c != '\n')
+}
