@@ -35,7 +35,11 @@ class Acp(Client):
 
     def is_reply(self, message: Json) -> bool:
         if message.get("method") == "session/request_permission":
-            self.send({"jsonrpc": "2.0", "id": message["id"], "result": {"outcome": {"outcome": "cancelled"}}})
+            outcome: Json = {"outcome": "cancelled"}
+            if self.args.allow:
+                (once,) = (option for option in message["params"]["options"] if option["kind"] == "allow_once")
+                outcome = {"outcome": "selected", "optionId": once["optionId"]}
+            self.send({"jsonrpc": "2.0", "id": message["id"], "result": {"outcome": outcome}})
         return "method" not in message and message.get("id") == self.requests
 
 

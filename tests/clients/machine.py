@@ -133,7 +133,7 @@ class Machine:
         self.git("worktree", "add", self.root / branch)
         return self.root / branch
 
-    def play(self, client: str, *steps: Json, trust_hooks: bool = True) -> Run:
+    def play(self, client: str, *steps: Json, trust_hooks: bool = True, allow: bool = False) -> Run:
         self.runs += 1
         scenario, out = self.root / f"scenario-{self.runs}.json", self.root / f"run-{self.runs}"
         scenario.write_text(json.dumps(steps))
@@ -142,7 +142,7 @@ class Machine:
         options = {"bin": executable(client), "project": self.project, "home": self.home, "path": self.path}
         options |= {"scenario": scenario, "out": out}
         argv = [sys.executable, str(HERE / "rig.py"), client, *(f"--{k}={v}" for k, v in options.items())]
-        subprocess.run(argv + ["--trust-hooks"] * trust_hooks, check=True)
+        subprocess.run(argv + ["--trust-hooks"] * trust_hooks + ["--allow"] * allow, check=True)
         return Run(json_lines(out / "requests.jsonl"), json_lines(out / "client.jsonl"))
 
 
