@@ -148,7 +148,10 @@ impl Traces {
                     || self.is_whole_session
                         && self.sessions.iter().any(|session| file.text.contains(session))
             });
-        let files = self.transcripts.iter().filter(|path| path.exists()).cloned();
+        // A session in a database is named below that file.
+        let file =
+            |path: &PathBuf| Some(path.ancestors().take(2).find(|path| path.is_file())?.to_owned());
+        let files = self.transcripts.iter().filter_map(file).collect::<BTreeSet<_>>().into_iter();
         let files = files.chain(archived).chain(saved.map(|file| file.path));
         Ok(Remains {
             ids,

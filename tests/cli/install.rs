@@ -56,7 +56,7 @@ fn last_command(user: &Sandbox, path: &str, event: &str) -> String {
 }
 
 #[track_caller]
-fn assert_round_trip(user: &Sandbox, options: &[&str]) {
+pub fn assert_round_trip(user: &Sandbox, options: &[&str]) {
     let before = user.snapshot();
     user.ok(&[&["install"], options].concat());
     let once = user.snapshot();

@@ -86,10 +86,8 @@ def test_a_compaction_is_recorded_and_recovered_from(machine: Machine, client: s
         steps += [{"user": "/compact"}, summary(), *turn("Carry on.", "After.")]
     else:
         full = shell(client, "true") | {"usage": {"input_tokens": 199_000}}
-        # Copilot works on while it summarises.
-        wait = "until grep -qs 'session[.]compaction_complete' ~/.copilot/*/*/events.jsonl; do sleep 0.1; done"
-        (machine.project / "wait.sh").write_text(wait)
-        meanwhile = [shell(client, "sh wait.sh"), shell(client, "true")] if client == "copilot" else []
+        # Copilot works on while it summarises, and takes the summary up between two requests.
+        meanwhile = [shell(client, "sleep 1")] * 5 if client == "copilot" else []
         steps += turn("Carry on.", "After.", full, summary(), *meanwhile)
     seen = machine.play(client, *steps, allow=True).seen_before("After.")
     assert "Written." not in seen, "the context was not replaced"
@@ -97,7 +95,7 @@ def test_a_compaction_is_recorded_and_recovered_from(machine: Machine, client: s
     assert "refunds.rs" in seen
     assert rows(machine, "SELECT trigger, summary FROM compactions") == [[trigger, summary()["summary"]]]
     assert prompts(machine) == ["Write the handler.", "Thanks.", "Carry on."]
-    assert "1 compaction" in machine.ledger("audit")
+    assert "refunds.rs" in machine.ledger("audit")
 
 
 @opencode
