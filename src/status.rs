@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::model::{Handoff, Tier, Time};
 use crate::store::Selection;
 use crate::workspace::Workspace;
-use crate::{handoff, questions, views};
+use crate::{distill, handoff, questions, views};
 
 #[derive(Serialize)]
 pub struct Status {
@@ -23,6 +23,7 @@ pub struct Status {
     pub questions: usize,
     pub sessions: usize,
     pub compactions: usize,
+    pub distill: distill::Usage,
 }
 
 pub fn status(workspace: &Workspace) -> Result<Status> {
@@ -44,5 +45,6 @@ pub fn status(workspace: &Workspace) -> Result<Status> {
         questions: backlog.entries().iter().filter(|entry| !entry.is_minor()).count(),
         sessions: ledger.sessions(Time(0))?.len(),
         compactions: ledger.count_compactions()?,
+        distill: distill::usage(workspace)?,
     })
 }

@@ -24,7 +24,7 @@ fn standing(status: &Status) -> Vec<String> {
     let mut lines = vec![format!("{}{branch}", paint(STRONG, inline(&status.project)))];
     let mut add = |label: &str, text: &str| {
         if !text.is_empty() {
-            lines.push(format!("  {} {}", paint(FAINT, format!("{label:6}")), fit(text, 9)));
+            lines.push(format!("  {} {}", paint(FAINT, format!("{label:7}")), fit(text, 10)));
         }
     };
     if let Some((handoff, at)) = &status.handoff {
@@ -50,6 +50,8 @@ fn standing(status: &Status) -> Vec<String> {
         .map(|(count, noun)| counted(count, noun))
         .collect();
     add("Holds", &if held.is_empty() { "nothing lasting yet".to_owned() } else { held.join(", ") });
+    add("Distill", &status.distill.summary().unwrap_or_default());
+    add("Fault", status.distill.fault.as_deref().unwrap_or_default());
     lines
 }
 
@@ -69,6 +71,13 @@ fn next_steps(status: &Status, is_installed: bool) -> String {
         ),
         (status.handoff.is_some(), "ledger resume", "read the handoff"),
         (status.questions > 0, "ledger questions", &questions),
+        (status.distill.fault.is_some(), "ledger distill", "try the model again"),
+        (
+            status.sessions > 1 && status.distill.summary().is_none(),
+            "ledger distill",
+            "have a model find what past sessions settled",
+        ),
+        (status.distill.sessions > 0, "ledger rules", "see the rules that you repeat"),
         (status.compactions > 0, "ledger audit", "see what each compaction dropped"),
         (status.priority + status.sessions > 0, "ledger query WORDS", "find a past decision"),
         (true, "ledger --help", "list every command"),

@@ -138,7 +138,7 @@ fn add(document: &mut SweepDocument, entry: &Node, faults: &mut Vec<String>) {
     }
 }
 
-fn draft(kind: Kind, entry: &Node, faults: &mut Vec<String>) -> Option<Draft> {
+pub(super) fn draft(kind: Kind, entry: &Node, faults: &mut Vec<String>) -> Option<Draft> {
     check_fields(entry, ITEM_FIELDS, faults);
     let mut draft = Draft::new(kind, &entry.value);
     for Node { place, key, value, .. } in
@@ -243,7 +243,7 @@ fn names(value: &str) -> Vec<String> {
 }
 
 /// Several ids on a line, or one with a remark after it.
-fn ids(value: &str) -> Vec<String> {
+pub(super) fn ids(value: &str) -> Vec<String> {
     let words: Vec<_> = value.split([',', ' ', '\n']).filter(|word| !word.is_empty()).collect();
     let leading = words.iter().take_while(|word| Id::starting_with(word).is_ok());
     let ids: Vec<_> = leading.map(|&word| word.to_owned()).collect();

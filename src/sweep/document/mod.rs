@@ -4,16 +4,18 @@
 //! is reported at once, so that a single retry is enough.
 
 mod entries;
+mod findings;
 mod json;
 mod lines;
 
 use crate::error::{Error, Result};
 use crate::model::{SweepDocument, limits};
+pub use findings::{Finding, Subject, findings};
 
 const FAULTS_SHOWN: usize = 30;
 
 /// A key with its value and fields, and where it stands in the document.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 struct Node {
     place: String,
     key: String,
@@ -52,19 +54,8 @@ pub fn refusal(faults: &[String]) -> Error {
 
 /// All that can be read of a document, and the faults of the rest.
 pub fn salvage(text: &str) -> (SweepDocument, Vec<String>) {
-    // JSON lets these stand in a string, where a newline may not.
-    let text = text.replace(['\u{85}', '\u{2028}', '\u{2029}'], " ");
-    let text = crate::text::inert(&text);
-    let (skipped, body) = unwrap(&text);
     let mut faults = Vec::new();
-    let entries = if body.trim_start().starts_with(['{', '[']) {
-        json::read(&("\n".repeat(skipped) + body), &mut faults)
-    } else if body.lines().count() > limits::SWEEP_VALUES {
-        faults.push(too_many(limits::SWEEP_VALUES, "lines"));
-        Vec::new()
-    } else {
-        lines::read(body, skipped, &mut faults)
-    };
+    let entries = read(text, &mut faults);
     if entries.len() > limits::SWEEP_ENTRIES {
         return (SweepDocument::default(), vec![too_many(limits::SWEEP_ENTRIES, "entries")]);
     }
@@ -72,6 +63,21 @@ pub fn salvage(text: &str) -> (SweepDocument, Vec<String>) {
     faults
         .sort_by_key(|fault| fault.strip_prefix("line ")?.split(':').next()?.parse::<usize>().ok());
     (document, faults)
+}
+
+fn read(text: &str, faults: &mut Vec<String>) -> Vec<Node> {
+    // JSON lets these stand in a string, where a newline may not.
+    let text = text.replace(['\u{85}', '\u{2028}', '\u{2029}'], " ");
+    let text = crate::text::inert(&text);
+    let (skipped, body) = unwrap(&text);
+    if body.trim_start().starts_with(['{', '[']) {
+        json::read(&("\n".repeat(skipped) + body), faults)
+    } else if body.lines().count() > limits::SWEEP_VALUES {
+        faults.push(too_many(limits::SWEEP_VALUES, "lines"));
+        Vec::new()
+    } else {
+        lines::read(body, skipped, faults)
+    }
 }
 
 fn too_many(limit: usize, things: &str) -> String {

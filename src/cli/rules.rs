@@ -1,0 +1,89 @@
+use super::Context;
+use super::output::{self, FAINT, ID, STRONG, fit, paint, width};
+use crate::app::Fresh;
+use crate::distill::rules;
+use crate::error::Result;
+use crate::export::escaped;
+use crate::model::{By, Item, Tier};
+use crate::text::{clip, counted, inline, wrap};
+
+/// Of the rules that are not in Priority, this many are shown.
+const OTHERS_SHOWN: usize = 10;
+
+/// The id and its gap.
+const MARGIN: usize = 10;
+
+/// List the standing rules, the most repeated first
+///
+/// A rule that you have said in two sessions rises to Priority, and is in every brief from then on.
+/// `ledger unpin` and `ledger delete` undo that for good.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  ledger rules\n  ledger rules --markdown >> AGENTS.md")]
+pub struct Args {
+    /// Print those in Priority as lines for CLAUDE.md or AGENTS.md
+    #[arg(long)]
+    markdown: bool,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<()> {
+    let all = context.read(Fresh::LEDGER, rules::standing)?;
+    let (priority, others): (Vec<_>, Vec<_>) =
+        all.iter().partition(|rule| rule.tier == Tier::Priority);
+    if args.markdown && !context.json {
+        if !others.is_empty() {
+            let left = counted(others.len(), "rule");
+            output::remark(&format!("Left out: {left} not in Priority. `ledger pin ID` adds one."));
+        }
+        return output::print(&priority.into_iter().map(bullet).collect::<String>());
+    }
+    context.print(&all, || list(&priority, &others))
+}
+
+fn list(priority: &[&Item], others: &[&Item]) -> String {
+    let section = |heading: &str, rules: &[&Item]| {
+        let entries: String = rules.iter().map(|rule| entry(rule)).collect();
+        (!rules.is_empty()).then(|| format!("{}\n{entries}", paint(STRONG, heading)))
+    };
+    let (shown, rest) = others.split_at(others.len().min(OTHERS_SHOWN));
+    let more = format!("{} more: `ledger query --kind constraint --kind feedback`\n", rest.len());
+    let sections = [
+        section("In Priority", priority),
+        section("Not in Priority; `ledger pin ID` puts one there", shown),
+        (!rest.is_empty()).then_some(more),
+    ];
+    match Vec::from_iter(sections.into_iter().flatten()).join("\n") {
+        none if none.is_empty() => "No rules yet. `ledger add constraint TEXT` records one, and \
+                                    `ledger distill` finds them in past sessions."
+            .to_owned(),
+        text => text,
+    }
+}
+
+fn entry(rule: &Item) -> String {
+    let source = match (&rule.synced_from, rule.by, rule.sessions) {
+        (Some(name), ..) => format!("from {}", clip(name, 40)),
+        (None, By::Agent, _) => "noted by an agent".to_owned(),
+        (None, By::Person, 0) => "added by you".to_owned(),
+        (None, By::Person, sessions) => format!("said in {}", counted(sessions as usize, "session")),
+    };
+    let quote = rule.quote.as_ref().map(|quote| format!(": \"{quote}\"")).unwrap_or_default();
+    let origin = fit(&format!("{source}, {}{quote}", rule.last_at.date()), MARGIN);
+    let text = wrap(&format!("{}  {}", paint(ID, rule.id), scoped(rule)), width(), MARGIN);
+    format!("{text}\n{:MARGIN$}{}\n", "", paint(FAINT, origin))
+}
+
+fn scoped(rule: &Item) -> String {
+    let scope = if rule.scope.is_empty() { String::new() } else { format!("In {}/: ", rule.scope) };
+    inline(&format!("{scope}{}", rule.text))
+}
+
+fn bullet(rule: &Item) -> String {
+    let (text, mut is_code) = (scoped(rule), false);
+    // In such a file, a bare `@path` pulls that file in.
+    let words = text.split(' ').map(|word| {
+        let is_import = !is_code && word.starts_with('@') && !word.contains('`');
+        is_code ^= word.matches('`').count() % 2 == 1;
+        if is_import { format!("`{word}`") } else { word.to_owned() }
+    });
+    format!("- {}\n", escaped(&words.collect::<Vec<_>>().join(" ")))
+}
