@@ -51,7 +51,8 @@ impl Plan {
                 break;
             }
             let mut parts = request::unread(workspace, session)?;
-            parts.retain(|part| part.is_worth_a_call);
+            // A script may run hundreds, and its prompt is nobody's rule.
+            parts.retain(|part| part.is_worth_a_call && !(part.is_scripted && named.is_empty()));
             if parts.is_empty() {
                 continue;
             }

@@ -15,6 +15,7 @@ const INSTRUCTIONS: &str = include_str!("instructions.txt");
 const PART_BYTES: usize = 40_000;
 
 const PROMPT_CHARS: usize = 6_000;
+const PLAN_CHARS: usize = 4_000;
 const REPLY_CHARS: usize = 2_000;
 
 /// A prompt this short may mean nothing without the reply before it, which then gets more room.
@@ -29,10 +30,12 @@ const FILES: usize = 25;
 /// As much of a session as goes in one request.
 pub struct Part {
     pub session: String,
+    /// Whether a script ran the session, for one prompt.
+    pub is_scripted: bool,
     /// Each has a line. The first may be a reply that was read before, and that the next answers.
     pub messages: Vec<Recorded<Message>>,
     pub last_line: u64,
-    /// Commands that nobody replied to, such as `/clear`, are not worth a call.
+    /// Commands that nobody replied to are not worth a call.
     pub is_worth_a_call: bool,
     conversation: String,
     files: BTreeSet<String>,
@@ -48,6 +51,7 @@ pub struct Request {
 pub fn unread(workspace: &Workspace, session: &str) -> Result<Vec<Part>> {
     let (thread, read_to) =
         (workspace.ledger.thread(session)?, workspace.ledger.distilled_to(session)?);
+    let is_scripted = thread.is_one_shot();
     let mut messages = thread.messages;
     messages.retain(|message| message.session == session && message.line.is_some());
     for message in &mut messages {
@@ -76,6 +80,7 @@ pub fn unread(workspace: &Workspace, session: &str) -> Result<Vec<Part>> {
         });
         parts.push(Part {
             session: session.to_owned(),
+            is_scripted,
             messages: messages[first..at].to_vec(),
             last_line: lines.end().unwrap_or_default(),
             is_worth_a_call: messages[start..at].iter().any(|said| said.form != Form::Command),
@@ -124,6 +129,7 @@ fn known_line(item: &Item) -> String {
 fn shown(message: &Message, next: Option<&Message>) -> String {
     let is_answered_tersely = next.is_none_or(|next| length(&next.text) <= TERSE_CHARS);
     let (speaker, limit) = match (message.role, message.form) {
+        (_, Form::Plan) => ("Agent's plan, which the person approved", PLAN_CHARS),
         (Role::Reply, _) if is_answered_tersely => ("Agent", ANSWERED_REPLY_CHARS),
         (Role::Reply, _) => ("Agent", REPLY_CHARS),
         (_, Form::Refusal) => ("Person, refusing a step", PROMPT_CHARS),

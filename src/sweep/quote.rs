@@ -1,24 +1,20 @@
 //! Checks a model's claim that the person said something.
 
 use crate::detect::{Claim, own_words, sentences};
-use crate::model::{Form, Message, Role};
+use crate::model::{Message, Role};
 use crate::text::words::words;
 
 /// One message, ready to be searched for quotes.
-pub struct Spoken<'a> {
-    text: &'a str,
+pub struct Spoken {
+    text: String,
     /// The person's own words, without what they pasted.
     own: String,
 }
 
-impl<'a> Spoken<'a> {
-    pub fn of(message: &'a Message) -> Self {
-        let text = match message.form {
-            _ if message.role != Role::Prompt => "",
-            Form::Command => message.text.split_once(' ').map_or("", |(_, arguments)| arguments),
-            _ => &message.text,
-        };
-        Self { text, own: spaced(&own_words(text)) }
+impl Spoken {
+    pub fn of(message: &Message) -> Self {
+        let text = if message.role == Role::Prompt { message.own_text() } else { String::new() };
+        Self { own: spaced(&own_words(&text)), text }
     }
 
     /// Whether the person typed these words, whatever their case and punctuation.
@@ -30,7 +26,7 @@ impl<'a> Spoken<'a> {
     /// Whether the quote was cut from words that say its opposite, as "use floats" from "never use floats".
     pub fn denies(&self, quote: &str) -> bool {
         let (quoted, claim) = (spaced(quote), Claim::new(quote));
-        let sentences = sentences(self.text);
+        let sentences = sentences(&self.text);
         let mut holding =
             sentences.iter().filter(|sentence| spaced(sentence).contains(&quoted)).peekable();
         holding.peek().is_some() && holding.all(|sentence| Claim::new(sentence).denies(&claim))
