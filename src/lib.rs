@@ -12,6 +12,7 @@ mod capture;
 pub mod cli;
 pub mod clients;
 pub mod detect;
+mod distill;
 pub mod error;
 pub mod export;
 mod forget;

@@ -29,7 +29,18 @@ pub fn of_thread(ledger: &Ledger, thread: &Thread) -> Result<Vec<Guess>> {
     let is_fork = thread.messages.first().is_some_and(|first| first.session != thread.session);
     let stored =
         if is_fork { None } else { ledger.guesses_as_found(&thread.session, detect::VERSION)? };
-    Ok(stored.unwrap_or_else(|| detect::guesses(thread)))
+    stored.map_or_else(|| unread(ledger, detect::guesses(thread)), Ok)
+}
+
+/// Leaves out the guesses at what a model has read, whose findings take their place.
+fn unread(ledger: &Ledger, guesses: Vec<Guess>) -> Result<Vec<Guess>> {
+    let mut unread = Vec::new();
+    for guess in guesses {
+        let read_to =
+            ledger.distilled_to(guess.identity.session.as_ref().unwrap_or(&guess.session))?;
+        unread.extend(guess.line.is_none_or(|line| line > read_to).then_some(guess));
+    }
+    Ok(unread)
 }
 
 fn read_again(ledger: &Ledger, session: &str) -> Result<()> {
@@ -41,6 +52,6 @@ fn read_again(ledger: &Ledger, session: &str) -> Result<()> {
         let now = (ledger.outside_version()? != version).then(|| ledger.thread(session));
         let grown = now.transpose()?.filter(|thread| *thread != read);
         let guesses = grown.map_or(guesses, |thread| detect::guesses(&thread));
-        ledger.replace_guesses(session, &guesses, detect::VERSION)
+        ledger.replace_guesses(session, &unread(ledger, guesses)?, detect::VERSION)
     })
 }

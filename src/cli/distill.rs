@@ -63,7 +63,8 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         });
     }
     context.with_app(|app| {
-        let plan = app.read(Fresh::HISTORY, |ledger| Plan::of(ledger, &args.sessions, args.limit))?;
+        let plan =
+            app.read(Fresh::HISTORY, |ledger| Plan::of(ledger, &args.sessions, args.limit))?;
         if args.dry_run || plan.jobs.is_empty() {
             let requests = if args.sessions.is_empty() { Vec::new() } else { plan.requests(app)? };
             return preview(&plan, requests, context);
@@ -112,7 +113,8 @@ fn carry_out(app: &mut App, plan: &Plan, context: &Context) -> Result<()> {
     let risen = if context.can_ask() { rules::take_risen(app)? } else { Vec::new() };
     context.print(&counts, || summary(&tally, &risen) + &unserved(plan))?;
 
-    let again = format!("{} left; `ledger distill` carries on from here", counted(unread, "session"));
+    let again =
+        format!("{} left; `ledger distill` carries on from here", counted(unread, "session"));
     let mut faults = tally.faults;
     faults.extend(stop.load(Ordering::Relaxed).then(|| Error::failed("interrupted")));
     faults.dedup_by(|a, b| a.message == b.message);
@@ -144,7 +146,9 @@ fn summary(tally: &Tally, risen: &[Item]) -> String {
     }
     let mut saved = BTreeMap::new();
     for item in &tally.saved {
-        *saved.entry(if item.kind.is_rule() { Kind::Constraint } else { item.kind }).or_insert(0) += 1;
+        *saved
+            .entry(if item.kind.is_rule() { Kind::Constraint } else { item.kind })
+            .or_insert(0) += 1;
     }
     let found = saved.iter().map(|(kind, &count)| match kind {
         Kind::Constraint => counted(count, "rule"),
@@ -152,7 +156,11 @@ fn summary(tally: &Tally, risen: &[Item]) -> String {
         Kind::Question => counted(count, "open question"),
         kind => counted(count, &kind.to_string()),
     });
-    let changes = [(tally.restated, "said again"), (tally.superseded, "superseded"), (tally.answered, "answered")];
+    let changes = [
+        (tally.restated, "said again"),
+        (tally.superseded, "superseded"),
+        (tally.answered, "answered"),
+    ];
     let changes = changes.iter().filter(|(count, _)| *count > 0);
     let changes = Vec::from_iter(changes.map(|(count, what)| format!("{count} {what}"))).join(", ");
 
@@ -167,7 +175,9 @@ fn summary(tally: &Tally, risen: &[Item]) -> String {
     }
     if !risen.is_empty() {
         text += "\nYou have repeated these, so they are now in Priority; `ledger unpin ID` undoes that:\n";
-        text.extend(risen.iter().map(|rule| format!("  {} {}\n", paint(ID, rule.id), fit(&rule.text, 11))));
+        text.extend(
+            risen.iter().map(|rule| format!("  {} {}\n", paint(ID, rule.id), fit(&rule.text, 11))),
+        );
     }
     if !tally.saved.is_empty() {
         text += "\n`ledger rules`, `ledger questions` and `ledger query` show it all.\n";
@@ -180,7 +190,8 @@ struct Progress(ProgressBar);
 
 impl Progress {
     fn of(plan: &Plan) -> Self {
-        let style = ProgressStyle::with_template("Distilling {wide_bar} {pos}/{len} {elapsed} {msg}");
+        let style =
+            ProgressStyle::with_template("Distilling {wide_bar} {pos}/{len} {elapsed} {msg}");
         let bar = ProgressBar::new(plan.jobs.len() as u64)
             .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
             .with_finish(ProgressFinish::AndClear);

@@ -34,6 +34,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     let opened = Workspace::open(project.clone(), None, Workspace::LOCK_TIMEOUT);
     let ledger = opened.as_ref().ok().map(|workspace| &workspace.ledger);
     all.extend(checks::clients(Subject { program: &program, project: &project, ledger }));
+    all.extend(opened.as_ref().ok().map(crate::distill::check));
     // On a full disk, only one connection can be open at a time.
     drop(opened);
     all.extend([config(&project), database(&project), hook_faults()]);

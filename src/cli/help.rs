@@ -5,8 +5,8 @@ use clap::Command;
 use super::output::{STRONG, paint};
 
 const GROUPS: [(&str, &[&str]); 6] = [
-    ("Save", &["sweep", "add", "pin", "unpin", "delete"]),
-    ("Pick up", &["resume", "notepad", "questions", "session", "brief"]),
+    ("Save", &["sweep", "distill", "add", "pin", "unpin", "delete"]),
+    ("Pick up", &["resume", "notepad", "rules", "questions", "session", "brief"]),
     ("Look back", &["query", "show", "audit", "files", "log", "sql"]),
     ("Move and erase", &["ingest", "import", "export", "sync", "forget"]),
     ("Set up", &["install", "uninstall", "doctor", "completions"]),

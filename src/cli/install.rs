@@ -153,7 +153,8 @@ pub fn run(Args { target, no_hooks }: Args, context: &Context) -> Result<()> {
             next_steps(&plans, no_hooks)
         });
         paragraphs.join("\n")
-    })
+    })?;
+    if target.dry_run || no_hooks { Ok(()) } else { super::distill::offer(context) }
 }
 
 /// The clients are set up by now, so a fault here is only a warning.

@@ -5,6 +5,7 @@ mod audit;
 mod brief;
 mod completions;
 mod context;
+mod distill;
 mod doctor;
 mod export;
 mod files;
@@ -22,6 +23,7 @@ mod pin;
 mod query;
 mod questions;
 mod resume;
+mod rules;
 mod session;
 mod show;
 mod sql;
@@ -50,6 +52,8 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Sweep(sweep::Args),
+    Distill(distill::Args),
+    Rules(rules::Args),
     Add(add::Args),
     Pin(pin::Pin),
     Unpin(pin::Unpin),
@@ -102,6 +106,8 @@ fn run() -> Result<()> {
     let Some(command) = command else { return status::run(&context) };
     match command {
         Command::Sweep(args) => sweep::run(args, &context),
+        Command::Distill(args) => distill::run(args, &context),
+        Command::Rules(args) => rules::run(args, &context),
         Command::Add(args) => add::run(args, &context),
         Command::Pin(args) => pin::run(&args.ids, Tier::Priority, &context),
         Command::Unpin(args) => pin::run(&args.ids, Tier::Working, &context),

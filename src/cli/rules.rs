@@ -64,7 +64,9 @@ fn entry(rule: &Item) -> String {
         (Some(name), ..) => format!("from {}", clip(name, 40)),
         (None, By::Agent, _) => "noted by an agent".to_owned(),
         (None, By::Person, 0) => "added by you".to_owned(),
-        (None, By::Person, sessions) => format!("said in {}", counted(sessions as usize, "session")),
+        (None, By::Person, sessions) => {
+            format!("said in {}", counted(sessions as usize, "session"))
+        }
     };
     let quote = rule.quote.as_ref().map(|quote| format!(": \"{quote}\"")).unwrap_or_default();
     let origin = fit(&format!("{source}, {}{quote}", rule.last_at.date()), MARGIN);

@@ -44,7 +44,8 @@ fn in_background(program: PathBuf) -> Command {
 fn in_background(program: PathBuf) -> Command {
     const BELOW_NORMAL_PRIORITY_CLASS: u32 = 0x4000;
     const CREATE_NO_WINDOW: u32 = 0x0800_0000;
-    let (mut command, flags) = (Command::new(program), BELOW_NORMAL_PRIORITY_CLASS | CREATE_NO_WINDOW);
+    let (mut command, flags) =
+        (Command::new(program), BELOW_NORMAL_PRIORITY_CLASS | CREATE_NO_WINDOW);
     std::os::windows::process::CommandExt::creation_flags(&mut command, flags);
     command
 }
@@ -89,7 +90,8 @@ impl Supervisor for Limits {
             std::fs::remove_file(earlier).ok();
         }
         let file = disk::private_file().append(true).open(&today);
-        file.and_then(|mut file| file.write_all(format!("{tokens}\n").as_bytes())).on_path("write", &today)
+        file.and_then(|mut file| file.write_all(format!("{tokens}\n").as_bytes()))
+            .on_path("write", &today)
     }
 }
 

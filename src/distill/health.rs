@@ -59,7 +59,11 @@ fn inspect(workspace: &Workspace) -> Result<Check> {
             true => format!(", as will a hook after {}", auto::next_try(&failures).minute()),
             false => String::new(),
         };
-        return Ok(Check::warning("distill", detail, format!("`ledger distill` tries again{retry}")));
+        return Ok(Check::warning(
+            "distill",
+            detail,
+            format!("`ledger distill` tries again{retry}"),
+        ));
     }
     let plan = if usage.auto { Plan::of(workspace, &[], None)? } else { Plan::default() };
     Ok(match plan.jobs.iter().find_map(|job| job.model.locate().err()) {

@@ -35,8 +35,10 @@ pub fn choose(workspace: &Workspace, session: &str, conversation: &str) -> Resul
     items.extend(distinct(others).into_iter().take(OTHER_RULES));
 
     items.extend(near.into_iter().take(NEAREST));
-    items.extend(latest(OWN, Selection { among: Among::Session(session), ..Selection::default() })?);
-    items.extend(latest(QUESTIONS, Selection { kinds: &[Kind::Question], ..Selection::default() })?);
+    items
+        .extend(latest(OWN, Selection { among: Among::Session(session), ..Selection::default() })?);
+    items
+        .extend(latest(QUESTIONS, Selection { kinds: &[Kind::Question], ..Selection::default() })?);
     // Said again in new words, a deleted rule would otherwise come back as a new one.
     let deleted = ledger.deleted_items(10 * DELETED_RULES)?.into_iter();
     items.extend(deleted.filter(|item| item.kind.is_rule()).take(DELETED_RULES));

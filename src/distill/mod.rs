@@ -154,7 +154,8 @@ impl Run<'_> {
         self.supervisor.spent(used)?;
         let Some(found) = findings(&reply.text) else {
             let (program, start) = (&model.program, clip(&clean(&reply.text), 80));
-            let fault = Error::failed(format!("`{program}` replied with no findings, but: {start}"));
+            let fault =
+                Error::failed(format!("`{program}` replied with no findings, but: {start}"));
             return self.note(session, used, fault).map(Outcome::Nonsense);
         };
         let (recorded, _) = self.app.commit(Fresh::AS_IT_IS, &[], |writer| {
@@ -170,7 +171,9 @@ impl Run<'_> {
 
     /// Keeps a fault for `doctor`, and for the wait before the next try.
     fn note(&self, session: &str, tokens: u64, fault: Error) -> Result<Error> {
-        self.app.transaction(|writer| writer.ledger.record_call(session, tokens, Some(&fault.message)))?;
+        self.app.transaction(|writer| {
+            writer.ledger.record_call(session, tokens, Some(&fault.message))
+        })?;
         Ok(fault)
     }
 }

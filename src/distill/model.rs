@@ -35,12 +35,17 @@ pub struct Model {
 impl Model {
     /// The person's command, or else the client that the session ran in. A conversation is never
     /// sent to another client, so there may be none.
-    pub fn for_session(workspace: &Workspace, config: &Config, session: &str) -> Result<Option<Self>> {
+    pub fn for_session(
+        workspace: &Workspace,
+        config: &Config,
+        session: &str,
+    ) -> Result<Option<Self>> {
         if let [program, arguments @ ..] = &config.distill_command[..] {
             let (program, arguments) = (program.clone(), arguments.to_vec());
             return Ok(Some(Self { program, arguments, client: None }));
         }
-        let client = workspace.ledger.transcripts_of(session)?.iter().find_map(|path| writer_of(path));
+        let client =
+            workspace.ledger.transcripts_of(session)?.iter().find_map(|path| writer_of(path));
         Ok(client.and_then(|client| {
             let program = client.about().command.to_owned();
             Some(Self { program, arguments: Vec::new(), client: Some(client.one_shot()?) })
@@ -52,7 +57,8 @@ impl Model {
     }
 
     pub fn locate(&self) -> Result<PathBuf> {
-        let in_home = self.program.strip_prefix("~/").and_then(|rest| Some(homes::home()?.join(rest)));
+        let in_home =
+            self.program.strip_prefix("~/").and_then(|rest| Some(homes::home()?.join(rest)));
         let name = in_home.map_or(self.program.clone(), |path| path.display().to_string());
         on_path(&name).next().ok_or_else(|| {
             Error::failed(format!("`{}` is not on PATH", self.program)).hint(match self.client {
@@ -97,7 +103,8 @@ impl Model {
                 Ok(Some(Completion { text: stdout, tokens: None }))
             }
             _ => {
-                let last = stdout.lines().chain(stderr.lines()).rfind(|line| !line.trim().is_empty());
+                let last =
+                    stdout.lines().chain(stderr.lines()).rfind(|line| !line.trim().is_empty());
                 failed(&last.map_or(status.to_string(), |line| format!("{line} ({status})")))
             }
         }
@@ -109,7 +116,8 @@ fn writer_of(transcript: &Path) -> Option<&'static dyn Client> {
     if let Ok(Opening::Known(client)) = clients::identify(transcript) {
         return Some(client);
     }
-    let keeps_it = |client: &&dyn Client| client.home().is_some_and(|home| transcript.starts_with(home));
+    let keeps_it =
+        |client: &&dyn Client| client.home().is_some_and(|home| transcript.starts_with(home));
     clients::ALL.iter().copied().find(keeps_it)
 }
 
@@ -138,7 +146,11 @@ fn run(
         (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
     stdin.write_all(input.as_bytes())?;
     stdin.rewind()?;
-    command.current_dir(folder).stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
+    command
+        .current_dir(folder)
+        .stdin(stdin)
+        .stdout(stdout.try_clone()?)
+        .stderr(stderr.try_clone()?);
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
 

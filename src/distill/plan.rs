@@ -93,7 +93,8 @@ impl Plan {
 
 fn full_name<'a>(sessions: &'a [Session], typed: &str) -> Result<&'a str> {
     let names = sessions.iter().map(|session| session.name.as_str());
-    let starting: Vec<_> = names.filter(|name| !typed.is_empty() && name.starts_with(typed)).collect();
+    let starting: Vec<_> =
+        names.filter(|name| !typed.is_empty() && name.starts_with(typed)).collect();
     let typed_short = clip(typed, 60);
     match (starting.iter().find(|name| **name == typed), &starting[..]) {
         (Some(name), _) | (None, [name]) => Ok(name),

@@ -7,8 +7,8 @@ use crate::detect::Gist;
 use crate::error::Result;
 use crate::items::record::{self, Statement};
 use crate::model::{
-    By, Details, Draft, Id, Item, Kind, Message, Recorded, Session, SessionEvent,
-    SessionStep, Status, Tier, Via,
+    By, Details, Draft, Id, Item, Kind, Message, Recorded, Session, SessionEvent, SessionStep,
+    Status, Tier, Via,
 };
 use crate::store::{Among, Selection};
 use crate::sweep::document::{Finding, Subject};
@@ -29,7 +29,11 @@ pub fn record(writer: &Writer, part: &Part, listed: &[Item], found: &[Finding]) 
     if ledger.is_forgotten(Session::id(&part.session))? {
         return Ok(tally);
     }
-    let own = Selection { among: Among::Session(&part.session), with_ended: true, ..Selection::default() };
+    let own = Selection {
+        among: Among::Session(&part.session),
+        with_ended: true,
+        ..Selection::default()
+    };
     let recorder = Recorder {
         writer,
         part,
@@ -165,7 +169,9 @@ impl Recorder<'_> {
                 && !item.pinned
                 && item.at <= source.message.at
         };
-        if let Some((question, answer)) = self.named(typed)?.filter(waits).zip(source.quote.as_ref()) {
+        if let Some((question, answer)) =
+            self.named(typed)?.filter(waits).zip(source.quote.as_ref())
+        {
             record::mark_with(self.writer, &question, Status::Answered, answer, None)?;
             tally.answered += 1;
         }
@@ -206,7 +212,8 @@ impl Recorder<'_> {
 
     /// At the message, and on the line of work that the session was on then.
     fn statement(&self, Source { message, quote }: Source) -> Statement {
-        let nearest = self.events.iter().rfind(|event| event.at <= message.at).or(self.events.first());
+        let nearest =
+            self.events.iter().rfind(|event| event.at <= message.at).or(self.events.first());
         let branch = message.branch.clone().or_else(|| nearest?.branch.clone());
         // Only at its end has a session's work been committed.
         let end = self.events.iter().find(|event| {

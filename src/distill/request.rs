@@ -174,7 +174,8 @@ fn is_choice(line: &str) -> bool {
     let is_label = |word: &str| {
         let bare = word.trim_end_matches(['.', ')', ':']);
         let is_letter = bare.len() == 1 && (bare != word || bare.starts_with(char::is_uppercase));
-        bare.parse::<u8>().is_ok() || (is_letter && bare.starts_with(char::is_alphabetic) && word != "I")
+        bare.parse::<u8>().is_ok()
+            || (is_letter && bare.starts_with(char::is_alphabetic) && word != "I")
     };
     line.trim_start_matches("- ").split(' ').take(2).any(is_label) || line.ends_with(['?', '？'])
 }

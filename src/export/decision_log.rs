@@ -74,7 +74,7 @@ fn entry(item: &Item, successors: &[Id]) -> String {
 
 /// Text on one line that can open no block, tag, link or image. Plain prose and code spans, which
 /// is nearly everything, stay as they were written.
-fn escaped(text: &str) -> String {
+pub fn escaped(text: &str) -> String {
     let text = inline(text);
     let is_plain = |event| {
         use Event::{Code, End, Start, Text};

@@ -11,6 +11,7 @@ use crate::model::{Item, Kind, Status, Tier};
 use crate::store::Selection;
 use crate::text::counted;
 use crate::workspace::{Workspace, Writer};
+pub use decision_log::escaped;
 pub use merge::Counts;
 
 /// Hands each line to `write`, until there are no more or it wants no more.

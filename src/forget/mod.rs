@@ -155,6 +155,7 @@ impl Plan {
                 self.add_item(workspace, item)?;
             }
         }
+        self.erased.extend(workspace.ledger.marks_distilled_from(name)?);
         self.barred.push(Session::id(name));
         Ok(())
     }

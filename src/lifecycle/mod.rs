@@ -20,7 +20,7 @@ use crate::clients::shared::{Client, Event, Reply, Start};
 use crate::error::{Error, Fault, Result};
 use crate::model::{Body, SessionEvent, SessionStep, Time};
 use crate::project::{Config, DATABASE, Project};
-use crate::{backup, questions};
+use crate::{backup, distill, questions};
 use chrono::TimeDelta;
 use cycle::Cycle;
 
@@ -121,7 +121,12 @@ impl Call {
             };
             app.refresh_views();
             app.back_up_if_due();
-            self.brief(app, &self.request(occasion))
+            app.tolerate(distill::auto::start(app, &self.config));
+            let mut reply = self.brief(app, &self.request(occasion))?;
+            if let Some(risen) = app.tolerate(distill::rules::take_notice(app)).flatten() {
+                reply.for_person = format!("{}\n{risen}", reply.for_person).trim_start().to_owned();
+            }
+            Ok(reply)
         })?;
         let mut reply = reply.unwrap_or_default();
         if !self.config.capture && Config::load(&self.project).is_err() {
@@ -192,6 +197,7 @@ impl Call {
                     Extent { has_ended: true, ..Extent::within(READING) },
                 );
             }
+            app.tolerate(distill::auto::start(app, &self.config));
             app.tolerate(self.record_blocks(app));
             app.refresh_views();
             app.refresh_guesses(Guesses::Session)?;

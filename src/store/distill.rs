@@ -25,7 +25,10 @@ impl Ledger {
     pub fn set_distilled_to(&self, session: &str, line: u64) -> Result<()> {
         let values = params![session, line as i64];
         self.execute("REPLACE INTO distilled VALUES (?, ?)", values)?;
-        self.execute("DELETE FROM guess WHERE coalesce(said_in, session) = ? AND line <= ?", values)?;
+        self.execute(
+            "DELETE FROM guess WHERE coalesce(said_in, session) = ? AND line <= ?",
+            values,
+        )?;
         Ok(())
     }
 

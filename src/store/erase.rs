@@ -21,7 +21,8 @@ const BY_FACT: [&str; 9] = [
 ];
 
 /// What is kept for a session on this machine alone.
-const BY_SESSION: [&str; 4] = ["early", "task_list", "bookmark", "handover"];
+const BY_SESSION: [&str; 7] =
+    ["early", "task_list", "bookmark", "handover", "distilled", "model_call", "distilled_mark"];
 
 const OF_SESSION: &str = "SELECT hash FROM fact WHERE id IN (
     SELECT id FROM captured WHERE session = ?1 UNION ALL SELECT id FROM sighting WHERE session = ?1

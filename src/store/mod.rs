@@ -5,6 +5,7 @@ mod captured;
 mod columns;
 mod conditions;
 mod copies;
+mod distill;
 mod erase;
 mod facts;
 mod faults;
@@ -33,6 +34,7 @@ use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
 pub use copies::Copies;
+pub use distill::Failures;
 pub use generated::Lines;
 pub use items::History;
 pub use reading::Bookmark;

@@ -4,6 +4,7 @@ mod apply;
 mod begin;
 pub mod document;
 mod known;
+pub mod quote;
 pub mod receipt;
 pub mod summary_block;
 

@@ -12,6 +12,6 @@ pub mod words;
 mod wrap;
 
 pub use clean::{clean, inert, inert_json, inline, without_bom, without_closing_tags};
-pub use cut::{clip, counted, length};
+pub use cut::{clip, counted, grouped, length};
 pub use normalise::normalise;
 pub use wrap::wrap;

@@ -1,6 +1,7 @@
 //! Claude Code.
 
 mod hooks;
+mod one_shot;
 #[cfg(test)]
 mod plugin;
 mod sessions;
@@ -11,6 +12,7 @@ use std::path::PathBuf;
 
 pub use sessions::project_dir;
 
+use super::shared::one_shot::OneShot;
 use super::shared::{About, Client};
 use crate::project::homes;
 
@@ -29,6 +31,10 @@ impl Client for ClaudeCode {
             steers_summary: true,
             keeps_prompts: false,
         }
+    }
+
+    fn one_shot(&self) -> Option<&dyn OneShot> {
+        Some(self)
     }
 
     fn home(&self) -> Option<PathBuf> {

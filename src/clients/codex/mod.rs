@@ -2,12 +2,14 @@
 
 mod config;
 mod hooks;
+mod one_shot;
 mod sessions;
 mod setup;
 mod transcript;
 
 use std::path::PathBuf;
 
+use super::shared::one_shot::OneShot;
 use super::shared::{About, Client};
 use crate::project::homes;
 
@@ -26,6 +28,10 @@ impl Client for Codex {
             steers_summary: false,
             keeps_prompts: true,
         }
+    }
+
+    fn one_shot(&self) -> Option<&dyn OneShot> {
+        Some(self)
     }
 
     fn home(&self) -> Option<PathBuf> {

@@ -6,6 +6,7 @@ mod fill;
 pub mod json;
 pub mod jsonl;
 mod lines;
+pub mod one_shot;
 pub mod parse_state;
 pub mod paths;
 mod place;
@@ -37,6 +38,11 @@ pub trait Client: Hooks + Sessions + Setup + Sync {
 
     /// The user's folder of its settings.
     fn home(&self) -> Option<PathBuf>;
+
+    /// How it serves as the model for `ledger distill`, if it can.
+    fn one_shot(&self) -> Option<&dyn one_shot::OneShot> {
+        None
+    }
 }
 
 pub struct About {

@@ -6,7 +6,8 @@ use std::process::Command;
 use crate::error::Result;
 
 /// Takes the place of the client's own instructions, which are about writing code.
-pub const ROLE: &str = "You take notes on a conversation. Reply in the form asked for, and use no tools.";
+pub const ROLE: &str =
+    "You take notes on a conversation. Reply in the form asked for, and use no tools.";
 
 pub trait OneShot: Sync {
     /// Adds all that makes the client's command read a request on stdin, answer it and exit. Files

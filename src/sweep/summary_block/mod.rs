@@ -3,8 +3,9 @@
 
 mod format;
 
+use super::quote::{Spoken, quote_and_remark, spaced};
 use crate::app::{App, Guesses};
-use crate::detect::{Claim, Gist, answered, own_words, sentences};
+use crate::detect::{Gist, answered};
 use crate::error::Result;
 use crate::items::record::Statement;
 use crate::items::wording::joined;
@@ -12,7 +13,6 @@ use crate::model::{
     By, Details, Draft, Guess, Item, Kind, Message, Recorded, Role, Thread, Tier, Via,
 };
 use crate::store::{Among, Selection};
-use crate::text::words::words;
 use crate::workspace::Workspace;
 pub use format::{drafts, request};
 
@@ -44,11 +44,9 @@ pub fn record(app: &App, session: &str, summaries: &[&str]) -> Result<()> {
     app.transaction(|writer| {
         for draft in drafts {
             let (text, remark) = quote_and_remark(&draft.text);
-            let quoted = spaced(text);
-            let said = prompts
-                .iter()
-                .rfind(|prompt| draft.kind.is_rule() && prompt.words.contains(&quoted));
-            if said.is_some_and(|prompt| prompt.denies(text)) {
+            let said =
+                prompts.iter().rfind(|prompt| draft.kind.is_rule() && prompt.spoken.holds(text));
+            if said.is_some_and(|prompt| prompt.spoken.denies(text)) {
                 continue;
             }
             let given = joined(&[remark.to_owned(), draft.details.why.clone()], "; ");
@@ -98,8 +96,7 @@ fn known_items(workspace: &Workspace, session: &str) -> Result<Vec<Item>> {
 
 struct Prompt<'a> {
     message: &'a Recorded<Message>,
-    /// The person's own words, without what they pasted.
-    words: String,
+    spoken: Spoken,
     reply_before: &'a str,
 }
 
@@ -108,26 +105,15 @@ fn prompts(thread: &Thread) -> Vec<Prompt<'_>> {
     for message in &thread.messages {
         match message.role {
             Role::Reply => reply_before = &message.text,
-            Role::Prompt => prompts.push(Prompt {
-                message,
-                words: spaced(&own_words(&message.text)),
-                reply_before,
-            }),
+            Role::Prompt => {
+                prompts.push(Prompt { message, spoken: Spoken::of(message), reply_before })
+            }
         }
     }
     prompts
 }
 
 impl Prompt<'_> {
-    /// Whether the quote was cut from words that say its opposite, as "use floats" from "never use floats".
-    fn denies(&self, quote: &str) -> bool {
-        let (quoted, claim) = (spaced(quote), Claim::new(quote));
-        let sentences = sentences(&self.message.text);
-        let mut holding =
-            sentences.iter().filter(|sentence| spaced(sentence).contains(&quoted)).peekable();
-        holding.peek().is_some() && holding.all(|sentence| Claim::new(sentence).denies(&claim))
-    }
-
     /// What a terse quote was an answer to.
     fn context(&self, quote: &str) -> Option<String> {
         let picked =
@@ -136,21 +122,4 @@ impl Prompt<'_> {
             picked.map(|ask| ask.question.clone()).or_else(|| answered(quote, self.reply_before));
         question.map(|question| format!("in answer to: {question}"))
     }
-}
-
-/// A quote without its quotation marks, and the remark that a summariser likes to add after it.
-fn quote_and_remark(text: &str) -> (&str, &str) {
-    let split = |(open, close): (char, char)| {
-        let inside = text.strip_prefix(open)?;
-        let with_remark = inside.split_once(&format!("{close} ("));
-        let remarked = with_remark.map(|(quote, remark)| (quote, remark.trim_end_matches(')')));
-        remarked.or_else(|| Some((inside.strip_suffix(close)?, "")))
-    };
-    let found = [('"', '"'), ('“', '”'), ('「', '」')].into_iter().find_map(split);
-    found.filter(|(quote, _)| !quote.trim().is_empty()).unwrap_or((text, ""))
-}
-
-/// Whole words between spaces, so that a quote is found whatever its case and punctuation.
-fn spaced(text: &str) -> String {
-    format!(" {} ", words(text).join(" "))
 }
