@@ -1,0 +1,111 @@
+//! A call that fails records nothing, is explained, and is tried again.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::time::Duration;
+
+use crate::support::model::{CENTS, CENTS_RULE, Model};
+use crate::support::transcript::Transcript;
+use crate::{assert_has, assert_lacks};
+
+/// Waits for what another process is about to do.
+#[track_caller]
+pub fn eventually(holds: impl Fn() -> bool) {
+    let has_held = (0..3_000).any(|_| holds() || { std::thread::sleep(Duration::from_millis(20)); false });
+    assert!(has_held);
+}
+
+/// Starts a child, notes its id and waits for it.
+const HANG: &str = r#"sleep 600 & echo $! >"$HOME/child"; wait"#;
+
+fn child_is_gone(model: &Model) -> bool {
+    let id = model.project.read(model.file("child"));
+    // Where nothing collects orphans, one that has ended stays listed.
+    fs::read_to_string(format!("/proc/{}/stat", id.trim())).map_or(true, |stat| stat.contains(") Z "))
+}
+
+#[test]
+fn each_kind_of_failure_is_explained_and_tried_again() {
+    let model = Model::new();
+    let project = &model.project;
+    model.ended("s1", &[CENTS]);
+    model.replies(CENTS_RULE);
+    for (script, seconds, explanation) in [
+        (r#"cat "$HOME/reply"; echo Rate limit reached >&2; exit 3"#, "300", "Rate limit reached"),
+        ("echo I cannot help with that.", "300", "I cannot help"),
+        ("yes fact: More", "300", "would not stop"),
+        (HANG, "2", "no reply in 2 seconds"),
+    ] {
+        model.runs(script);
+        let output = project.with_env("LEDGER_TEST_TIMEOUT", seconds).run(&["distill"], "");
+        assert_eq!(output.code, Some(1));
+        assert_has!(output.stderr, explanation, "1 session left");
+        assert_has!(project.ok(&[]), explanation);
+        assert_has!(project.run(&["doctor"], "").stdout, explanation);
+        assert_lacks!(project.ok(&["export"]), r#""via":"distill""#);
+        assert_has!(project.ok(&["questions"]), "round up");
+    }
+    eventually(|| child_is_gone(&model));
+
+    model.replies(CENTS_RULE);
+    assert_eq!(project.json(&["distill"])["saved"], 1);
+    assert_has!(project.ok(&[]), "on request; 1 session read for");
+    assert_lacks!(project.ok(&[]), "no reply");
+}
+
+#[test]
+fn a_failing_program_is_called_once_and_nonsense_holds_no_other_session_up() {
+    let model = Model::new();
+    for session in ["s1", "s2", "s3", "s4"] {
+        model.ended(session, &[CENTS]);
+    }
+    model.runs("exit 1");
+    model.project.run(&["distill"], "");
+    assert_eq!(model.requests().len(), 1);
+
+    model.runs(r#"[ -e "$HOME/once" ] || { : >"$HOME/once"; echo Pardon; }"#);
+    assert_has!(model.project.run(&["distill", "--json"], "").stdout, r#""sessions": 3"#, r#""left": 1"#);
+}
+
+#[test]
+fn an_interrupted_run_keeps_what_it_had_and_ends_the_program() {
+    let model = Model::new();
+    model.ended("s1", &[CENTS]);
+    model.ended("s2", &[CENTS]);
+    model.replies(CENTS_RULE);
+    model.runs(&format!(r#"[ -e "$HOME/once" ] && {{ {HANG}; }}; : >"$HOME/once"; cat "$HOME/reply""#));
+    let running = model.project.command(&["distill"]).spawn().unwrap();
+    eventually(|| fs::read(model.file("child")).is_ok_and(|id| id.ends_with(b"\n")));
+    let interrupt = format!("kill -INT {}", running.id());
+    model.project.program("sh", &["-c", &interrupt]).status().unwrap();
+
+    let output = running.wait_with_output().unwrap();
+    assert_has!(String::from_utf8_lossy(&output.stdout), "Read 1 session", "Saved 1 rule");
+    assert_has!(String::from_utf8_lossy(&output.stderr), "interrupted", "1 session left");
+    eventually(|| child_is_gone(&model));
+    model.replies(CENTS_RULE);
+    assert_eq!(model.project.json(&["distill"])["restated"], 1);
+}
+
+#[test]
+fn a_conversation_goes_only_to_the_client_that_it_ran_in() {
+    let model = Model::new();
+    let project = &model.project;
+    fs::remove_file(model.config()).unwrap();
+    let mut rollout = Transcript::codex("c1", &project.dir);
+    rollout.at("2026-01-05T09:00:00Z").prompt("Add the walrus").reply("Added.").save(&project.home);
+    let gone = model.ended("s1", &[CENTS]).transcript.save(&project.home);
+    fs::remove_file(gone).unwrap();
+    let client = |printed: &str| {
+        let script = format!("#!/bin/sh\ncat >>\"$HOME/requests\"; echo '{printed}'\n");
+        let file = project.write(model.file("bin/claude"), script);
+        fs::set_permissions(file, fs::Permissions::from_mode(0o755)).unwrap();
+        project.at("2099-01-01T00:00:00Z").run(&["distill"], "")
+    };
+
+    let lapsed = client(r#"{"is_error": true, "result": "Not logged in"}"#);
+    assert_has!(lapsed.stderr, "`codex` is not on PATH", "`claude` failed: Not logged in");
+    let worked = client(r#"{"result": "none", "usage": {"input_tokens": 1200, "output_tokens": 34}}"#);
+    assert_has!(worked.stdout, "Read 1 session for 1,234 tokens");
+    assert_lacks!(model.requests().concat(), "walrus");
+}
