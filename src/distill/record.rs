@@ -132,7 +132,7 @@ impl Recorder<'_> {
             None => {}
             // Going back to an earlier choice is the one way that something ended comes back.
             Some(item) if item.status == Status::Superseded && !draft.supersedes.is_empty() => {
-                draft = Draft { tier: None, details: Details::default(), ..draft };
+                draft = Draft { tier: self.tier_for(&item)?, details: Details::default(), ..draft };
             }
             Some(item) => return self.restate(&item, &draft.details, source, tally),
         }
@@ -152,6 +152,7 @@ impl Recorder<'_> {
         let cues = if item.details.cues.is_empty() { new.cues.clone() } else { Vec::new() };
         let draft = Draft {
             by: By::Person,
+            tier: self.tier_for(item)?,
             scope: item.scope.clone(),
             details: Details { cues, ..Details::default() },
             ..Draft::new(item.kind, &item.text)
@@ -160,6 +161,17 @@ impl Recorder<'_> {
         self.statement(source).record(self.writer, &draft)?;
         tally.restated += usize::from(self.writer.ledger.appended() > appended);
         Ok(())
+    }
+
+    /// Working, which yields to a sweep or a pin and holds should the other sessions be forgotten.
+    /// It would not yield to an import or a teammate.
+    fn tier_for(&self, item: &Item) -> Result<Option<Tier>> {
+        Ok((!self.came_by(item, &[Via::Import, Via::Sync])?).then_some(Tier::Working))
+    }
+
+    fn came_by(&self, item: &Item, ways: &[Via]) -> Result<bool> {
+        let sightings = self.writer.ledger.history(item.id)?.map(|history| history.sightings);
+        Ok(sightings.iter().flatten().any(|sighting| ways.contains(&sighting.via)))
     }
 
     /// The answer is the person's words, never the model's account of them.
@@ -199,15 +211,13 @@ impl Recorder<'_> {
     /// Only something later replaces an item, and only the person replaces what binds. What was
     /// pinned, typed, imported or shared is never a model's to end.
     fn may_replace(&self, old: &Item, new: &Draft, source: &Source) -> Result<bool> {
-        let sightings = self.writer.ledger.history(old.id)?.map(|history| history.sightings);
-        let is_protected = |via| matches!(via, Via::Hand | Via::Import | Via::Sync);
         let binds = old.by == By::Person || old.tier == Tier::Priority;
         Ok(old.status == Status::Active
             && new.kind != Kind::Question
             && old.last_at <= source.message.at
             && (source.quote.is_some() || !binds)
             && !old.pinned
-            && !sightings.iter().flatten().any(|sighting| is_protected(sighting.via)))
+            && !self.came_by(old, &[Via::Hand, Via::Import, Via::Sync])?)
     }
 
     /// At the message, and on the line of work that the session was on then.

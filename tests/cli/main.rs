@@ -12,6 +12,8 @@ mod brief;
 mod browse;
 mod capture;
 mod copilot;
+#[cfg(target_os = "linux")]
+mod distill;
 mod doctor;
 mod edits;
 mod export;
@@ -34,6 +36,8 @@ mod questions;
 mod recall;
 mod released;
 mod repair;
+#[cfg(unix)]
+mod rules;
 mod secrets;
 mod session;
 mod sessions;

@@ -10,9 +10,14 @@ use crate::{assert_has, assert_lacks};
 const RULE: &str = "Keep money in whole cents";
 
 fn say_again(model: &Model, session: &str) {
-    let restated = format!("restated: {}\n  line: 1\n  quote: a float again? Cents!\n", model.id(RULE));
+    let restated =
+        format!("restated: {}\n  line: 1\n  quote: a float again? Cents!\n", model.id(RULE));
     let turn = ("Why is this a float again? Cents!", "Mended.");
-    model.reads(session, &[turn, turn], &[restated.as_str(), &restated.replace("line: 1", "line: 3")].concat());
+    model.reads(
+        session,
+        &[turn, turn],
+        &[restated.as_str(), &restated.replace("line: 1", "line: 3")].concat(),
+    );
 }
 
 /// All that the hook prints when a new session starts.
@@ -29,9 +34,17 @@ fn a_rule_said_in_two_sessions_rises_and_the_person_is_told_once() {
     say_again(&model, "s2");
     model.project.add(&["constraint", "Write tests first"]);
     let top = &model.project.json(&["rules"])[0];
-    assert_eq!([&top["text"], &top["tier"], &top["quote"]], [RULE, "priority", "a float again? Cents!"]);
+    assert_eq!(
+        [&top["text"], &top["tier"], &top["quote"]],
+        [RULE, "priority", "a float again? Cents!"]
+    );
     assert_eq!(top["sessions"], 2);
-    assert_has!(model.project.ok(&["rules"]), "said in 2 sessions", "a float again", "added by you");
+    assert_has!(
+        model.project.ok(&["rules"]),
+        "said in 2 sessions",
+        "a float again",
+        "added by you"
+    );
 
     assert_has!(start(&model), "now in Priority", "ledger unpin");
     say_again(&model, "s3");
@@ -56,7 +69,9 @@ fn unpin_and_delete_undo_the_rise_for_good() {
 
 #[test]
 fn forgetting_one_of_the_two_sessions_leaves_the_rule_said_once() {
-    for (forgotten, quote) in [("s1", "a float again? Cents!"), ("s2", "money stays in whole cents")] {
+    for (forgotten, quote) in
+        [("s1", "a float again? Cents!"), ("s2", "money stays in whole cents")]
+    {
         let model = Model::new();
         model.reads("s1", &[CENTS], CENTS_RULE);
         say_again(&model, "s2");
@@ -77,7 +92,10 @@ fn markdown_is_one_harmless_line_for_each_rule_in_priority() {
         (&["# No <!-- comments"], r"- \# No \<\!\-\- comments"),
     ] {
         project.add(&[&["constraint"], args].concat());
-        assert!(project.ok(&["rules", "--markdown"]).lines().any(|printed| printed == line), "{line}");
+        assert!(
+            project.ok(&["rules", "--markdown"]).lines().any(|printed| printed == line),
+            "{line}"
+        );
     }
     assert_eq!(project.ok(&["rules", "--markdown"]).lines().count(), 3);
 }

@@ -32,7 +32,11 @@ fn a_hook_starts_one_humble_run_and_does_not_wait_for_it() {
 
     assert_eq!(calls_after(&model, 0), 1);
     assert!(model.project.read(model.file("niceness")).trim().parse::<i32>().unwrap() > 0);
-    assert_has!(model.project.run(&["doctor"], "").stdout, "automatic; 1 session read", "of 200,000");
+    assert_has!(
+        model.project.run(&["doctor"], "").stdout,
+        "automatic; 1 session read",
+        "of 200,000"
+    );
 }
 
 #[test]

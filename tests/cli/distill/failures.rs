@@ -11,7 +11,12 @@ use crate::{assert_has, assert_lacks};
 /// Waits for what another process is about to do.
 #[track_caller]
 pub fn eventually(holds: impl Fn() -> bool) {
-    let has_held = (0..3_000).any(|_| holds() || { std::thread::sleep(Duration::from_millis(20)); false });
+    let has_held = (0..3_000).any(|_| {
+        holds() || {
+            std::thread::sleep(Duration::from_millis(20));
+            false
+        }
+    });
     assert!(has_held);
 }
 
@@ -21,7 +26,8 @@ const HANG: &str = r#"sleep 600 & echo $! >"$HOME/child"; wait"#;
 fn child_is_gone(model: &Model) -> bool {
     let id = model.project.read(model.file("child"));
     // Where nothing collects orphans, one that has ended stays listed.
-    fs::read_to_string(format!("/proc/{}/stat", id.trim())).map_or(true, |stat| stat.contains(") Z "))
+    fs::read_to_string(format!("/proc/{}/stat", id.trim()))
+        .map_or(true, |stat| stat.contains(") Z "))
 }
 
 #[test]
@@ -64,7 +70,11 @@ fn a_failing_program_is_called_once_and_nonsense_holds_no_other_session_up() {
     assert_eq!(model.requests().len(), 1);
 
     model.runs(r#"[ -e "$HOME/once" ] || { : >"$HOME/once"; echo Pardon; }"#);
-    assert_has!(model.project.run(&["distill", "--json"], "").stdout, r#""sessions": 3"#, r#""left": 1"#);
+    assert_has!(
+        model.project.run(&["distill", "--json"], "").stdout,
+        r#""sessions": 3"#,
+        r#""left": 1"#
+    );
 }
 
 #[test]
@@ -73,7 +83,9 @@ fn an_interrupted_run_keeps_what_it_had_and_ends_the_program() {
     model.ended("s1", &[CENTS]);
     model.ended("s2", &[CENTS]);
     model.replies(CENTS_RULE);
-    model.runs(&format!(r#"[ -e "$HOME/once" ] && {{ {HANG}; }}; : >"$HOME/once"; cat "$HOME/reply""#));
+    model.runs(&format!(
+        r#"[ -e "$HOME/once" ] && {{ {HANG}; }}; : >"$HOME/once"; cat "$HOME/reply""#
+    ));
     let running = model.project.command(&["distill"]).spawn().unwrap();
     eventually(|| fs::read(model.file("child")).is_ok_and(|id| id.ends_with(b"\n")));
     let interrupt = format!("kill -INT {}", running.id());
@@ -105,7 +117,8 @@ fn a_conversation_goes_only_to_the_client_that_it_ran_in() {
 
     let lapsed = client(r#"{"is_error": true, "result": "Not logged in"}"#);
     assert_has!(lapsed.stderr, "`codex` is not on PATH", "`claude` failed: Not logged in");
-    let worked = client(r#"{"result": "none", "usage": {"input_tokens": 1200, "output_tokens": 34}}"#);
+    let worked =
+        client(r#"{"result": "none", "usage": {"input_tokens": 1200, "output_tokens": 34}}"#);
     assert_has!(worked.stdout, "Read 1 session for 1,234 tokens");
     assert_lacks!(model.requests().concat(), "walrus");
 }

@@ -16,7 +16,11 @@ fn a_finding_stands_at_its_message_and_on_its_line_of_work() {
     let project = &model.project;
     let mut agent = Agent::new(project, "s1");
     agent.transcript.at("2026-03-01T09:00:00Z").prompt("Which queue?").write("src/queue.rs");
-    agent.transcript.reply("A) Redis\nB) Postgres").prompt("B").reply("Done. Keep the polling job?");
+    agent
+        .transcript
+        .reply("A) Redis\nB) Postgres")
+        .prompt("B")
+        .reply("Done. Keep the polling job?");
     agent.send("SessionEnd", json!({ "reason": "other" }));
     let commit = project.git(&["rev-parse", "HEAD"]);
     project.git(&["switch", "-qc", "other"]);
@@ -29,7 +33,12 @@ fn a_finding_stands_at_its_message_and_on_its_line_of_work() {
     );
     let counts = project.in_session("another").json(&["distil"]);
     assert_eq!((&counts["sessions"], &counts["saved"]), (&json!(1), &json!(2)));
-    assert_has!(model.requests()[0], "\n[1] Person: Which queue?\n", "  B) Postgres", "src/queue.rs");
+    assert_has!(
+        model.requests()[0],
+        "\n[1] Person: Which queue?\n",
+        "  B) Postgres",
+        "src/queue.rs"
+    );
 
     let decision = &project.json(&["query", "broker"])[0];
     for (field, value) in [
@@ -63,7 +72,9 @@ fn sessions_are_read_once_oldest_first_and_only_when_over() {
     model.project.ok(&["distill"]);
     model.project.ok(&["distill", "run"]);
 
-    let [walrus, zebra, rest, yak] = &model.requests()[..] else { panic!("{:?}", model.requests()) };
+    let [walrus, zebra, rest, yak] = &model.requests()[..] else {
+        panic!("{:?}", model.requests())
+    };
     assert_has!(walrus, "walrus");
     assert_has!(zebra, "zebra");
     assert_has!(rest, "[2] Agent: Added. A or B?\n[3] Person: B\n");
@@ -133,7 +144,8 @@ fn a_later_session_answers_and_supersedes_until_it_is_forgotten() {
     let model = Model::new();
     let first = format!("{CENTS_RULE}question: Do refunds round up?\n  line: 2\n");
     model.reads("s1", &[CENTS], &first);
-    let (rule, question) = (model.id("Keep money in whole cents"), model.id("Do refunds round up?"));
+    let (rule, question) =
+        (model.id("Keep money in whole cents"), model.id("Do refunds round up?"));
     let counts = model.reads(
         "s2",
         &[("Round refunds towards zero. And switch to mills.", "Done.")],
@@ -202,10 +214,18 @@ fn install_offers_it_once_and_only_at_a_terminal() {
         model.project.ok(&["install"]);
         assert_eq!(model.project.read(model.config()), before);
 
-        assert_has!(answering(&model, &["install"], answer), "past is 1 session", "200,000 tokens a day");
+        assert_has!(
+            answering(&model, &["install"], answer),
+            "past is 1 session",
+            "200,000 tokens a day"
+        );
         assert_lacks!(answering(&model, &["install"], ""), "Turn that on");
         assert_eq!(model.project.read(model.config()), format!("{before}\n{saved}"));
-        assert_lacks!(model.project.read(model.file(".claude/settings.json")), "distil");
+        assert_lacks!(
+            model.project.read(model.file(".claude/settings.json")),
+            "ledger distil",
+            "ledger *"
+        );
         assert!(model.requests().is_empty());
     }
 }

@@ -18,7 +18,9 @@ fn a_quote_is_the_persons_only_where_they_typed_it() {
         ("Another line's", 2, "Never use floats", "agent"),
     ];
     let entry = |(text, line, quote, _)| {
-        format!("constraint: {text}\n  line: {line}\n  quote: {quote}\n  by: person\n  tier: priority\n")
+        format!(
+            "constraint: {text}\n  line: {line}\n  quote: {quote}\n  by: person\n  tier: priority\n"
+        )
     };
     let reply = claims.map(entry).concat() + &entry(("Nowhere", 77, "Never use floats", ""));
     model.reads("s1", &[(prompt, "I will pad the columns.")], &reply);
@@ -35,7 +37,9 @@ fn a_quote_is_the_persons_only_where_they_typed_it() {
 fn it_cannot_end_or_rewrite_what_was_pinned_typed_or_is_the_persons() {
     let model = Model::new();
     let project = &model.project;
-    let found = format!("{CENTS_RULE}fact: Money is pinned\n  line: 2\nquestion: Round money?\n  line: 2\n");
+    let found = format!(
+        "{CENTS_RULE}fact: Money is pinned\n  line: 2\nquestion: Round money?\n  line: 2\n"
+    );
     model.reads("s1", &[CENTS], &found);
     project.add(&["decision", "Money is typed", "--why", "my reason"]);
     project.ok(&["pin", &model.id("Money is pinned")]);
@@ -57,6 +61,21 @@ fn it_cannot_end_or_rewrite_what_was_pinned_typed_or_is_the_persons() {
     assert!(texts.iter().all(|text| model.requests()[1].contains(text)));
     assert_eq!(texts.map(|text| model.item(text)), before);
     assert_eq!([&model.item("Quoted")["status"], &model.item("Unquoted")["status"]], ["active"; 2]);
+}
+
+#[test]
+fn saying_an_item_again_never_lowers_it() {
+    let model = Model::new();
+    model.project.sweep("constraint: Swept about money");
+    model
+        .project
+        .write("../notepad.md", "# Notepad\n\n## Priority Context\n- Imported about money\n");
+    model.project.ok(&["import", "../notepad.md"]);
+    let texts = ["Swept about money", "Imported about money"];
+    let restated =
+        |text| format!("restated: {}\n  line: 1\n  quote: whole cents\n", model.id(text));
+    assert_eq!(model.reads("s1", &[CENTS], &texts.map(restated).concat())["restated"], 2);
+    assert_eq!(texts.map(|text| model.item(text)["tier"].clone()), ["priority"; 2]);
 }
 
 #[test]

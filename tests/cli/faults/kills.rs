@@ -8,10 +8,11 @@ use super::assert_sound;
 use crate::assert_has;
 use crate::released::of_format_1;
 use crate::support::Sandbox;
+use crate::support::model::Model;
 use crate::support::transcript::Transcript;
 use crate::sync::{clone, hub};
 
-const SCENARIOS: usize = 6;
+const SCENARIOS: usize = 7;
 
 /// Each round records this many things, each with the round's mark in its text.
 const ENTRIES: usize = 6;
@@ -87,6 +88,18 @@ fn a_killed_ingest_carries_on_where_it_stopped() {
         vec!["ingest"]
     };
     kill(Scenario { name: "ingest", prepare, is_gradual: true, ..SWEEP });
+}
+
+#[test]
+fn a_killed_distill_keeps_all_of_a_session_or_reads_it_again() {
+    let project = || Model::new().project;
+    let prepare = |project: &Sandbox, mark: &str| {
+        let model = Model { project: project.clone() };
+        model.ended(mark, &[("Add the fees", "Added.")]);
+        model.replies(&entries(mark, |text| format!("fact: {text}\n  line: 2\n")));
+        vec!["distill"]
+    };
+    kill(Scenario { name: "distill", project, prepare, ..SWEEP });
 }
 
 #[test]

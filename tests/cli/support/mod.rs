@@ -2,6 +2,8 @@
 
 pub mod agent;
 pub mod facts;
+#[cfg(unix)]
+pub mod model;
 pub mod transcript;
 
 use std::collections::BTreeMap;

@@ -20,15 +20,13 @@ pub struct Model {
 
 impl Model {
     pub fn new() -> Self {
-        Self::in_project(&Sandbox::new())
-    }
-
-    pub fn in_project(project: &Sandbox) -> Self {
+        let project = Sandbox::new();
         let bin = project.home.join("bin");
         fs::create_dir_all(&bin).unwrap();
         for tool in ["cat", "git", "ls", "nice", "sed", "sh", "sleep", "yes"] {
             std::os::unix::fs::symlink(which::which(tool).unwrap(), bin.join(tool)).unwrap();
         }
+        let project = project.with_env("TMPDIR", project.home.parent().unwrap().to_str().unwrap());
         let model = Self { project: project.with_env("PATH", bin.to_str().unwrap()) };
         model.settings("");
         model.replies("none");
@@ -83,7 +81,8 @@ impl Model {
     /// The recorded item with this text, ended or not; null if there is none.
     pub fn item(&self, text: &str) -> Value {
         let all = self.project.json(&["query", "--all", "--limit=999"]);
-        let is_it = |hit: &&Value| hit["text"] == text && hit["by"].is_string() && hit["guess"].is_null();
+        let is_it =
+            |hit: &&Value| hit["text"] == text && hit["by"].is_string() && hit["guess"].is_null();
         all.as_array().unwrap().iter().find(is_it).cloned().unwrap_or_default()
     }
 
