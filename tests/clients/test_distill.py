@@ -12,6 +12,7 @@ from rig import BASE_PATH, DUMMY_KEY, UNSHARE, raise_loopback
 from steps import turn
 
 CLIENTS = {"claude-code": "claude", "codex": "codex"}
+TOOLS_LEFT = {"claude-code": set(), "codex": {"apply_patch", "tool_search"}}
 REPLY = "constraint: Keep money in whole cents\n  quote: money stays in whole cents\n"
 
 CODEX_SETTINGS = """\
@@ -97,8 +98,8 @@ def test_the_client_serves_as_the_model(machine: Machine, client: str) -> None:
         sent = "\n".join(strings(request))
         assert f"Add the {work}." in sent
         assert "THE-FILE-ITSELF" not in sent and "THE-PROJECT-INSTRUCTIONS" not in sent
-        assert not {tool.get("name") for tool in request.get("tools", [])} - {"apply_patch", "request_user_input"}
-        assert client == "codex" or ("haiku" in request["model"] and not request.get("tools"))
+        assert {tool.get("name", tool.get("type")) for tool in request.get("tools", [])} <= TOOLS_LEFT[client]
+        assert client == "codex" or "haiku" in request["model"]
     assert not (machine.root / "fired").exists()
     assert transcripts(machine) == before
     assert json.loads(machine.ledger("rules", "--json"))[0]["tier"] == "priority"
