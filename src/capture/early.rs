@@ -1,6 +1,6 @@
 //! Early copies: a reply that is known of before the transcript has settled it.
 
-use crate::clients::shared::parse_state::ParseState;
+use super::batches::Batch;
 use crate::error::Result;
 use crate::model::{Body, Fact, Message, Role, Time};
 use crate::store::Ledger;
@@ -26,11 +26,12 @@ pub fn hold_reply(workspace: &Workspace, session: &str, text: &str) -> Result<()
 }
 
 /// Shows the words that the transcript ends with, or stops showing them once a tool call follows.
-pub(super) fn set_trailing_reply(ledger: &Ledger, state: &ParseState, had_one: bool) -> Result<()> {
-    let held = ledger.early_reply(&state.session)?;
-    let trailing = state
-        .trailing_reply()
-        .map(|(at, reply)| (reply, Fact::new(Body::Message(reply.clone()), at)));
+pub(super) fn set_trailing_reply(ledger: &Ledger, batch: &Batch) -> Result<()> {
+    let held = ledger.early_reply(&batch.session)?;
+    let trailing = batch
+        .trailing_reply
+        .as_ref()
+        .map(|(at, reply)| (reply, Fact::new(Body::Message(reply.clone()), *at)));
     match (trailing, held) {
         (Some((reply, _)), Some(held)) if held == *reply => Ok(()),
         // A hook's copy of other words is ahead of the transcript.
@@ -42,8 +43,8 @@ pub(super) fn set_trailing_reply(ledger: &Ledger, state: &ParseState, had_one: b
         (Some((_, fact)), _) if !ledger.holds(fact.id)? && !ledger.is_forgotten(fact.id)? => {
             ledger.hold_early(&fact)
         }
-        (_, Some(held)) if had_one && held.line.is_some() => {
-            ledger.drop_early_reply(&state.session)
+        (_, Some(held)) if batch.follows_reply && held.line.is_some() => {
+            ledger.drop_early_reply(&batch.session)
         }
         _ => Ok(()),
     }

@@ -28,12 +28,15 @@ pub struct Tally {
     pub compactions: usize,
     /// Lines that could not be read.
     pub damaged: u64,
+    /// Rows of a type that this release does not know.
+    pub unknown: u64,
 }
 
 impl Ingest {
     /// All of a project's past.
     pub fn of_project(workspace: &Workspace) -> Self {
-        let was_read = |path: &Path| matches!(workspace.ledger.bookmark(path), Ok(Some(_)));
+        let read = workspace.ledger.bookmarked().unwrap_or_default();
+        let was_read = |path: &Path| read.contains(path.as_os_str());
         Self::of(locate::of_project(&workspace.project, was_read))
     }
 
@@ -60,13 +63,10 @@ impl Ingest {
         let worktrees = workspace.project.worktree_roots();
         let reading =
             Reading { ledger: &workspace.ledger, worktrees: &worktrees, extent: Extent::default() };
-        let mut done = 0;
-        for (path, size) in &self.0 {
-            reading.catch_up(path, &mut tally, &mut |offset| progress(done + offset))?;
-            done += size;
-            progress(done);
-        }
-
+        let before = |done: &mut u64, size| Some(std::mem::replace(done, *done + size));
+        let starts: Vec<_> = self.0.iter().map(|(_, size)| *size).scan(0, before).collect();
+        let paths = self.0.iter().map(|(path, _)| path.as_path());
+        reading.catch_up_with_all(paths, &mut tally, |at, offset| progress(starts[at] + offset))?;
         Ok(tally)
     }
 }

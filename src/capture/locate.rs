@@ -1,10 +1,10 @@
-//! Finds transcripts , whichever client wrote them.
+//! Finds transcripts, whichever client wrote them.
 
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use super::starts;
 use crate::clients;
-use crate::clients::peek;
 use crate::clients::shared::Client;
 use crate::clients::shared::paths::Worktrees;
 use crate::error::Result;
@@ -31,9 +31,14 @@ pub fn of_client(
 ) -> Vec<PathBuf> {
     let roots = project.worktree_roots();
     let worktrees = Worktrees::new(&roots);
-    let began_here = |path: &Path| matches!(peek(path), Ok(Some(header)) if belongs(&header.folder, project, &worktrees));
-    let mut found = client.transcripts(&roots);
-    found.retain(|path| is_known(path) || began_here(path));
+    let mut found = Vec::new();
+    for (folder, mut paths) in starts::by_folder(client, client.transcripts(&roots), &is_known) {
+        if folder.is_some_and(|folder| !belongs(&folder, project, &worktrees)) {
+            // Its folder may have gone, or it may have been ingested by name.
+            paths.retain(|path| is_known(path));
+        }
+        found.extend(paths);
+    }
     found
 }
 

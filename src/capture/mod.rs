@@ -1,11 +1,14 @@
 //! Records sessions from the clients' transcripts, reading only what is new.
 
+mod batches;
+pub mod drift;
 mod early;
 pub mod guesses;
 mod ingest;
 mod lineage;
 pub mod locate;
 mod reading;
+mod starts;
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -23,11 +26,13 @@ pub struct Extent {
     pub deadline: Option<Instant>,
     /// Whether the session is known to have ended, so that its last words close their turn.
     pub has_ended: bool,
+    /// What set off the compaction that has just happened, for a transcript that does not say.
+    pub trigger: Option<&'static str>,
 }
 
 impl Extent {
     pub fn within(allowance: Duration) -> Self {
-        Self { deadline: Some(Instant::now() + allowance), has_ended: false }
+        Self { deadline: Some(Instant::now() + allowance), ..Self::default() }
     }
 
     fn is_spent(&self) -> bool {
@@ -61,7 +66,7 @@ pub fn transcript(workspace: &Workspace, path: &Path, extent: Extent) -> Result<
     let worktrees = workspace.project.worktree_roots();
     for file in crate::clients::with_subagents(path).iter() {
         let reading = reading::Reading { ledger: &workspace.ledger, worktrees: &worktrees, extent };
-        if !reading.catch_up(file, &mut Tally::default(), &mut |_| {})? {
+        if !reading.catch_up(file, &mut Tally::default())? {
             return Ok(false);
         }
     }

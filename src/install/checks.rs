@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::is_present;
 use super::receipt::{self, Receipt, skill_hash};
+use crate::capture::drift::Sample;
 use crate::capture::locate;
 use crate::clients::shared::skills::SKILLS;
 use crate::clients::shared::{Check, Client, Health, Place, Program};
@@ -12,6 +13,7 @@ use crate::error::Result;
 use crate::project::homes::abbreviated;
 use crate::project::{Config, Project, disk};
 use crate::store::Ledger;
+use crate::text::counted;
 
 /// What the clients should be connected to.
 #[derive(Clone, Copy)]
@@ -38,7 +40,37 @@ pub fn clients(subject: Subject) -> Vec<Check> {
     if checks.is_empty() {
         checks.push(Check::warning("clients", "none is set up", "run `ledger install`"));
     }
+    checks.extend(ALL.iter().filter_map(|client| transcripts(*client, subject.project)));
     checks
+}
+
+/// Nothing, while every row of the client's newest transcripts is understood.
+fn transcripts(client: &dyn Client, project: &Project) -> Option<Check> {
+    const NAMED: usize = 5;
+    let sample = Sample::newest(client, project)?;
+    let name = format!("{} transcripts", client.about().name);
+    let kinds: Vec<_> = sample.unknown.keys().take(NAMED).map(String::as_str).collect();
+    let unknown = (!kinds.is_empty()).then(|| {
+        let rows = counted(sample.rows as usize, "row");
+        format!(
+            "{} of the latest {rows} of unknown type: {}",
+            sample.unknown_rows(),
+            kinds.join(", ")
+        )
+    });
+    let Some(fault) = sample.fault() else {
+        return unknown.map(|unknown| Check::ok(name, format!("readable; skipped {unknown}")));
+    };
+    let version = match sample.version.as_str() {
+        "" => "the client".to_owned(),
+        version => format!("version {version}"),
+    };
+    let skipped = unknown.map(|unknown| format!("; skipped {unknown}")).unwrap_or_default();
+    Some(Check::warning(
+        name,
+        format!("{version} seems to have changed its format: {fault}{skipped}"),
+        "upgrade ledger, and if this stays, report the version and the types",
+    ))
 }
 
 /// Whether any client has our skills here, from `install` or from the plugin.

@@ -1,5 +1,7 @@
 //! How far each transcript on this machine has been read, and the task list found there.
 
+use std::collections::HashSet;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use rusqlite::params;
@@ -52,6 +54,12 @@ impl Ledger {
             ],
         )?;
         Ok(())
+    }
+
+    /// Every transcript that has been read into this ledger on this machine.
+    pub fn bookmarked(&self) -> Result<HashSet<OsString>> {
+        let paths = self.rows("SELECT path FROM bookmark", [], |row| row.get::<_, String>(0))?;
+        Ok(paths.into_iter().map(OsString::from).collect())
     }
 
     /// The files that a session was read from, its subagents' among them.

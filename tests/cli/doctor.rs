@@ -4,6 +4,8 @@
 use std::fs;
 use std::time::SystemTime;
 
+use serde_json::{Value, json};
+
 use crate::install::{CODEX_CONFIG, CODEX_HOOKS, SETTINGS, SKILL, shadowed, user};
 use crate::support::Sandbox;
 use crate::support::transcript::Transcript;
@@ -99,4 +101,61 @@ fn a_hook_s_fault_is_shown() {
     let user = user();
     user.run(&["hook"], "not an event").success();
     assert_has!(user.ok(&["doctor"]), "hook log: 1 fault", "not understood", "hooks.log");
+}
+
+#[test]
+fn an_approval_counts_only_for_the_hook_as_it_stands() {
+    // What Codex 0.177.3 stores on approving `ledger hook` for `Stop`, with a timeout of 30.
+    const TRUSTED: &str = "sha256:14c963dababf8950d88d2558947a5b0ffe7c6cb0bf6f3bed3268486b71216ee0";
+    let codex = installed("codex");
+    let mut hooks: Value = serde_json::from_str(&codex.read(CODEX_HOOKS)).unwrap();
+    let key = format!("{}:stop:0:0", codex.home.join(".codex/hooks.json").display());
+    let approval = format!("[hooks.state.\"{key}\"]\ntrusted_hash = \"{TRUSTED}\"\n");
+    codex.write(CODEX_CONFIG, codex.read(CODEX_CONFIG) + &approval);
+    assert_has!(codex.ok(&["doctor"]), "9 of 9 are not approved as they now stand");
+    hooks["hooks"]["Stop"][0]["hooks"][0]["command"] = json!("ledger hook");
+    codex.write(CODEX_HOOKS, hooks.to_string());
+    assert_has!(codex.ok(&["doctor"]), "8 of 9 are not approved, so");
+}
+
+#[test]
+fn powershell_is_given_a_command_that_it_can_start() {
+    let user = installed("codex");
+    user.ok(&["install", "--client", "codex", "--project"]);
+    let command = |file| {
+        let hooks: Value = serde_json::from_str(&user.read(file)).unwrap();
+        hooks["hooks"]["Stop"][0]["hooks"][0]["commandWindows"].as_str().unwrap().to_owned()
+    };
+    assert!(
+        command(CODEX_HOOKS).starts_with("& '") && command(CODEX_HOOKS).ends_with("ledger' hook")
+    );
+    assert_eq!(
+        command(".codex/hooks.json"),
+        "try { & 'ledger' hook --via project } catch {}; exit 0"
+    );
+}
+
+#[test]
+fn unknown_rows_are_counted_and_a_changed_format_is_told_from_new_bookkeeping() {
+    let user = installed("claude-code");
+    let finding = |transcript: &Transcript| {
+        transcript.save(&user.home);
+        let checks = user.json(&["doctor"]);
+        let mut checks = checks.as_array().unwrap().iter();
+        let check = checks.find(|check| check["name"] == "Claude Code transcripts")?;
+        Some(format!("{} {}", check["status"], check["detail"]))
+    };
+    let mut transcript = Transcript::claude("s1", &user.dir);
+    transcript.user(json!("Go"), json!({"version": "2.1.0"})).write("a").reply("Done");
+    assert_eq!(finding(&transcript), None);
+    assert_has!(finding(transcript.row(json!({"type": "weather"}))).unwrap(), "ok", "weather");
+    assert_eq!(user.json(&["ingest"])["unknown"], 1);
+
+    let (mut renamed, mut reshaped) = (transcript.clone(), transcript);
+    for _ in 0..4 {
+        renamed.row(json!({"type": "turn", "version": "3.0.0"}));
+        reshaped.row(json!({"type": "user", "version": "3.0.0", "words": "Go"})).reply("Done");
+    }
+    assert_has!(finding(&renamed).unwrap(), "warning", "3.0.0 seems to have changed", ": turn");
+    assert_has!(finding(&reshaped).unwrap(), "warning", "none of your prompts is found");
 }

@@ -104,7 +104,7 @@ fn forgetting_a_withdrawn_instruction_does_not_bring_its_quote_back() {
     agent.turn("Always use tabs for indentation in every source file.", "Done.");
     agent.compact("Work.\n<ledger>\nconstraint: \"Always use tabs for indentation\"\n</ledger>");
     agent.turn("Never use tabs for indentation in every source file.", "Done.");
-    agent.project.ok(&["ingest"]);
+    agent.project.ok(&["query", "--kind", "constraint"]);
     let withdrawn = "SELECT lower(hex(hash)) AS id FROM guess WHERE status = 'superseded'";
     let id = &agent.project.each("id", &["sql", withdrawn])[0];
     agent.project.ok(&["forget", id]);

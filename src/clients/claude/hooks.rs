@@ -5,13 +5,14 @@ use std::{env, fs};
 
 use serde_json::Value;
 
-use super::ClaudeCode;
-use super::transcript::Row;
+use super::transcript::{Row, Sender, typed};
+use super::{ClaudeCode, subagents};
 use crate::clients::shared::json::{each_record, lenient_json};
 use crate::clients::shared::{
-    Client, Evidence, Fill, HookCall, Hooks, Payload, Reply, last_fill, wire,
+    Client, Event, Evidence, Fill, HookCall, Hooks, Payload, Reply, Sessions, last_fill, wire,
 };
 use crate::error::Result;
+use crate::model::Form;
 use crate::project::homes;
 
 /// Claude Code compacts this many tokens short of its compaction window.
@@ -28,7 +29,22 @@ const SMALL_WINDOW: u64 = 200_000;
 
 impl Hooks for ClaudeCode {
     fn decode(&self, payload: &Payload) -> HookCall {
-        HookCall { started_in: homes::variable("CLAUDE_PROJECT_DIR"), ..wire::decode(payload) }
+        let mut call = wire::decode(payload);
+        call.started_in = homes::variable("CLAUDE_PROJECT_DIR");
+        // In a worktree, older clients name a folder that the transcript is not in.
+        call.transcript =
+            call.transcript.or_else(|| self.transcript_of(call.session.as_deref()?, &[]));
+        match (&mut call.event, &call.transcript, &call.subagent) {
+            (Some(Event::Prompt { text }), ..) => {
+                let words = typed(std::slice::from_ref(text), Sender::Unsaid, Form::Plain);
+                *text = words.map(|(_, text)| text).unwrap_or_default();
+            }
+            (Some(Event::SubagentStarted { task }), Some(transcript), Some(agent)) => {
+                *task = subagents::task(transcript, agent).unwrap_or_default();
+            }
+            _ => {}
+        }
+        call
     }
 
     fn encode(&self, name: &str, reply: Reply) -> String {

@@ -6,6 +6,7 @@ mod one_shot;
 mod plugin;
 mod sessions;
 mod setup;
+mod subagents;
 mod transcript;
 
 use std::path::PathBuf;

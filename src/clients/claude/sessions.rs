@@ -29,7 +29,9 @@ impl Sessions for ClaudeCode {
     }
 
     fn subagents(&self, transcript: &Path) -> Vec<PathBuf> {
-        jsonl::below(&transcript.with_extension("").join("subagents"))
+        let mut files = jsonl::below(&transcript.with_extension("").join("subagents"));
+        files.sort();
+        files
     }
 
     fn wrote(&self, row: Raw) -> bool {
@@ -52,9 +54,9 @@ impl Sessions for ClaudeCode {
     }
 }
 
-/// Where the transcripts and memory of sessions started in `dir` are kept.
-pub fn project_dir(dir: &Path) -> Option<PathBuf> {
-    Some(ClaudeCode.home()?.join("projects").join(slug(dir)))
+/// Where the notepad of `dir` goes: with the transcripts and memory of sessions started there.
+pub fn project_dir(home: &Path, dir: &Path) -> PathBuf {
+    home.join("projects").join(slug(dir))
 }
 
 fn folders() -> Vec<PathBuf> {

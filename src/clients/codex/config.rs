@@ -2,7 +2,6 @@
 //! `.git/`, so its agent records through our MCP server, which runs outside the sandbox.
 
 use std::fmt::{self, Display};
-use std::path::Path;
 
 use toml_edit::{Array, DocumentMut, Item, Table, value};
 
@@ -13,8 +12,8 @@ pub const FILE: &str = "config.toml";
 const SERVERS: &str = "mcp_servers";
 
 /// Codex starts a server with an almost empty environment; these say where things are.
-const PASSED_VARIABLES: [&str; 4] =
-    ["LEDGER_DIR", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "XDG_CONFIG_HOME"];
+const PASSED_VARIABLES: [&str; 5] =
+    ["LEDGER_DIR", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"];
 
 pub struct CodexConfig {
     document: DocumentMut,
@@ -33,22 +32,6 @@ impl CodexConfig {
 
     pub fn get(&self, keys: &[&str]) -> Option<&Item> {
         keys.iter().try_fold(self.document.as_item(), |item, key| item.get(key))
-    }
-
-    /// Whether the person has approved the hook at that position of `file`, and left it on.
-    pub fn approves(&self, file: &Path, event: &str, (group, index): (usize, usize)) -> bool {
-        let marked: String = event
-            .chars()
-            .flat_map(|c| c.is_uppercase().then_some('_').into_iter().chain([c]))
-            .collect();
-        let snake_case = marked.trim_start_matches('_').to_lowercase();
-        let is_approved = |file: &Path| {
-            let key = format!("{}:{snake_case}:{group}:{index}", file.display());
-            let state = |field| self.get(&["hooks", "state", &key, field]);
-            state("trusted_hash").is_some()
-                && state("enabled").and_then(Item::as_bool) != Some(false)
-        };
-        is_approved(file) || dunce::canonicalize(file).is_ok_and(|real| is_approved(&real))
     }
 
     /// The command of our server, if it is there.

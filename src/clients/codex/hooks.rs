@@ -2,13 +2,15 @@
 
 use std::path::Path;
 
-use super::Codex;
 use super::transcript::Row;
-use crate::clients::shared::json::each_record;
+use super::transcript::words::{self, Said};
+use super::{Codex, sessions};
+use crate::clients::shared::json::{Raw, each_record};
 use crate::clients::shared::{
-    Event, Evidence, Fill, HookCall, Hooks, Payload, Reply, last_fill, wire,
+    Event, Evidence, Fill, HookCall, Hooks, Payload, Reply, Sessions, last_fill, last_in, wire,
 };
 use crate::error::Result;
+use crate::project::disk;
 
 /// For a rollout that does not give the model's window.
 const USUAL_WINDOW: u64 = 258_400;
@@ -18,14 +20,34 @@ impl Hooks for Codex {
     fn sent(&self, payload: &Payload) -> bool {
         let transcript = payload.path("transcript_path").unwrap_or_default();
         let name = transcript.file_name().unwrap_or_default().to_string_lossy();
-        payload.get("turn_id").exists() || name.starts_with("rollout-")
+        payload.get("turn_id").exists()
+            || name.starts_with("rollout-")
+            || payload.is_null("transcript_path")
     }
 
     fn decode(&self, payload: &Payload) -> HookCall {
         let mut call = wire::decode(payload);
-        if call.name == "SubagentStop" && call.event.is_none() {
-            let transcript = payload.path("agent_transcript_path");
-            call.event = transcript.map(|transcript| Event::SubagentEnded { transcript });
+        // A subagent's events name its own rollout, and an archived one has moved.
+        if let Some((named, session)) = payload.path("transcript_path").zip(call.session.as_deref())
+            && (call.transcript.is_none()
+                || (call.subagent.is_some() && !sessions::is_of(&named, session)))
+        {
+            let beside = named.parent().map(disk::entries).unwrap_or_default();
+            call.transcript = self.transcript_of(session, &beside);
+        }
+        match (&mut call.event, &call.transcript, &call.subagent) {
+            (None, ..) if call.name == "SubagentStop" => {
+                let transcript = payload.path("agent_transcript_path");
+                call.event = transcript.map(|transcript| Event::SubagentEnded { transcript });
+            }
+            (Some(Event::Prompt { text }), ..) => match words::read(text, None) {
+                Said::Typed(typed) | Said::Plan(typed) => *text = typed,
+                Said::Answers(_) | Said::NotTheirs => text.clear(),
+            },
+            (Some(Event::SubagentStarted { task }), Some(parent), Some(agent)) => {
+                *task = task_of(agent, parent).unwrap_or_default();
+            }
+            _ => {}
         }
         call
     }
@@ -46,4 +68,17 @@ impl Hooks for Codex {
     fn compacts_at(&self, fill: Fill, _: Option<u64>, _: Evidence) -> u64 {
         fill.window.unwrap_or(USUAL_WINDOW) / 95 * 90
     }
+}
+
+/// The task in the parent's record of that agent, or else in its latest call to start one.
+fn task_of(agent: &str, parent: &Path) -> Option<String> {
+    last_in(parent, &["\"spawn_agent\""], |line| {
+        let payload = Raw::of(line).get("payload");
+        let (item, arguments) = (payload.get("item"), payload.get("arguments").string());
+        let task = match item.get("receiver_thread_ids").source().contains(agent) {
+            true => item.get("prompt"),
+            false => Raw::of(&arguments).get("message"),
+        };
+        task.text().map(String::from)
+    })
 }

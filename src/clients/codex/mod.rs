@@ -1,5 +1,6 @@
 //! Codex CLI.
 
+mod approval;
 mod config;
 mod hooks;
 mod one_shot;
@@ -26,7 +27,7 @@ impl Client for Codex {
             session_variables: &["CODEX_THREAD_ID", "CODEX_SESSION_ID"],
             session_keys: &["threadId", "sessionId"],
             steers_summary: false,
-            keeps_prompts: true,
+            keeps_prompts: false,
         }
     }
 

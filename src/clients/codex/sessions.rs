@@ -8,22 +8,21 @@ use crate::clients::shared::json::Raw;
 use crate::clients::shared::{Client, Cursor, Reader, Sessions, jsonl};
 use crate::error::Result;
 
+pub const FOLDERS: [&str; 2] = ["sessions", "archived_sessions"];
+
 impl Sessions for Codex {
     fn transcripts(&self, _worktrees: &[PathBuf]) -> Vec<PathBuf> {
-        let under = |home: PathBuf| {
-            ["sessions", "archived_sessions"].map(|name| jsonl::below(&home.join(name)))
-        };
+        let under = |home: PathBuf| FOLDERS.map(|name| jsonl::below(&home.join(name)));
         self.home().map(under).unwrap_or_default().concat()
     }
 
+    /// Each revert starts another file, whose name sorts after those before it.
     fn transcript_of(&self, session: &str, read_from: &[PathBuf]) -> Option<PathBuf> {
-        let ending = format!("-{session}.jsonl");
-        let is_it = |path: &PathBuf| {
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
-            name.starts_with("rollout-") && name.ends_with(&ending) && path.is_file()
+        let newest = |paths: Vec<PathBuf>| {
+            let own = paths.into_iter().filter(|path| is_of(path, session) && path.is_file());
+            own.max_by_key(|path| jsonl::stem(path).map(str::to_owned))
         };
-        let search = || self.transcripts(&[]).into_iter().find(is_it);
-        read_from.iter().find(|path| is_it(path)).cloned().or_else(search)
+        newest(read_from.to_vec()).or_else(|| newest(self.transcripts(&[])))
     }
 
     fn wrote(&self, row: Raw) -> bool {
@@ -42,4 +41,10 @@ impl Sessions for Codex {
     ) -> Option<Box<dyn Reader>> {
         jsonl::resume::<Transcript>(transcript, cursor, worktrees)
     }
+}
+
+pub fn is_of(rollout: &Path, session: &str) -> bool {
+    let name = jsonl::stem(rollout).and_then(|stem| stem.strip_prefix("rollout-"));
+    let thread = name.map(|name| name.split_once('_').map_or(name, |(thread, _)| thread));
+    thread.and_then(|name| name.strip_suffix(session)).is_some_and(|time| time.ends_with('-'))
 }

@@ -1,7 +1,9 @@
 //! Codex's settings: our hooks, which the person must approve, and our MCP server.
 
 use super::Codex;
+use super::approval::Approval;
 use super::config::{self, CodexConfig};
+use crate::clients::shared::program::quoted;
 use crate::clients::shared::settings::Settings;
 use crate::clients::shared::{
     Check, Health, Installation, Place, Program, SettingsFile, Setup, edited,
@@ -75,16 +77,40 @@ fn why_skipped(place: &Place, settings: &Settings, program: &Program) -> Result<
         return Ok(Some(Check::warning(name, "all hooks are turned off", mend)));
     }
     let (file, hooks) = (place.folder.join(HOOKS), settings.all_hooks(program));
-    let skipped =
-        hooks.iter().filter(|(event, hook)| !config.approves(&file, event, hook.position)).count();
-    let fault = format!("{skipped} of {} are not approved, so Codex has not run them", hooks.len());
+    let approvals: Vec<_> =
+        hooks.iter().map(|(event, hook)| Approval::of(hook, event, &file, &config)).collect();
+    let skipped = approvals.iter().filter(|approval| **approval != Approval::Given).count();
+    let why = match approvals.contains(&Approval::Stale) {
+        true => "are not approved as they now stand, so Codex skips them",
+        false => "are not approved, so Codex has not run them",
+    };
+    let fault = format!("{skipped} of {} {why}", hooks.len());
     Ok((skipped > 0).then(|| Check::warning(name, fault, APPROVE)))
 }
 
 fn fill_hooks(text: &str, installation: &mut Installation) -> Result<String> {
     // Codex ignores a hooks file that opens with a byte order mark.
     let text = if installation.with_hooks { without_bom(text) } else { text };
-    edited(text, Settings::parse, |settings| settings.install_hooks(installation))
+    edited(text, Settings::parse, |settings| {
+        settings.install_hooks(installation)?;
+        let Installation { place, program, .. } = installation;
+        let command = for_powershell(place, program);
+        for (_, hook) in settings.all_hooks(program) {
+            hook.set("commandWindows", command.as_deref());
+        }
+        Ok(())
+    })
+}
+
+/// On Windows, Codex runs hooks with PowerShell. There a quoted first word is only a string, and
+/// `||` is an error before version 7. None where the usual command does as well.
+fn for_powershell(place: &Place, program: &Program) -> Option<String> {
+    let path = place.program(program);
+    let call = format!("& '{}' hook", path.replace('\'', "''"));
+    match place.project {
+        Some(_) => Some(format!("try {{ {call} --via project }} catch {{}}; exit 0")),
+        None => (quoted(&path) != path).then_some(call),
+    }
 }
 
 fn strip_hooks(text: &str, installation: &Installation) -> Result<String> {

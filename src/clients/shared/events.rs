@@ -57,6 +57,11 @@ impl Payload {
         self.0.get(field).map(|value| Raw::of(value.get())).unwrap_or_default()
     }
 
+    /// Whether the field is there, and says that it has no value.
+    pub fn is_null(&self, field: &str) -> bool {
+        self.0.get(field).is_some_and(|value| value.get() == "null")
+    }
+
     pub fn text(&self, field: &str) -> Option<String> {
         self.get(field).text().map(String::from)
     }
@@ -76,6 +81,7 @@ pub struct HookCall {
     pub session: Option<String>,
     /// Set for an event in a subagent's context, which is its own.
     pub subagent: Option<String>,
+    /// The session's own. None where the client was told not to save it, or has yet to.
     pub transcript: Option<PathBuf>,
     /// Where the agent is now, and where its session began.
     pub folder: Option<PathBuf>,
@@ -84,6 +90,7 @@ pub struct HookCall {
 
 pub enum Event {
     Start(Start),
+    /// `text` is empty where a task or another agent starts the turn, and not the person.
     Prompt {
         text: String,
     },

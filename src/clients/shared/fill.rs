@@ -1,4 +1,4 @@
-//! How full a session's context is, from the end of its transcript alone.
+//! What the end of a transcript alone shows, such as how full the context is.
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
@@ -25,18 +25,27 @@ pub fn last_fill(
     signs: &[&str],
     on_line: impl Fn(&str) -> Option<Fill>,
 ) -> Result<Option<Fill>> {
-    let fill_on_line = |line: &[u8]| {
-        let has = |sign: &&str| memchr::memmem::find(line, sign.as_bytes()).is_some();
-        signs.iter().any(has).then(|| on_line(&mended(line)))?
-    };
-    search_tail(path, from, fill_on_line).on_path("read", path)
+    search_tail(path, from, signs, on_line).on_path("read", path)
 }
 
-fn search_tail(
+/// The same for anything else, where a transcript that cannot be read has nothing to show.
+pub fn last_in<T>(
+    path: &Path,
+    signs: &[&str],
+    on_line: impl FnMut(&str) -> Option<T>,
+) -> Option<T> {
+    search_tail(path, 0, signs, on_line).ok()?
+}
+
+fn search_tail<T>(
     path: &Path,
     from: u64,
-    fill_on_line: impl Fn(&[u8]) -> Option<Fill>,
-) -> std::io::Result<Option<Fill>> {
+    signs: &[&str],
+    mut on_line: impl FnMut(&str) -> Option<T>,
+) -> std::io::Result<Option<T>> {
+    let has_sign = |line: &&[u8]| {
+        signs.iter().any(|sign| memchr::memmem::find(line, sign.as_bytes()).is_some())
+    };
     let mut file = File::open(path)?;
     let size = file.metadata()?.len();
     // A line that was still being written at `from` is looked at again.
@@ -45,9 +54,10 @@ fn search_tail(
         let mut tail = Vec::with_capacity(length as usize);
         file.seek(SeekFrom::Start(size - length))?;
         (&file).take(length).read_to_end(&mut tail)?;
-        let fill = tail.rsplit(|&byte| byte == b'\n').find_map(&fill_on_line);
-        if fill.is_some() || length == most {
-            return Ok(fill);
+        let lines = tail.rsplit(|&byte| byte == b'\n');
+        let found = lines.filter(has_sign).find_map(|line| on_line(&mended(line)));
+        if found.is_some() || length == most {
+            return Ok(found);
         }
     }
     Ok(None)

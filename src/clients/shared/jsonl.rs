@@ -1,4 +1,4 @@
-//! Reads a transcript that is a growing file of JSON Lines.
+//! Reads a transcript that is a growing file of JSON Lines, or such a file that was compressed.
 
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
@@ -14,7 +14,7 @@ use super::parse_state::ParseState;
 use super::paths::Worktrees;
 use super::{Cursor, Reader};
 use crate::error::{OnPath, Result};
-use crate::model::Fact;
+use crate::model::{Fact, Time};
 
 /// Bytes hashed at each end of what was read.
 const SAMPLE: u64 = 1024;
@@ -24,6 +24,11 @@ pub const OPENING_LINES: usize = 1000;
 
 /// One client's rows, with what it must remember from one to the next.
 pub trait Parser: Default + Serialize + DeserializeOwned + 'static {
+    /// For one that needs to know which file it is about to read.
+    fn of_file(_path: &Path) -> Self {
+        Self::default()
+    }
+
     /// Says whether the line was all JSON.
     fn read_line(&mut self, line: &str, state: &mut ParseState) -> bool;
 }
@@ -35,15 +40,19 @@ struct Progress<P> {
     state: ParseState,
 }
 
+type Source = BufReader<Box<dyn Read>>;
+
 struct FileReader<P> {
     path: PathBuf,
-    lines: Lines<BufReader<File>>,
+    lines: Lines<Source>,
+    /// In a compressed file, which is only ever read whole, zero until the end.
     offset: u64,
+    is_compressed: bool,
     progress: Progress<P>,
 }
 
 pub fn open<P: Parser>(path: &Path, worktrees: &[PathBuf]) -> Result<Box<dyn Reader>> {
-    let mut progress = Progress::<P>::default();
+    let mut progress = Progress { parser: P::of_file(path), ..Progress::default() };
     progress.state.session = path.file_stem().unwrap_or_default().to_string_lossy().into();
     reader(path, 0, progress, worktrees)
 }
@@ -53,6 +62,9 @@ pub fn resume<P: Parser>(
     cursor: &Cursor,
     worktrees: &[PathBuf],
 ) -> Option<Box<dyn Reader>> {
+    if is_compressed(path) {
+        return None;
+    }
     fingerprint(path, cursor.position).ok().filter(|now| *now == cursor.fingerprint)?;
     let progress: Progress<P> = serde_json::from_str(cursor.state.get()).ok()?;
     reader(path, cursor.position, progress, worktrees).ok()
@@ -69,19 +81,32 @@ fn reader<P: Parser>(
         path: path.to_owned(),
         lines: lines(path, offset)?,
         offset,
+        is_compressed: is_compressed(path),
         progress,
     }))
 }
 
 impl<P: Parser> Reader for FileReader<P> {
     fn next(&mut self) -> Result<Option<Vec<Fact>>> {
-        let line = self.lines.next().on_path("read", &self.path)?;
-        let Some(line) = line.filter(is_whole) else { return Ok(None) };
         let Progress { newlines, parser, state } = &mut self.progress;
+        let line = match self.lines.next() {
+            // All that comes before the damage in a compressed file is sound.
+            Err(_) if self.is_compressed => {
+                state.damaged += 1;
+                None
+            }
+            line => line.on_path("read", &self.path)?,
+        };
+        let Some(line) = line.filter(is_whole) else {
+            if self.is_compressed {
+                self.offset = self.path.metadata().on_path("read", &self.path)?.len();
+            }
+            return Ok(None);
+        };
         state.line = *newlines + 1;
         let is_sound = line.text.is_some_and(|text| parser.read_line(&text, state));
         state.damaged += u64::from(!is_sound);
-        self.offset += line.size;
+        self.offset += if self.is_compressed { 0 } else { line.size };
         *newlines += u64::from(line.ended);
         Ok(Some(std::mem::take(&mut state.facts)))
     }
@@ -121,7 +146,11 @@ pub enum Opening<T> {
 pub fn opening<T>(path: &Path, recognise: impl Fn(Raw) -> Option<T>) -> Result<Opening<T>> {
     let (mut lines, mut known, mut is_foreign) = (lines(path, 0)?, None, false);
     for _ in 0..OPENING_LINES {
-        let Some(line) = lines.next().on_path("read", path)?.filter(is_whole) else { break };
+        let line = match lines.next() {
+            Err(_) if is_compressed(path) => return Ok(Opening::Foreign),
+            line => line.on_path("read", path)?,
+        };
+        let Some(line) = line.filter(is_whole) else { break };
         let is_sound = each_record(&line.text.unwrap_or_default(), |row: Raw| {
             known = known.take().or_else(|| recognise(row));
             is_foreign |= known.is_none() && !row.get("type").exists();
@@ -134,14 +163,33 @@ pub fn opening<T>(path: &Path, recognise: impl Fn(Raw) -> Option<T>) -> Result<O
     Ok(if is_foreign { Opening::Foreign } else { Opening::Blank })
 }
 
-/// Every `.jsonl` file below a folder, in order.
+/// The time of the row that starts at that byte of the uncompressed text.
+pub fn time_at(path: &Path, offset: u64) -> Option<Time> {
+    let mut lines = lines(path, offset).ok()?;
+    let line = lines.next().ok()??.text?;
+    Time::parse(Raw::of(&line).get("timestamp").name())
+}
+
+/// Every `.jsonl` and `.jsonl.zst` file below a folder, in no order.
 pub fn below(folder: &Path) -> Vec<PathBuf> {
-    let entries = WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter().flatten();
-    entries.map(|entry| entry.into_path()).filter(|path| is_jsonl(path)).collect()
+    let entries = WalkDir::new(folder).min_depth(1).into_iter().flatten();
+    // A folder's listing gives each entry's type, which spares thousands of system calls.
+    let files = entries.filter(|entry| entry.file_type().is_file() || entry.path().is_file());
+    files.map(|entry| entry.into_path()).filter(|path| stem(path).is_some()).collect()
 }
 
 pub fn is_jsonl(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "jsonl") && path.is_file()
+    stem(path).is_some() && path.is_file()
+}
+
+/// The file's name without `.jsonl` or `.jsonl.zst`; none if it ends in neither.
+pub fn stem(path: &Path) -> Option<&str> {
+    let name = path.file_name()?.to_str()?;
+    name.strip_suffix(".zst").unwrap_or(name).strip_suffix(".jsonl")
+}
+
+fn is_compressed(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "zst")
 }
 
 /// Whether the line is not waiting for its end. Text that no record could begin with never is.
@@ -150,10 +198,18 @@ fn is_whole(line: &Line) -> bool {
     line.ended || line.text.as_deref().is_some_and(needs_no_end)
 }
 
-fn lines(path: &Path, offset: u64) -> Result<Lines<BufReader<File>>> {
-    let mut file = File::open(path).on_path("read", path)?;
-    file.seek(SeekFrom::Start(offset)).on_path("read", path)?;
-    Ok(Lines::new(BufReader::with_capacity(64 << 10, file)))
+fn lines(path: &Path, offset: u64) -> Result<Lines<Source>> {
+    let open = || -> io::Result<Box<dyn Read>> {
+        let mut file = File::open(path)?;
+        if is_compressed(path) {
+            let mut text = zstd::Decoder::new(file)?;
+            io::copy(&mut (&mut text).take(offset), &mut io::sink())?;
+            return Ok(Box::new(text));
+        }
+        file.seek(SeekFrom::Start(offset))?;
+        Ok(Box::new(file))
+    };
+    Ok(Lines::new(BufReader::with_capacity(64 << 10, open().on_path("read", path)?)))
 }
 
 fn fingerprint(path: &Path, offset: u64) -> io::Result<String> {

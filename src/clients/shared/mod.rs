@@ -16,6 +16,7 @@ mod sessions;
 pub mod settings;
 mod setup;
 pub mod skills;
+pub mod speaker;
 mod summary;
 pub mod touched;
 pub mod wire;
@@ -24,7 +25,7 @@ use std::path::PathBuf;
 
 pub use check::{Check, Health};
 pub use events::{Event, Evidence, HookCall, Hooks, Payload, Reply, Start};
-pub use fill::{Fill, last_fill};
+pub use fill::{Fill, last_fill, last_in};
 pub use parse_state::fork;
 pub use place::Place;
 pub use program::Program;

@@ -1,6 +1,6 @@
 //! What every client's reader keeps between lines, and how it records what it finds.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
@@ -18,6 +18,10 @@ const REMEMBERED: usize = 200;
 /// Characters kept of a task's title.
 const TASK_CHARS: usize = 300;
 
+/// How many unknown types of row are counted apart, and the characters kept of a name.
+const UNKNOWN_TYPES: usize = 20;
+const NAME_CHARS: usize = 40;
+
 /// Where the conversation is. Only redacted text is kept here, since it is stored.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct ParseState {
@@ -31,6 +35,10 @@ pub struct ParseState {
     pub headless: bool,
     /// Lines that were not JSON, or too long to read.
     pub damaged: u64,
+    /// How many rows there were of each type that this release does not know.
+    pub unknown: BTreeMap<String, u64>,
+    /// The client's version, where it says.
+    pub version: String,
     /// The assistant's latest words, until something shows whether they close the turn.
     pub reply: Option<(Time, Message)>,
     pub tasks: Option<Vec<Task>>,
@@ -55,6 +63,20 @@ impl ParseState {
         if let Some(branch) = branch.text().filter(|name| self.branch.as_deref() != Some(name)) {
             self.branch = Some(clean(&branch)).filter(|name| !name.is_empty() && name != "HEAD");
         }
+    }
+
+    pub fn set_version(&mut self, version: Raw) {
+        if !["", &self.version].contains(&version.name()) {
+            self.version = clip(&clean(version.name()), NAME_CHARS);
+        }
+    }
+
+    /// Counts a row of a type that this release does not know.
+    pub fn pass_over(&mut self, kind: &str) {
+        let kind = if kind.is_empty() { "no type" } else { kind };
+        let has_room = self.unknown.len() < UNKNOWN_TYPES || self.unknown.contains_key(kind);
+        let name = if has_room { clip(&clean(kind), NAME_CHARS) } else { "others".to_owned() };
+        *self.unknown.entry(name).or_default() += 1;
     }
 
     /// A session that takes over from another's messages in the same file is a fork of it.
@@ -219,7 +241,8 @@ fn session_event(session: &str, step: SessionStep, time: Time) -> SessionEvent {
 pub fn ask(question: Raw) -> Ask {
     let label = |option: Raw| option.get("label").or(option).string();
     let options = question.get("options").list().into_iter().map(label).collect();
-    Ask { question: question.get("question").string(), options, answer: String::new() }
+    let words = question.get("question").or(question.get("title")).string();
+    Ask { question: words, options, answer: String::new() }
 }
 
 /// A short list of things that wait for a later line, by name. The oldest make way.
@@ -243,6 +266,20 @@ impl<T> Waiting<T> {
     pub fn take(&mut self, name: &str) -> Option<T> {
         let index = self.0.iter().rposition(|(other, _)| other == name)?;
         self.0.remove(index).map(|(_, thing)| thing)
+    }
+
+    pub fn get(&self, name: &str) -> Option<&T> {
+        self.0.iter().rfind(|(other, _)| other == name).map(|(_, thing)| thing)
+    }
+
+    /// The oldest of those that `rank` puts first.
+    pub fn take_first_by<K: Ord>(&mut self, rank: impl Fn(&T) -> K) -> Option<(String, T)> {
+        let index = (0..self.0.len()).min_by_key(|&index| rank(&self.0[index].1))?;
+        self.0.remove(index)
+    }
+
+    pub fn take_newest(&mut self) -> Option<T> {
+        self.0.pop_back().map(|(_, thing)| thing)
     }
 
     pub fn take_oldest(&mut self) -> Option<(String, T)> {

@@ -202,6 +202,22 @@ impl Display for Settings {
 }
 
 impl Hook {
+    /// The group that holds it.
+    pub fn group(&self) -> Value {
+        self.group.to_serde_value().unwrap_or_default()
+    }
+
+    /// Sets a field of its entry, or removes it.
+    pub fn set(&self, field: &str, text: Option<&str>) {
+        match (self.entry.get(field), text) {
+            (Some(old), Some(text)) if old.to_serde_value() == Some(text.into()) => {}
+            (Some(old), Some(text)) => old.set_value(text.into()),
+            (Some(old), None) => old.remove(),
+            (None, Some(text)) => drop(self.entry.append(field, text.into())),
+            (None, None) => {}
+        }
+    }
+
     fn remove(self) {
         if entries(&self.group).len() == 1 { self.group.remove() } else { self.entry.remove() }
     }

@@ -67,7 +67,7 @@ fn only_the_persons_words_are_prompts() {
         [
             "prompt: Fix <b> tags",
             "prompt: See this",
-            "prompt command: /model",
+            "prompt local: /model",
             "prompt command: /review the queue"
         ]
     );
@@ -99,6 +99,19 @@ fn a_prompt_typed_mid_turn_is_recorded_once_however_the_client_notes_it() {
             "prompt: next turn",
             "reply: Done",
         ]
+    );
+}
+
+#[test]
+fn the_person_leaves_the_queue_before_any_task() {
+    let mut transcript = session();
+    transcript.row(queue("enqueue", Some(r#"{"task_id":"a"}"#)));
+    transcript.row(queue("enqueue", None)).row(queue("enqueue", Some("/exit")));
+    transcript.row(queue("enqueue", Some("why?"))).row(queue("dequeue", None));
+    transcript.row(queue("remove", None)).write("a").row(queue("remove", None)).write("b");
+    assert_eq!(
+        recorded(&having_read(&transcript)),
+        ["prompt mid-turn: why?", "write: a", "write: b"]
     );
 }
 
@@ -333,6 +346,7 @@ fn a_fork_inherits_what_was_said_before_it_began() {
     parent.prompt("Never push to the release branch.").reply("Understood.");
     let sandbox = having_read(&parent);
     ingest(&sandbox, &fork.prompt("ok").reply("Done.").save(&sandbox.home));
+    sandbox.ok(&["query", "--kind", "constraint"]);
     let rules = "SELECT text FROM guess WHERE session = 's2'";
     assert_eq!(select(&sandbox, rules), ["Never edit the generated client."]);
 }

@@ -2,13 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::{field, having_read, ingest, recorded, tasks};
+use super::{field, having_read, hook, id, ingest, recorded, tasks};
+use crate::support::Sandbox;
 use crate::support::transcript::Transcript;
-
-/// An id that sorts by time, as Codex's do.
-fn id(moment: u32) -> String {
-    format!("{moment:08}-0000-7000-8000-000000000000")
-}
+use crate::{assert_has, assert_lacks};
 
 fn rollout() -> Transcript {
     Transcript::codex(&id(1), "/far/app")
@@ -102,6 +99,61 @@ fn a_compaction_may_have_no_readable_summary() {
     assert_eq!(field(&sandbox, "compaction", "summary"), ["", "In words"]);
     assert_eq!(field(&sandbox, "compaction", "tokens_before"), ["5000", ""]);
     assert_eq!(field(&sandbox, "compaction", "keeps_prompts"), ["1", "1"]);
+}
+
+#[test]
+fn only_the_prompts_that_a_compaction_repeats_are_taken_to_be_kept() {
+    let sandbox = Sandbox::new();
+    let mut rollout = Transcript::codex(&id(1), &sandbox.dir);
+    let newest = "# Open files\n## My request:\nNever push to main.";
+    rollout.prompt("Never edit the migrations.").reply("Understood.");
+    let path = rollout.prompt(newest).reply("Understood.").save(&sandbox.home);
+    let send = |name, mut fields: Value| {
+        fields["session_id"] = id(1).into();
+        hook(&sandbox, name, Some(&path), fields)
+    };
+    send("PreCompact", json!({"trigger": "manual"}));
+    let content =
+        json!([{"text": "<image name=[Image #1]>"}, {}, {"text": "</image>"}, {"text": newest}]);
+    let history = json!([{"role": "user", "content": content}]);
+    rollout.payload("compacted", json!({"message": "Work.", "replacement_history": history}));
+    rollout.save(&sandbox.home);
+    send("PostCompact", json!({"trigger": "manual"}));
+    let brief = send("SessionStart", json!({"source": "compact"}));
+    assert_has!(brief, "Never edit the migrations");
+    assert_lacks!(brief, "Never push");
+    let audit = &sandbox.json(&["audit"])["compactions"][0];
+    let verdicts = [&audit["units"][0]["verdict"], &audit["units"][1]["verdict"]];
+    assert_eq!(json!([audit["trigger"], verdicts]), json!(["manual", ["lost", "kept"]]));
+}
+
+#[test]
+fn a_compaction_in_the_middle_of_a_turn_was_automatic() {
+    let mut rollout = rollout();
+    rollout.prompt("Go").compaction("One").reply("Done").compaction("Two");
+    assert_eq!(field(&having_read(&rollout), "compaction", "trigger"), ["auto", ""]);
+}
+
+#[test]
+fn a_question_that_does_not_wait_is_asked_once_and_can_be_answered() {
+    let questions = json!([{"title": "Overwrite the file?", "options": ["Yes", "No"]}]);
+    let mut rollout = rollout();
+    rollout.prompt("Go").tool(
+        "request_user_input_async",
+        json!({"questions": questions}),
+        json!({}),
+    );
+    let call = format!("{}-4", id(1));
+    let item =
+        json!({"type": "AgentMessage", "id": call, "delivery": "async", "questions": questions});
+    rollout.event(json!({"type": "item_completed", "item": item})).reply("Done.");
+    let sandbox = having_read(&rollout);
+    assert_eq!(sandbox.each("text", &["questions"]), ["Overwrite the file?"]);
+
+    let answers = json!([{"question": "Overwrite the file?", "answer": "No"}]);
+    let tag = "send_user_message_question_reply";
+    ingest(&sandbox, &rollout.prompt(&format!("<{tag}>{answers}</{tag}>")).save(&sandbox.home));
+    assert_eq!(sandbox.each("answer", &["questions", "--all"]), ["No"]);
 }
 
 #[test]

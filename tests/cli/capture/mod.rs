@@ -2,11 +2,18 @@
 
 mod claude;
 mod codex;
+mod contexts;
 mod files;
 mod growth;
 mod ingest;
+mod once;
+mod plans;
+mod speakers;
+mod undone;
 
 use std::path::Path;
+
+use serde_json::{Value, json};
 
 use crate::support::Sandbox;
 use crate::support::transcript::Transcript;
@@ -44,7 +51,7 @@ fn tasks(sandbox: &Sandbox) -> Vec<String> {
     )
 }
 
-fn ingest(sandbox: &Sandbox, path: &Path) -> serde_json::Value {
+fn ingest(sandbox: &Sandbox, path: &Path) -> Value {
     sandbox.json(&["ingest", path.to_str().unwrap()])
 }
 
@@ -53,4 +60,23 @@ fn having_read(transcript: &Transcript) -> Sandbox {
     let sandbox = Sandbox::new();
     ingest(&sandbox, &transcript.save(&sandbox.home));
     sandbox
+}
+
+/// An id that sorts by time, as Codex's do.
+fn id(moment: u32) -> String {
+    format!("{moment:08}-0000-7000-8000-000000000000")
+}
+
+/// The rules that the word rules take for the person's, in order of their text.
+fn rules(sandbox: &Sandbox) -> Vec<String> {
+    sandbox.ok(&["query", "--kind", "constraint"]);
+    select(sandbox, "SELECT DISTINCT text FROM guess WHERE kind = 'constraint' ORDER BY text")
+}
+
+/// Sends an event of a session that has this transcript, if any, and gives what the hook prints.
+fn hook(sandbox: &Sandbox, name: &str, transcript: Option<&Path>, mut fields: Value) -> String {
+    fields["hook_event_name"] = name.into();
+    fields["transcript_path"] = json!(transcript);
+    fields["cwd"] = json!(sandbox.dir);
+    sandbox.run(&["hook"], fields.to_string()).success()
 }

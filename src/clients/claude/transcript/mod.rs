@@ -1,6 +1,8 @@
 //! Claude Code's transcript: one row for each block of a message, among much bookkeeping.
 
+mod plans;
 mod queue;
+mod rewinds;
 mod rows;
 mod tools;
 mod words;
@@ -12,10 +14,13 @@ use crate::clients::shared::json::each_record;
 use crate::clients::shared::jsonl::Parser;
 use crate::clients::shared::parse_state::{ParseState, Waiting};
 use crate::model::{Body, Compaction, Fact, Form, Restore};
+use plans::Plans;
 use queue::Queue;
+use rewinds::Rewinds;
 use rows::Attachment;
 pub use rows::Row;
 use tools::Tools;
+pub use words::{Sender, typed};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Transcript {
@@ -31,6 +36,8 @@ pub struct Transcript {
     just_compacted: bool,
     tools: Tools,
     queue: Queue,
+    plans: Plans,
+    rewinds: Rewinds,
 }
 
 impl Parser for Transcript {
@@ -42,10 +49,12 @@ impl Parser for Transcript {
 impl Transcript {
     fn read(&mut self, row: &Row, state: &mut ParseState) {
         let kind = row.r#type.name();
+        state.set_version(row.version);
         match kind {
             "user" | "assistant" | "system" | "attachment" | "progress" => {}
             "queue-operation" => return self.queue.read(row, state),
-            _ => return,
+            _ if row.is_bookkeeping() => return,
+            _ => return state.pass_over(kind),
         }
         // A fork's copy of a row names the original.
         state.set_session(row.forked_from.get("sessionId").or(row.session_id).name());
@@ -72,23 +81,29 @@ impl Transcript {
 
     fn user(&mut self, row: &Row, state: &mut ParseState) {
         self.tools.pair_writes(row, state, false);
+        self.plans.read_results(row, state);
         tools::read_results(row, state);
-        if row.is_meta.is_true() {
-            return;
+        let (texts, sender) = (row.message.content.texts(), row.sender());
+        if row.message.content.of_type("tool_result").next().is_some() {
+            return self.prompt(row, typed(&texts, sender, Form::MidTurn), state);
         }
-        let is_mid_turn = row.message.content.of_type("tool_result").next().is_some();
-        if !is_mid_turn {
+        if !row.is_meta.is_true() {
             state.close_turn();
+            let entrypoint = row.entrypoint.name();
+            state.headless = sender != Sender::Person
+                && (entrypoint.starts_with("sdk") || entrypoint.ends_with("github-action"));
         }
-        if words::is_from_person(row.origin) && row.prompt_source.name() != "system" {
-            let plain = if is_mid_turn { Form::MidTurn } else { Form::Plain };
-            self.prompt(row, &row.message.content.texts(), plain, state);
+        let words = typed(&texts, sender, Form::Plain);
+        let is_prompt = words.as_ref().is_some_and(|(form, _)| *form != Form::Local);
+        self.rewinds.see_turn(row, is_prompt, state);
+        if !plans::read_opening(row, &texts, state) {
+            self.prompt(row, words, state);
         }
     }
 
-    fn prompt(&mut self, row: &Row, texts: &[String], plain: Form, state: &mut ParseState) {
-        let Some((form, text)) = words::typed(texts, plain) else { return };
-        self.just_compacted &= form == Form::Command;
+    fn prompt(&mut self, row: &Row, words: Option<(Form, String)>, state: &mut ParseState) {
+        let Some((form, text)) = words else { return };
+        self.just_compacted &= matches!(form, Form::Command | Form::Local);
         if self.queue.delivered(&text, form) {
             state.prompt(key(row, "prompt", state), form, text);
         }
@@ -100,6 +115,8 @@ impl Transcript {
         self.queue.state_undelivered(state);
         state.tokens = row.fill().map(|fill| fill.tokens).or(state.tokens);
         self.tools.pair_writes(row, state, false);
+        self.plans.read_calls(row, state);
+        self.rewinds.see_reply(row);
         tools::read_calls(row, state);
 
         let stop = message.stop_reason.name();
@@ -126,10 +143,8 @@ impl Transcript {
         match row.subtype.name() {
             "stop_hook_summary" | "turn_duration" => state.close_turn(),
             "local_command" => {
-                let texts = [row.content.string()];
-                if matches!(words::typed(&texts, Form::Plain), Some((Form::Command, _))) {
-                    self.prompt(row, &texts, Form::Plain, state);
-                }
+                let words = typed(&[row.content.string()], Sender::Unsaid, Form::Plain);
+                self.prompt(row, words.filter(|(form, _)| *form != Form::Plain), state);
             }
             "compact_boundary" => {
                 let metadata = row.compact_metadata;
@@ -156,6 +171,7 @@ impl Transcript {
             ..self.boundary.take().unwrap_or_default()
         });
         self.just_compacted = true;
+        self.rewinds.forget_first(state);
         while let Some((key, path)) = self.restored.take_oldest() {
             restore(key, path, state.line + 1, state);
         }
@@ -164,14 +180,13 @@ impl Transcript {
     fn attachment(&mut self, row: &Row, attachment: &Attachment, state: &mut ParseState) {
         match attachment.r#type.name() {
             "queued_command" => {
-                let is_typed = matches!(attachment.command_mode.name(), "prompt" | "");
-                if is_typed
-                    && !attachment.is_meta.is_true()
-                    && words::is_from_person(attachment.origin)
-                {
-                    self.prompt(row, &[attachment.prompt.prose()], Form::MidTurn, state);
-                } else {
-                    self.queue.delivered(&attachment.prompt.prose(), Form::MidTurn);
+                let is_typed = matches!(attachment.command_mode.name(), "prompt" | "")
+                    && !attachment.is_meta.is_true();
+                let (text, sender) =
+                    (attachment.prompt.prose(), Sender::of(attachment.origin, row.prompt_source));
+                match typed(std::slice::from_ref(&text), sender, Form::MidTurn) {
+                    words @ Some(_) if is_typed => self.prompt(row, words, state),
+                    _ => drop(self.queue.delivered(&text, Form::MidTurn)),
                 }
             }
             "file" | "compact_file_reference" | "plan_file_reference" => {

@@ -5,8 +5,37 @@ use std::fmt;
 use serde::de::{SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
+use super::words::Sender;
 use crate::clients::shared::Fill;
 use crate::clients::shared::json::{Few, Raw};
+
+const BOOKKEEPING: &[&str] = &[
+    "agent-color",
+    "agent-name",
+    "agent-setting",
+    "ai-title",
+    "api-request",
+    "api-request-blob",
+    "api-request-route",
+    "api-request-shape",
+    "atis-latch",
+    "attribution-snapshot",
+    "bridge-session",
+    "call-started",
+    "content-replacement",
+    "cost-state",
+    "custom-title",
+    "file-history-delta",
+    "file-history-snapshot",
+    "last-prompt",
+    "mode",
+    "permission-mode",
+    "pr-link",
+    "summary",
+    "tag",
+    "tools-used",
+    "worktree-state",
+];
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
@@ -14,7 +43,12 @@ pub struct Row<'a> {
     pub r#type: Raw<'a>,
     pub subtype: Raw<'a>,
     pub uuid: Raw<'a>,
+    /// None where the field is missing, which is not the same as null.
+    #[serde(deserialize_with = "present")]
+    pub parent_uuid: Option<Raw<'a>>,
     pub session_id: Raw<'a>,
+    pub version: Raw<'a>,
+    pub entrypoint: Raw<'a>,
     pub forked_from: Raw<'a>,
     pub timestamp: Raw<'a>,
     pub cwd: Raw<'a>,
@@ -24,6 +58,8 @@ pub struct Row<'a> {
     pub is_compact_summary: Raw<'a>,
     pub origin: Raw<'a>,
     pub prompt_source: Raw<'a>,
+    pub scheduled_task_id: Raw<'a>,
+    pub plan_content: Raw<'a>,
     pub message: ApiMessage<'a>,
     pub tool_use_result: Raw<'a>,
     pub user_feedback: Raw<'a>,
@@ -92,7 +128,23 @@ struct Usage {
     output_tokens: Option<u32>,
 }
 
+fn present<'de, D: Deserializer<'de>>(value: D) -> Result<Option<Raw<'de>>, D::Error> {
+    Raw::deserialize(value).map(Some)
+}
+
 impl Row<'_> {
+    pub fn sender(&self) -> Sender {
+        match self.is_meta.is_true() || self.scheduled_task_id.exists() {
+            true => Sender::Other,
+            false => Sender::of(self.origin, self.prompt_source),
+        }
+    }
+
+    /// Whether its type is one that is known to hold nothing of the conversation.
+    pub fn is_bookkeeping(&self) -> bool {
+        BOOKKEEPING.contains(&self.r#type.name())
+    }
+
     /// Whether the client made this reply up, as it does to show an error.
     pub fn is_synthetic(&self) -> bool {
         self.message.model.name() == "<synthetic>"

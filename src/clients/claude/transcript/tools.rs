@@ -6,6 +6,7 @@ use super::rows::{Block, Row};
 use super::{key, words};
 use crate::clients::shared::json::Raw;
 use crate::clients::shared::parse_state::{ParseState, Waiting, ask};
+use crate::clients::shared::speaker::without_additions;
 use crate::model::{Ask, FileWrite, Form, Role};
 
 const WRITING_TOOLS: [&str; 4] = ["Write", "Edit", "MultiEdit", "NotebookEdit"];
@@ -101,7 +102,7 @@ fn refusal(row: &Row, result: &Block, key: String, state: &mut ParseState) {
     let Some(reason) = feedback.as_deref().or_else(|| words::refusal(&output)) else { return };
     match words::answers_before_leaving(reason) {
         Some(asks) => state.choice(key, Role::Prompt, asks),
-        None => state.prompt(key, Form::Refusal, words::without_additions(reason)),
+        None => state.prompt(key, Form::Refusal, without_additions(reason)),
     }
 }
 

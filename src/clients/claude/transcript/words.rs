@@ -1,41 +1,61 @@
 //! Tells the person's words from everything else that Claude Code files under "user".
 
 use crate::clients::shared::json::Raw;
+use crate::clients::shared::speaker;
 use crate::model::{Ask, Form};
 
-/// How text begins that the client, a shell, a hook or another agent wrote.
-const NOT_TYPED: [&str; 10] = [
-    "<local-command-",
-    "<bash-input>",
-    "<bash-stdout>",
-    "<bash-stderr>",
-    "<bash-notification>",
-    "<task-notification>",
-    "<teammate-message",
-    "<user-prompt-submit-hook>",
-    "[Request interrupted",
-    "Stop hook feedback:",
-];
+/// How the notices begin that the client writes with no wrapper.
+const NOTICES: [&str; 2] = ["[Request interrupted", "Stop hook feedback:"];
 
-/// Elements that the client adds beside what was typed.
-const ADDED: [&str; 4] = ["system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics"];
+/// The client's own commands that hand their arguments to the agent.
+const PASSED_ON: [&str; 2] = ["goal", "plan"];
 
-pub fn is_from_person(origin: Raw) -> bool {
-    matches!(origin.get("kind").name(), "" | "human")
+/// Who a row says that it is from.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sender {
+    Person,
+    /// Older clients never say, and newer ones not always.
+    Unsaid,
+    Other,
+}
+
+impl Sender {
+    pub fn of(origin: Raw, source: Raw) -> Self {
+        match (origin.get("kind").or(origin).name(), source.name()) {
+            (_, "system") => Self::Other,
+            ("human", _) | ("", "typed" | "suggestion_accepted") => Self::Person,
+            ("", "" | "queued" | "sdk") => Self::Unsaid,
+            _ => Self::Other,
+        }
+    }
 }
 
 /// What the person typed, out of a row's texts. It has the form `plain` unless it is a command.
-pub fn typed(texts: &[String], plain: Form) -> Option<(Form, String)> {
-    let texts: Vec<_> = texts.iter().map(|text| without_additions(text)).collect();
-    let is_typed = |text: &&str| !text.is_empty() && !NOT_TYPED.iter().any(|s| text.starts_with(s));
-    let text = texts.iter().map(|text| text.trim()).filter(is_typed).collect::<Vec<_>>().join("\n");
-
-    if text.starts_with("<command-name>") || text.starts_with("<command-message>") {
-        let name = element(&text, "command-name")?.trim_start_matches('/');
-        let arguments = element(&text, "command-args").unwrap_or_default();
-        return Some((Form::Command, format!("/{name} {arguments}").trim_end().to_owned()));
+pub fn typed(texts: &[String], sender: Sender, plain: Form) -> Option<(Form, String)> {
+    if sender == Sender::Other {
+        return None;
     }
-    (!text.is_empty()).then_some((plain, text))
+    let texts: Vec<_> = texts.iter().map(|text| speaker::without_additions(text)).collect();
+    if let Some(command) = texts.iter().find_map(|text| command(text.trim_start())) {
+        return Some(command);
+    }
+    let typed = texts.iter().filter_map(|text| speaker::typed(text, sender == Sender::Person));
+    let own: Vec<_> =
+        typed.filter(|text| !NOTICES.iter().any(|notice| text.starts_with(notice))).collect();
+    (!own.is_empty()).then(|| (plain, own.join("\n")))
+}
+
+/// A command for the agent opens with its message, and one of the client's own with its name.
+fn command(text: &str) -> Option<(Form, String)> {
+    let is_local = text.starts_with("<command-name>");
+    if !is_local && !text.starts_with("<command-message>") {
+        return None;
+    }
+    let name = element(text, "command-name")?.trim_start_matches('/');
+    let arguments = element(text, "command-args").unwrap_or_default();
+    let is_passed_on = PASSED_ON.contains(&name) && arguments.contains(char::is_whitespace);
+    let form = if is_local && !is_passed_on { Form::Local } else { Form::Command };
+    Some((form, format!("/{name} {arguments}").trim_end().to_owned()))
 }
 
 /// The reason in the result of a tool call that the person refused.
@@ -56,20 +76,6 @@ pub fn answers_before_leaving(reason: &str) -> Option<Vec<Ask>> {
         Some(Ask { question: question.to_owned(), answer: answer.to_owned(), ..Ask::default() })
     };
     Some(note.split("\n- \"").filter_map(answered).collect())
-}
-
-pub fn without_additions(text: &str) -> String {
-    ADDED.iter().fold(text.to_owned(), |text, name| {
-        let (open, close) = (format!("<{name}>"), format!("</{name}>"));
-        let (mut kept, mut rest) = (String::new(), text.as_str());
-        while let Some((before, inside)) = rest.split_once(&open)
-            && let Some((_, after)) = inside.split_once(&close)
-        {
-            kept.push_str(before);
-            rest = after;
-        }
-        kept + rest
-    })
 }
 
 fn element<'a>(text: &'a str, name: &str) -> Option<&'a str> {

@@ -1,28 +1,31 @@
 //! Codex's rollout. Older ones tell of messages and patches in events of their own, newer ones as
 //! completed items; both are read alike.
 
+mod origins;
 mod rows;
 mod tools;
+pub mod words;
+
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use crate::clients::shared::bare_summary;
-use crate::clients::shared::json::each_record;
+use crate::clients::shared::json::{Raw, each_record};
 use crate::clients::shared::jsonl::Parser;
-use crate::clients::shared::parse_state::{ParseState, digest, fork};
-use crate::model::{Compaction, Form, Time};
-use rows::Payload;
+use crate::clients::shared::parse_state::{ParseState, Waiting, digest, fork};
+use crate::model::{Compaction, Form, Message, Role, Time};
 pub use rows::Row;
+use rows::{PASSED_OVER, Payload};
 use tools::Tools;
+use words::Said;
 
 pub const ROW_TYPES: [&str; 5] =
     ["session_meta", "turn_context", "event_msg", "response_item", "compacted"];
 
-/// What the editor extension and the desktop app put between their context and the person's words.
-const REQUEST_HEADING: &str = "## My request for Codex:";
-
-/// How text begins that the client or another agent wrote.
-const NOT_TYPED: [&str; 5] = [
+/// Messages that begin so take no number in their turn. The numbers are in stored keys, so this
+/// list never changes.
+const UNNUMBERED: [&str; 5] = [
     "<environment_context>",
     "<turn_aborted>",
     "<subagent_notification>",
@@ -32,6 +35,12 @@ const NOT_TYPED: [&str; 5] = [
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Transcript {
+    /// Only for the first rows, which may point to other files.
+    #[serde(skip)]
+    path: PathBuf,
+    /// After a revert, how many rows of earlier files come before this one's. Lines count on
+    /// from those, since they give a session's order.
+    rows_before: u64,
     /// The rollout's own session. An older fork goes on to repeat its parent's header and turns.
     thread: String,
     forked_from: String,
@@ -39,6 +48,12 @@ pub struct Transcript {
     forked_at: Option<Time>,
     /// For a subagent's rollout, the session that it works for.
     works_for: Option<String>,
+    /// When each of the latest prompts was sent, which is as far as a rollback goes.
+    prompted_at: Waiting<Time>,
+    /// The plan that waits for the person's approval.
+    proposed: Option<String>,
+    /// The digest of the thread's goal, which is repeated whenever its progress changes.
+    goal: String,
     turn: Turn,
     tools: Tools,
 }
@@ -47,6 +62,9 @@ pub struct Transcript {
 #[derive(Debug, Default, Serialize, Deserialize)]
 struct Turn {
     id: String,
+    /// Whether it is Codex's copy of a turn in another client's transcript.
+    is_imported: bool,
+    is_open: bool,
     prompts: u32,
     replies: u32,
     compactions: u32,
@@ -55,7 +73,12 @@ struct Turn {
 }
 
 impl Parser for Transcript {
+    fn of_file(path: &Path) -> Self {
+        Self { path: path.to_owned(), ..Self::default() }
+    }
+
     fn read_line(&mut self, line: &str, state: &mut ParseState) -> bool {
+        state.line = state.line.saturating_add(self.rows_before);
         each_record(line, |row| self.read(&row, state))
     }
 }
@@ -74,9 +97,11 @@ impl Transcript {
             "response_item" => self.tools.read(payload, &self.caller(state), state),
             "event_msg" => {
                 state.tokens = row.fill().map(|fill| fill.tokens).or(state.tokens);
-                self.event(payload.item.as_deref().unwrap_or(payload), state);
+                let item = payload.item.as_deref();
+                self.event(item.unwrap_or(payload), item.is_some(), state);
             }
-            _ => {}
+            kind if PASSED_OVER.contains(&kind) => {}
+            kind => state.pass_over(kind),
         }
     }
 
@@ -84,25 +109,46 @@ impl Transcript {
         if self.thread.is_empty() {
             self.thread = header.id.name().to_owned();
             self.forked_from = header.forked_from_id.name().to_owned();
-            let subagent = header.source.get("subagent");
+            let subagent = header.source.get("subagent").or(header.source.get("internal"));
             let parent = subagent.get("thread_spawn").get("parent_thread_id").or(header.id);
             self.works_for = subagent.exists().then(|| parent.name().to_owned());
-            self.forked_at =
-                (!self.forked_from.is_empty() && !subagent.exists()).then_some(state.at);
             state.set_session(&self.thread);
+            state.headless = matches!(header.source.name(), "exec" | "mcp")
+                || header.thread_source.name() == "automation";
+            if origins::is_revert(&self.path, &self.thread) {
+                self.revert(header.history_base, state);
+            } else if !self.forked_from.is_empty() && !subagent.exists() {
+                self.forked_at = Some(state.at);
+            }
         }
+        state.set_version(header.cli_version);
         state.folders.enter(&header.cwd.string());
         state.set_branch(header.git.get("branch"));
     }
 
+    fn revert(&mut self, base: Raw, state: &mut ParseState) {
+        self.rows_before = base.get("end_ordinal_exclusive").parse::<u32>().map_or(0, u64::from);
+        if let Some(since) = origins::reverted_from(&self.path, base) {
+            state.undo(since);
+        }
+    }
+
     fn enter_turn(&mut self, id: &str, state: &mut ParseState) {
+        let was_imported =
+            std::mem::replace(&mut self.turn.is_imported, id.starts_with("external-import"));
+        if self.turn.is_imported
+            && !was_imported
+            && let Some(original) = origins::imported_from(&self.path, &self.thread)
+        {
+            state.facts.push(fork(&self.thread, original, state.at));
+        }
         // Early clients numbered their turns, which names nothing outside one run.
         const UUID_LENGTH: usize = 36;
         if id.len() < UUID_LENGTH || id == self.turn.id {
             return;
         }
         state.close_turn();
-        self.turn = Turn { id: id.to_owned(), ..Turn::default() };
+        self.turn = Turn { id: id.to_owned(), is_open: true, ..Turn::default() };
         // These ids sort by time, so a turn older than the session is one that it inherited.
         let is_inherited = !self.forked_from.is_empty() && id < self.thread.as_str();
         if let Some(time) = self.forked_at.take().filter(|_| !is_inherited) {
@@ -111,49 +157,89 @@ impl Transcript {
         state.set_session(if is_inherited { &self.forked_from } else { &self.thread });
     }
 
-    fn event(&mut self, event: &Payload, state: &mut ParseState) {
+    fn event(&mut self, event: &Payload, is_item: bool, state: &mut ParseState) {
         match event.r#type.name() {
             "task_started" | "turn_started" => self.enter_turn(event.turn_id.name(), state),
             "task_complete" | "turn_complete" | "turn_aborted" => {
                 state.close_turn();
-                self.turn.last_prompt = Default::default();
+                (self.turn.is_open, self.turn.last_prompt) = Default::default();
             }
             "patch_apply_end" | "FileChange" => {
                 self.tools.patched(event, &self.caller(state), state)
             }
-            _ if self.works_for.is_some() => {}
+            _ if self.works_for.is_some() || self.turn.is_imported => {}
             "user_message" | "UserMessage" => self.prompt(event, state),
-            "agent_message" | "AgentMessage" | "Plan" if event.phase.name() != "commentary" => {
-                self.turn.replies += 1;
-                state.hold_reply(self.key("reply", self.turn.replies, state), event.words());
+            "agent_message" | "AgentMessage" | "Plan" => self.reply(event, state),
+            "thread_goal_updated" => self.goal(event, state),
+            "thread_rolled_back" => {
+                let turns = 0..event.num_turns.parse::<u32>().unwrap_or_default();
+                if let Some(since) = turns.map_while(|_| self.prompted_at.take_newest()).last() {
+                    state.undo(since);
+                }
             }
+            kind if is_item && !PASSED_OVER.contains(&kind) => state.pass_over(kind),
             _ => {}
         }
     }
 
     fn prompt(&mut self, event: &Payload, state: &mut ParseState) {
-        let words = event.words();
-        let text = words.split_once(REQUEST_HEADING).map_or(&*words, |(_, request)| request).trim();
+        let message = event.words();
+        let text = words::request(&message);
         let this = (event.r#type.name().to_owned(), digest(text));
         let last = std::mem::replace(&mut self.turn.last_prompt, this.clone());
         let is_echo = this.0 != last.0 && this.1 == last.1;
-        if is_echo || NOT_TYPED.iter().any(|opening| text.starts_with(opening)) {
+        if is_echo || UNNUMBERED.iter().any(|opening| text.starts_with(opening)) {
             return;
         }
         state.close_turn();
         self.turn.prompts += 1;
+        self.prompted_at.add("", state.at);
+        let key = self.key("prompt", self.turn.prompts, state);
         let is_mid_turn = self.turn.prompts > 1 && !self.turn.id.is_empty();
-        let form = if is_mid_turn { Form::MidTurn } else { Form::Plain };
-        state.prompt(self.key("prompt", self.turn.prompts, state), form, text.to_owned());
+        match words::read(&message, self.proposed.take()) {
+            Said::Typed(text) if is_mid_turn => state.prompt(key, Form::MidTurn, text),
+            Said::Typed(text) => state.prompt(key, Form::Plain, text),
+            Said::Answers(asks) => state.choice(key, Role::Prompt, asks),
+            Said::Plan(plan) => state.plan(key, plan),
+            Said::NotTheirs => {}
+        }
+    }
+
+    fn reply(&mut self, event: &Payload, state: &mut ParseState) {
+        if event.phase.name() == "commentary" {
+            return;
+        }
+        self.turn.replies += 1;
+        if event.delivery.name() != "async" {
+            state.hold_reply(self.key("reply", self.turn.replies, state), event.words());
+        } else if event.id.exists() {
+            self.caller(state).asks(event.id.name(), event.questions, state);
+        }
+        if event.r#type.name() == "Plan" {
+            self.proposed = state.trailing_reply().map(|(_, plan)| plan.text.clone());
+        }
+    }
+
+    /// The person sets a goal between turns. One that is set within a turn is the agent's.
+    fn goal(&mut self, event: &Payload, state: &mut ParseState) {
+        let objective = event.goal.get("objective").string();
+        let before = std::mem::replace(&mut self.goal, digest(&objective));
+        if before != self.goal && !event.turn_id.exists() {
+            state.prompt(format!("{}/goal/{}", state.session, self.goal), Form::Plain, objective);
+        }
     }
 
     fn compaction(&mut self, payload: &Payload, state: &mut ParseState) {
         self.turn.compactions += 1;
         let summary = bare_summary(&payload.message.string()).to_owned();
+        let history = payload.replacement_history;
         state.compacted(Compaction {
             key: self.key("compaction", self.turn.compactions, state),
+            // `/compact` is a turn of its own, with no prompt.
+            trigger: (self.turn.prompts > 0 && self.turn.is_open).then(|| "auto".to_owned()),
             summary: (!summary.is_empty()).then_some(summary),
-            keeps_prompts: true,
+            repeated: history.list().into_iter().filter_map(repeated_prompt).collect(),
+            keeps_prompts: !history.exists(),
             ..Compaction::default()
         });
     }
@@ -168,5 +254,17 @@ impl Transcript {
     fn caller(&self, state: &ParseState) -> tools::Caller {
         let scope = if self.turn.id.is_empty() { &state.session } else { &self.turn.id };
         tools::Caller { scope: scope.clone(), works_for: self.works_for.clone() }
+    }
+}
+
+/// The digest that an item of a compaction's history has as a stored prompt, if it is one.
+fn repeated_prompt(item: Raw) -> Option<String> {
+    // Each image lies between two blocks of its own, which the prompt's event does not have.
+    let is_words = |text: &String| !text.starts_with("<image") && text != "</image>";
+    let blocks = (item.get("role").name() == "user").then(|| item.get("content").list())?;
+    let texts = blocks.iter().filter_map(|block| block.get("text").text().map(String::from));
+    match words::read(&texts.filter(is_words).collect::<Vec<_>>().join("\n"), None) {
+        Said::Typed(text) => Some(Message { text, ..Message::default() }.cleaned().digest()),
+        _ => None,
     }
 }

@@ -5,6 +5,31 @@ use serde::Deserialize;
 use crate::clients::shared::Fill;
 use crate::clients::shared::json::Raw;
 
+/// The types of row and of completed item that are known to hold nothing that is kept.
+pub const PASSED_OVER: &[&str] = &[
+    "dynamic_tools_updated",
+    "inter_agent_communication",
+    "inter_agent_communication_metadata",
+    "realtime_item",
+    "security_risk_score",
+    "token_usage_record",
+    "world_state",
+    "CollabAgentToolCall",
+    "CommandExecution",
+    "ContextCompaction",
+    "DynamicToolCall",
+    "EnteredReviewMode",
+    "ExitedReviewMode",
+    "FunctionCallOutput",
+    "HookPrompt",
+    "ImageGeneration",
+    "ImageView",
+    "McpToolCall",
+    "Reasoning",
+    "SubAgentActivity",
+    "WebSearch",
+];
+
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
 pub struct Row<'a> {
@@ -21,9 +46,18 @@ pub struct Payload<'a> {
     pub id: Raw<'a>,
     pub forked_from_id: Raw<'a>,
     pub source: Raw<'a>,
+    pub thread_source: Raw<'a>,
+    pub cli_version: Raw<'a>,
+    pub history_base: Raw<'a>,
     pub cwd: Raw<'a>,
     pub git: Raw<'a>,
+    #[serde(alias = "turnId")]
     pub turn_id: Raw<'a>,
+    pub num_turns: Raw<'a>,
+    pub goal: Raw<'a>,
+    pub replacement_history: Raw<'a>,
+    pub delivery: Raw<'a>,
+    pub questions: Raw<'a>,
     pub item: Option<Box<Payload<'a>>>,
     pub message: Raw<'a>,
     pub content: Raw<'a>,

@@ -65,14 +65,16 @@ impl Tools {
             }
             _ if caller.works_for.is_some() => {}
             "update_plan" => state.set_tasks(Raw::of(&call.arguments.string()).get("plan"), "step"),
+            "request_user_input_async" => {
+                caller.asks(id, Raw::of(&call.arguments.string()).get("questions"), state);
+            }
             "request_user_input" => {
                 let arguments = call.arguments.string();
-                let questions = Raw::of(&arguments).get("questions").list();
-                let asks = questions.iter().copied().map(ask).collect();
-                state.choice(caller.key(id, "asks"), Role::Reply, asks);
+                let questions = Raw::of(&arguments).get("questions");
+                caller.asks(id, questions, state);
                 let kept =
                     |question: Raw| (clean(question.get("id").name()), ask(question).cleaned());
-                self.questions.add(id, questions.into_iter().map(kept).collect());
+                self.questions.add(id, questions.list().into_iter().map(kept).collect());
             }
             _ => {}
         }
@@ -100,6 +102,12 @@ impl Tools {
 }
 
 impl Caller {
+    /// A call and the item that shows it share an id, so the questions are stated once.
+    pub fn asks(&self, call: &str, questions: Raw, state: &mut ParseState) {
+        let asks = questions.list().into_iter().map(ask).collect();
+        state.choice(self.key(call, "asks"), Role::Reply, asks);
+    }
+
     fn key(&self, call: &str, part: impl std::fmt::Display) -> String {
         format!("{}/{call}/{part}", self.scope)
     }
