@@ -150,9 +150,7 @@ impl App {
         if ingest.bytes() > 0 {
             self.create_ledger()?;
         }
-        let tally = ingest.read(self, progress)?;
-        self.refresh_guesses(Guesses::All)?;
-        Ok(tally)
+        ingest.read(self, progress)
     }
 
     /// Reads one transcript for a hook, and says whether it got to the end in time.

@@ -8,6 +8,7 @@ use crate::handoff::{self, parallel};
 use crate::items::wording::{self, joined};
 use crate::model::{Form, Origin, Recorded, Role, Sweep, TaskStatus};
 use crate::text::clip;
+use crate::text::markup;
 
 const WIDTH: usize = 400;
 
@@ -156,7 +157,7 @@ fn newest_request(sources: &Sources) -> Option<String> {
     Some(format!(
         "The person's newest request ({}): \"{}\"{}",
         if is_replied(index) { "already replied to" } else { "no reply yet" },
-        clip(&request.text, WIDTH),
+        clip(&markup::without(&request.text, "[pasted]", |part| part.has_compound_name()), WIDTH),
         context.map(|question| format!(" (in answer to: {question})")).unwrap_or_default(),
     ))
 }

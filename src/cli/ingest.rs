@@ -52,5 +52,13 @@ pub fn summary(tally: &Tally) -> String {
         0 => String::new(),
         lines => format!(" Skipped {}.", counted(lines as usize, "damaged line")),
     };
-    format!("Read {}: {}.{damaged}", counted(tally.transcripts, "transcript"), tally.found())
+    let unknown = match tally.unknown {
+        0 => String::new(),
+        rows => format!(" Skipped {} of unknown type.", counted(rows as usize, "row")),
+    };
+    format!(
+        "Read {}: {}.{damaged}{unknown}",
+        counted(tally.transcripts, "transcript"),
+        tally.found()
+    )
 }

@@ -3,12 +3,14 @@
 pub mod claude;
 mod codex;
 mod copilot;
+mod notes;
 mod opencode;
 pub mod shared;
 mod transcripts;
 
 use std::env;
 
+pub use notes::notes_home;
 use shared::{Client, Payload};
 pub use transcripts::{identify, not_a_transcript, peek, stamp, threads, with_subagents};
 

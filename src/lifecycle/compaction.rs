@@ -8,6 +8,7 @@ use super::cycle::{Compacting, Cycle};
 use super::{Call, Reply, THOROUGH_READING, archive, messages};
 use crate::app::App;
 use crate::brief::{Occasion, Request};
+use crate::capture::Extent;
 use crate::clients::shared::bare_summary;
 use crate::error::Result;
 use crate::model::{Body, Compaction, Fact, Recorded, Time};
@@ -120,11 +121,14 @@ impl Call {
         summary: Option<&str>,
         trigger: Option<&str>,
     ) -> Result<bool> {
-        if !self.capture(app, THOROUGH_READING) {
+        let known = self.cycle().compacting.unwrap_or_default();
+        let trigger = trigger.or(known.trigger.as_deref());
+        let named = ["auto", "manual"].into_iter().find(|name| trigger == Some(name));
+        let extent = Extent { trigger: named, ..Extent::within(THOROUGH_READING) };
+        if !self.transcript.as_ref().is_some_and(|path| self.capture_file(app, path, extent)) {
             return Ok(false);
         }
         let compactions = app.ledger.compactions_of(&self.session)?;
-        let known = self.cycle().compacting.unwrap_or_default();
         // With no count from before it, it has arrived if it is the last thing in the transcript.
         let has_arrived = match known.earlier {
             Some(earlier) => recorded(&compactions) > earlier,
@@ -139,7 +143,7 @@ impl Call {
         let held = compactions.last().filter(|last| last.line.is_none());
         let compaction = Compaction {
             session: self.session.clone(),
-            trigger: trigger.map(str::to_owned).or(known.trigger),
+            trigger: trigger.map(str::to_owned),
             tokens_before: known.tokens,
             summary: summary.map(str::to_owned).or_else(|| held?.summary.clone()),
             keeps_prompts: self.client.about().keeps_prompts,

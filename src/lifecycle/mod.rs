@@ -68,6 +68,9 @@ impl Call {
         let silence = |()| Reply::default();
         match event {
             Event::Start(start) => self.start(start).or_else(|error| self.tell_if_shut_out(error)),
+            Event::Prompt { text } if self.subagent.is_some() => {
+                Ok(self.reading(|app| self.recall_for(app, &text))?.unwrap_or_default())
+            }
             Event::Prompt { text } => self.prompt(&text),
             Event::ToolUsed { files, .. } if self.subagent.is_some() => {
                 self.recall_at(folder, &files)
@@ -77,6 +80,16 @@ impl Call {
                 self.recall_at(folder, &files),
                 self.nudge(window),
             ])),
+            // A subagent's compaction and turns are its own, and leave its session as it is.
+            Event::Compacted if self.subagent.is_some() => {
+                self.forget_told();
+                self.brief_subagent("")
+            }
+            Event::Compacting { .. } | Event::Summarised { .. } | Event::TurnEnded { .. }
+                if self.subagent.is_some() =>
+            {
+                Ok(Reply::default())
+            }
             Event::TurnEnded { reply, window } => self.end_turn(&reply, window).map(silence),
             Event::Compacting { trigger } => Ok(self.before_compaction(trigger.as_deref())),
             Event::NamelessAgentEnded { words } if self.cycle().compacting.is_some() => {
@@ -219,11 +232,12 @@ impl Call {
         app.transaction(|writer| writer.append(Body::Session(event)))
     }
 
-    /// Says whether the ledger now has all that the session's transcript holds.
+    /// Says whether the ledger now has all that the session's transcript holds. With no
+    /// transcript, the client was told not to save the session, so none of its words are kept.
     fn capture(&self, app: &App, allowance: Duration) -> bool {
         match &self.transcript {
             Some(transcript) => self.capture_file(app, transcript, Extent::within(allowance)),
-            None => self.config.capture,
+            None => false,
         }
     }
 

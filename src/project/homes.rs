@@ -22,6 +22,11 @@ pub fn user_state() -> Option<PathBuf> {
     Some(variable("XDG_STATE_HOME").or_else(|| Some(home()?.join(".local/state")))?.join("ledger"))
 }
 
+/// Our own folder for what the person would miss.
+pub fn user_data() -> Option<PathBuf> {
+    Some(variable("XDG_DATA_HOME").or_else(|| Some(home()?.join(".local/share")))?.join("ledger"))
+}
+
 /// A path for people to read, with `~` for the home folder.
 pub fn abbreviated(path: &Path) -> String {
     match home().and_then(|home| Some(path.strip_prefix(home).ok()?.to_owned())) {

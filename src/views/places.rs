@@ -4,8 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{View, resume, write};
-use crate::clients::claude::{self, ClaudeCode};
-use crate::clients::shared::Client;
+use crate::clients::{claude, notes_home};
 use crate::error::{Error, OnPath, Result};
 use crate::model::Id;
 use crate::project::{disk, homes};
@@ -37,7 +36,8 @@ pub fn resume_path(workspace: &Workspace) -> PathBuf {
 /// The usual notepad, unless another project with the same slug had it first.
 pub fn notepad_path(workspace: &Workspace) -> Result<PathBuf> {
     let root = &workspace.project.root;
-    let dir = claude::project_dir(root)
+    let dir = notes_home()
+        .map(|home| claude::project_dir(&home, root))
         .ok_or_else(|| Error::failed("the notepad has no home folder to go in").hint("set HOME"))?;
     let second = dir.join(format!("notepad-{}.md", Id::of("notepad", &root.to_string_lossy())));
     let is_taken = other_owner(&dir, root).is_some_and(|owner| owner.is_dir());
@@ -106,7 +106,7 @@ fn is_free(path: &Path) -> bool {
 }
 
 pub fn shown(workspace: &Workspace, path: &Path) -> String {
-    let is_in_home = ClaudeCode.home().is_some_and(|home| path.starts_with(home));
+    let is_in_home = notes_home().is_some_and(|home| path.starts_with(home));
     match path.strip_prefix(&workspace.project.root) {
         Ok(inside) if !is_in_home => inside.display().to_string(),
         _ => homes::abbreviated(path),
@@ -115,7 +115,7 @@ pub fn shown(workspace: &Workspace, path: &Path) -> String {
 
 /// Where the session files of all projects go.
 pub fn sessions_folder() -> Result<PathBuf> {
-    let home = ClaudeCode.home().ok_or_else(|| {
+    let home = notes_home().ok_or_else(|| {
         Error::failed("session files have no home folder to go in").hint("set HOME")
     })?;
     Ok(home.join("sessions"))

@@ -20,8 +20,12 @@ pub fn detect(thread: &Thread) -> Vec<Guess> {
     if thread.is_one_shot() {
         return Vec::new();
     }
-    // What an approved plan asks, its approval has settled.
-    for message in thread.messages.iter().filter(|message| message.form != Form::Plan) {
+    for message in &thread.messages {
+        // What an approved plan asks, its approval has settled.
+        if message.form == Form::Plan {
+            askings.pop_if(|proposal| proposal.message.text == message.text);
+            continue;
+        }
         let old = askings.partition_point(|asking| asking.prompts >= HORIZON);
         let old = old.max(askings.len().saturating_sub(HORIZON));
         let recent = &mut askings[old..];

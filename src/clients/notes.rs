@@ -1,0 +1,15 @@
+//! The folder for notepads and session files.
+
+use std::path::PathBuf;
+
+use super::ALL;
+use crate::project::homes;
+
+/// That of the first client, where people know to look. But someone who uses only others gains no
+/// folder of that one's, and their notes stay where they are if they take it up later.
+pub fn notes_home() -> Option<PathBuf> {
+    let usual = ALL[0].home()?;
+    let Some(own) = homes::user_data().map(|dir| dir.join("notes")) else { return Some(usual) };
+    let uses_another = || ALL.iter().any(|client| client.home().is_some_and(|home| home.is_dir()));
+    Some(if own.is_dir() || (!usual.is_dir() && uses_another()) { own } else { usual })
+}
