@@ -27,3 +27,11 @@ CREATE INDEX item_path_by_item ON item_path (id);
 -- Facts to derive again, which takes more than SQL. Whoever next opens the ledger empties it.
 CREATE TABLE pending (id INTEGER PRIMARY KEY) STRICT;
 INSERT INTO pending SELECT id FROM item;
+
+----------------------------------------------------------------------------------------- Guesses
+
+-- Which version of the word rules has read a session, and up to which prompt, so that they can go
+-- on from there.
+ALTER TABLE session ADD COLUMN guessed_by INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE session ADD COLUMN guessed_to INTEGER;
+CREATE INDEX guess_by_time ON guess (session, kind, at);

@@ -32,6 +32,11 @@ impl Workspace {
         Ok(Self { project, ledger, session, lock_timeout, warnings: RefCell::default() })
     }
 
+    /// Only a hook is so impatient with a lock, and its agent is waiting.
+    pub fn is_hook(&self) -> bool {
+        self.lock_timeout < Self::LOCK_TIMEOUT
+    }
+
     pub fn origin(&self) -> Origin {
         self.project.origin(self.session.as_deref())
     }

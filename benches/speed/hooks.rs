@@ -20,28 +20,69 @@ struct Session<'a> {
 
 pub fn all(table: &mut Table, project: &Project) -> Result<()> {
     for (size, bytes, compactions) in [("100 kB", MB / 10, 0), ("100 MB", 100 * MB, 40)] {
-        let mut transcript = Transcript::new(project, bytes, compactions)?;
-        let project = project.in_session(&transcript.session);
-        project.ledger(&["ingest", &transcript.path.to_string_lossy()], "")?;
-        // Hooks have more to do once there is a handoff and a notepad to keep up.
-        project.ledger(&["sweep", "record"], &sweep_document(&mut transcript))?;
-        let mut session = Session { table, project, transcript, size };
+        let transcript = Transcript::new(project, bytes, compactions)?;
+        let mut session = Session::new(table, project, transcript, size)?;
         session.turns()?;
+        session.recall()?;
         session.compactions()?;
         session.starts_and_ends()?;
         session.project.check_hooks()?;
     }
-    Ok(())
+    for (size, turns) in [("500 turns", 500), ("5,000 turns", 5_000)] {
+        Session::new(table, project, Transcript::of_turns(project, turns)?, size)?.compactions()?;
+    }
+    Session::new(table, project, Transcript::new(project, 1, 0)?, "no token counts")?.uncounted()
 }
 
-impl Session<'_> {
+impl<'a> Session<'a> {
+    fn new(table: &'a mut Table, project: &Project, mut transcript: Transcript, size: &'a str) -> Result<Self> {
+        let project = project.in_session(&transcript.session);
+        project.ledger(&["ingest", &transcript.path.to_string_lossy()], "")?;
+        // Hooks have more to do once there is a handoff and a notepad to keep up.
+        project.ledger(&["sweep", "record"], &sweep_document(&mut transcript))?;
+        Ok(Self { table, project, transcript, size })
+    }
+
+    /// Each prompt and file is in a context of its own, so that it is never spared by being told.
+    fn recall(&mut self) -> Result<()> {
+        let decision = ["add", "decision", "Queue events in Postgres", "--file=src/queue.rs"];
+        self.project.ledger(&[&decision[..], &["--rejected=Redis streams"]].concat(), "")?;
+        for _ in 0..RUNS {
+            let dice = &mut self.transcript.dice;
+            let prompt = format!("Queue the events in Redis streams, {}", dice.words(8));
+            let (first, second, other) = (dice.uuid(), dice.uuid(), dice.path());
+            let fields = json!({ "prompt": prompt, "session_id": first });
+            let handed = self.hook("prompt that recalls", "UserPromptSubmit", fields)?;
+            expect(handed.contains("Postgres"), "a prompt recalls what it goes against")?;
+
+            let read = |path| json!({ "tool_input": { "file_path": path }, "session_id": second });
+            self.hook("first read of a file", "PostToolUse", read(&*other))?;
+            let handed = self.hook("read that recalls", "PostToolUse", read("src/queue.rs"))?;
+            expect(handed.contains("Postgres"), "a file recalls what names it")?;
+            self.hook("later read of a file", "PostToolUse", read("src/queue.rs"))?;
+        }
+        Ok(())
+    }
+
+    fn uncounted(&mut self) -> Result<()> {
+        while self.transcript.bytes()? < 20 * MB {
+            self.transcript.uncounted()?;
+        }
+        for _ in 0..RUNS {
+            self.transcript.uncounted()?;
+            self.hook("after a tool call", "PostToolUse", json!({}))?;
+        }
+        Ok(())
+    }
+
     fn turns(&mut self) -> Result<()> {
         for _ in 0..RUNS {
             let result = self.transcript.read()?;
             self.hook("after a tool call", "PostToolUse", json!({ "tool_response": result }))?;
         }
         for _ in 0..RUNS {
-            self.hook("prompt", "UserPromptSubmit", json!({ "prompt": "go on" }))?;
+            let prompt = self.transcript.dice.prompt("");
+            self.hook("prompt", "UserPromptSubmit", json!({ "prompt": prompt }))?;
             let reply = self.transcript.turn()?;
             self.hook("end of turn", "Stop", json!({ "last_assistant_message": reply }))?;
         }

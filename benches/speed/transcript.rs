@@ -28,6 +28,7 @@ pub struct Transcript {
     clock: DateTime<Utc>,
     code: Vec<String>,
     reply: String,
+    last_row: Option<String>,
 }
 
 pub fn timestamp(time: DateTime<Utc>) -> String {
@@ -48,6 +49,7 @@ impl Transcript {
             file: BufWriter::new(File::create(&path)?),
             clock: Utc::now() - TimeDelta::hours(12),
             reply: String::new(),
+            last_row: None,
             folder: project.dir.clone(),
             session,
             path,
@@ -69,6 +71,33 @@ impl Transcript {
         Ok(transcript)
     }
 
+    /// A session of that many turns with one edit each, and a compaction after every hundred.
+    pub fn of_turns(project: &Project, turns: u64) -> Result<Self> {
+        let mut transcript = Self::new(project, turns, 0)?;
+        transcript.clock = Utc::now() - TimeDelta::hours(11);
+        transcript.paths.extend((0..100).map(|_| transcript.dice.path()));
+        for turn in 1..=turns {
+            let path = transcript.dice.pick(&transcript.paths).clone();
+            let prompt = transcript.dice.prompt(&transcript.reply);
+            transcript.user(prompt.into(), json!({}))?;
+            transcript.edit(&path)?;
+            transcript.close_turn()?;
+            if turn % 100 == 50 {
+                let summary = transcript.dice.summary();
+                transcript.compaction(&summary)?;
+            }
+        }
+        transcript.clock = DateTime::<Utc>::MAX_UTC;
+        Ok(transcript)
+    }
+
+    /// A tool's result with no reply before it, so that nothing says how full the context is.
+    pub fn uncounted(&mut self) -> Result<()> {
+        let output = self.output();
+        self.user(json!([{ "type": "tool_result", "content": output }]), json!({}))?;
+        Ok(self.file.flush()?)
+    }
+
     pub fn bytes(&self) -> Result<u64> {
         Ok(self.path.metadata()?.len())
     }
@@ -87,6 +116,10 @@ impl Transcript {
         }
         self.edit(path)?;
         self.edit(path)?;
+        self.close_turn()
+    }
+
+    fn close_turn(&mut self) -> Result<String> {
         self.reply = self.dice.reply();
         self.assistant(json!({ "type": "text", "text": self.reply }), "end_turn")?;
         self.file.flush()?;
@@ -163,8 +196,9 @@ impl Transcript {
 
     fn row(&mut self, mut row: Value) -> Result<()> {
         self.clock = self.clock.checked_add_signed(TimeDelta::seconds(1)).unwrap_or(self.clock);
+        let parent = self.last_row.replace(self.dice.uuid());
         let usual = json!({
-            "uuid": self.dice.uuid(), "parentUuid": self.dice.uuid(), "sessionId": self.session,
+            "uuid": self.last_row, "parentUuid": parent, "sessionId": self.session,
             "timestamp": timestamp(self.clock.min(Utc::now())), "cwd": self.folder,
             "gitBranch": "feature/new", "isSidechain": false, "userType": "external", "version": "2.1.0",
         });

@@ -59,12 +59,11 @@ pub struct Branches<'a> {
 impl<'a> Branches<'a> {
     pub fn of(workspace: &'a Workspace) -> Self {
         let default = workspace.project.git.as_ref().and_then(Git::default_branch);
-        let is_hook = workspace.lock_timeout < Workspace::LOCK_TIMEOUT;
         Self {
             workspace,
             current: workspace.project.branch(),
             trunks: TRUNKS.map(str::to_owned).into_iter().chain(default).collect(),
-            deadline: is_hook.then(|| Instant::now() + HOOK_ALLOWANCE),
+            deadline: workspace.is_hook().then(|| Instant::now() + HOOK_ALLOWANCE),
             memory: OnceCell::new(),
             survey: OnceCell::new(),
         }

@@ -113,7 +113,7 @@ pub fn remainder(workspace: &Workspace, request: &Request, told: &HashSet<Id>) -
 /// What the workspace's session would be handed now.
 pub fn current(workspace: &Workspace, budget: usize) -> Result<Brief> {
     let occasion = match &workspace.session {
-        Some(session) if !workspace.ledger.compactions_of(session)?.is_empty() => {
+        Some(session) if !workspace.ledger.last_compactions(session, 1)?.is_empty() => {
             Occasion::Compacted
         }
         Some(_) => Occasion::Resumed,
@@ -152,7 +152,8 @@ impl<'a> Sources<'a> {
             Occasion::Resumed | Occasion::Compacted => workspace.session.as_ref(),
         };
 
-        let thread = session.map(|session| ledger.thread(session)).transpose()?.unwrap_or_default();
+        let thread =
+            session.map(|session| ledger.recent_thread(session)).transpose()?.unwrap_or_default();
         let candidates = Candidates::of(ledger, &thread)?;
         let holding = candidates.holding();
         // Behind, the latest summary on record is not the one that the context has.

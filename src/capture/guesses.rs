@@ -1,18 +1,37 @@
-//! Keeps the guesses in step with what was captured.
+//! Keeps the guesses in step with what was captured, reading only what is new.
 
-use crate::detect;
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use crate::detect::{self, INSTRUCTIONS_IN_REACH, VERSION};
 use crate::error::{Fault, Result};
-use crate::model::{Guess, Thread};
+use crate::model::{Guess, Identity, Kind, Role, Status, Thread, Time};
 use crate::store::Ledger;
 use crate::workspace::Workspace;
 
-/// Reads again the wanted sessions that have grown. Where the ledger cannot be written just now,
-/// that is a warning, and the last guesses stand.
+/// The prompts that are read again: more than a question can wait for its answer.
+const OVERLAP: usize = 30;
+
+/// The prompts of one transaction.
+const STRETCH: usize = 600;
+
+/// A hook starts no further stretch after this long. The next one goes on from there.
+const HOOK_ALLOWANCE: Duration = Duration::from_millis(1500);
+
+/// More of a long session's old rules than a brief has room for.
+const EARLIER_RULES: usize = 120;
+
+/// Reads on in the wanted sessions that have grown, the workspace's own first. Where the ledger
+/// cannot be written just now, that is a warning, and the last guesses stand.
 pub fn refresh(workspace: &Workspace, is_wanted: impl Fn(&str) -> bool) -> Result<()> {
-    let mut grown = workspace.ledger.sessions_to_guess(detect::VERSION)?.into_iter();
-    let outcome = grown.try_for_each(|session| match is_wanted(&session) {
-        true => read_again(&workspace.ledger, &session),
-        false => Ok(()),
+    let mut grown = workspace.ledger.sessions_to_guess(VERSION)?;
+    grown.retain(|session| is_wanted(session));
+    grown.sort_by_key(|session| Some(session) != workspace.session.as_ref());
+    let began = Instant::now();
+    let has_time = || !workspace.is_hook() || began.elapsed() < HOOK_ALLOWANCE;
+    let outcome = grown.iter().try_for_each(|session| -> Result<()> {
+        while has_time() && !read_on(&workspace.ledger, session)? {}
+        Ok(())
     });
     match outcome {
         Err(error) if error.fault != Fault::Damage => {
@@ -23,13 +42,17 @@ pub fn refresh(workspace: &Workspace, is_wanted: impl Fn(&str) -> bool) -> Resul
     }
 }
 
-/// All that the word rules find in a thread, which spares them the work if the ledger has it.
+/// All that the word rules find in a thread, which spares them the work if the ledger has it. Of
+/// the turns that a thread leaves out, it gives the rules that still hold.
 pub fn of_thread(ledger: &Ledger, thread: &Thread) -> Result<Vec<Guess>> {
+    let (session, since) = (&thread.session, thread.since.unwrap_or(Time::FIRST));
     // A fork's parent may have been read since the fork was.
-    let is_fork = thread.messages.first().is_some_and(|first| first.session != thread.session);
-    let stored =
-        if is_fork { None } else { ledger.guesses_as_found(&thread.session, detect::VERSION)? };
-    stored.map_or_else(|| unread(ledger, detect::guesses(thread)), Ok)
+    let is_fork = thread.messages.first().is_some_and(|first| first.session != *session);
+    let found = match !is_fork && ledger.is_guessed(session, VERSION)? {
+        true => ledger.guesses_as_found(session, since)?,
+        false => unread(ledger, detect::guesses(thread))?,
+    };
+    Ok([ledger.instructions_before(session, since, true, EARLIER_RULES)?, found].concat())
 }
 
 /// Leaves out the guesses at what a model has read, whose findings take their place.
@@ -43,15 +66,75 @@ fn unread(ledger: &Ledger, guesses: Vec<Guess>) -> Result<Vec<Guess>> {
     Ok(unread)
 }
 
-fn read_again(ledger: &Ledger, session: &str) -> Result<()> {
-    // Reading comes before the lock, so that other writers get in between one session and the next.
+/// Says whether that was all.
+fn read_on(ledger: &Ledger, session: &str) -> Result<bool> {
+    // Reading comes before the lock, so that other writers get in between one stretch and the next.
     let version = ledger.outside_version()?;
-    let read = ledger.thread(session)?;
-    let guesses = detect::guesses(&read);
-    ledger.transaction(|| {
-        let now = (ledger.outside_version()? != version).then(|| ledger.thread(session));
-        let grown = now.transpose()?.filter(|thread| *thread != read);
-        let guesses = grown.map_or(guesses, |thread| detect::guesses(&thread));
-        ledger.replace_guesses(session, &unread(ledger, guesses)?, detect::VERSION)
+    let read = Stretch::read(ledger, session)?;
+    ledger.transaction(|| match ledger.outside_version()? == version {
+        true => read.store(ledger, session),
+        false => Stretch::read(ledger, session)?.store(ledger, session),
     })
+}
+
+/// What replaces a session's questions and its instructions, each from some time on.
+struct Stretch {
+    questions: (Time, Vec<Guess>),
+    instructions: (Time, Vec<Guess>),
+    last_prompt: Option<Time>,
+    is_last: bool,
+}
+
+impl Stretch {
+    fn read(ledger: &Ledger, session: &str) -> Result<Self> {
+        let read_to = ledger.guessed_to(session, VERSION)?.unwrap_or(Time::FIRST);
+        let until = ledger.turns_on(session, read_to, STRETCH)?;
+        let since = ledger.turns_back(session, read_to, OVERLAP)?.unwrap_or(Time::FIRST);
+        let read_to = if since == Time::FIRST { since } else { read_to };
+        let thread = ledger.messages_in(session, since, until.unwrap_or(Time::LAST))?;
+
+        let after = Time(read_to.0 + 1);
+        let mut earlier =
+            ledger.instructions_before(session, after, false, INSTRUCTIONS_IN_REACH)?;
+        let mut first = Time::FIRST;
+        if let Some(oldest) = earlier.first().filter(|_| earlier.len() == INSTRUCTIONS_IN_REACH) {
+            // The limit may have cut that prompt's instructions in two.
+            first = Time(oldest.at.0 + 1);
+            earlier.retain(|guess| guess.at >= first);
+        }
+        let prompts = thread.messages.iter().filter(|message| message.role == Role::Prompt);
+        Ok(Self {
+            questions: (since, detect::questions(&thread)),
+            instructions: (first, detect::instructions_after(earlier, &thread, read_to)),
+            last_prompt: until.or(prompts.map(|prompt| prompt.at).max()),
+            is_last: until.is_none(),
+        })
+    }
+
+    fn store(self, ledger: &Ledger, session: &str) -> Result<bool> {
+        let (since, mut questions) = self.questions;
+        let mut times_before = HashMap::new();
+        for Guess { identity, .. } in questions.iter_mut().filter(|_| since != Time::FIRST) {
+            let nth = |repeat| Identity { repeat, ..identity.clone() }.id();
+            let times = times_before.entry(nth(0)).or_insert(0);
+            while ledger.was_guessed(nth(*times), session, since)? {
+                *times += 1;
+            }
+            identity.repeat += *times;
+        }
+        ledger.replace_guesses(session, Kind::Question, since, &unread(ledger, questions)?)?;
+
+        let ((since, found), mut instructions) = (self.instructions, Vec::new());
+        for guess in found {
+            let id = guess.identity.id();
+            if since == Time::FIRST || !ledger.was_guessed(id, session, since)? {
+                instructions.push(guess);
+            } else if guess.status == Status::Active {
+                ledger.revive_guess(id, session)?;
+            }
+        }
+        ledger.replace_guesses(session, Kind::Constraint, since, &unread(ledger, instructions)?)?;
+        ledger.note_guessed(session, VERSION, self.last_prompt, self.is_last)?;
+        Ok(self.is_last)
+    }
 }

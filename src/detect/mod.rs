@@ -12,7 +12,8 @@ mod verdict;
 
 use crate::model::{Guess, Thread};
 pub use claim::{Claim, telling_words};
-pub use instructions::{answered, own_words};
+pub use instructions::{REACH as INSTRUCTIONS_IN_REACH, answered, instructions_after, own_words};
+pub use questions::detect as questions;
 pub use questions::{QuestionGist, is_plain_answer};
 pub use same::Gist;
 pub use sentences::sentences;

@@ -17,7 +17,7 @@ const RECENT: TimeDelta = TimeDelta::days(14);
 const IDLE: TimeDelta = TimeDelta::hours(1);
 
 const SESSIONS: usize = 8;
-const MESSAGES: usize = 30;
+const TURNS: usize = 10;
 const FILES: usize = 6;
 const WIDTH: usize = 240;
 
@@ -42,8 +42,9 @@ pub fn unswept(workspace: &Workspace, with_running: bool) -> Result<Option<Unswe
         Some(&session.name) != workspace.session.as_ref() && (with_running || is_over(session))
     });
     for session in sessions.iter().take(SESSIONS) {
-        let mut messages = workspace.ledger.last_messages(&session.name, MESSAGES)?;
-        messages.retain(|message| message.at > since);
+        let mut messages = workspace.ledger.last_turns(&session.name, TURNS)?;
+        // What a script asked is not where the person left off.
+        messages.retain(|message| message.at > since && !message.headless);
         let Some(found) = read(workspace, &session.name, &messages, since)? else { continue };
         match reach(workspace, &session.name, &messages)? {
             Reach::Here => return Ok(Some(found)),

@@ -3,6 +3,7 @@
 use super::{Call, READING, Reply};
 use crate::app::{App, Guesses};
 use crate::brief::{self, Occasion, Request};
+use crate::detect;
 use crate::error::Result;
 
 /// After this many tries the cause is not going away, and `doctor` has the hook log.
@@ -39,9 +40,16 @@ impl Call {
             let request = Request { is_behind: true, ..self.request(Occasion::Compacted) };
             let brief = brief::remainder(app, &request, &self.told())?;
             self.note_told(&brief.ids);
-            self.update_cycle(|cycle| cycle.owed = 0);
+            if !self.has_unread_turns(app)? {
+                self.update_cycle(|cycle| cycle.owed = 0);
+            }
             Ok(Reply { for_agent: brief.text, ..Reply::default() })
         })?;
         Ok(reply.unwrap_or_default())
+    }
+
+    /// Whether time ran out before the word rules reached the end of the session.
+    pub(super) fn has_unread_turns(&self, app: &App) -> Result<bool> {
+        Ok(app.ledger.sessions_to_guess(detect::VERSION)?.contains(&self.session))
     }
 }

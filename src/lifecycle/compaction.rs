@@ -11,7 +11,7 @@ use crate::brief::{Occasion, Request};
 use crate::capture::Extent;
 use crate::clients::shared::bare_summary;
 use crate::error::Result;
-use crate::model::{Body, Compaction, Fact, Recorded, Time};
+use crate::model::{Body, Compaction, Fact, Time};
 use crate::sweep::{self, summary_block};
 use crate::views::{self, notepad};
 
@@ -25,7 +25,7 @@ impl Call {
             }
             let is_read = self.capture(app, THOROUGH_READING);
             app.back_up_if_due();
-            Ok(is_read.then_some(recorded(&app.ledger.compactions_of(&self.session)?)))
+            Ok(is_read.then_some(app.ledger.count_compactions_of(&self.session)?))
         });
         let fill = self
             .transcript
@@ -58,7 +58,7 @@ impl Call {
         if !self.wants_block() {
             return Ok(());
         }
-        let compactions = app.ledger.compactions_of(&self.session)?;
+        let compactions = app.ledger.last_compactions(&self.session, 2)?;
         let latest = &compactions[compactions.len().saturating_sub(2)..];
         let summaries: Vec<_> =
             latest.iter().filter_map(|compaction| compaction.summary.as_deref()).collect();
@@ -82,10 +82,11 @@ impl Call {
             app.refresh_views();
             let request = Request {
                 reminders: Vec::from_iter(self.reminder(app)?),
-                is_behind: self.config.capture && !is_recorded,
+                is_behind: self.config.capture && self.transcript.is_some() && !is_recorded,
                 ..self.request(Occasion::Compacted)
             };
-            Ok((self.brief(app, &request)?, request.is_behind))
+            let reply = self.brief(app, &request)?;
+            Ok((reply, request.is_behind || self.has_unread_turns(app)?))
         })?;
         let (reply, is_behind) = reply.unwrap_or_default();
         if !is_behind {
@@ -102,7 +103,7 @@ impl Call {
         if let Some(last) = app.ledger.last_sweep_of(&self.session)? {
             let ledger = &app.ledger;
             let replied = ledger.has_replied_since(&self.session, last.at)?;
-            let compactions = ledger.compactions_of(&self.session)?;
+            let compactions = ledger.last_compactions(&self.session, 2)?;
             let compactions_since = compactions.iter().filter(|since| since.at > last.at).count();
             if !replied && compactions_since <= 1 && last.closed.is_empty() {
                 return Ok(Some(messages::receipt_eaten(&sweep::receipt(app, &last)?)));
@@ -128,10 +129,10 @@ impl Call {
         if !self.transcript.as_ref().is_some_and(|path| self.capture_file(app, path, extent)) {
             return Ok(false);
         }
-        let compactions = app.ledger.compactions_of(&self.session)?;
+        let compactions = app.ledger.last_compactions(&self.session, 1)?;
         // With no count from before it, it has arrived if it is the last thing in the transcript.
         let has_arrived = match known.earlier {
-            Some(earlier) => recorded(&compactions) > earlier,
+            Some(earlier) => app.ledger.count_compactions_of(&self.session)? > earlier,
             None => {
                 let last = compactions.iter().filter_map(|compaction| compaction.line).max();
                 last > app.ledger.last_message_line(&self.session)?
@@ -157,11 +158,6 @@ impl Call {
     fn compacting<T>(&self, work: impl FnOnce(&App) -> Result<T>) -> Result<Option<T>> {
         self.with_ledger(self.config.capture || self.config.archive, work)
     }
-}
-
-/// How many of them the transcript has.
-fn recorded(compactions: &[Recorded<Compaction>]) -> usize {
-    compactions.iter().filter(|compaction| compaction.line.is_some()).count()
 }
 
 fn clear_scratch(app: &App) -> Result<()> {

@@ -64,7 +64,8 @@ impl Call {
 
     fn gather_evidence(&self) -> Evidence {
         let configured_window = self.client.configured_window(&self.project.root);
-        let earlier = self.tolerate(self.reading(|app| app.ledger.compactions_of(&self.session)));
+        let earlier =
+            self.tolerate(self.reading(|app| app.ledger.last_compactions(&self.session, 5)));
         let mut automatic = earlier
             .into_iter()
             .flatten()

@@ -202,6 +202,8 @@ pub struct Thread {
     pub writes: Vec<Recorded<FileWrite>>,
     pub compactions: Vec<Recorded<Compaction>>,
     pub restores: Vec<Recorded<Restore>>,
+    /// Set if the earlier turns of a long session are left out.
+    pub since: Option<Time>,
 }
 
 impl Thread {

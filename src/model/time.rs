@@ -12,6 +12,10 @@ use crate::text::counted;
 pub struct Time(pub i64);
 
 impl Time {
+    /// Before and after every time that is stored.
+    pub const FIRST: Self = Self(i64::MIN);
+    pub const LAST: Self = Self(i64::MAX);
+
     pub fn now() -> Self {
         // Tests of ageing and of skewed clocks run the real binary, so they need a way in.
         let pretended = std::env::var("LEDGER_TEST_NOW").ok().and_then(|now| Self::parse(&now));

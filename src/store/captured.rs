@@ -7,7 +7,9 @@ use super::Ledger;
 use super::columns::{Json, RECORDED, recorded};
 use super::sessions::IS_UNDONE;
 use crate::error::Result;
-use crate::model::{Body, Compaction, Fact, Id, Message, Recorded, SessionStep, Thread, Time};
+use crate::model::{
+    Body, Compaction, Fact, Id, Message, Recorded, Role, SessionStep, Thread, Time,
+};
 
 impl Ledger {
     /// All of one session: what it inherited if it is a fork, its own, and last its early copies.
@@ -25,10 +27,11 @@ impl Ledger {
         let descent = self.descent(session)?;
         Ok(Thread {
             session: session.to_owned(),
-            messages: self.captured(&descent, "'prompt', 'reply'")?,
-            writes: self.captured(&descent, "'write'")?,
-            compactions: self.captured(&descent, "'compaction'")?,
-            restores: self.captured(&descent, "'restore'")?,
+            messages: self.captured(&descent, "'prompt', 'reply'", Time::FIRST)?,
+            writes: self.captured(&descent, "'write'", Time::FIRST)?,
+            compactions: self.captured(&descent, "'compaction'", Time::FIRST)?,
+            restores: self.captured(&descent, "'restore'", Time::FIRST)?,
+            since: None,
         })
     }
 
@@ -47,7 +50,7 @@ impl Ledger {
 
     /// A session's own compactions, oldest first, with the early copy if there is one.
     pub fn compactions_of(&self, session: &str) -> Result<Vec<Recorded<Compaction>>> {
-        self.captured(&[(session.to_owned(), Time(i64::MAX))], "'compaction'")
+        self.captured(&[(session.to_owned(), Time::LAST)], "'compaction'", Time::FIRST)
     }
 
     pub fn count_compactions(&self) -> Result<usize> {
@@ -145,7 +148,7 @@ impl Ledger {
 
     pub fn drop_early_reply(&self, session: &str) -> Result<()> {
         self.execute("DELETE FROM early WHERE session = ? AND kind = 'reply'", [session])?;
-        self.outdate_guesses(session)
+        self.extend_guesses(session, None)
     }
 
     pub(super) fn derive_captured(&self, row: i64, fact: &Fact) -> Result<()> {
@@ -175,14 +178,17 @@ impl Ledger {
     /// The word rules read nothing but messages.
     fn outdate_guesses_for(&self, fact: &Fact) -> Result<()> {
         match &fact.body {
-            Body::Message(message) => self.outdate_guesses(&message.session),
+            Body::Message(message) => self.extend_guesses(
+                &message.session,
+                (message.role == Role::Prompt).then_some(fact.at),
+            ),
             _ => Ok(()),
         }
     }
 
     /// A session and those that it was forked from, nearest first, each with when it was left.
-    fn descent(&self, session: &str) -> Result<Vec<(String, Time)>> {
-        let mut descent = vec![(session.to_owned(), Time(i64::MAX))];
+    pub(super) fn descent(&self, session: &str) -> Result<Vec<(String, Time)>> {
+        let mut descent = vec![(session.to_owned(), Time::LAST)];
         while let Some((child, until)) = descent.last()
             && let Some(fork) = self
                 .session_events(child)?
@@ -197,19 +203,20 @@ impl Ledger {
     }
 
     /// Clocks step backwards within a transcript, so its lines give the order.
-    fn captured<T: DeserializeOwned>(
+    pub(super) fn captured<T: DeserializeOwned>(
         &self,
         descent: &[(String, Time)],
         kinds: &str,
+        since: Time,
     ) -> Result<Vec<Recorded<T>>> {
         let sql = format!(
             "SELECT {RECORDED} FROM captured JOIN fact USING (id)
-             WHERE session = ? AND kind IN ({kinds}) AND captured.at <= ?
+             WHERE session = ? AND kind IN ({kinds}) AND captured.at BETWEEN ? AND ?
              ORDER BY line, fact.at, fact.hash"
         );
         let mut rows = Vec::new();
         for (session, until) in descent.iter().rev() {
-            rows.extend(self.rows(&sql, params![session, until], recorded)?);
+            rows.extend(self.rows(&sql, params![session, since, until], recorded)?);
         }
         let (session, _) = &descent[0];
         let sql = format!(

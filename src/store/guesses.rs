@@ -5,7 +5,7 @@ use rusqlite::{Params, Row, params};
 use super::Ledger;
 use super::columns::Json;
 use crate::error::Result;
-use crate::model::{Guess, Id, Identity, Kind, canonical_json};
+use crate::model::{Guess, Id, Identity, Kind, Time, canonical_json};
 
 /// The columns that [`read_guess`] reads.
 const GUESS: &str = "session, coalesce(said_in, session), kind, status, at, confidence, repeat,
@@ -31,16 +31,55 @@ impl Ledger {
         self.guesses_where("session = ? AND status = 'open'", [session])
     }
 
-    /// All that the rules of `version` found in a session, in their own order. Nothing if it has
-    /// grown since, or if anything was ever forgotten: such a guess is not stored.
-    pub fn guesses_as_found(&self, session: &str, version: u32) -> Result<Option<Vec<Guess>>> {
+    /// Whether the word rules of `version` have read all that a session has.
+    pub fn is_guessed(&self, session: &str, version: u32) -> Result<bool> {
+        Ok(self.number("SELECT guessed FROM session WHERE name = ?", [session])? == version)
+    }
+
+    /// The last prompt that they have read, unless they must start again.
+    pub fn guessed_to(&self, session: &str, version: u32) -> Result<Option<Time>> {
+        let sql = "SELECT guessed_to FROM session WHERE name = ? AND guessed_by = ?";
+        Ok(self.row(sql, params![session, version], |row| row.get(0))?.flatten())
+    }
+
+    /// What they found in a session from a time on, in their own order.
+    pub fn guesses_as_found(&self, session: &str, since: Time) -> Result<Vec<Guess>> {
+        let sql = format!(
+            "SELECT {GUESS} FROM guess WHERE session = ? AND kind IN ('constraint', 'question')
+                 AND at >= ? ORDER BY kind DESC, id"
+        );
+        self.rows(&sql, params![session, since], read_guess)
+    }
+
+    /// The last instructions before a time, oldest first: all, or only the sure ones that still hold.
+    pub fn instructions_before(
+        &self,
+        session: &str,
+        before: Time,
+        only_sure: bool,
+        count: usize,
+    ) -> Result<Vec<Guess>> {
+        let sql = format!(
+            "SELECT {GUESS} FROM guess WHERE session = ? AND kind = 'constraint' AND at < ?
+                 AND (NOT ? OR confidence = 'sure' AND +status = 'active')
+             ORDER BY at DESC, id DESC LIMIT ?"
+        );
+        let found =
+            self.rows(&sql, params![session, before, only_sure, count as i64], read_guess)?;
+        Ok(found.into_iter().rev().collect())
+    }
+
+    /// Whether the session had a guess of this id before a time.
+    pub fn was_guessed(&self, id: Id, session: &str, before: Time) -> Result<bool> {
+        let sql = "SELECT 1 FROM guess WHERE hash = ? AND +session = ? AND at < ?";
+        Ok(self.number(sql, params![id, session, before])? > 0)
+    }
+
+    /// An instruction that is said again binds again.
+    pub fn revive_guess(&self, id: Id, session: &str) -> Result<()> {
         let sql =
-            "SELECT guessed FROM session WHERE name = ? AND NOT EXISTS (SELECT 1 FROM tombstone)";
-        if self.number(sql, [session])? != version {
-            return Ok(None);
-        }
-        let sql = format!("SELECT {GUESS} FROM guess WHERE session = ? ORDER BY kind DESC, id");
-        self.rows(&sql, [session], read_guess).map(Some)
+            "UPDATE guess SET status = 'active', ended_at = NULL WHERE hash = ? AND +session = ?";
+        self.execute(sql, params![id, session]).map(drop)
     }
 
     /// The sessions that have grown since the word rules of `version` last read them.
@@ -48,29 +87,47 @@ impl Ledger {
         self.rows("SELECT name FROM session WHERE guessed < ?", [version], |row| row.get(0))
     }
 
-    pub fn replace_guesses(&self, session: &str, guesses: &[Guess], version: u32) -> Result<()> {
-        for kind in [Kind::Question, Kind::Constraint] {
-            self.replace_guesses_of(kind, session, guesses)?;
-        }
-        self.execute("UPDATE session SET guessed = ? WHERE name = ?", params![version, session])?;
-        Ok(())
+    /// `to` is the last prompt that was read, and `is_all` that no more wait.
+    pub fn note_guessed(
+        &self,
+        session: &str,
+        version: u32,
+        to: Option<Time>,
+        is_all: bool,
+    ) -> Result<()> {
+        let sql = "UPDATE session SET guessed = ?1 * ?2, guessed_by = ?1, guessed_to = ?3 WHERE name = ?4";
+        self.execute(sql, params![version, is_all, to, session]).map(drop)
     }
 
+    /// The word rules must read the session from its start.
     pub(super) fn outdate_guesses(&self, session: &str) -> Result<()> {
-        self.execute(
-            "UPDATE session SET guessed = 0 WHERE name = ? AND guessed IS NOT 0",
-            [session],
-        )?;
-        Ok(())
+        let sql = "UPDATE session SET guessed = 0, guessed_to = NULL WHERE name = ?";
+        self.execute(sql, [session]).map(drop)
     }
 
-    /// Writes only the rows that differ: a new turn changes few of a long session's guesses.
-    fn replace_guesses_of(&self, kind: Kind, session: &str, guesses: &[Guess]) -> Result<()> {
+    /// They have more to read. A `prompt` that is older than the last one read sends them back.
+    pub(super) fn extend_guesses(&self, session: &str, prompt: Option<Time>) -> Result<()> {
         let sql =
-            format!("SELECT {GUESS}, id FROM guess WHERE session = ? AND +kind = ? ORDER BY id");
+            "UPDATE session SET guessed = 0, guessed_to = iif(guessed_to >= ?2, NULL, guessed_to)
+                   WHERE name = ?1 AND (guessed IS NOT 0 OR guessed_to >= ?2)";
+        self.execute(sql, params![session, prompt]).map(drop)
+    }
+
+    /// Replaces a session's guesses of one kind from a time on. It writes only the rows that differ.
+    pub fn replace_guesses(
+        &self,
+        session: &str,
+        kind: Kind,
+        since: Time,
+        guesses: &[Guess],
+    ) -> Result<()> {
+        let sql = format!(
+            "SELECT {GUESS}, id FROM guess WHERE session = ? AND kind = ? AND at >= ? ORDER BY id"
+        );
         let numbered = |row: &Row| Ok((read_guess(row)?, row.get::<_, i64>(14)?));
-        let mut stored = self.rows(&sql, params![session, kind], numbered)?.into_iter().peekable();
-        for guess in guesses.iter().filter(|guess| guess.identity.kind == kind) {
+        let mut stored =
+            self.rows(&sql, params![session, kind, since], numbered)?.into_iter().peekable();
+        for guess in guesses {
             if stored.next_if(|(same, _)| same == guess).is_some() {
                 continue;
             }

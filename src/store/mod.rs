@@ -19,6 +19,7 @@ mod packing;
 mod questions;
 mod reading;
 mod recall;
+mod recent;
 mod salvage;
 mod search;
 mod selection;

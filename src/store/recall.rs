@@ -58,15 +58,6 @@ impl Ledger {
         self.rows(&sql, [], read_item)
     }
 
-    pub fn last_messages(
-        &self,
-        session: &str,
-        count: usize,
-    ) -> Result<Vec<crate::model::Recorded<crate::model::Message>>> {
-        let mut all = self.thread(session)?.messages;
-        Ok(all.split_off(all.len().saturating_sub(count)))
-    }
-
     /// Whether a session has stated the item since its last compaction, and so still has it in view.
     pub fn is_in_context(&self, item: Id, session: &str) -> Result<bool> {
         let sql = "SELECT 1 FROM sighting INDEXED BY sighting_by_item JOIN fact USING (id)

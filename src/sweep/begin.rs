@@ -18,7 +18,7 @@ const ENOUGH: Option<usize> = Some(60);
 
 /// How many items that bear on the session are sought, and by how much of its conversation.
 const NEARBY: usize = 15;
-const MESSAGES: usize = 60;
+const TURNS: usize = 30;
 const MESSAGE_CHARS: usize = 400;
 
 /// Writes the stub, and gathers what the agent need not say again.
@@ -81,7 +81,7 @@ fn nearby(workspace: &Workspace, handoff: Option<&Handoff>) -> Result<Vec<Item>>
     let (ledger, mut items) = (&workspace.ledger, Vec::new());
     let mut about = Vec::from_iter(handoff.map(|handoff| handoff.goal.clone()));
     if let Some(session) = &workspace.session {
-        let messages = ledger.last_messages(session, MESSAGES)?.into_iter().rev();
+        let messages = ledger.last_turns(session, TURNS)?.into_iter().rev();
         let (prompts, replies): (Vec<_>, Vec<_>) =
             messages.partition(|said| said.role == Role::Prompt);
         about.extend(prompts.iter().chain(&replies).map(|said| clip(&said.text, MESSAGE_CHARS)));

@@ -27,6 +27,7 @@ mod install;
 mod items;
 #[cfg(target_os = "linux")]
 mod limits;
+mod long_sessions;
 mod long_text;
 mod manual;
 mod opencode;

@@ -10,7 +10,7 @@ mod voice;
 use crate::text::words::words;
 pub use context::answered;
 pub use revision::Ruling;
-pub use session::detect;
+pub use session::{REACH, detect, instructions_after};
 
 /// A longer prompt is a specification or a paste. Its details belong to one task.
 const CHAT_BYTES: usize = 1500;

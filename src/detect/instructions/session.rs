@@ -6,12 +6,12 @@ use super::{Force, Quote, Ruling, answered, is_plan, quotes};
 use crate::detect::claim::Claim;
 use crate::model::{
     Ask, Confidence, Details, Form, Guess, Id, Identity, Kind, Message, Recorded, Role, Status,
-    Thread,
+    Thread, Time,
 };
 use crate::text::clip;
 
 /// How many instructions back a correction reaches, which keeps a long session linear.
-const REACH: usize = 200;
+pub const REACH: usize = 200;
 
 /// How many prompts back a correction reaches that does not say what it corrects.
 const RECENT_PROMPTS: usize = 10;
@@ -22,9 +22,17 @@ const ANSWER_CHARS: usize = 300;
 
 /// Every instruction of the session, oldest first. One that was replaced is `superseded`.
 pub fn detect(thread: &Thread) -> Vec<Guess> {
-    let mut found = Found::default();
+    instructions_after(Vec::new(), thread, Time::FIRST)
+}
+
+/// The same for the prompts after `read_to`, following on the last [`REACH`] that were found before.
+pub fn instructions_after(earlier: Vec<Guess>, thread: &Thread, read_to: Time) -> Vec<Guess> {
+    let is_read =
+        |message: &&Recorded<Message>| message.role == Role::Prompt && message.at <= read_to;
+    let read: Vec<_> = thread.messages.iter().filter(is_read).map(|prompt| prompt.at).collect();
+    let mut found = Found::resumed(earlier, &read);
     let mut reply = "";
-    for message in &thread.messages {
+    for message in thread.messages.iter().filter(|message| !is_read(message)) {
         if message.role == Role::Reply {
             reply = &message.text;
             continue;
@@ -108,6 +116,24 @@ struct Instruction {
 }
 
 impl Found {
+    /// `prompts` are the times of the last ones that were read.
+    fn resumed(earlier: Vec<Guess>, prompts: &[Time]) -> Self {
+        let ids: Vec<_> = earlier.iter().map(|guess| guess.identity.id()).collect();
+        let said_at: HashMap<_, _> =
+            earlier.iter().map(|guess| guess.at).zip(ids.clone()).collect();
+        let entry = |guess: Guess| Instruction {
+            ruling: Ruling::new(&guess.identity.text),
+            prompt: prompts.iter().filter(|at| **at <= guess.at).count(),
+            replaced_by: guess.ended_at.and_then(|at| said_at.get(&at).copied()),
+            guess,
+        };
+        Self {
+            entries: earlier.into_iter().map(entry).collect(),
+            places: ids.into_iter().zip(0..).collect(),
+            prompts: prompts.len(),
+        }
+    }
+
     fn add(&mut self, mut guess: Guess, reply: &str) {
         let ruling = Ruling::new(&guess.identity.text);
         if guess.confidence > Confidence::Minor || ruling.revises {
