@@ -1,5 +1,5 @@
 #!/bin/sh
-# Builds `ledger`, then runs a sweep and an audit on the samples, in a scratch project and home.
+# Builds `ledger`, then runs a sweep, recall and an audit on the samples, in a scratch project and home.
 set -eu
 examples=$(cd "$(dirname "$0")" && pwd)
 if [ -z "${LEDGER:-}" ]; then
@@ -22,5 +22,16 @@ show() {
 
 show ledger sweep record billing.sweep
 show cat RESUME.md
+
+# What a client sends to the hook when a prompt is typed, and what it adds to the model's context.
+prompt() {
+    printf '\nIn a later session you type: %s\n' "$1"
+    handed=$(printf '{"hook_event_name":"UserPromptSubmit","session_id":"later","prompt":"%s"}' "$1" |
+        ledger hook | sed 's/.*"additionalContext":"\([^"]*\)".*/\1/')
+    printf 'The agent is handed: %b\n' "${handed:-nothing}"
+}
+prompt "Fix the typo in the footer"
+prompt "Put the background work on Kafka"
+
 show ledger query why not redis
 show ledger audit --transcript billing.jsonl

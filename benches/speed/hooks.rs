@@ -35,7 +35,12 @@ pub fn all(table: &mut Table, project: &Project) -> Result<()> {
 }
 
 impl<'a> Session<'a> {
-    fn new(table: &'a mut Table, project: &Project, mut transcript: Transcript, size: &'a str) -> Result<Self> {
+    fn new(
+        table: &'a mut Table,
+        project: &Project,
+        mut transcript: Transcript,
+        size: &'a str,
+    ) -> Result<Self> {
         let project = project.in_session(&transcript.session);
         project.ledger(&["ingest", &transcript.path.to_string_lossy()], "")?;
         // Hooks have more to do once there is a handoff and a notepad to keep up.
@@ -55,8 +60,11 @@ impl<'a> Session<'a> {
             let handed = self.hook("prompt that recalls", "UserPromptSubmit", fields)?;
             expect(handed.contains("Postgres"), "a prompt recalls what it goes against")?;
 
-            let read = |path| json!({ "tool_input": { "file_path": path }, "session_id": second });
-            self.hook("first read of a file", "PostToolUse", read(&*other))?;
+            let read =
+                |path: &str| json!({ "tool_input": { "file_path": path }, "session_id": second });
+            // A session's first event also works out when it will compact.
+            self.project.ledger(&["hook"], &self.event("PostToolUse", read("README.md")))?;
+            self.hook("first read of a file", "PostToolUse", read(&other))?;
             let handed = self.hook("read that recalls", "PostToolUse", read("src/queue.rs"))?;
             expect(handed.contains("Postgres"), "a file recalls what names it")?;
             self.hook("later read of a file", "PostToolUse", read("src/queue.rs"))?;

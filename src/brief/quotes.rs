@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use super::Sources;
 use super::layout::{Line, Section};
-use crate::detect::telling_words;
+use crate::detect::{points_back, telling_words};
 use crate::model::{Confidence, Item, Kind};
 use crate::text::{clip, length};
 
@@ -65,9 +65,10 @@ fn surest(group: &[(Confidence, &Item)]) -> Option<Confidence> {
 fn has_subject(group: &[(Confidence, &Item)]) -> bool {
     let words: usize = group.iter().map(|(_, item)| telling_words(&item.text).len()).sum();
     let has_context = group.iter().any(|(_, item)| !item.details.why.is_empty());
+    let points = usize::from(group.iter().any(|(_, item)| points_back(&item.text)));
     match surest(group) {
-        Some(Confidence::Sure) => has_context || words >= 1,
-        Some(Confidence::Doubtful) => has_context || words >= 2,
+        Some(Confidence::Sure) => has_context || words > points,
+        Some(Confidence::Doubtful) => has_context || words > points + 1,
         _ => words + usize::from(has_context) >= 4,
     }
 }

@@ -12,7 +12,9 @@ mod verdict;
 
 use crate::model::{Guess, Thread};
 pub use claim::{Claim, telling_words};
-pub use instructions::{REACH as INSTRUCTIONS_IN_REACH, answered, instructions_after, own_words};
+pub use instructions::{
+    REACH as INSTRUCTIONS_IN_REACH, answered, instructions_after, own_words, points_back,
+};
 pub use questions::detect as questions;
 pub use questions::{QuestionGist, is_plain_answer};
 pub use same::Gist;

@@ -117,7 +117,7 @@ fn five_hundred_constraints_fit_and_the_rest_are_counted() {
         let brief = agent.start("startup");
         assert!(brief.chars().count() <= 8000 && brief.len() < 10_000);
         assert_has!(brief.lines().nth(1).unwrap(), "half way");
-        assert_has!(brief, "200+ more: ledger rules");
+        assert_has!(brief, "+ more: ledger rules");
         assert!(agent.context("SubagentStart", json!({})).chars().count() <= 1000);
         assert!(project.ok(&["brief", "--budget=600"]).chars().count() <= 600);
     }

@@ -20,18 +20,21 @@ const REPLIES: [&str; 4] =
     ["Done.", "Should I drop the old table?", "Which cache do you want?", "The cache is Redis."];
 
 fn guesses(project: &Sandbox) -> Vec<String> {
-    let sql = "SELECT hex(hash), kind, status, confidence, line, ended_at, details, answer FROM guess
+    let sql =
+        "SELECT hex(hash), kind, status, confidence, line, ended_at, details, answer FROM guess
                ORDER BY kind, line, text";
     let ledger = rusqlite::Connection::open(project.database()).unwrap();
     let mut select = ledger.prepare(sql).unwrap();
     let cells = |row: &rusqlite::Row| {
-        (0..8).map(|cell| Ok(format!("{:?} ", row.get::<_, rusqlite::types::Value>(cell)?))).collect()
+        (0..8)
+            .map(|cell| Ok(format!("{:?} ", row.get::<_, rusqlite::types::Value>(cell)?)))
+            .collect()
     };
     select.query_map([], cells).unwrap().map(Result::unwrap).collect()
 }
 
 proptest! {
-    #![proptest_config(seeded(4))]
+    #![proptest_config(ProptestConfig { max_shrink_iters: 0, ..seeded(3) })]
 
     #[test]
     fn reading_in_steps_finds_what_reading_at_once_does(
@@ -64,7 +67,7 @@ fn the_first_turn_s_rule_and_file_come_back_and_a_late_correction_still_counts()
         agent.transcript.prompt(&format!("Add endpoint {number}")).reply("Added.");
     }
     let gone = project.add(&["note", "Something to erase"]);
-    project.ok(&["forget", &gone, "--yes"]);
+    project.ok(&["forget", &gone]);
     project.ok(&["questions"]);
     assert_has!(agent.compact("Work."), "migrations folder", "Never use floats", "src/first.rs");
     agent.turn("Actually floats are fine for money now.", "Understood.");

@@ -12,14 +12,19 @@ const TERSE_TERMS: usize = 4;
 pub fn answered(quote: &str, reply: &str) -> Option<String> {
     let spoken = words(quote);
     let size = Claim::new(quote).size();
-    let points = POINTING.occurs_in(&spoken) || PRONOUN.occurs_in(&spoken);
-    if size > TERSE_TERMS || (size > 1 && !points) {
+    if size > TERSE_TERMS || (size > 1 && !points_back(quote)) {
         return None;
     }
     let blocks = blocks(reply);
     let picked = || option(&blocks, picked_number(&spoken)?);
     let mut sentences = blocks.iter().flat_map(|block| &block.sentences);
     picked().or_else(|| sentences.rfind(|text| text.ends_with(['?', '？']))).cloned()
+}
+
+/// Whether it has a word such as "that" or "it", whose meaning lies in what came before.
+pub fn points_back(quote: &str) -> bool {
+    let spoken = words(quote);
+    POINTING.occurs_in(&spoken) || PRONOUN.occurs_in(&spoken)
 }
 
 /// The number of "option 2", "option b" or "the second".

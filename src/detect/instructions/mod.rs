@@ -8,7 +8,7 @@ mod session;
 mod voice;
 
 use crate::text::words::words;
-pub use context::answered;
+pub use context::{answered, points_back};
 pub use revision::Ruling;
 pub use session::{REACH, detect, instructions_after};
 

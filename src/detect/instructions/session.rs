@@ -27,19 +27,19 @@ pub fn detect(thread: &Thread) -> Vec<Guess> {
 
 /// The same for the prompts after `read_to`, following on the last [`REACH`] that were found before.
 pub fn instructions_after(earlier: Vec<Guess>, thread: &Thread, read_to: Time) -> Vec<Guess> {
-    let is_read =
-        |message: &&Recorded<Message>| message.role == Role::Prompt && message.at <= read_to;
-    let read: Vec<_> = thread.messages.iter().filter(is_read).map(|prompt| prompt.at).collect();
-    let mut found = Found::resumed(earlier, &read);
+    let mut found = Found::resumed(earlier);
     let mut reply = "";
-    for message in thread.messages.iter().filter(|message| !is_read(message)) {
+    for message in &thread.messages {
         if message.role == Role::Reply {
             reply = &message.text;
             continue;
         }
         found.prompts += 1;
         for (quote, why) in said(message, reply) {
-            found.add(guess(message, quote, why), reply);
+            match message.at > read_to {
+                true => found.add(guess(message, quote, why), reply),
+                false => found.note_said(&guess(message, quote, why)),
+            }
         }
     }
     found.entries.into_iter().map(|entry| entry.guess).collect()
@@ -116,21 +116,32 @@ struct Instruction {
 }
 
 impl Found {
-    /// `prompts` are the times of the last ones that were read.
-    fn resumed(earlier: Vec<Guess>, prompts: &[Time]) -> Self {
+    fn resumed(earlier: Vec<Guess>) -> Self {
         let ids: Vec<_> = earlier.iter().map(|guess| guess.identity.id()).collect();
         let said_at: HashMap<_, _> =
             earlier.iter().map(|guess| guess.at).zip(ids.clone()).collect();
         let entry = |guess: Guess| Instruction {
             ruling: Ruling::new(&guess.identity.text),
-            prompt: prompts.iter().filter(|at| **at <= guess.at).count(),
+            prompt: 0,
             replaced_by: guess.ended_at.and_then(|at| said_at.get(&at).copied()),
             guess,
         };
         Self {
             entries: earlier.into_iter().map(entry).collect(),
             places: ids.into_iter().zip(0..).collect(),
-            prompts: prompts.len(),
+            prompts: 0,
+        }
+    }
+
+    /// Recovers what is not stored of an instruction that was said again: when, and what it ended.
+    fn note_said(&mut self, said: &Guess) {
+        let id = said.identity.id();
+        for (place, entry) in self.entries.iter_mut().enumerate() {
+            if self.places.get(&id) == Some(&place) {
+                entry.prompt = self.prompts;
+            } else if entry.guess.ended_at == Some(said.at) {
+                entry.replaced_by = Some(id);
+            }
         }
     }
 
