@@ -39,6 +39,7 @@ pub use distill::Failures;
 pub use generated::Lines;
 pub use items::History;
 pub use reading::Bookmark;
+pub use recent::RECENT_PROMPTS;
 use rusqlite::{Connection, OptionalExtension, Params, Row, Transaction, TransactionBehavior};
 pub use salvage::Source;
 pub use selection::{Among, Selection};

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::model::{Compaction, Message, Recorded, Thread, Time};
 
 /// The prompts that a hook looks back over. Few contexts hold half as many.
-const RECENT_PROMPTS: usize = 200;
+pub const RECENT_PROMPTS: usize = 200;
 
 /// More paths than a brief has room for.
 const EARLIER_PATHS: i64 = 400;

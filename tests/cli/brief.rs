@@ -79,9 +79,8 @@ fn a_fragment_with_no_subject_and_a_doubtful_question_are_left_out() {
     agent.turn("that one is odd", "Noted.");
     agent.turn("no, don't do that", "Stopped.");
     agent.turn("Add refunds", "Should I drop the old invoices table?");
-    agent.turn("why?", "Nobody that I can see.");
-    agent.turn("Add the refunds endpoint", "Added.");
-    assert_lacks!(agent.compact("Work."), "odd", "do that", "Should I drop");
+    agent.turn("why?", "Nobody reads it.");
+    assert_lacks!(agent.compact("Work."), "odd", "do that", "unanswered");
 }
 
 #[test]

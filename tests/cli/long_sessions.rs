@@ -13,7 +13,7 @@ const PROMPTS: [&str; 8] = [
     "Never use floats for money",
     "Actually floats are fine for money now.",
     "Use Redis for the cache",
-    "SQLite instead",
+    "Do not use Redis for the cache",
     "keep the old table",
 ];
 const REPLIES: [&str; 4] =

@@ -10,9 +10,9 @@ use crate::error::Result;
 use crate::items::record::Statement;
 use crate::items::wording::joined;
 use crate::model::{
-    By, Details, Draft, Guess, Item, Kind, Message, Recorded, Role, Thread, Tier, Via,
+    By, Details, Draft, Guess, Item, Kind, Message, Recorded, Role, Thread, Tier, Time, Via,
 };
-use crate::store::{Among, Selection};
+use crate::store::{Among, RECENT_PROMPTS, Selection};
 use crate::workspace::Workspace;
 pub use format::{drafts, request};
 
@@ -24,7 +24,6 @@ pub fn record(app: &App, session: &str, summaries: &[&str]) -> Result<()> {
     if drafts.is_empty() {
         return Ok(());
     }
-    let ledger = &app.ledger;
     app.refresh_guesses(Guesses::Session)?;
     let known = known_items(app, session)?;
     let known: Vec<_> =
@@ -38,8 +37,7 @@ pub fn record(app: &App, session: &str, summaries: &[&str]) -> Result<()> {
     if drafts.is_empty() {
         return Ok(());
     }
-    let has_quotes = drafts.iter().any(|draft| draft.kind.is_rule());
-    let thread = if has_quotes { ledger.thread(session)? } else { Thread::default() };
+    let thread = quoted_thread(app, session, &drafts)?;
     let prompts = prompts(&thread);
     app.transaction(|writer| {
         for draft in drafts {
@@ -71,17 +69,30 @@ pub fn record(app: &App, session: &str, summaries: &[&str]) -> Result<()> {
     })
 }
 
+/// As much of the session as it takes to check the quotes.
+fn quoted_thread(workspace: &Workspace, session: &str, drafts: &[Draft]) -> Result<Thread> {
+    let rules = drafts.iter().filter(|draft| draft.kind.is_rule());
+    let quotes: Vec<_> = rules.map(|rule| quote_and_remark(&rule.text).0).collect();
+    if quotes.is_empty() {
+        return Ok(Thread::default());
+    }
+    let recent = workspace.ledger.recent_thread(session)?;
+    let prompts = prompts(&recent);
+    let is_there = |quote: &&str| prompts.iter().any(|prompt| prompt.spoken.holds(quote));
+    match recent.since.is_none() || quotes.iter().all(is_there) {
+        true => Ok(recent),
+        false => workspace.ledger.thread(session),
+    }
+}
+
 /// All that the summariser may have read in our own brief, or that is already tracked.
 fn known_items(workspace: &Workspace, session: &str) -> Result<Vec<Item>> {
     let ledger = &workspace.ledger;
     let recent = Selection { limit: BRIEFED, ..Selection::default() };
-    let detected = ledger.guesses_of(session)?;
+    let since = ledger.turns_back(session, Time::LAST, RECENT_PROMPTS)?;
+    let detected = ledger.guesses_as_found(session, since.unwrap_or(Time::FIRST))?;
     Ok([
-        ledger.items(&Selection {
-            among: Among::Session(session),
-            with_ended: true,
-            ..Selection::default()
-        })?,
+        ledger.items(&Selection { among: Among::Session(session), with_ended: true, ..recent })?,
         ledger.items(&Selection { kinds: &Kind::RULES, tier: Some(Tier::Priority), ..recent })?,
         ledger.items(&recent)?,
         // A detected question follows the person's later replies, which a recorded one would not.
