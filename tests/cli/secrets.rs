@@ -1,1 +1,70 @@
-//! Secrets are redacted before they are stored, and nothing else is.
+//! Secrets on their way into the ledger, and those that an earlier release let in.
+
+use serde_json::{Value, json};
+
+use crate::support::Sandbox;
+use crate::support::facts::hash;
+use crate::support::transcript::Transcript;
+use crate::{assert_has, assert_lacks};
+
+/// Put together here, so that no scanner takes it for real.
+fn secret() -> String {
+    ["q7Zr", "X2mK", "9vBn", "4TcW", "h8Ls", "1PdY"].concat()
+}
+
+fn check(project: &Sandbox, name: &str) -> Option<Value> {
+    let checks: Vec<Value> =
+        serde_json::from_str(&project.run(&["doctor", "--json"], "").stdout).unwrap();
+    checks.into_iter().find(|check| check["name"] == name)
+}
+
+#[test]
+fn no_way_in_stores_a_secret() {
+    let (project, said) = (Sandbox::new(), format!("MAPS_KEY_ANDROID={}", secret()));
+    let mut transcript = Transcript::claude("s1", &project.dir);
+    let file = transcript.prompt(&said).reply(&said).compaction(&said).save(&project.home);
+    project.ok(&["ingest"]);
+    project.add(&["setup", &said, "--why", &said, "--cue", &said, "--rejected", &said]);
+    project.sweep(&format!("state: {said}\nnext: {said}\nquestion: Keep {said} ?"));
+    project.write("RESUME.md", project.read("RESUME.md") + &said);
+    project.ok(&["resume"]);
+    project.ok(&["session", "save", &said]);
+    assert_eq!(project.files_holding(&secret()), [file]);
+    assert_eq!(check(&project, "secrets"), None);
+}
+
+#[test]
+fn decisions_about_tokens_stay_apart() {
+    let project = Sandbox::new();
+    let texts = ["Links take the token: teal-700", "Links take the token: teal-300"];
+    assert_ne!(project.add(&["decision", texts[0]]), project.add(&["decision", texts[1]]));
+    assert_has!(project.notepad(), texts[0], texts[1]);
+}
+
+#[test]
+fn doctor_names_what_an_earlier_release_stored_and_its_mend_works() {
+    let project = Sandbox::new();
+    let mut transcript = Transcript::claude("s1", &project.dir);
+    transcript
+        .prompt("It fails with PLACE")
+        .prompt("And PLACE too")
+        .prompt("Go")
+        .save(&project.home);
+    project.ok(&["ingest"]);
+    project.add(&["note", "This stays"]);
+    // A message's hash does not cover its text.
+    let sql = "UPDATE fact SET body = replace(body, 'PLACE', ?) WHERE type = 'message'";
+    let database = rusqlite::Connection::open(project.database()).unwrap();
+    database.execute(sql, [format!("Authorization: {}", secret())]).unwrap();
+    drop(database);
+
+    let found = check(&project, "secrets").unwrap();
+    assert_eq!(found["status"], "warning");
+    assert_has!(found["detail"], "2 places");
+    let note = hash("item", &json!({"kind": "note", "text": "this stays"}));
+    assert_lacks!(found, secret(), &note[..8]);
+    let mend = found["mend"].as_str().unwrap().split('`').nth(3).unwrap();
+    assert_has!(project.ok(&Vec::from_iter(mend.split(' ').skip(1))), "Erased 2 messages");
+    assert!(project.files_holding(&secret()).is_empty());
+    assert_eq!(check(&project, "secrets"), None);
+}

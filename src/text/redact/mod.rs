@@ -1,6 +1,10 @@
-//! Replaces secrets with a marker. One is known by its own shape, or by the name that it is given.
+//! Replaces secrets with a marker. One is known by its own shape, or by its name and its
+//! randomness together: the less the name says, the more random the value has to be.
 
+mod name;
 mod named;
+mod nearby;
+mod noise;
 mod shapes;
 #[cfg(test)]
 mod tests;
@@ -17,13 +21,17 @@ const PASSES: usize = 4;
 pub fn redact(text: &str) -> Cow<'_, str> {
     let mut text = Cow::Borrowed(text);
     for _ in 0..PASSES {
-        let spans = [shapes::find(&text), named::find(&text)].concat();
+        let spans = [shapes::find(&text), named::find(&text), nearby::find(&text)].concat();
         if spans.is_empty() {
             break;
         }
         text = Cow::Owned(without(&text, spans));
     }
     text
+}
+
+pub fn holds_secret(text: &str) -> bool {
+    redact(text) != text
 }
 
 fn without(text: &str, mut spans: Vec<Range<usize>>) -> String {

@@ -4,40 +4,11 @@
 
 use std::ops::Range;
 
+use super::name::{Name, UNSPACED_PASSWORDS};
+use super::noise::{is_generated, is_scrambled, looks_random};
 use super::value::{
-    is_amount, is_description, is_expression, is_in_name, is_location, is_placeholder, looks_random,
+    is_amount, is_description, is_expression, is_in_name, is_location, is_placeholder,
 };
-
-const PASSWORDS: &[&str] = &["password", "passwd", "passphrase", "passwort"];
-
-/// The same in scripts that put no spaces around a word.
-const UNSPACED_PASSWORDS: &[&str] = &["密码", "密碼", "口令", "密钥", "パスワード", "비밀번호"];
-
-/// Before "key", these make it a secret.
-const SECRET_KEYS: &[&str] =
-    &["api", "access", "secret", "private", "auth", "account", "encryption", "signing", "master"];
-
-/// Before "key", these make it no secret, however it looks.
-const PLAIN_KEYS: &[&str] = &[
-    "cache",
-    "sort",
-    "primary",
-    "foreign",
-    "partition",
-    "public",
-    "pub",
-    "idempotency",
-    "object",
-    "row",
-    "s3",
-    "storage",
-    "session",
-    "project",
-    "issue",
-];
-
-/// These may end a name without changing what it is: `SECRET_KEY_BASE`, `API_KEY_PROD`.
-const QUALIFIERS: &[&str] = &["base", "prod", "production", "staging", "dev", "live", "old", "new"];
 
 /// In a cookie's name, these say that it signs its bearer in.
 const LOGIN_COOKIES: &[&str] = &["sess", "sid", "auth", "token", "jwt"];
@@ -47,16 +18,6 @@ const LONGEST_SEARCHED: usize = 256;
 
 /// Of one header, for the same reason.
 const MOST_COOKIES: usize = 50;
-
-#[derive(Clone, Copy, PartialEq)]
-enum Name {
-    /// People choose these, so any word may be one.
-    Password,
-    Secret,
-    /// `STRIPE_KEY` or `MENU_KEY`: only the value can tell.
-    Key,
-    Cookie,
-}
 
 /// How a name is given its value.
 #[derive(Clone, Copy, PartialEq)]
@@ -93,6 +54,10 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
         let Some(name) = Name::of(before, written) else { continue };
         let values = match name {
             Name::Cookie => login_cookies(after),
+            Name::Authorization => Vec::from_iter(Value::read(after_scheme(after), link)),
+            Name::Password | Name::Secret if link != Link::Element => {
+                Vec::from_iter(Value::scrambled(before, after).or_else(|| Value::read(after, link)))
+            }
             _ => Vec::from_iter(Value::read(after, link)),
         };
         for value in values {
@@ -134,33 +99,6 @@ fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-impl Name {
-    fn of(before: &str, written: &str) -> Option<Self> {
-        let lower = written.trim_start_matches('-').to_ascii_lowercase().replace('-', "_");
-        let name = match lower.rsplit_once('_') {
-            Some((name, last)) if QUALIFIERS.contains(&last) || last.parse::<u8>().is_ok() => name,
-            _ => &lower,
-        };
-        let ends_in = |name: &str, words: &[&str]| words.iter().any(|word| name.ends_with(word));
-        if ends_in(name, PASSWORDS) || UNSPACED_PASSWORDS.contains(&name) {
-            return Some(Self::Password);
-        } else if ends_in(name, &["secret", "token", "_pass", "_pwd"]) || written == "Pwd" {
-            return Some(Self::Secret);
-        } else if name.ends_with("cookie") {
-            return Some(Self::Cookie);
-        }
-        match name.strip_suffix("key")?.trim_end_matches('_') {
-            "" => {
-                let previous = before.strip_suffix(' ')?.rsplit(|c| !is_in_name(c)).next()?;
-                ends_in(&previous.to_ascii_lowercase(), SECRET_KEYS).then_some(Self::Secret)
-            }
-            sort if ends_in(sort, SECRET_KEYS) => Some(Self::Secret),
-            sort if ends_in(sort, PLAIN_KEYS) => None,
-            _ => (name.ends_with("_key") || written.ends_with("Key")).then_some(Self::Key),
-        }
-    }
-}
-
 impl Link {
     /// Gives the text from where the value starts.
     fn read<'a>(before: &str, name: &str, after: &'a str) -> Option<(Self, &'a str)> {
@@ -171,11 +109,17 @@ impl Link {
         if is_prose && !after.starts_with(" is") {
             return None;
         }
+        if let Some(value) = paired_value(after) {
+            return Some((Self::Label, value));
+        }
         if let Some(value) = after.strip_prefix('>') {
             return before.ends_with('<').then_some((Self::Element, value));
         }
-        if let Some(value) = after.strip_prefix('=').filter(|it| !it.starts_with([' ', '=', '>'])) {
-            let is_variable = !name.contains(|c: char| c.is_ascii_lowercase());
+        let is_variable = !name.contains(|c: char| c.is_ascii_lowercase());
+        if let Some(value) = after.strip_prefix('=').filter(|it| {
+            !it.starts_with([' ', '=', '>'])
+                || is_variable && Value::scrambled(before, it).is_some()
+        }) {
             return Some((if is_variable { Self::Variable } else { Self::Parameter }, value));
         }
         let rest =
@@ -192,7 +136,9 @@ impl Link {
         } else {
             let is_flag = name.starts_with("--") && after.starts_with(' ');
             let value = after.trim_start_matches(BLANK);
-            (is_flag && !value.starts_with('-')).then_some((Self::Flag, value))
+            // As in SQL's `WITH PASSWORD '…'`.
+            let is_clause = name == "PASSWORD" && after.starts_with(" '");
+            (is_flag && !value.starts_with('-') || is_clause).then_some((Self::Flag, value))
         }
     }
 }
@@ -224,7 +170,9 @@ impl<'a> Value<'a> {
             (end + 1).checked_sub(quote.len()).filter(|&at| inside.is_char_boundary(at))?,
         );
         // In `ask("Password: ", "…")` the first quote closes a text, and opens none.
-        let is_quoted = rest.starts_with(quote) && !text.starts_with([' ', ',', ')']);
+        let is_quoted =
+            rest.strip_prefix(quote).is_some_and(|after| !after.starts_with(is_in_name))
+                && !text.starts_with([' ', ',', ')']);
         is_quoted.then_some(Self { text, rest, is_quoted })
     }
 
@@ -237,8 +185,25 @@ impl<'a> Value<'a> {
             // From here on come the marks and scripts that need no space before them.
             _ => c.is_whitespace() || c >= '\u{2000}',
         };
-        let mut text = &all[..all.char_indices().find(ends).map_or(all.len(), |(at, _)| at)];
-        text = text.trim_end_matches(['.', ',', ';', ':']).trim_end_matches("**");
+        Self::up_to(all, all.char_indices().find(ends).map_or(all.len(), |(at, _)| at))
+    }
+
+    /// A setting that stands by itself has nothing after its value, so there a generated one runs
+    /// to the next space, whatever signs it holds.
+    fn scrambled(before: &str, all: &'a str) -> Option<Self> {
+        let stands_alone = before.is_empty() || before.ends_with(char::is_whitespace);
+        let end = all.bytes().take(LONGEST_SEARCHED).take_while(u8::is_ascii_graphic).count();
+        let is_bare =
+            !all.starts_with(['"', '\'', '`', '\\']) && !all[..end].ends_with(['"', '\'', '`']);
+        let is_cut =
+            end == LONGEST_SEARCHED || !all[end..].chars().next().is_none_or(char::is_whitespace);
+        (stands_alone && is_bare && !is_cut && is_scrambled(&all[..end]))
+            .then(|| Self::up_to(all, end))
+    }
+
+    /// Less the marks that close a sentence or a bracket around it.
+    fn up_to(all: &'a str, end: usize) -> Self {
+        let mut text = all[..end].trim_end_matches(['.', ',', ';', ':']).trim_end_matches("**");
         for (opener, closer) in [('(', ')'), ('{', '}'), ('[', ']')] {
             let unopened =
                 text.matches(closer).count().saturating_sub(text.matches(opener).count());
@@ -265,15 +230,19 @@ impl<'a> Value<'a> {
                 let has_signs = text.len() >= 6
                     && text.trim_end_matches('!').contains(['!', '@', '#', '%', '^']);
                 is_random
+                    || is_scrambled(text) && !text.contains(' ')
                     || has_signs
                     || is_plainly_given && text.len() >= 4 && !is_description(text)
             }
             _ if is_amount(text) => false,
-            (Name::Secret, Link::Variable) => text.len() >= 4,
+            _ if text.contains(' ') && name > Name::Secret => false,
+            (Name::Secret | Name::Token, Link::Variable) => text.len() >= 4,
             (Name::Secret, Link::Sentence) => is_random,
             (Name::Secret, _) => is_random || self.is_quoted && text.len() >= 6,
-            (Name::Key, Link::Variable) => is_random && text.len() >= 8,
-            (Name::Key, _) => is_random && text.len() >= 20 && !text.contains(['-', '.', ':']),
+            (Name::Authorization, _) => is_random && text.len() >= 12,
+            (Name::Token, Link::Flag) => is_random,
+            (Name::Token, _) | (Name::Key, Link::Variable) => is_generated(text, 8),
+            (Name::Key, _) => is_generated(text, 16) && !is_id(text),
         }
     }
 
@@ -288,8 +257,36 @@ impl<'a> Value<'a> {
 /// As `user=me`, `User Id=me` and the second sign of `&&` do.
 fn starts_a_setting(text: &str) -> bool {
     let after_name = text.trim_start_matches(is_in_name);
-    after_name.starts_with(['=', ':', '&'])
-        || text.starts_with(char::is_uppercase) && after_name.starts_with(' ')
+    let name = &text[..text.len() - after_name.len()];
+    let is_setting = after_name.starts_with(['=', ':', '&'])
+        || text.starts_with(char::is_uppercase) && after_name.starts_with(' ');
+    is_setting && !is_generated(name, 3)
+}
+
+/// A UUID, a file or an address: what a key of no stated sort most often is.
+fn is_id(value: &str) -> bool {
+    value.contains(['.', ':']) || value.contains('-') && !value.contains(char::is_uppercase)
+}
+
+/// Where a name and its value are fields side by side: `"name": "…", "value": "…"`.
+fn paired_value(after: &str) -> Option<&str> {
+    const GAP: [char; 8] = ['"', '\'', '\\', ',', ' ', '\t', '\r', '\n'];
+    let rest = after.trim_start_matches(GAP);
+    let rest = rest.strip_prefix("value").or(rest.strip_prefix("Value"))?;
+    Some(
+        rest.trim_start_matches(['"', '\'', '\\'])
+            .strip_prefix([':', '='])?
+            .trim_start_matches(' '),
+    )
+}
+
+/// What follows `Basic `, `Api-Key ` or any other scheme.
+fn after_scheme(header: &str) -> &str {
+    let scheme = header.trim_start_matches(['\\', '"', '\'']);
+    let rest = scheme.trim_start_matches(|c: char| c.is_ascii_alphabetic() || c == '-');
+    rest.strip_prefix(' ')
+        .filter(|_| !looks_random(&scheme[..scheme.len() - rest.len()]))
+        .unwrap_or(header)
 }
 
 /// The values in `theme=dark; session=…` that would let someone in.

@@ -8,7 +8,8 @@ use std::sync::OnceLock;
 
 use regex::bytes::Regex;
 
-use super::value::{is_placeholder, looks_random};
+use super::noise::looks_random;
+use super::value::is_placeholder;
 
 struct Shape {
     /// Text of which every match holds at least one.
@@ -36,7 +37,7 @@ const fn argument(
     Shape { keywords, may_follow, pattern, confirm: is_password }
 }
 
-const SHAPES: [Shape; 19] = [
+const SHAPES: [Shape; 21] = [
     // A key whose end line was cut off is taken as far as its base64 goes.
     Shape {
         may_follow: |_| true,
@@ -77,6 +78,13 @@ const SHAPES: [Shape; 19] = [
         pattern: r#"://[^\s/:@\[]*:(?P<secret>[^\s/]+|[^\s@"'`]+)@"#,
         confirm: |password| !is_placeholder(password) && !is_port_and_path(password),
     },
+    // The user's name is an email address.
+    Shape {
+        keywords: &["://"],
+        may_follow: |rest| before_at_sign(rest).is_some_and(|login| login.contains('@')),
+        pattern: r"://[^\s/:@]+@[^\s/:@]+:(?P<secret>[^\s/]+)@",
+        confirm: is_password,
+    },
     // A token in place of the user's name.
     Shape {
         keywords: &["://"],
@@ -90,12 +98,12 @@ const SHAPES: [Shape; 19] = [
         pattern: r"(?i:bearer) +(?P<secret>[A-Za-z0-9._~+/=-]{12,})",
         confirm: looks_random,
     },
-    Shape {
-        keywords: &["uthorization", "UTHORIZATION"],
-        may_follow: |rest| rest.starts_with([':', '=', '"', '\'', '\\']),
-        pattern: r"(?i:authorization\W{1,6}(?:basic|token)) +(?P<secret>[A-Za-z0-9._~+/=-]{12,})",
-        confirm: looks_random,
-    },
+    argument(
+        &["IDENTIFIED BY ", "identified by "],
+        |rest| rest.starts_with('\''),
+        r"(?i:identified by) '(?P<secret>[^\n']+)'",
+    ),
+    argument(&["@tcp(", "@unix("], |_| true, r"\w:(?P<secret>[^\s:]+)@(?:tcp|unix)\("),
     argument(
         &["curl "],
         |rest| rest.split_whitespace().any(|word| word.starts_with('-') && word.contains('u')),

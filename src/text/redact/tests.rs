@@ -1,6 +1,7 @@
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::{Config, RngSeed};
+use proptest::strategy::ValueTree;
+use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 use super::*;
 
@@ -62,6 +63,11 @@ fn any_password_goes_where_it_is_plainly_given() {
         "redis-cli -h cache -a § ping",
         "redis://:§@cache",
         "postgres://app:§@db/main",
+        "shop:§@tcp(db:3306)/shop",
+        "- name: DB_PASSWORD\n  value: §\n",
+        r#"<add key="AdminPassword" value="§" />"#,
+        "CREATE USER app WITH PASSWORD '§';",
+        "ALTER USER app IDENTIFIED BY '§';",
     ];
     for password in
         ["swordfish", "P@ss(w0rd)!x", "H1ic7rXhBfmb", "a/xyz12", "12345678", "pä&ss;wört"]
@@ -114,6 +120,12 @@ fn ordinary_text_stays() {
         "the --password flag, or --password-stdin; user:<password>@host",
         "mysql -p shop; docker run --name mysql -p3306:3306 -u 1000:1000",
         "Cookie: theme=dark",
+        "Use the colour token: grey-700, the design token = spacing2 and token: --radius-lg",
+        r#"{"token": "identifier", "key": "a48445fd-4720-42a5-aa02-4ce8e248648f"}"#,
+        "the token refresh was mended in 9fceb02d0ae598e95dc970b74767f19372d61af8",
+        "TOKEN_FILE=token.txt PASSWORD_MIN_LENGTH=12 KMS_KEY_ID=9fceb02d0ae598e95dc970b74767f193",
+        "token = base64.b64decode(raw); Authorization: required for writes",
+        "node:22-alpine3@sha256:9fceb02d0ae598e95dc970b74767f19372d61af8",
     ] {
         assert_eq!(redact(text), text);
     }
@@ -124,6 +136,64 @@ fn talk_about_secrets_compiles_no_pattern() {
     let text = "The task-list key: pass the Bearer token to msg.content at https://example.com/@me \
         with curl -s, then check authorization in mysql for Asia. password: String";
     assert!(!shapes::needs_a_pattern(text));
+}
+
+/// Where a name says that a generated value is a secret.
+const PLACES: &[&str] = &[
+    "Authorization: §",
+    "-H 'Authorization: SSWS §'",
+    "MAPS_API_KEY_ANDROID=§",
+    "BLOB_STORAGE_KEY=§",
+    "export GITHUB_PAT=§",
+    "webhookSigningSecret: '§',",
+    "token: §",
+    r#"[{"Name":"SLACK_TOKEN","Value":"§"}]"#,
+    "define('AUTH_SALT', '§');",
+    "ENV NPM_TOKEN §",
+    "| STRIPE_SECRET | § |",
+    "aws configure set aws_secret_access_key §",
+    "here is the API key for staging: §",
+    "client secret:\n§",
+    "imaps://jo@example.com:§@mail.example.com",
+    "scp deploy:§@host",
+    "https://example.com/blob?sv=2&sig=§&sp=r",
+];
+
+const WORDS: &[&str] = &[
+    "blue", "primary", "user", "Name", "list", "cfg", "v2", "500", "id", "surface", "DEFAULT",
+    "created", "at", "sha256", "12", "length", "xl",
+];
+
+/// How many of a thousand generated values are still there, to judge by their ends.
+fn leaks(frame: &str, signs: &str, lengths: Range<usize>) -> usize {
+    let mut runner = TestRunner::deterministic();
+    let signs: Vec<_> = (b'!'..=b'~')
+        .map(char::from)
+        .filter(|c| c.is_ascii_alphanumeric() || signs.contains(*c))
+        .collect();
+    let values = prop::collection::vec(select(signs), lengths).prop_map(String::from_iter);
+    let is_left = |value: &String| {
+        let kept = redact(&frame.replace('§', value)).into_owned();
+        kept.contains(&value[..8]) || kept.contains(&value[value.len() - 8..])
+    };
+    (0..1000).map(|_| values.new_tree(&mut runner).unwrap().current()).filter(is_left).count()
+}
+
+#[test]
+fn generated_passwords_go_whatever_signs_they_hold() {
+    for frame in ["DB_PASSWORD=§", "password: §", "smtpPassword = \"§\""] {
+        let left = leaks(frame, "!#$%^&*()[]{}<>?@+=_.-", 16..33);
+        assert!(left <= 5, "{frame}: {left}");
+    }
+    // A quote or a backslash in it may pass for its end.
+    assert!(leaks("DB_PASSWORD=§", r#"!#$%^&*()[]{}<>?@+=_.-,;:|/\'"`"#, 16..33) <= 60);
+}
+
+#[test]
+fn generated_keys_go_wherever_a_name_tells_of_them() {
+    for frame in PLACES {
+        assert!(leaks(frame, "", 24..49) <= 5, "{frame}");
+    }
 }
 
 const PIECES: &[&str] = &[
@@ -170,6 +240,16 @@ proptest! {
         failure_persistence: None,
         ..Config::default()
     })]
+
+    #[test]
+    fn words_stay_after_a_name_that_may_mean_anything(
+        name in select(&["token: ", "design token = ", "sortKey: ", "MENU_KEY=", "key: ", "the API key for "][..]),
+        words in prop::collection::vec(select(WORDS), 1..6),
+        separator in select(&["-", "_", ".", "/"][..]),
+    ) {
+        let text = format!("{name}{}", words.join(separator));
+        prop_assert_eq!(redact(&text), text.as_str());
+    }
 
     #[test]
     fn redacting_twice_changes_nothing(pieces in prop::collection::vec(select(PIECES), 0..14)) {

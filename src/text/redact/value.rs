@@ -1,16 +1,8 @@
 //! Tells a value that could be a secret from the code and prose that stand in the same places.
 
 use super::MARKER;
+use super::noise::{UNITS, is_scrambled};
 use crate::text::words::is_stop_word;
-
-/// With digits after them, these name an encoding, an algorithm or a type: `base64`, `SHA-256`.
-const TERMS: &[&str] = &[
-    "base", "utf", "sha", "md", "aes", "rsa", "hs", "rs", "es", "ed", "x", "argon", "pbkdf",
-    "oauth", "uuid", "uuidv", "v", "u", "i", "int", "uint", "bytes", "rfc", "iso", "pkcs",
-];
-
-/// After a number, these make it an amount: `128k`, `256bit`.
-const UNITS: &[&str] = &["", "k", "m", "s", "ms", "h", "d", "bit", "bits", "bytes", "chars"];
 
 /// What schemas, forms and manuals say of a password, in the place where it would stand.
 const DESCRIPTIONS: &str = "argument boolean bytes changed correct empty encrypted expired field \
@@ -21,40 +13,15 @@ const DESCRIPTIONS: &str = "argument boolean bytes changed correct empty encrypt
 /// A variable, a template slot or our own marker: it stands for a secret and is not one.
 pub fn is_placeholder(value: &str) -> bool {
     let is_variable = value.strip_prefix('$').is_some_and(|name| {
-        name.starts_with(['{', '('])
-            || name.chars().all(|c| c.is_ascii_uppercase() || c == '_')
+        name.chars().all(|c| c.is_ascii_uppercase() || c == '_')
             || name.chars().all(|c| c.is_ascii_lowercase() || c == '_')
             || name.contains('_') && name.chars().all(is_in_name)
     });
-    is_variable
-        || ["<", "{", MARKER, "process.env", "os.environ"].iter().any(|it| value.starts_with(it))
+    let is_slot = ["${", "$(", "<", "{"].iter().any(|it| value.starts_with(it));
+    (is_variable || is_slot && is_code(value, "${}()<>.:-/%=| ")) && !is_scrambled(value)
+        || [MARKER, "process.env", "os.environ"].iter().any(|it| value.starts_with(it))
         || value.chars().all(|c| "*.…".contains(c))
         || ["true", "false", "null", "none"].iter().any(|word| value.eq_ignore_ascii_case(word))
-}
-
-/// Letters mixed with digits, or a long run of mixed case: not a word or a plain name.
-pub fn looks_random(value: &str) -> bool {
-    let count = |class: fn(&u8) -> bool| value.bytes().filter(class).count();
-    let (digits, upper, lower) =
-        (count(u8::is_ascii_digit), count(u8::is_ascii_uppercase), count(u8::is_ascii_lowercase));
-    (digits > 0 && upper + lower > 0 && !is_technical(value))
-        || (value.len() >= 16 && upper.min(lower) * 4 >= value.len())
-}
-
-/// Words whose only digits are those of a term or an amount: `base64-encoded`, `32-byte`.
-fn is_technical(value: &str) -> bool {
-    let value = value.to_ascii_lowercase();
-    let parts: Vec<_> = value.split(['-', '_', '/', '.']).collect();
-    parts.iter().enumerate().all(|(index, part)| {
-        let (stem, number) = part.split_at(part.find(|c: char| c.is_ascii_digit()).unwrap_or(0));
-        let suffix = number.trim_start_matches(|c: char| c.is_ascii_digit());
-        match (stem, number.len() - suffix.len()) {
-            (_, 0) => true,
-            (_, 6..) => false,
-            ("", _) => UNITS.contains(&suffix) && (index == 0 || TERMS.contains(&parts[index - 1])),
-            _ => TERMS.contains(&stem) && ["", "id", "url", "array", "string"].contains(&suffix),
-        }
-    })
 }
 
 /// A count or a duration, as in `MAX_TOKEN=8192`. Ten digits are more than anyone counts.
@@ -78,8 +45,15 @@ pub fn is_expression(value: &str) -> bool {
     let Some((callee, rest)) = value.split_once(['(', '[', '<']) else { return false };
     let closers = [')', ']', '>'];
     callee.chars().all(|c| is_in_name(c) || ".:&$".contains(c))
+        && is_code(rest.trim_end_matches(['?', '!']), "()[]<>.:,&$*=+-/")
+        && !is_scrambled(value)
         && (rest.trim_end_matches(['?', '!']).ends_with(closers)
             || rest.rsplit_once(closers).is_none_or(|(_, tail)| tail.starts_with('.')))
+}
+
+/// Whether it holds only names, in any script, and these signs.
+fn is_code(text: &str, signs: &str) -> bool {
+    text.chars().all(|c| is_in_name(c) || !c.is_ascii() || signs.contains(c))
 }
 
 /// A word that is about the password, or the type or variable that holds it.
