@@ -1,4 +1,5 @@
-# A tag such as v0.1.0 drafts a release with an archive for each platform.
+# A tag such as v0.1.0 drafts a release with an archive and a wheel for each platform.
+# It publishes nothing: the draft is private until someone releases it, and no index is written to.
 name: Release
 
 on:
@@ -16,9 +17,10 @@ jobs:
   check:
     uses: ./.github/workflows/check.yml
 
-  # Each target is built on its own kind of machine, so the binary is run before it is shipped.
+  # Each target is built on its own kind of machine, so it is tested and run before it is shipped.
   build:
     strategy:
+      fail-fast: false
       matrix:
         include:
           - { target: x86_64-unknown-linux-musl, runner: ubuntu-24.04 }
@@ -27,13 +29,19 @@ jobs:
           - { target: aarch64-apple-darwin, runner: macos-15 }
           - { target: x86_64-pc-windows-msvc, runner: windows-2025 }
     runs-on: ${{ matrix.runner }}
-    timeout-minutes: 45
+    timeout-minutes: 90
     env:
       TARGET: ${{ matrix.target }}
+      RUSTUP_TOOLCHAIN: stable
+      # So that the binary needs no Visual C++ runtime.
+      CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
     steps:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
       - name: Install a C compiler for musl, for the bundled SQLite
         if: runner.os == 'Linux'
         run: |
@@ -41,12 +49,28 @@ jobs:
           sudo apt-get install -qq musl-tools
           echo "CC_${TARGET//-/_}=musl-gcc" >>"$GITHUB_ENV"
       - run: rustup toolchain install stable --profile minimal --target "$TARGET" --no-self-update
-      - run: cargo +stable build --profile dist --locked --target "$TARGET"
+      - run: cargo test --locked --no-fail-fast --target "$TARGET"
+      - run: python -m pip install --quiet 'maturin>=1.9,<2'
+      - name: Build the wheel, and with it the binary
+        run: |
+          options=(--profile dist --target "$TARGET" --out target/wheels)
+          # A static binary runs on any Linux, so its wheel has both tags.
+          [[ $TARGET != *linux* ]] || options+=(--compatibility manylinux2014 musllinux_1_1)
+          maturin build "${options[@]}"
+      - name: Install the wheel, and record a sweep with it
+        run: |
+          python -m pip install --no-index --find-links target/wheels session-ledger
+          git init -q "$RUNNER_TEMP/trial"
+          ledger -C "$RUNNER_TEMP/trial" sweep record <examples/billing.sweep
+          test -s "$RUNNER_TEMP/trial/RESUME.md"
       - run: .ci/archive "target/$TARGET/dist/ledger" "$GITHUB_REF_NAME" "$TARGET"
+      - run: cp target/wheels/*.whl target/dist
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.target }}
-          path: target/dist/ledger-*
+          path: |
+            target/dist/ledger-*
+            target/dist/*.whl
           if-no-files-found: error
 
   draft:
@@ -58,8 +82,8 @@ jobs:
       - uses: actions/download-artifact@v5
         with:
           merge-multiple: true
-      - run: sha256sum ledger-* >SHA256SUMS
-      - run: gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes ledger-* SHA256SUMS
+      - run: sha256sum -- ledger-* *.whl >SHA256SUMS
+      - run: gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes ledger-* ./*.whl SHA256SUMS
         env:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
