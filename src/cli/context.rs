@@ -40,8 +40,18 @@ impl Context {
         dunce::canonicalize(&here).on_path("work in", &here)
     }
 
+    /// An agent that has gone down into another repository keeps the ledger that its hooks use.
     pub fn project(&self) -> Result<Project> {
-        Project::discover(self.dir.as_deref().unwrap_or(Path::new(".")))
+        let here = Project::discover(self.dir.as_deref().unwrap_or(Path::new(".")))?;
+        let started_in =
+            clients::current_session().filter(|_| self.dir.is_none()).and_then(|name| {
+                let transcript = clients::ALL.iter().find_map(|it| it.transcript_of(&name, &[]))?;
+                dunce::canonicalize(clients::peek(&transcript).ok()??.folder).ok()
+            });
+        match started_in.filter(|dir| here.root.starts_with(dir)) {
+            Some(dir) => Project::of_session(&here.root, Some(&dir)),
+            None => Ok(here),
+        }
     }
 
     pub fn read<T>(&self, fresh: Fresh, look: impl FnOnce(&Workspace) -> Result<T>) -> Result<T> {

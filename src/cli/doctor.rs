@@ -1,13 +1,17 @@
+use std::path::Path;
+
 use super::Context;
 use super::output::{BAD, GOOD, ID, paint, width};
 use crate::clients::shared::{Check, Health, Program};
 use crate::error::{Error, REPAIR_HINT, Result};
 use crate::install::checks::{self, Subject};
+use crate::model::Id;
 use crate::project::homes::abbreviated;
 use crate::project::{Config, DATABASE, Project, hook_log};
-use crate::repair;
+use crate::store::Ledger;
 use crate::text::{counted, inline, wrap};
 use crate::workspace::Workspace;
+use crate::{forget, repair};
 
 /// Check the set-up and the ledger, and name the mend
 #[derive(clap::Args)]
@@ -35,9 +39,15 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     let ledger = opened.as_ref().ok().map(|workspace| &workspace.ledger);
     all.extend(checks::clients(Subject { program: &program, project: &project, ledger }));
     all.extend(opened.as_ref().ok().map(crate::distill::check));
+    let secrets = ledger.and_then(secrets);
     // On a full disk, only one connection can be open at a time.
     drop(opened);
-    all.extend([config(&project), database(&project), hook_faults()]);
+    all.extend(git_refusal(&project));
+    all.extend([config(&project), database(&project)]);
+    all.extend(
+        secrets.into_iter().chain(project.other_ledgers().iter().map(|dir| other_ledger(dir))),
+    );
+    all.push(hook_faults());
     context.print(&all, || all.iter().map(line).collect())?;
     match all.iter().filter(|check| check.status == Health::Failed).count() {
         0 => Ok(()),
@@ -73,6 +83,39 @@ fn database(project: &Project) -> Check {
             Check::ok("ledger", format!("{}: structure and hashes are sound", abbreviated(dir)))
         }
     }
+}
+
+/// Only `sync` needs git, so one that is not installed goes unremarked.
+fn git_refusal(project: &Project) -> Option<Check> {
+    let error = project.git.as_ref()?.check().err().filter(|error| error.cause.is_none())?;
+    Some(Check { status: Health::Warning, ..Check::from_error("git", error) })
+}
+
+/// Never repeats a secret. A ledger that cannot be read is another check's to report.
+fn secrets(ledger: &Ledger) -> Option<Check> {
+    const SHOWN: usize = 50;
+    let ids = forget::stored_secrets(ledger).ok().filter(|ids| !ids.is_empty())?;
+    let named: Vec<_> = ids.iter().take(SHOWN).map(Id::to_string).collect();
+    Some(Check::warning(
+        "secrets",
+        format!("an earlier release stored what looks like one in {}", counted(ids.len(), "place")),
+        format!(
+            "look with `ledger show ID`, replace any that is real, and run `ledger forget {}`",
+            named.join(" ")
+        ),
+    ))
+}
+
+fn other_ledger(dir: &Path) -> Check {
+    let path = dir.to_string_lossy();
+    let path = shlex::try_quote(&path).unwrap_or_default();
+    Check::warning(
+        "other ledger",
+        format!("{} may hold what was recorded here earlier", abbreviated(dir)),
+        format!(
+            "`LEDGER_DIR={path} ledger query` searches it; `export` there and `import` here bring all of it over"
+        ),
+    )
 }
 
 fn hook_faults() -> Check {

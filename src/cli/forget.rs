@@ -11,11 +11,11 @@ use crate::text::{clip, counted, inline};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  ledger forget 4be1c07a\n  ledger forget --before 6mo")]
 pub struct Args {
-    /// An id as `query` shows it, or a session's id in full
+    /// An id as `query` shows it, or a session's id in full; one or more
     #[arg(value_name = "ID")]
-    id: Option<String>,
+    ids: Vec<String>,
     /// Erase the captured messages and summaries from before then; items stay
-    #[arg(long, value_name = "WHEN", conflicts_with = "id")]
+    #[arg(long, value_name = "WHEN", conflicts_with = "ids")]
     before: Option<String>,
 }
 
@@ -39,28 +39,27 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     context.with_app(|app| {
         // What has not been read yet would otherwise arrive afterwards.
         app.catch_up(Fresh::EVERYTHING, &[])?;
-        let target = match (&args.id, before) {
-            (Some(typed), _) => Target::named(app, typed)?,
-            (None, Some(time)) => Target::Before(time),
-            (None, None) => {
-                return Err(Error::input(
-                    "say what to forget; `--session` only says who is asking",
-                )
+        let named = args.ids.iter().map(|typed| Target::named(app, typed));
+        let mut targets = named.collect::<Result<Vec<_>>>()?;
+        targets.extend(before.map(Target::Before));
+        if targets.is_empty() {
+            return Err(Error::input("say what to forget; `--session` only says who is asking")
                 .hint("give an id, a session's id in full, or `--before WHEN`"));
-            }
-        };
-        let subject = match &target {
-            Target::Session(name) => format!(" of the session {}", clip(name, 100)),
-            Target::Before(time) => format!(" from before {}", time.minute()),
-            Target::One(_) | Target::Early(_) => String::new(),
+        }
+        let sessions = targets.iter().filter(|target| matches!(target, Target::Session(_))).count();
+        let subject = match &targets[..] {
+            [Target::Session(name)] => format!(" of the session {}", clip(name, 100)),
+            [Target::Before(time)] => format!(" from before {}", time.minute()),
+            _ if sessions > 0 => format!(" with {}", counted(sessions, "whole session")),
+            _ => String::new(),
         };
         if !subject.is_empty()
             && context.can_ask()
-            && let Some(amount) = amount(&forget::preview(app, &target)?)
+            && let Some(amount) = amount(&forget::preview(app, &targets)?)
         {
             output::confirm(&format!("Erase {amount}{subject} for good?"))?;
         }
-        let forgotten = forget::run(app, &target)?;
+        let forgotten = forget::run(app, &targets)?;
         context.print(&forgotten, || report(&forgotten, &subject))
     })
 }
@@ -103,7 +102,7 @@ fn report(forgotten: &Forgotten, subject: &str) -> String {
         }
     };
     list(
-        "The same words are still in these; `ledger show` and `ledger forget` take each:",
+        "Some of the same words are still in these; `ledger show` and `ledger forget` take each:",
         ids.iter().map(|id| paint(ID, id)).collect(),
     );
     list(

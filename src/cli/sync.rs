@@ -3,8 +3,9 @@ use std::path::Path;
 use super::Context;
 use super::output::{self, ID, STRONG, item_line, paint};
 use crate::error::{Error, Result};
+use crate::items::upkeep::Twin;
 use crate::model::Item;
-use crate::project::Remote;
+use crate::project::{Remote, SHARED_REF};
 use crate::sync::{self, Conflict, Report};
 use crate::text::{counted, inline};
 
@@ -36,7 +37,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         )?;
         if args.dry_run {
             let report = sync::rehearse(app, &remote)?;
-            return context.print(&report, || preview(&report) + &conflicts(&report.conflicts));
+            return context.print(&report, || preview(&report) + &remarks(&report));
         }
         if context.can_ask() && sync::is_first(app, &remote)? {
             let report = sync::rehearse(app, &remote)?;
@@ -51,7 +52,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
             }
         }
         let report = sync::run(app, &remote)?;
-        context.print(&report, || outcome(&report) + &conflicts(&report.conflicts))
+        context.print(&report, || outcome(&report) + &remarks(&report))
     })
 }
 
@@ -99,18 +100,41 @@ fn in_full(item: &Item) -> String {
     format!("{} {}{status}: {}\n{fields}", paint(ID, item.id), item.kind, inline(&item.text))
 }
 
-fn conflicts(conflicts: &[Conflict]) -> String {
-    let shown = |Conflict { superseded, successors }: &Conflict| {
-        let whose =
-            |item: &Item| format!("  {}:", inline(item.synced_from.as_deref().unwrap_or("you")));
-        let lines: String = successors.iter().map(|item| item_line(&whose(item), item)).collect();
-        let heading = paint(
-            STRONG,
-            format!("{superseded} was superseded in different ways, and all of them stand:"),
-        );
+fn remarks(report: &Report) -> String {
+    let restart = report.restarted.then(|| {
         format!(
-            "\n{heading}\n{lines}Settle it with `ledger delete ID`, or with `ledger add … --supersedes ID`.\n"
+            "\n{SHARED_REF} on {} was deleted or rewritten since the last sync, so all is shared afresh. \
+             If nobody meant that, look for a `git push --mirror`, or a host that drops such refs.\n",
+            inline(&report.remote)
         )
+    });
+    let conflicts = report.conflicts.iter().map(conflict);
+    restart.into_iter().chain(conflicts).chain(twins(&report.twins)).collect()
+}
+
+fn twins(twins: &[Twin]) -> Option<String> {
+    const SHOWN: usize = 10;
+    let mut lines: String =
+        twins.iter().take(SHOWN).map(|it| format!("  {}\n", it.line())).collect();
+    lines.extend((twins.len() > SHOWN).then(|| format!("  and {} more\n", twins.len() - SHOWN)));
+    let mend =
+        "Both are kept. If one replaces the other, state it with `ledger add … --supersedes ID`.";
+    (!twins.is_empty()).then(|| format!("\n{}\n{lines}{mend}\n", paint(STRONG, "Worth a look:")))
+}
+
+fn conflict(Conflict { superseded, successors, crossed }: &Conflict) -> String {
+    let whose =
+        |item: &Item| format!("  {}:", inline(item.synced_from.as_deref().unwrap_or("you")));
+    let lines: String = successors.iter().map(|item| item_line(&whose(item), item)).collect();
+    let (heading, mend) = match crossed {
+        true => (
+            "These superseded each other, and none of them stands:".to_owned(),
+            "State the one that should, with `ledger add … --supersedes ID` for its rival.",
+        ),
+        false => (
+            format!("{superseded} was superseded in different ways, and all of them stand:"),
+            "Settle it with `ledger delete ID`, or with `ledger add … --supersedes ID`.",
+        ),
     };
-    conflicts.iter().map(shown).collect()
+    format!("\n{}\n{lines}{mend}\n", paint(STRONG, heading))
 }

@@ -1,27 +1,25 @@
 //! Finds the copies that forgetting does not reach, so that the person can deal with them.
 
-use std::collections::{BTreeSet, HashSet};
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
 
 use serde::Serialize;
 
 use super::target::{Target, early_messages};
+use super::words::{Likeness, Sought, own_texts, texts};
 use crate::capture::locate;
 use crate::error::Result;
-use crate::model::{Body, Fact, Handoff, Id, Time, Via};
-use crate::text::words::is_stop_word;
+use crate::model::{Body, Fact, Id, Time, Via};
 use crate::views::session_file;
 use crate::workspace::Workspace;
 
-/// The longest lines of a text say enough about it, and bound the cost of the search.
-const LINES_SOUGHT: usize = 20;
-
-/// A line with fewer words, such as "Thanks" or "Next steps", is in too many other texts.
-const FEWEST_WORDS: usize = 3;
+/// A phrase that more sessions than this have used is a turn of speech, and no copy.
+const MOST_SESSIONS: usize = 3;
 
 #[derive(Debug, Default, Serialize)]
 pub struct Remains {
-    /// What else in the ledger holds the same words.
+    /// What else in the ledger holds the same words, the fullest copy first.
     #[serde(serialize_with = "Id::short_list")]
     pub ids: Vec<Id>,
     /// The sessions whose task list holds them.
@@ -38,8 +36,7 @@ pub struct Remains {
 /// What is known of the target before it goes.
 #[derive(Default)]
 pub(super) struct Traces {
-    /// The words of each of its lines.
-    lines: Vec<Vec<String>>,
+    sought: Sought,
     sessions: BTreeSet<String>,
     transcripts: BTreeSet<PathBuf>,
     is_whole_session: bool,
@@ -47,8 +44,8 @@ pub(super) struct Traces {
 }
 
 impl Traces {
-    pub fn of(workspace: &Workspace, target: &Target) -> Result<Self> {
-        let (ledger, mut traces) = (&workspace.ledger, Self::default());
+    pub fn add(&mut self, workspace: &Workspace, target: &Target) -> Result<()> {
+        let ledger = &workspace.ledger;
         let facts = match target {
             Target::One(id) => {
                 ledger.fact(*id)?.into_iter().chain(ledger.facts_about(*id)?).collect()
@@ -60,10 +57,10 @@ impl Traces {
                     .filter_map(|fact| fact.body.item())
                     .collect();
                 for item in items {
-                    traces.was_shared |= ledger.facts_about(item)?.iter().any(is_shared);
+                    self.was_shared |= ledger.facts_about(item)?.iter().any(is_shared);
                 }
-                traces.sessions.insert(name.clone());
-                traces.is_whole_session = true;
+                self.sessions.insert(name.clone());
+                self.is_whole_session = true;
                 Vec::new()
             }
             Target::Early(reply) => {
@@ -71,61 +68,38 @@ impl Traces {
             }
             Target::Before(time) => {
                 let sessions = ledger.sessions(Time(i64::MIN))?.into_iter();
-                traces.sessions.extend(
+                self.sessions.extend(
                     sessions.filter(|session| session.first_at < *time).map(|session| session.name),
                 );
                 Vec::new()
             }
         };
-        let mut texts: Vec<_> = facts.iter().map(|fact| text_of(&fact.body)).collect();
-        if let Target::One(id) = target
-            && let Some(guess) = ledger.guess(*id)?
-        {
-            texts.push(guess.identity.text);
-            traces.sessions.insert(guess.session);
-        }
-        traces.lines = sought_lines(&texts);
-        traces.was_shared |= facts.iter().any(is_shared);
-        traces
-            .sessions
+        let guess = if let Target::One(id) = target { ledger.guess(*id)? } else { None };
+        let mut texts: Vec<_> = facts.iter().flat_map(|fact| own_texts(&fact.body)).collect();
+        texts.extend(guess.as_ref().map(|guess| &*guess.identity.text));
+        self.sought.add(&texts);
+        self.sessions.extend(guess.map(|guess| guess.session));
+        self.was_shared |= facts.iter().any(is_shared);
+        self.sessions
             .extend(facts.iter().filter_map(|fact| fact.body.session()).map(str::to_owned));
-        for session in &traces.sessions {
+        for session in &self.sessions {
             let known = ledger.transcripts_of(session)?;
             if known.is_empty() && !matches!(target, Target::Before(_)) {
-                traces.transcripts.extend(locate::of_session(workspace, session)?);
+                self.transcripts.extend(locate::of_session(workspace, session)?);
             }
-            traces.transcripts.extend(known);
+            self.transcripts.extend(known);
         }
-        Ok(traces)
+        Ok(())
     }
 
     /// `outdated` are the generated files that could not be rewritten.
     pub fn remains(mut self, workspace: &Workspace, outdated: Vec<PathBuf>) -> Result<Remains> {
-        let (ledger, mut ids) = (&workspace.ledger, Vec::new());
-        if !self.lines.is_empty() {
-            let mut holders = early_messages(workspace)?;
-            holders.retain(|copy| self.is_in(&text_of(&copy.body)));
-            ledger.each_fact(|envelope| {
-                // Parsing every fact would take ten times as long as this first look.
-                if self.may_be_in(&envelope.body.get().to_lowercase()) {
-                    holders.extend(
-                        envelope
-                            .open()
-                            .ok()
-                            .flatten()
-                            .filter(|fact| self.is_in(&text_of(&fact.body))),
-                    );
-                }
-                Ok(true)
-            })?;
-            for Fact { id, body, .. } in holders {
-                ids.push(body.item().unwrap_or(id));
-                if let Some(session) = body.session() {
-                    self.transcripts.extend(ledger.transcripts_of(session)?);
-                }
+        let (ledger, mut ids, mut seen) = (&workspace.ledger, Vec::new(), HashSet::new());
+        for Holder { id, session, .. } in self.holders(workspace)? {
+            ids.extend(seen.insert(id).then_some(id));
+            if let Some(session) = session {
+                self.transcripts.extend(ledger.transcripts_of(&session)?);
             }
-            let mut seen = HashSet::new();
-            ids.retain(|id| seen.insert(*id));
         }
 
         let task_lists = self.task_lists(workspace)?;
@@ -172,70 +146,50 @@ impl Traces {
         Ok(holders)
     }
 
-    fn may_be_in(&self, lower_case: &str) -> bool {
-        self.lines.iter().any(|line| line.iter().all(|word| lower_case.contains(word)))
+    fn holders(&self, workspace: &Workspace) -> Result<Vec<Holder>> {
+        let mut holders = Vec::new();
+        if self.sought.is_empty() {
+            return Ok(holders);
+        }
+        let mut consider = |Fact { id, body, .. }: Fact| {
+            holders.extend(self.sought.find_in(&texts(&body).join("\n")).map(|likeness| Holder {
+                id: body.item().unwrap_or(id),
+                session: body.session().map(str::to_owned),
+                likeness,
+            }));
+        };
+        early_messages(workspace)?.into_iter().for_each(&mut consider);
+        workspace.ledger.each_fact(|envelope| {
+            envelope.open().into_iter().flatten().for_each(&mut consider);
+            Ok(true)
+        })?;
+
+        let mut users = HashMap::<_, HashSet<_>>::new();
+        for Holder { session, likeness, .. } in &holders {
+            for &phrase in &likeness.phrases {
+                users.entry(phrase).or_default().insert(session.clone());
+            }
+        }
+        holders.retain_mut(|Holder { likeness, .. }| {
+            likeness.phrases.retain(|phrase| users[phrase].len() <= MOST_SESSIONS);
+            likeness.has_line || !likeness.phrases.is_empty()
+        });
+        holders.sort_by_key(|it| Reverse((it.likeness.has_line, it.likeness.phrases.len())));
+        Ok(holders)
     }
 
     fn is_in(&self, text: &str) -> bool {
-        let held: HashSet<_> = words(text).into_iter().collect();
-        self.lines.iter().any(|line| line.iter().all(|word| held.contains(word)))
+        self.sought.find_in(text).is_some()
     }
+}
+
+/// Something in the ledger that holds some of the words.
+struct Holder {
+    id: Id,
+    session: Option<String>,
+    likeness: Likeness,
 }
 
 fn is_shared(fact: &Fact) -> bool {
     matches!(&fact.body, Body::Sighting(sighting) if sighting.via == Via::Sync)
-}
-
-/// The first text is the thing itself, and is sought however short it is.
-fn sought_lines(texts: &[String]) -> Vec<Vec<String>> {
-    let lines = texts.iter().flat_map(|text| text.lines()).map(words);
-    let lines: BTreeSet<_> = lines.filter(|line| line.len() >= FEWEST_WORDS).collect();
-    let mut lines = Vec::from_iter(lines);
-    lines.sort_by_key(|line| std::cmp::Reverse(line.len()));
-    lines.truncate(LINES_SOUGHT);
-    lines.extend(texts.first().map(|text| words(text)).filter(|whole| !whole.is_empty()));
-    lines
-}
-
-/// Whole words as they are spelt, unlike the search's, so that they are found in raw JSON too.
-fn words(text: &str) -> Vec<String> {
-    let text = text.to_lowercase();
-    let words = text
-        .split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty() && !is_stop_word(word));
-    words.map(str::to_owned).collect()
-}
-
-/// What people or agents wrote in a fact, a field to a line.
-fn text_of(body: &Body) -> String {
-    let paths;
-    let texts: Vec<&String> = match body {
-        Body::Item(identity) => vec![&identity.text],
-        Body::Sighting(sighting) => sighting.details.texts().chain([&sighting.quote]).collect(),
-        Body::Mark(mark) => vec![&mark.answer],
-        Body::Message(message) => {
-            let asks = message
-                .asks
-                .iter()
-                .flat_map(|ask| [&ask.question, &ask.answer].into_iter().chain(&ask.options));
-            asks.chain([&message.text]).collect()
-        }
-        Body::Compaction(compaction) => compaction.summary.iter().collect(),
-        Body::Sweep(sweep) => {
-            let Handoff { goal, state, completed, remaining, next, tests, read_first, files } =
-                &sweep.handoff;
-            // On a line of its own, a path would be sought in every message that names the file.
-            let named = read_first.iter().map(|reading| reading.path.as_str());
-            paths =
-                Vec::from_iter(named.chain(files.iter().map(|file| file.path.as_str()))).join(" ");
-            let lists = completed.iter().chain(remaining).chain(&sweep.unsaved);
-            lists
-                .chain([goal, state, next, tests, &sweep.closed, &paths])
-                .chain(read_first.iter().map(|reading| &reading.why))
-                .chain(files.iter().flat_map(|file| [&file.status, &file.note]))
-                .collect()
-        }
-        Body::Session(_) | Body::Write(_) | Body::Restore(_) | Body::Tombstone(_) => Vec::new(),
-    };
-    texts.into_iter().map(String::as_str).collect::<Vec<_>>().join("\n")
 }

@@ -70,7 +70,7 @@ fn answer(
     let HookCall { name, event, session, subagent, transcript, started_in, .. } = sent;
     let session = session.or_else(clients::current_session);
     let session = session.ok_or_else(|| Error::input("the event names no session"))?;
-    let project = project(&folder, started_in.filter(|_| dir.is_none()))?;
+    let project = Project::of_session(&folder, started_in.as_deref().filter(|_| dir.is_none()))?;
 
     let call = Call::new(project, session, subagent, transcript, client);
     let mut reply = Reply::default();
@@ -86,18 +86,6 @@ fn answer(
     }
     reply.for_agent.extend(Program::footnote(&reply.for_agent));
     Ok(client.encode(&name, reply))
-}
-
-/// A session belongs to the project that it started in, wherever its agent has since gone, unless
-/// that is another worktree of the same one.
-fn project(folder: &Path, started_in: Option<PathBuf>) -> Result<Project> {
-    let here = Project::discover(folder);
-    let Some(home) =
-        started_in.filter(|dir| dir != folder).and_then(|dir| Project::discover(&dir).ok())
-    else {
-        return here;
-    };
-    Ok(here.ok().filter(|here| here.ledger_dir == home.ledger_dir).unwrap_or(home))
 }
 
 /// Stops at the end of the event rather than of the input, which may never come.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::error::Result;
 use crate::items::record::{Effect, mark};
 use crate::model::{Draft, Id, Item, Status, Time};
-use crate::views::decision_record::{RecordStatus, Reference, numbered};
+use crate::views::decision_record::{RecordStatus, Reference, numbered, split_title};
 use crate::views::keep::statement;
 use crate::views::notes::Entry;
 use crate::workspace::Writer;
@@ -22,8 +22,9 @@ pub fn state(
     let Some(stated) = statement(at).record(writer, &draft)? else {
         return Ok((Effect::Known, None));
     };
-    // Only news ends an item, so one that somebody brought back stays.
-    if let Some(status) = entry.ended.filter(|_| stated.effect != Effect::Known) {
+    // One that somebody brought back stays, unless the record has changed since.
+    let is_due = stated.effect != Effect::Known || writer.ledger.marks(stated.item.id)?.is_empty();
+    if let Some(status) = entry.ended.filter(|_| is_due) {
         end(writer, stated.item.id, status)?;
     }
     Ok((stated.effect, Some(stated.item.id)))
@@ -40,6 +41,11 @@ pub fn link(writer: &Writer) -> Result<()> {
     let records = writer.ledger.imported_decisions()?;
     let mut index = BTreeMap::<_, Vec<_>>::new();
     for record in &records {
+        // An earlier release took a status in the title for part of it. The record has a new id now.
+        if split_title(&record.text).is_some() && !record.details.files.is_empty() {
+            end(writer, record.id, Status::Superseded)?;
+            continue;
+        }
         let name = Reference::File(place(record).1.to_lowercase());
         let number = numbered(&record.text).map(|(number, _)| Reference::Number(number));
         number

@@ -48,6 +48,7 @@ pub fn pin(writer: &Writer, ids: &[String], tier: Tier) -> Result<Vec<Item>> {
                 line: None,
                 quote: String::new(),
                 commit: None,
+                spelling: String::new(),
             })))?;
         }
         Ok(Item { tier, pinned, ..item })

@@ -83,11 +83,25 @@ impl Statement {
         }
         let mut replaced = Vec::new();
         for typed in &draft.supersedes {
-            let old = adopt(writer, lookup::item(writer, typed)?)?;
-            replaced.extend(Some(old).filter(|old| old.id != id));
+            replaced.push(adopt(writer, lookup::item(writer, typed)?)?);
         }
+        let replaces_itself = replaced.iter().any(|old| old.id == id);
+        replaced.retain(|old| old.id != id);
 
         let before = ledger.item(id)?;
+        // A retried sweep has done its replacing already, and that may have been undone since.
+        let is_retry = self.is_replay && self.via == Via::Sweep;
+        let live: Vec<_> =
+            replaced.iter().filter(|old| !old.status.has_ended() && !is_retry).collect();
+        // Where two items superseded each other, neither is live, and saying so again decides it.
+        let settles = !self.is_replay
+            && replaced.iter().any(|old| old.supersedes.contains(&id))
+            && ledger.successors(id)?.is_empty();
+        let revived =
+            before.as_ref().filter(|item| self.revives(item.status, settles || !live.is_empty()));
+        // The hash is blind to letter case, so a mere restatement keeps the spelling that stands.
+        let is_spelt_otherwise = before.as_ref().is_some_and(|item| item.text != draft.text);
+        let respells = is_spelt_otherwise && (replaces_itself || revived.is_some());
         // Words that were detected first stay anchored to their message.
         let (message, line) = ledger
             .guess(id)?
@@ -105,6 +119,7 @@ impl Statement {
             line,
             quote: self.quote.clone(),
             commit: self.commit.clone(),
+            spelling: if respells { draft.text } else { String::new() },
         };
         let history = ledger.history(id)?;
         ledger.append(&identity)?;
@@ -112,28 +127,24 @@ impl Statement {
             ledger.append(&Fact::new(Body::Sighting(Box::new(sighting)), self.at))?;
         }
 
-        // A retried sweep has done its replacing already, and that may have been undone since.
-        let is_retry = self.is_replay && self.via == Via::Sweep;
-        replaced.retain(|old| !old.status.has_ended() && !is_retry);
-        if let Some(ended) =
-            before.as_ref().filter(|item| self.revives(item.status, !replaced.is_empty()))
-        {
+        if let Some(ended) = revived {
             mark(writer, ended, ended.kind.live_status())?;
         }
-        for old in &replaced {
+        for old in &live {
             mark(writer, old, Status::Superseded)?;
         }
 
         let Some(item) = ledger.item(id)? else { return Ok(None) };
         let state = |item: &Item| {
-            (item.details.clone(), item.tier, item.status, item.by, item.supersedes.clone())
+            let Item { text, details, tier, status, by, supersedes, .. } = item.clone();
+            (text, details, tier, status, by, supersedes)
         };
         let effect = match before {
             None => Effect::Saved,
             Some(before) if state(&before) == state(&item) => Effect::Known,
             Some(_) => Effect::Updated,
         };
-        Ok(Some(Stated { item, effect, superseded: replaced.iter().map(|old| old.id).collect() }))
+        Ok(Some(Stated { item, effect, superseded: live.iter().map(|old| old.id).collect() }))
     }
 
     /// The sighting with its revision set, unless the ledger already has all that it says.
@@ -156,11 +167,13 @@ impl Statement {
         let mut details = item.details.clone();
         details.update(&sighting.details);
         let changes = details != item.details
+            || !sighting.spelling.is_empty()
             || sighting.by > item.by
             || sighting.supersedes.iter().any(|old| !item.supersedes.contains(old))
             // A tier that was asked for once and overruled by a pin is not news the second time.
             || sighting.tier.is_some_and(|tier| tier != item.tier && (!was_said || !is_pinned(history) || self.via.is_deliberate()));
-        if (self.is_replay && was_said) || (was_said_here && !changes) {
+        let is_correction = self.via == Via::Hand && !sighting.spelling.is_empty();
+        if (self.is_replay && was_said && !is_correction) || (was_said_here && !changes) {
             return None;
         }
         let highest = earlier().map(|earlier| earlier.revision).max().unwrap_or(0);
@@ -182,7 +195,9 @@ pub fn placed(workspace: &Workspace, draft: &Draft) -> Draft {
     let (project, mut draft) = (&workspace.project, draft.clone().cleaned());
     draft.details.files.iter_mut().for_each(|path| *path = project.relative(path));
     // Cleaning has taken the slash off the front of an absolute scope.
-    draft.scope = project.relative(&format!("/{}", project.relative(&draft.scope)));
+    if !project.root.join(&draft.scope).is_dir() {
+        draft.scope = project.relative(&format!("/{}", project.relative(&draft.scope)));
+    }
     draft.cleaned()
 }
 
@@ -251,6 +266,7 @@ pub fn adopt(writer: &Writer, item: Item) -> Result<Item> {
         line: guess.line,
         quote: String::new(),
         commit: None,
+        spelling: String::new(),
     };
     ledger.append(&Fact::new(Body::Item(guess.identity), guess.at))?;
     ledger.append(&Fact::new(Body::Sighting(Box::new(sighting)), guess.at))?;

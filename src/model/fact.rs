@@ -132,7 +132,7 @@ impl Body {
             Self::Item(identity) => clean_all([&mut identity.text, &mut identity.scope]),
             Self::Sighting(sighting) => {
                 sighting.details.clean();
-                clean_all([&mut sighting.quote]);
+                clean_all([&mut sighting.quote, &mut sighting.spelling]);
             }
             Self::Mark(mark) => clean_all([&mut mark.answer]),
             Self::Sweep(sweep) => {

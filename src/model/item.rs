@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::{
     By, Confidence, Details, Id, Identity, Kind, Mark, Recorded, Sighting, Status, Tier, Time, Via,
 };
+use crate::text::normalise;
 
 /// Its fields are the JSON that commands print.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -103,6 +104,10 @@ impl Item {
         let mut details = Details::default();
         sightings.iter().for_each(|sighting| details.update(&sighting.details));
 
+        let respelt = sightings.iter().map(|sighting| &sighting.spelling).rfind(|spelling| {
+            !spelling.is_empty() && normalise(spelling) == normalise(&identity.text)
+        });
+
         let is_stated =
             sightings.iter().any(|sighting| matches!(sighting.via, Via::Sweep | Via::Hand));
         let tiers = sightings.iter().filter(|sighting| {
@@ -133,8 +138,8 @@ impl Item {
         Self {
             id: identity.id,
             kind: identity.kind,
-            text: identity.text.clone(),
-            synced_from: synced_from(&sightings, &details),
+            text: respelt.unwrap_or(&identity.text).clone(),
+            synced_from: synced_from(&sightings, details.texts().chain(respelt)),
             details,
             scope: identity.scope.clone(),
             by: counted().map(|sighting| sighting.by).max().unwrap_or_default(),
@@ -173,18 +178,21 @@ impl Item {
 }
 
 /// Who sent the item, or else whoever sent details that nobody here has stated.
-fn synced_from(ranked: &[&Recorded<Sighting>], details: &Details) -> Option<String> {
+fn synced_from<'a>(
+    ranked: &[&Recorded<Sighting>],
+    mut shown: impl Iterator<Item = &'a String>,
+) -> Option<String> {
+    let says = |sighting: &Sighting, text: &String| {
+        sighting.details.texts().chain([&sighting.spelling]).any(|said| said == text)
+    };
     let (synced, local): (Vec<&Recorded<Sighting>>, Vec<_>) =
         ranked.iter().partition(|sighting| sighting.via == Via::Sync);
     let is_ours =
         ranked.first()?.via != Via::Sync || local.iter().any(|sighting| sighting.by == By::Person);
     let sender = if is_ours {
-        let is_foreign = |text: &&String| {
-            !text.is_empty()
-                && local.iter().all(|own| own.details.texts().all(|said| said != *text))
-        };
-        let foreign = details.texts().find(is_foreign)?;
-        synced.iter().find(|sighting| sighting.details.texts().any(|said| said == foreign))?
+        let foreign =
+            shown.find(|text| !text.is_empty() && !local.iter().any(|own| says(own, text)))?;
+        synced.iter().find(|sighting| says(sighting, foreign))?
     } else {
         synced.first()?
     };

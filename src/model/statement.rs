@@ -140,6 +140,9 @@ pub struct Sighting {
     pub quote: String,
     /// The commit that was checked out.
     pub commit: Option<String>,
+    /// The item's text, corrected in what its hash does not cover, such as letter case.
+    #[serde(default)]
+    pub spelling: String,
 }
 
 /// A change of an item's status.

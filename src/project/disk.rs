@@ -11,6 +11,9 @@ use crate::error::{Error, OnPath, Result};
 use crate::model::limits;
 use crate::text::without_bom;
 
+/// The mend where a file system cannot lock files, as some network shares cannot.
+pub const LOCAL_DISK_HINT: &str = "set LEDGER_DIR to a folder on a local disk";
+
 const DRAFT_PREFIX: &str = ".ledger-";
 const DRAFT_SUFFIX: &str = ".tmp";
 
@@ -166,7 +169,11 @@ pub fn lock(path: &Path, lock_timeout: Duration) -> Result<File> {
     loop {
         match file.try_lock() {
             Ok(()) => return Ok(file),
-            Err(TryLockError::Error(error)) => return Err(error).on_path("lock", path),
+            Err(TryLockError::Error(error)) => {
+                return Err(error)
+                    .on_path("lock", path)
+                    .map_err(|error| error.hint(LOCAL_DISK_HINT));
+            }
             Err(TryLockError::WouldBlock) if started.elapsed() < lock_timeout => {
                 std::thread::sleep(Duration::from_millis(2));
             }

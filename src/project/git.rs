@@ -1,13 +1,32 @@
 //! The project's git state. What hooks need is read from files; the rest asks git itself.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, OpenOptions};
 use std::io::Write;
 use std::path::{Component, Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::OnceLock;
 
-use crate::error::{OnPath, Result};
+use crate::error::{Error, OnPath, Result};
+use crate::text::{clean, clip};
+
+/// A git hook or a wrapper passes these on, and they would turn git to another repository.
+const REDIRECTIONS: [&str; 14] = [
+    "GIT_DIR",
+    "GIT_COMMON_DIR",
+    "GIT_WORK_TREE",
+    "GIT_IMPLICIT_WORK_TREE",
+    "GIT_PREFIX",
+    "GIT_INDEX_FILE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_QUARANTINE_PATH",
+    "GIT_NAMESPACE",
+    "GIT_CONFIG",
+    "GIT_GRAFT_FILE",
+    "GIT_SHALLOW_FILE",
+    "GIT_REPLACE_REF_BASE",
+];
 
 #[derive(Debug, Clone)]
 pub struct Git {
@@ -24,6 +43,13 @@ pub struct Change {
     /// The two letters of `git status --short`.
     pub code: String,
     pub path: String,
+}
+
+/// What git holds of a file that it tracks.
+pub enum Tracked {
+    Text(String),
+    /// A merge has stopped on it.
+    Conflict,
 }
 
 impl Git {
@@ -50,14 +76,32 @@ impl Git {
     pub fn command(&self) -> Command {
         let mut git = Command::new("git");
         git.current_dir(&self.root).args(["--no-optional-locks", "--literal-pathspecs"]);
+        for name in REDIRECTIONS {
+            git.env_remove(name);
+        }
         git
     }
 
     /// What git prints, or nothing if it fails: its state is context, never a reason to stop.
     pub fn output(&self, arguments: &[&str]) -> Option<String> {
-        let output = self.command().args(arguments).stdin(Stdio::null()).output().ok()?;
-        let text = String::from_utf8_lossy(&output.stdout);
-        output.status.success().then(|| text.trim_end().to_owned())
+        self.ask(arguments).ok()
+    }
+
+    /// What git prints, or else why it would not.
+    pub fn ask(&self, arguments: &[&str]) -> Result<String> {
+        let output = self.command().args(arguments).stdin(Stdio::null()).output();
+        let output = output.map_err(cannot_run)?;
+        if !output.status.success() {
+            let said = clip(&clean(&String::from_utf8_lossy(&output.stderr)), 400);
+            return Err(Error::failed(format!("git refuses this folder: {said}"))
+                .hint("do as git says, until `git status` works here"));
+        }
+        Ok(String::from_utf8_lossy(&output.stdout).trim_end().to_owned())
+    }
+
+    /// Why git does not work here, if it does not.
+    pub fn check(&self) -> Result<()> {
+        self.ask(&["rev-parse", "--git-dir"]).map(drop)
     }
 
     pub fn branch(&self) -> Option<String> {
@@ -170,8 +214,8 @@ impl Git {
             return HashMap::new();
         };
         // Git is silent about a file of its own only if it is committed, which spares asking again.
-        let is_listed =
-            |path: &str| listed.iter().any(|entry| Path::new(path).starts_with(&entry.path));
+        let names: HashSet<_> = listed.iter().map(|entry| Path::new(&entry.path)).collect();
+        let is_listed = |path: &str| Path::new(path).ancestors().any(|path| names.contains(path));
         let clean = inside.into_iter().filter(|path| !is_listed(path) && self.looks_after(path));
         let changed = listed.iter().filter(|entry| entry.code != "!!");
         let changed = changed.map(|change| (change.path.clone(), false));
@@ -205,6 +249,16 @@ impl Git {
         listed.is_none_or(|files| !files.is_empty())
     }
 
+    /// The file as the index has it: as git last wrote it, or was given it.
+    pub fn tracked(&self, path: &str) -> Option<Tracked> {
+        let entry = self.output(&["ls-files", "--stage", "--", path])?;
+        match entry.split_whitespace().collect::<Vec<_>>()[..] {
+            [_, blob, "0", ..] => self.output(&["cat-file", "blob", blob]).map(Tracked::Text),
+            [] => None,
+            _ => Some(Tracked::Conflict),
+        }
+    }
+
     /// Keeps a generated file out of `git status`. A file that the person tracks stays tracked.
     pub fn exclude(&self, path: &str) -> Result<()> {
         let file = self.common_dir.join("info").join("exclude");
@@ -219,4 +273,10 @@ impl Git {
             .and_then(|mut rules| rules.write_all(format!("{gap}{rule}\n").as_bytes()))
             .on_path("write", &file)
     }
+}
+
+pub(super) fn cannot_run(error: std::io::Error) -> Error {
+    Error::failed(format!("cannot run git: {error}"))
+        .hint("install git, or put it on the PATH")
+        .caused_by(error)
 }

@@ -6,16 +6,17 @@ mod git;
 pub mod homes;
 pub mod hook_log;
 mod remote;
+mod root;
 
-use std::env;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, OnPath, Result};
 use crate::model::Origin;
 pub use config::Config;
-pub use git::Git;
+pub use git::{Git, Tracked};
 pub use remote::{Remote, SHARED_REF};
+use root::{has_own_ledger, is_home};
 
 pub const DATABASE: &str = "ledger.db";
 const OUTSIDE_GIT: &str = ".ledger";
@@ -31,20 +32,44 @@ pub struct Project {
 
 impl Project {
     /// Finds the project that holds `start`, and creates nothing. Git is run only over a
-    /// `.ledger/` that lies in a repository.
+    /// `.ledger/` that lies in a repository, and below a home folder that is one.
     pub fn discover(start: &Path) -> Result<Self> {
         let start = dunce::canonicalize(start).map_err(|error| {
             Error::input(format!("cannot work in {}: {error}", start.display()))
                 .hint("name a folder that exists")
                 .caused_by(error)
         })?;
-        let (root, git) = find_root(&start);
+        let (root, git) = root::find(&start)?;
         let ledger_dir = match (homes::variable("LEDGER_DIR"), &git) {
             (Some(chosen), _) => start.join(chosen),
             (None, Some(git)) => awaiting_adoption(git).unwrap_or_else(|| in_git(git)),
             (None, None) => root.join(OUTSIDE_GIT),
         };
         Ok(Self { root, ledger_dir, git })
+    }
+
+    /// A session belongs to the project that it started in, wherever its agent has since gone,
+    /// unless that is another worktree of the same one. The home folder holds on to no session.
+    pub fn of_session(folder: &Path, started_in: Option<&Path>) -> Result<Self> {
+        let here = Self::discover(folder);
+        let first =
+            started_in.filter(|dir| *dir != folder).and_then(|dir| Self::discover(dir).ok());
+        match (here, first) {
+            (Ok(here), Some(first)) if here.ledger_dir == first.ledger_dir => Ok(here),
+            (Ok(here), Some(first)) if is_home(&first.root) && here.git.is_some() => Ok(here),
+            (_, Some(first)) => Ok(first),
+            (here, None) => here,
+        }
+    }
+
+    /// Other ledgers that may hold what was said here: one made while git was out of reach, and
+    /// that of a home folder which is a repository.
+    pub fn other_ledgers(&self) -> Vec<PathBuf> {
+        let home = self.root.ancestors().find(|dir| self.git.is_none() && is_home(dir));
+        let mut others = Vec::from_iter(home.and_then(Git::at).as_ref().map(in_git));
+        others.extend(has_own_ledger(&self.root).then(|| self.root.join(OUTSIDE_GIT)));
+        others.retain(|dir| *dir != self.ledger_dir && dir.join(DATABASE).exists());
+        others
     }
 
     pub fn name(&self) -> String {
@@ -82,7 +107,21 @@ impl Project {
 
     /// A path as the ledger stores it: with forward slashes, and relative if inside the worktree.
     pub fn relative(&self, path: &str) -> String {
-        crate::text::path::typed(path, &self.root.to_string_lossy())
+        let spelt = |path: &str| crate::text::path::typed(path, &self.root.to_string_lossy());
+        let stored = spelt(path);
+        match Path::new(&stored).is_absolute().then(|| self.through_link(&stored)).flatten() {
+            Some(inside) => spelt(&inside),
+            None => stored,
+        }
+    }
+
+    /// The real name of a path that reaches the worktree through a link.
+    fn through_link(&self, path: &str) -> Option<String> {
+        let folders: Vec<_> = Path::new(path).ancestors().collect();
+        let reals =
+            folders.iter().rev().map_while(|dir| Some((dir, dunce::canonicalize(dir).ok()?)));
+        let (link, real) = reals.into_iter().find(|(_, real)| real.starts_with(&self.root))?;
+        Some(format!("{}{}", real.to_str()?, path.strip_prefix(link.to_str()?)?))
     }
 
     /// Makes the ledger's folder, for its owner alone and out of git's sight.
@@ -112,34 +151,4 @@ fn in_git(git: &Git) -> PathBuf {
 fn awaiting_adoption(git: &Git) -> Option<PathBuf> {
     let top = git.common_dir.parent()?;
     (!in_git(git).exists() && has_own_ledger(top)).then(|| top.join(OUTSIDE_GIT))
-}
-
-/// Whether the folder holds a ledger that was made here. One that git tracks came with a clone,
-/// and would let a stranger set the rules and the settings.
-fn has_own_ledger(dir: &Path) -> bool {
-    let ledger = dir.join(OUTSIDE_GIT);
-    ledger.join(DATABASE).exists()
-        && !dir.ancestors().find_map(Git::at).is_some_and(|git| git.may_track(&ledger))
-}
-
-fn find_root(start: &Path) -> (PathBuf, Option<Git>) {
-    let is_home = |dir: &Path| {
-        homes::home()
-            .and_then(|home| dunce::canonicalize(home).ok())
-            .is_some_and(|home| home == dir)
-    };
-    for dir in start.ancestors() {
-        if let Some(git) = Git::at(dir) {
-            return (dir.to_owned(), Some(git));
-        }
-        // A ledger in the home folder would otherwise swallow every project below it.
-        if has_own_ledger(dir) && (dir == start || !is_home(dir)) {
-            return (dir.to_owned(), None);
-        }
-    }
-    // The agent may have moved into a subfolder; the client remembers where it started.
-    let started_in =
-        env::var_os("CLAUDE_PROJECT_DIR").and_then(|dir| dunce::canonicalize(dir).ok());
-    let root = started_in.filter(|dir| start.starts_with(dir) && !is_home(dir));
-    (root.unwrap_or_else(|| start.to_owned()), None)
 }

@@ -7,9 +7,10 @@
 use std::collections::HashSet;
 use std::io::{BufRead, BufReader, Read, Seek, Write};
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 
 use super::Git;
+use super::git::cannot_run;
 use crate::error::{Error, Result};
 use crate::model::limits;
 use crate::text::{clean, clip};
@@ -17,6 +18,7 @@ use crate::text::{clean, clip};
 pub const SHARED_REF: &str = "refs/ledger/shared";
 const FILE: &str = "facts.jsonl";
 
+#[derive(Clone)]
 pub struct Remote {
     git: Git,
     /// A remote's name, a URL or a path.
@@ -33,9 +35,7 @@ pub struct Batch {
 impl Remote {
     /// By default `origin`, or the only remote. A path is taken from `base`.
     pub fn find(git: &Git, typed: Option<&str>, base: &Path, may_prompt: bool) -> Result<Self> {
-        let listing = git
-            .output(&["remote"])
-            .ok_or_else(|| Error::failed("cannot run git").hint("`git remote` says why"))?;
+        let listing = git.ask(&["remote"])?;
         let names: Vec<_> = listing.lines().collect();
         let hint = match names[..] {
             [] => "add one with `git remote add origin URL`, or give a URL".to_owned(),
@@ -60,6 +60,17 @@ impl Remote {
     /// Its address, less any password in it.
     pub fn name(&self) -> String {
         clean(&self.address)
+    }
+
+    /// Where git pushes for this remote, if that is not just where it fetches. A chain can only be
+    /// added to where it was read, so each is a remote of its own.
+    pub fn push_places(&self) -> Vec<Self> {
+        let urls = |which: &[&str]| {
+            self.git.output(&[&["remote", "get-url"], which, &["--", &self.address]].concat())
+        };
+        let pushed = urls(&["--push", "--all"]).filter(|all| Some(all) != urls(&[]).as_ref());
+        let place = |url: &str| Self { address: url.to_owned(), ..self.clone() };
+        pushed.iter().flat_map(|all| all.lines()).map(place).collect()
     }
 
     /// Fetches the chain and gives its last commit, if there is one yet.
@@ -135,9 +146,27 @@ impl Remote {
     /// Adds the lines after `tip`, and gives the new last commit. It fails if someone else was first.
     pub fn push(&self, tip: Option<&str>, lines: &[String]) -> Result<String> {
         let commit = self.commit(tip, lines)?;
-        // The project's pre-push hook is about its code, and may run all of its tests.
-        let options = "push --quiet --no-verify --no-follow-tags --recurse-submodules=no --";
-        self.run(options, &[&self.address, &format!("{commit}:{SHARED_REF}")], b"")?;
+        // The project's pre-push hook, signatures and push options are all about its code.
+        let options = "--no-verify --no-signed --no-follow-tags --recurse-submodules=no";
+        let (refspec, one_ref) =
+            (format!("{commit}:{SHARED_REF}"), format!("remote.{}.mirror=false", self.address));
+        let mut git = self.command("-c push.pushOption=", &[], b"")?;
+        if !self.address.contains(['=', ':']) && !Path::new(&self.address).is_absolute() {
+            git.args(["-c", &one_ref]);
+        }
+        git.args(["push", "--porcelain"]).args(options.split(' '));
+        let output = git.args(["--", &self.address, &refspec]).output().map_err(cannot_run)?;
+        if let Some((_, reason)) =
+            String::from_utf8_lossy(&output.stdout).split_once("[remote rejected]")
+        {
+            let reason = reason.lines().next().unwrap_or_default();
+            let said = String::from_utf8_lossy(&output.stderr);
+            let said: Vec<_> =
+                said.lines().filter_map(|line| line.strip_prefix("remote:")).collect();
+            return Err(self.failure(&format!("the host refuses {SHARED_REF}{reason}{}", said.concat()))
+                .hint("have refs/ledger/* allowed there, or share through another repository: `ledger sync URL`"));
+        }
+        self.printed(output)?;
         self.run("update-ref", &[&self.mirror(), &commit], b"")?;
         Ok(commit)
     }
@@ -183,22 +212,25 @@ impl Remote {
     }
 
     fn run(&self, options: &str, arguments: &[&str], input: &[u8]) -> Result<String> {
-        let output = self.command(options, arguments, input)?.output().map_err(cannot_run)?;
+        self.printed(self.command(options, arguments, input)?.output().map_err(cannot_run)?)
+    }
+
+    fn printed(&self, output: Output) -> Result<String> {
         if !output.status.success() {
-            let said = String::from_utf8_lossy(&output.stderr);
             let hint = if self.may_prompt {
                 ""
             } else {
                 "; with no terminal, git cannot ask for a password"
             };
-            return Err(Error::failed(format!(
-                "cannot sync with {}: {}",
-                self.name(),
-                clip(&clean(&said), 600)
-            ))
-            .hint(format!("check that `git fetch` and `git push` work with it{hint}")));
+            return Err(self
+                .failure(&String::from_utf8_lossy(&output.stderr))
+                .hint(format!("check that `git fetch` and `git push` work with it{hint}")));
         }
         Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    }
+
+    fn failure(&self, cause: &str) -> Error {
+        Error::failed(format!("cannot sync with {}: {}", self.name(), clip(&clean(cause), 600)))
     }
 
     fn command(&self, options: &str, arguments: &[&str], input: &[u8]) -> Result<Command> {
@@ -217,8 +249,4 @@ impl Remote {
         }
         Ok(git)
     }
-}
-
-fn cannot_run(error: std::io::Error) -> Error {
-    Error::failed(format!("cannot run git: {error}")).caused_by(error)
 }

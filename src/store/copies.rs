@@ -55,7 +55,8 @@ impl Copies<'_> {
 
     /// Moves the database and its side files into a new folder, and gives that folder.
     pub fn set_aside(&self) -> Result<Option<PathBuf>> {
-        let mut names = ["", "-wal", "-shm"].map(|ending| format!("{DATABASE}{ending}")).to_vec();
+        let mut names =
+            ["", "-wal", "-shm", "-journal"].map(|ending| format!("{DATABASE}{ending}")).to_vec();
         names.retain(|name| self.0.join(name).exists());
         if names.is_empty() {
             return Ok(None);

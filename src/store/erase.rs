@@ -33,6 +33,13 @@ impl Ledger {
         self.facts(OF_SESSION, [session])
     }
 
+    /// The sightings that nobody set out to record.
+    pub fn hearsay(&self) -> Result<Vec<Fact>> {
+        let sql = "SELECT hash FROM sighting JOIN fact USING (id)
+                   WHERE via IN ('summary', 'distill', 'guess')";
+        self.facts(sql, [])
+    }
+
     /// The messages and compactions from before that time.
     pub fn said_before(&self, time: Time) -> Result<Vec<Id>> {
         let sql = "SELECT hash FROM captured JOIN fact USING (id)
@@ -141,5 +148,40 @@ impl Ledger {
         facts.iter().try_for_each(|fact| self.derive_activity(fact))?;
         self.execute("UPDATE session SET guessed = ? WHERE name = ?", (guessed, session))?;
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The tables that are in neither list above, and why `forget` leaves nothing in each.
+    const OTHERS: &[(&str, &str)] = &[
+        ("guess", "erased by hash, and with a session whose messages change"),
+        ("session", "derived again"),
+        ("supersession", "derived again"),
+        ("item_search", "unindexed with its fact"),
+        ("message_search", "unindexed with its fact"),
+        ("tombstone", "holds only hashes"),
+        ("untold", "holds only hashes"),
+        ("renamed", "holds only hashes"),
+        ("generated", "holds only hashes"),
+        ("pending", "holds only row numbers"),
+        ("remote", "holds nothing that was said"),
+        ("refinery_schema_history", "holds nothing that was said"),
+    ];
+
+    #[test]
+    fn every_table_is_erased_or_holds_nothing_to_erase() {
+        let sql = "SELECT name FROM pragma_table_list
+                   WHERE schema = 'main' AND type IN ('table', 'virtual') AND name NOT LIKE 'sqlite%'";
+        let tables = Ledger::in_memory().unwrap().rows(sql, [], |row| row.get(0)).unwrap();
+        let others = OTHERS.iter().map(|(name, _)| *name);
+        let known = BY_FACT.into_iter().chain(BY_SESSION).chain(others).map(str::to_owned);
+        assert_eq!(
+            BTreeSet::<String>::from_iter(tables),
+            known.collect(),
+            "a new table goes in BY_FACT or BY_SESSION, or in OTHERS with the reason"
+        );
     }
 }

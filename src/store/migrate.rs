@@ -79,7 +79,7 @@ fn in_place(connection: &mut Connection, dir: &Path, lock_timeout: Duration) -> 
         let _lock = Copies(dir).lock(lock_timeout)?;
         Copies(dir).back_up(connection, &format!("format-{format}"))?;
     }
-    connection.pragma_update(None, "journal_mode", "WAL")?;
+    super::open::start_log(connection, &dir.join(DATABASE), lock_timeout)?;
     apply(connection)
 }
 

@@ -51,6 +51,8 @@ pub struct Ledger {
     connection: Connection,
     /// None for a ledger that lives in memory.
     dir: Option<PathBuf>,
+    /// That of the file, when it was opened.
+    inode: Option<u64>,
     /// Set on a copy that stands in for the file: why that cannot be written.
     hindrance: Option<Error>,
     appended: Cell<u64>,
@@ -91,8 +93,10 @@ impl Ledger {
             Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?;
         let outcome = work().and_then(|value| self.flush_search().and(Ok(value)));
         let value = outcome.inspect_err(|_| drop(self.waiting.take()))?;
+        self.check_in_place()?;
         transaction.commit()?;
-        Ok(value)
+        // A repair that began in between may have read the file without this.
+        self.check_in_place().and(Ok(value))
     }
 
     /// Does `work`, and then takes it all back.

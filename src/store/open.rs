@@ -7,7 +7,7 @@ use std::time::Duration;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
-use super::faults::damaged;
+use super::faults::{damaged, lacks_shared_memory};
 use super::migrate::{self, FORMAT, format_of};
 use super::{Copies, Ledger, packing};
 use crate::error::Fault;
@@ -29,6 +29,7 @@ impl Ledger {
         if !file.exists() {
             return Ok(None);
         }
+        let inode = inode(&file);
         let (mut connection, format) = connect(&file, lock_timeout)?;
         if format != FORMAT
             && let Some((copy, hindrance)) =
@@ -38,7 +39,7 @@ impl Ledger {
             copy.derive_pending()?;
             return Ok(Some(Self { hindrance: Some(hindrance), ..copy }));
         }
-        let ledger = Self::on(connection, Some(dir))?;
+        let ledger = Self { inode, ..Self::on(connection, Some(dir))? };
         match ledger.derive_pending() {
             Err(error) if error.fault == Fault::Damage => Err(error),
             // All that the older release showed is there without it, and the next process tries again.
@@ -79,13 +80,25 @@ impl Ledger {
     /// cut may undo it, whole. A short log is also left for a later process to move.
     pub fn lightly<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let log = self.dir().map(|dir| dir.join(DATABASE).with_extension("db-wal"));
-        let is_short =
-            log.and_then(|log| log.metadata().ok()).is_none_or(|log| log.len() < SHORT_LOG_BYTES);
+        // Without a log, a power cut in the middle could damage the file.
+        let Some(log) = log.and_then(|log| log.metadata().ok()) else { return work() };
+        let is_short = log.len() < SHORT_LOG_BYTES;
         self.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, is_short)?;
         self.connection.execute_batch("PRAGMA synchronous = NORMAL")?;
         let outcome = work();
         self.connection.execute_batch("PRAGMA synchronous = FULL")?;
         outcome
+    }
+
+    /// A repair moves the file aside, and SQLite would go on writing to it there.
+    pub(super) fn check_in_place(&self) -> Result<()> {
+        match self.dir().filter(|_| self.inode.is_some()) {
+            Some(dir) if inode(&dir.join(DATABASE)) != self.inode => {
+                Err(Error::new(Fault::Busy, "the ledger was replaced meanwhile, as by a repair")
+                    .hint("run the command again"))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn unnamed(mut connection: Connection) -> Result<Self> {
@@ -99,12 +112,40 @@ impl Ledger {
         Ok(Self {
             connection,
             dir: dir.map(Path::to_owned),
+            inode: None,
             hindrance: None,
             appended: Cell::new(0),
             is_in_bulk: Cell::new(false),
             waiting: RefCell::default(),
         })
     }
+}
+
+/// What tells a file from the next of its name. Opening it to find out would drop SQLite's locks.
+#[cfg(unix)]
+fn inode(file: &Path) -> Option<u64> {
+    file.metadata().ok().as_ref().map(std::os::unix::fs::MetadataExt::ino)
+}
+
+/// Windows does not let an open database be moved.
+#[cfg(not(unix))]
+fn inode(_file: &Path) -> Option<u64> {
+    None
+}
+
+/// Turns the write-ahead log on, unless the file system turns out not to support it.
+pub(super) fn start_log(
+    connection: &mut Connection,
+    file: &Path,
+    lock_timeout: Duration,
+) -> Result<()> {
+    connection.pragma_update(None, "journal_mode", "WAL")?;
+    if format_of(connection).is_err_and(|error| lacks_shared_memory(&error)) {
+        // This connection would stand in the way of the next.
+        *connection = Connection::open_in_memory()?;
+        *connection = connect(file, lock_timeout)?.0;
+    }
+    Ok(())
 }
 
 fn connect(file: &Path, lock_timeout: Duration) -> Result<(Connection, u32)> {
@@ -123,6 +164,16 @@ fn connect(file: &Path, lock_timeout: Duration) -> Result<(Connection, u32)> {
         Ok::<_, rusqlite::Error>((connection, format))
     };
     match attempt(file, OpenFlags::SQLITE_OPEN_READ_WRITE, false) {
+        // WSL's Windows drives and network shares lack the log's shared memory. A journal needs none.
+        Err(error) if lacks_shared_memory(&error) => {
+            let _only_one = disk::lock(&file.with_file_name("journal.lock"), lock_timeout)?;
+            let alone = attempt(file, OpenFlags::SQLITE_OPEN_READ_WRITE, true)?;
+            if alone.0.pragma_update(None, "journal_mode", "DELETE").is_err() {
+                return Ok(alone);
+            }
+            drop(alone);
+            Ok(attempt(file, OpenFlags::SQLITE_OPEN_READ_WRITE, false)?)
+        }
         // A full disk has no room for the log's shared index. A lone user keeps it in memory.
         Err(error) if error.sqlite_error_code() == Some(ErrorCode::SystemIoFailure) => {
             Ok(attempt(file, OpenFlags::SQLITE_OPEN_READ_WRITE, true)?)

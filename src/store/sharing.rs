@@ -9,6 +9,7 @@ use crate::model::Id;
 /// The last point at which this ledger and a remote had all of each other's shared facts.
 #[derive(Debug, Clone, PartialEq)]
 pub struct SyncCursor {
+    /// Empty where all has to be compared afresh.
     pub commit: String,
     /// The local number of the latest fact at that time.
     pub row: i64,
@@ -50,6 +51,29 @@ impl Ledger {
     /// The items that name this one among those that they supersede.
     pub fn replacements(&self, item: Id) -> Result<Vec<Id>> {
         self.rows("SELECT new FROM supersession WHERE old = ?", [item], |row| row.get(0))
+    }
+
+    /// The live items that were last shared as part of unmerged work.
+    pub fn shared_unmerged(&self) -> Result<Vec<Id>> {
+        let sql = "SELECT item FROM (SELECT item, head, max(id) FROM sighting WHERE via = 'sync' GROUP BY item)
+                   JOIN item ON hash = item
+                   WHERE head IS NOT NULL AND status IN ('active', 'open', 'snoozed')";
+        self.rows(sql, [], |row| row.get(0))
+    }
+
+    /// The items that lead back to themselves by way of superseded ones, and to no other.
+    pub fn circles(&self) -> Result<Vec<Id>> {
+        let sql = "WITH RECURSIVE
+            settled (hash) AS (
+                SELECT new FROM supersession LEFT JOIN item ON hash = new
+                WHERE status IS NOT 'superseded'
+                UNION SELECT old FROM settled JOIN supersession ON new = hash),
+            chain (start, hash) AS (
+                SELECT old, new FROM supersession JOIN item ON hash = old
+                WHERE status = 'superseded' AND old NOT IN settled
+                UNION SELECT start, new FROM chain JOIN supersession ON old = hash)
+            SELECT start FROM chain WHERE start = hash ORDER BY start";
+        self.rows(sql, [], |row| row.get(0))
     }
 
     /// The items that were superseded more than once.

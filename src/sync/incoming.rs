@@ -18,14 +18,19 @@ pub struct Incoming {
     pub row: i64,
     pub ids: HashSet<Id>,
     pub refused: usize,
+    /// Whether the chain that the remote had at the last sync has gone.
+    pub was_lost: bool,
 }
 
 /// A bad line is passed over rather than fatal, or one peer could stop everybody's sync for good.
 pub fn receive(writer: &Writer, remote: &Remote, tip: Option<&str>) -> Result<Incoming> {
-    let (ledger, Some(tip)) = (&writer.ledger, tip) else { return Ok(Incoming::default()) };
+    let ledger = &writer.ledger;
+    let known = ledger.sync_cursor(&remote.name())?.filter(|cursor| !cursor.commit.is_empty());
     // If the remote's chain was deleted or rewritten, everything is compared afresh.
     let cursor =
-        ledger.sync_cursor(&remote.name())?.filter(|cursor| remote.descends(tip, &cursor.commit));
+        known.clone().filter(|cursor| tip.is_some_and(|tip| remote.descends(tip, &cursor.commit)));
+    let was_lost = known.is_some() && cursor.is_none();
+    let Some(tip) = tip else { return Ok(Incoming { was_lost, ..Incoming::default() }) };
     let batches = remote.batches(cursor.as_ref().map(|cursor| cursor.commit.as_str()), tip)?;
     let (batches, oversize): (Vec<_>, _) =
         batches.into_iter().partition(|batch| batch.bytes <= limits::BATCH_BYTES as u64);
@@ -60,7 +65,7 @@ pub fn receive(writer: &Writer, remote: &Remote, tip: Option<&str>) -> Result<In
             })
         })
     })?;
-    Ok(Incoming { row: cursor.map_or(0, |cursor| cursor.row), ..gate.close(writer) })
+    Ok(Incoming { row: cursor.map_or(0, |cursor| cursor.row), was_lost, ..gate.close(writer) })
 }
 
 struct Gate<'a> {
@@ -143,14 +148,17 @@ impl Gate<'_> {
                     .hint("upgrade to see them"),
             );
         }
-        Incoming { row: 0, ids: self.ids, refused: self.refused }
+        Incoming { ids: self.ids, refused: self.refused, ..Incoming::default() }
     }
 }
 
 /// Whether it claims no session, branch or message here, and no name that is more than a name.
 fn claims_nothing_local(sighting: &Sighting) -> bool {
+    let is_hash = |id: &String| id.len() <= 64 && id.bytes().all(|byte| byte.is_ascii_hexdigit());
     let author = sighting.origin.author.as_deref().map(shared_name);
     (sighting.via, sighting.message, sighting.line) == (Via::Sync, None, None)
+        && sighting.quote.is_empty()
+        && sighting.commit.as_ref().is_none_or(is_hash)
         && sighting.revision > 0
         && sighting.origin == Origin { author, ..Origin::default() }
 }

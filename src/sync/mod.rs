@@ -1,9 +1,10 @@
 //! Shares items with other machines and teammates through a git remote.
 
+mod conflicts;
 mod incoming;
 mod outgoing;
+mod unmerged;
 
-use std::collections::BTreeSet;
 use std::time::Duration;
 
 use serde::Serialize;
@@ -11,10 +12,13 @@ use serde::Serialize;
 use crate::app::App;
 use crate::error::Result;
 use crate::items::lookup;
+use crate::items::upkeep::Twin;
 use crate::model::{Id, Item};
 use crate::project::{Remote, disk};
-use crate::store::{Ledger, SyncCursor};
-use crate::workspace::Workspace;
+use crate::store::SyncCursor;
+use crate::workspace::{Workspace, Writer};
+pub use conflicts::Conflict;
+use incoming::Incoming;
 
 /// Each lost race means that someone else got through, so this many people can push at one moment.
 const ATTEMPTS: u32 = 20;
@@ -23,7 +27,7 @@ const ATTEMPTS: u32 = 20;
 const ARRIVALS: usize = 10;
 
 /// What a sync did, or would do. The counts are of items.
-#[derive(Debug, Default, Serialize)]
+#[derive(Default, Serialize)]
 pub struct Report {
     pub remote: String,
     pub sent: usize,
@@ -31,61 +35,128 @@ pub struct Report {
     /// The first few received. Changes to older items, such as one's own, come before new ones.
     #[serde(skip)]
     pub arrivals: Vec<Item>,
+    #[serde(skip)]
+    touched: Vec<Id>,
+    /// The received items that nearly repeat one that was here, or seem to go against it.
+    pub twins: Vec<Twin>,
     /// Lines on the remote that were not taken, being unsound or over a limit.
     pub refused: usize,
+    /// Whether what the remote held had been deleted or rewritten, so that all is shared afresh.
+    pub restarted: bool,
     pub conflicts: Vec<Conflict>,
     /// In a rehearsal, the items that would leave.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub leaving: Option<Vec<Item>>,
 }
 
-/// An item that people replaced in different ways, all of which stand.
-#[derive(Debug, Serialize)]
-pub struct Conflict {
-    #[serde(serialize_with = "Id::short")]
-    pub superseded: Id,
-    pub successors: Vec<Item>,
+impl Report {
+    fn completed(self, workspace: &Workspace) -> Result<Self> {
+        let conflicts = conflicts::all(&workspace.ledger)?;
+        Ok(Self {
+            arrivals: lookup::items(workspace, &self.touched[..self.touched.len().min(ARRIVALS)])?,
+            twins: conflicts::twins(workspace, &self.touched, &conflicts)?,
+            conflicts,
+            ..self
+        })
+    }
+}
+
+/// Where a remote is read, and where it is written: the same place, unless it has a push URL.
+struct Route<'a> {
+    only_read: Option<&'a Remote>,
+    written: Vec<Remote>,
+}
+
+impl<'a> Route<'a> {
+    fn of(remote: &'a Remote) -> Self {
+        match remote.push_places() {
+            written if written.is_empty() => {
+                Self { only_read: None, written: vec![remote.clone()] }
+            }
+            written => Self { only_read: Some(remote), written },
+        }
+    }
 }
 
 /// Whether nothing has been shared with that remote yet.
 pub fn is_first(workspace: &Workspace, remote: &Remote) -> Result<bool> {
-    Ok(!workspace.ledger.sync_cursor(&remote.name())?.is_some_and(|cursor| cursor.has_sent))
+    for place in Route::of(remote).written {
+        if !workspace.ledger.sync_cursor(&place.name())?.is_some_and(|cursor| cursor.has_sent) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// Changes neither the ledger nor the remote.
 pub fn rehearse(workspace: &Workspace, remote: &Remote) -> Result<Report> {
-    let (ledger, tip) = (&workspace.ledger, remote.fetch()?);
+    let route = Route::of(remote);
+    let source = route.only_read.map(|place| place.fetch().map(|tip| (place, tip))).transpose()?;
+    let tips = route.written.iter().map(Remote::fetch).collect::<Result<Vec<_>>>()?;
     workspace.rehearse(|writer| {
-        let start = ledger.last_row()?;
-        let incoming = incoming::receive(writer, remote, tip.as_deref())?;
-        let outgoing = outgoing::gather(workspace, &incoming)?;
-        Ok(Report {
-            remote: remote.name(),
-            sent: outgoing.count(),
-            received: ledger.items_touched(start)?.len(),
-            arrivals: Vec::new(),
-            refused: incoming.refused,
-            conflicts: conflicts(ledger)?,
-            leaving: Some(outgoing.items),
-        })
+        let mut report = Report { remote: remote.name(), ..Report::default() };
+        if let Some((place, tip)) = &source {
+            take_in(writer, place, tip.as_deref(), &mut report)?;
+        }
+        for (place, tip) in route.written.iter().zip(&tips) {
+            let incoming = take_in(writer, place, tip.as_deref(), &mut report)?;
+            let outgoing = outgoing::gather(workspace, &incoming)?;
+            if outgoing.count() >= report.sent {
+                (report.sent, report.leaving) = (outgoing.count(), Some(outgoing.items));
+            }
+        }
+        report.completed(workspace)
     })
 }
 
 pub fn run(app: &mut App, remote: &Remote) -> Result<Report> {
-    let mut report = Report { remote: remote.name(), ..Report::default() };
-    if !app.ledger.is_stored() && remote.fetch()?.is_none() {
-        return Ok(report);
+    let (route, mut report) =
+        (Route::of(remote), Report { remote: remote.name(), ..Report::default() });
+    if !app.ledger.is_stored() {
+        let tips = route.only_read.into_iter().chain(&route.written).map(Remote::fetch);
+        if tips.filter_map(Result::transpose).next().transpose()?.is_none() {
+            return Ok(report);
+        }
     }
     app.create_ledger()?;
     let _only_sync = disk::lock(&app.project.ledger_dir.join("sync.lock"), app.lock_timeout)?;
     let before = app.before()?;
-    let outcome = exchange(app, remote, &mut report);
+    let outcome = (route.only_read.iter().try_for_each(|place| read(app, place, &mut report)))
+        .and_then(|()| {
+            route.written.iter().try_for_each(|place| exchange(app, place, &mut report))
+        });
     // What was received stays, even if nothing could be sent.
     if report.received > 0 {
         app.publish(before);
     }
     outcome?;
-    Ok(Report { conflicts: conflicts(&app.ledger)?, ..report })
+    report.completed(app)
+}
+
+fn take_in(
+    writer: &Writer,
+    remote: &Remote,
+    tip: Option<&str>,
+    report: &mut Report,
+) -> Result<Incoming> {
+    let start = writer.ledger.last_row()?;
+    let incoming = incoming::receive(writer, remote, tip)?;
+    let received = writer.ledger.items_touched(start)?;
+    report.received += received.len();
+    report.touched.extend(received);
+    report.refused = report.refused.max(incoming.refused);
+    report.restarted |= incoming.was_lost;
+    Ok(incoming)
+}
+
+/// Receives, and sends nothing.
+fn read(app: &App, remote: &Remote, report: &mut Report) -> Result<()> {
+    let tip = remote.fetch()?;
+    app.transaction(|writer| {
+        let row = take_in(writer, remote, tip.as_deref(), report)?.row;
+        let cursor = SyncCursor { commit: tip.unwrap_or_default(), row, has_sent: false };
+        app.ledger.set_sync_cursor(&remote.name(), &cursor)
+    })
 }
 
 fn exchange(app: &App, remote: &Remote, report: &mut Report) -> Result<()> {
@@ -93,12 +164,7 @@ fn exchange(app: &App, remote: &Remote, report: &mut Report) -> Result<()> {
     let mut attempt = 0;
     loop {
         let (outgoing, row) = app.transaction(|writer| {
-            let start = ledger.last_row()?;
-            let incoming = incoming::receive(writer, remote, tip.as_deref())?;
-            let received = ledger.items_touched(start)?;
-            report.received += received.len();
-            report.arrivals.extend(lookup::items(app, &received[..received.len().min(ARRIVALS)])?);
-            report.refused = incoming.refused;
+            let incoming = take_in(writer, remote, tip.as_deref(), report)?;
             Ok((outgoing::gather(app, &incoming)?, ledger.last_row()?))
         })?;
         if !outgoing.lines.is_empty() {
@@ -118,8 +184,8 @@ fn exchange(app: &App, remote: &Remote, report: &mut Report) -> Result<()> {
                 }
             }
         }
-        report.sent = outgoing.count();
-        let Some(commit) = tip else { return Ok(()) };
+        report.sent = report.sent.max(outgoing.count());
+        let commit = tip.unwrap_or_default();
         // If this is never reached, the next sync finds the same facts on the remote.
         return ledger.transaction(|| {
             let is_settled = ledger.items_touched(row)?.is_empty();
@@ -129,24 +195,8 @@ fn exchange(app: &App, remote: &Remote, report: &mut Report) -> Result<()> {
             let row = if is_settled { ledger.last_row()? } else { row };
             ledger.set_sync_cursor(
                 &remote.name(),
-                &SyncCursor { commit, row, has_sent: report.sent > 0 },
+                &SyncCursor { commit, row, has_sent: outgoing.count() > 0 },
             )
         });
     }
-}
-
-fn conflicts(ledger: &Ledger) -> Result<Vec<Conflict>> {
-    let (mut conflicts, mut seen) = (Vec::new(), BTreeSet::new());
-    for superseded in ledger.forks()? {
-        let successors = ledger.successors(superseded)?;
-        // One person may well split a decision in two.
-        let is_disputed =
-            successors.iter().any(|item| item.synced_from != successors[0].synced_from);
-        if is_disputed
-            && seen.insert(successors.iter().map(|item| item.id).collect::<BTreeSet<_>>())
-        {
-            conflicts.push(Conflict { superseded, successors });
-        }
-    }
-    Ok(conflicts)
 }

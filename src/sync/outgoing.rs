@@ -1,11 +1,14 @@
 //! Decides what leaves the machine.
 //!
 //! An item travels as it stands: its text, one sighting that sums up its details, and its winning
-//! mark. Earlier wordings stay here, as do the sessions, branches and messages that it came from.
+//! mark. Earlier wordings stay here, as do the sessions, branches and messages that it came from,
+//! and the quote of what the person typed.
 
 use std::collections::{HashSet, VecDeque};
 
 use super::incoming::{Incoming, shared_name};
+use super::unmerged;
+use crate::branches::Branches;
 use crate::error::{Error, Result};
 use crate::export::jsonl;
 use crate::model::{
@@ -36,6 +39,7 @@ impl Outgoing {
 
 struct Collector<'a> {
     workspace: &'a Workspace,
+    branches: Branches<'a>,
     remote: &'a Incoming,
     outgoing: Outgoing,
 }
@@ -43,8 +47,10 @@ struct Collector<'a> {
 /// All that is to be shared and that the remote lacks.
 pub fn gather(workspace: &Workspace, remote: &Incoming) -> Result<Outgoing> {
     let ledger = &workspace.ledger;
-    let mut collector = Collector { workspace, remote, outgoing: Outgoing::default() };
+    let branches = Branches::of(workspace);
+    let mut collector = Collector { workspace, branches, remote, outgoing: Outgoing::default() };
     let mut pending = VecDeque::from(ledger.items_touched(remote.row)?);
+    pending.extend(ledger.shared_unmerged()?);
     let mut shared = HashSet::new();
     while let Some(id) = pending.pop_front() {
         if !shared.contains(&id) && collector.consider(id, &shared)? {
@@ -65,9 +71,13 @@ impl Collector<'_> {
             }
             return Ok(false);
         };
-        // What word rules or a summariser said of an item quotes the conversation.
-        for quoting in history.sightings.iter_mut().filter(|own| own.via.is_hearsay()) {
-            quoting.body.details = Details::default();
+        for Recorded { body: sighting, .. } in &mut history.sightings {
+            sighting.quote.clear();
+            // What word rules or a model said of an item quotes the conversation; its cues do not.
+            if sighting.via.is_hearsay() {
+                let cues = std::mem::take(&mut sighting.details.cues);
+                sighting.details = Details { cues, ..Details::default() };
+            }
         }
         history.sightings.sort_by_key(Recorded::<Sighting>::rank);
         let item = Item::derive(&history.identity, &history.sightings, &history.marks);
@@ -92,7 +102,7 @@ impl Collector<'_> {
     }
 
     fn send(&mut self, item: Item, history: History) -> Result<()> {
-        let snapshot = self.snapshot(&item, &history.sightings);
+        let snapshot = self.snapshot(&item, &history.sightings)?;
         let synced = history.sightings.iter().filter(|own| own.via == Via::Sync);
         let mut news = Vec::new();
         for id in
@@ -129,15 +139,21 @@ impl Collector<'_> {
 
     /// A sighting that outranks all the others and says how the item stands, unless the last that
     /// was shared already does.
-    fn snapshot(&self, item: &Item, ranked: &[Recorded<Sighting>]) -> Option<Fact> {
-        let (last, shared) = (ranked.last()?, ranked.iter().rfind(|own| own.via == Via::Sync));
+    fn snapshot(&self, item: &Item, ranked: &[Recorded<Sighting>]) -> Result<Option<Fact>> {
+        let Some(last) = ranked.last() else { return Ok(None) };
+        let shared = ranked.iter().rfind(|own| own.via == Via::Sync).map(|own| &own.body);
+        let commit = unmerged::commit(self.workspace, &self.branches, item, shared)?;
+        let is_respelt = ranked.iter().any(|own| own.spelling == item.text);
+        let spelling = if is_respelt { item.text.clone() } else { String::new() };
         if let Some(shared) = shared {
             // A pin here outranks a teammate's tier, but must not be sent again after every sync.
             let was_moved =
                 last.via != Via::Sync && (shared.tier != Some(item.tier) || item.by > shared.by);
-            if shared.details == item.details && shared.supersedes == item.supersedes && !was_moved
+            if (&shared.details, &shared.supersedes, &shared.commit, &shared.spelling)
+                == (&item.details, &item.supersedes, &commit, &spelling)
+                && !was_moved
             {
-                return None;
+                return Ok(None);
             }
         }
         let author = item.author.clone().filter(|_| shared.is_none());
@@ -157,10 +173,11 @@ impl Collector<'_> {
             message: None,
             line: None,
             quote: String::new(),
-            commit: None,
+            commit,
+            spelling,
         };
         let at = if shared.is_none() { item.at } else { item.last_at };
-        Some(Fact::new(Body::Sighting(Box::new(sighting)), at))
+        Ok(Some(Fact::new(Body::Sighting(Box::new(sighting)), at)))
     }
 
     fn withdraw(&mut self, marks: &[Recorded<Mark>]) -> Result<()> {

@@ -9,6 +9,7 @@ pub mod notes;
 mod places;
 pub mod read;
 pub mod resume;
+mod rewrite;
 pub mod session_file;
 pub mod stub;
 
@@ -22,6 +23,7 @@ use crate::store::Lines;
 use crate::workspace::Workspace;
 pub use places::{RESUME_PATHS, shown};
 use places::{notepad_path, resume_path};
+use rewrite::{Cause, rewrite};
 
 #[derive(Clone, Copy, PartialEq, strum::Display)]
 pub enum View {
@@ -70,8 +72,13 @@ pub fn generated_lines(workspace: &Workspace) -> Result<Vec<Lines>> {
 /// Brings both files up to date. The ledger already has everything, so a file that cannot be
 /// written is only a warning.
 pub fn refresh(workspace: &Workspace) -> Refreshed {
+    refresh_for(workspace, Cause::Change)
+}
+
+fn refresh_for(workspace: &Workspace, cause: Cause) -> Refreshed {
     let Some(_lock) = workspace.tolerate(lock(workspace)) else { return Refreshed::default() };
-    let write_both = || VIEWS.map(|view| workspace.tolerate(rewrite(workspace, view)).flatten());
+    let write_both =
+        || VIEWS.map(|view| workspace.tolerate(rewrite(workspace, view, cause)).flatten());
     let appended = workspace.ledger.appended();
     let mut written = write_both();
     // An edit that was kept from one file may show in either.
@@ -88,7 +95,7 @@ pub fn refresh(workspace: &Workspace) -> Refreshed {
 pub fn refresh_since(workspace: &Workspace, row: i64) -> Refreshed {
     let written = refresh(workspace);
     if workspace.tolerate(workspace.ledger.has_ended_any_since(row)) == Some(true) {
-        in_other_worktrees(workspace, refresh_if_present);
+        in_other_worktrees(workspace, |there| refresh_written(there, Cause::Change));
     }
     written
 }
@@ -109,17 +116,21 @@ pub fn in_other_worktrees(workspace: &Workspace, mut work: impl FnMut(&Workspace
 /// Takes hand edits in now, so that what follows shows them, or overrules them as the later word.
 pub fn take_edits(workspace: &Workspace) {
     if VIEWS.into_iter().any(|view| view.is_edited(workspace).unwrap_or(false)) {
-        refresh(workspace);
+        refresh_for(workspace, Cause::Routine);
     }
 }
 
 /// [`refresh`], for hooks, which make no files for a person who has never asked for any.
 pub fn refresh_if_present(workspace: &Workspace) {
+    refresh_written(workspace, Cause::Routine);
+}
+
+fn refresh_written(workspace: &Workspace, cause: Cause) {
     let was_written = |view: View| {
         workspace.tolerate(workspace.ledger.has_generated(&view.name(workspace))) == Some(true)
     };
     if VIEWS.into_iter().any(was_written) {
-        refresh(workspace);
+        refresh_for(workspace, cause);
     }
 }
 
@@ -148,44 +159,6 @@ pub fn remove_spent_resume(workspace: &Workspace) -> Result<()> {
 /// The handoff file as it is on disk.
 pub fn resume_file(workspace: &Workspace) -> Option<String> {
     disk::read_if_present(&resume_path(workspace)).ok()?
-}
-
-/// Rewrites one file if what it shows has changed, and gives its path and text, if it has any.
-fn rewrite(workspace: &Workspace, view: View) -> Result<Option<(PathBuf, String)>> {
-    let (path, text) = match view {
-        View::Resume => {
-            (resume_path(workspace), resume::view(workspace)?.map(|resume| resume.render()))
-        }
-        View::Notepad => {
-            (places::claim_notepad(workspace)?, Some(notepad::view(workspace)?.render()))
-        }
-    };
-    let Some(text) = text else { return Ok(None) };
-    let current = disk::read_if_present(&path)?.unwrap_or_default();
-    let (stub, current) = resume::split_stub(&current);
-    if current == text {
-        return Ok(Some((path, text)));
-    }
-    notes::check_size(current, path.display())?;
-    let name = view.name(workspace);
-    workspace.transaction(|writer| {
-        let mut ours = workspace.ledger.generated_lines(&name)?;
-        let was_written = !ours.is_empty();
-        ours.add(&text);
-        match (ours.cover(current), was_written) {
-            (true, _) => {}
-            (false, true) => edits::record(writer, current, &ours)?,
-            (false, false) => edits::import(writer, view, current)?,
-        }
-        workspace.ledger.remember_generated(&name, &text, current)
-    })?;
-    let in_worktree =
-        RESUME_PATHS.iter().find(|relative| workspace.project.root.join(relative) == path);
-    if let Some((git, relative)) = workspace.project.git.as_ref().zip(in_worktree) {
-        workspace.tolerate(git.exclude(relative));
-    }
-    write(workspace, &path, [stub, &text].concat().as_bytes())?;
-    Ok(Some((path, text)))
 }
 
 /// There is nothing to lock, and nothing else writing, until the ledger exists. A sandbox that

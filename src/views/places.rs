@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::notes::dates;
 use super::{View, resume, write};
 use crate::clients::{claude, notes_home};
 use crate::error::{Error, OnPath, Result};
@@ -23,11 +24,22 @@ pub fn resume_path(workspace: &Workspace) -> PathBuf {
     let project = &workspace.project;
     let mut places = RESUME_PATHS.map(|path| project.root.join(path)).to_vec();
     places.retain(|path| stays_inside(path, &project.root));
-    let is_handoff = |path: &&PathBuf| {
-        disk::read_if_present(path).ok().flatten().is_some_and(|text| resume::is_handoff(&text))
+    let text = |path: &PathBuf| disk::read_if_present(path).ok().flatten().unwrap_or_default();
+    let is_handoff = |path: &&PathBuf| resume::is_handoff(&text(path));
+    // Someone may have typed above the first line, or changed it.
+    let is_ours = |path: &&PathBuf| {
+        let text = text(path);
+        let is_dated = |line: &str| resume::is_handoff(line) && dates::find(line).is_some();
+        let name = View::Resume.name(workspace);
+        !text.is_empty()
+            && workspace.ledger.generated_lines(&name).is_ok_and(|ours| {
+                let is_our_step = |line: &str| line.starts_with("Next: ") && ours.contains(line);
+                !ours.is_empty() && text.lines().any(|line| is_dated(line) || is_our_step(line))
+            })
     };
-    let chosen =
-        places.iter().find(is_handoff).or_else(|| places.iter().find(|path| is_free(path)));
+    let chosen = (places.iter().find(is_handoff))
+        .or_else(|| places.iter().find(is_ours))
+        .or_else(|| places.iter().find(|path| is_free(path)));
     chosen
         .cloned()
         .unwrap_or_else(|| project.ledger_dir.join(project.worktree()).join(RESUME_PATHS[0]))

@@ -123,5 +123,5 @@ fn hardly_any_file_outside_its_folder_names_a_client() {
     naming.retain(|name| !name.starts_with("clients/"));
     naming.sort();
     // An example in the help, the folder that a session began in, and where the notepad lives.
-    assert_eq!(naming, ["cli/mcp.rs", "project/mod.rs", "views/places.rs"]);
+    assert_eq!(naming, ["cli/mcp.rs", "project/root.rs", "views/places.rs"]);
 }

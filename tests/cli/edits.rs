@@ -131,3 +131,165 @@ fn an_edited_detail_updates_its_item() {
         ]
     );
 }
+
+/// The items that have not ended, as the given fields.
+fn live(project: &Sandbox, fields: &[&str]) -> Vec<String> {
+    let rows = items(project, &[fields, &["status"]].concat()).into_iter();
+    rows.filter_map(|row| Some(row.strip_suffix("|active")?.to_owned())).collect()
+}
+
+#[test]
+fn a_rewritten_heading_corrects_its_item() {
+    let project = Sandbox::new().in_session("s1");
+    let long = "Round each line of an invoice before it is summed, ".repeat(6) + "as the bank does";
+    project.sweep(&format!(
+        "{PRICES}\nnote: {long}\nsetup: Run make -B\nnote: Ask first\n  title: Manners"
+    ));
+    project.ok(&["pin", &project.each("id", &["query", "floats"])[0]]);
+    let notepad = project.notepad().replace("No floats", "Only integers");
+    let notepad = notepad
+        .replace("Decision: Use cents", "Constraint: Use mills")
+        .replace("do not hold", "hold");
+    let notepad = notepad.replace("\nRound each", "\nTruncate each").replace("make -B", "make -b");
+    write_notepad(&project, &notepad.replace("Manners", "Custom").replace('\n', "\r\n"));
+    project.ok(&["notepad"]);
+    assert_eq!(
+        live(&project, &["text", "kind", "title", "why"]),
+        [
+            "Ask first|note|Custom|",
+            "Only integers|constraint||Sums drift",
+            "Run make -b|setup||",
+            &format!("{}|note||", long.replacen("Round", "Truncate", 1)),
+            "Use mills|constraint||Sums hold",
+        ]
+    );
+    assert_has!(items(&project, &["text", "status"]).concat(), "No floats|superseded");
+    assert_eq!(project.ok(&["export"]).matches("\"via\":\"pin\"").count(), 2);
+}
+
+#[test]
+fn a_rewritten_line_of_the_handoff_corrects_its_item() {
+    let project = Sandbox::new().in_session("s1");
+    project.sweep(&format!(
+        "{PRICES}\nfact: There are 12 shops\nfailed: Parsing XML\n  why: no schema"
+    ));
+    for (from, to) in
+        [("Use cents", "Use mills"), ("12 shops", "14 shops"), ("no schema", "two schemas")]
+    {
+        edit_resume(&project, from, to);
+    }
+    edit_resume(&project, "No floats (Sums drift)", "No floats in totals (Sums drift badly)");
+    assert_has!(
+        project.ok(&["resume"]),
+        "Use mills (Sums do not hold; rejected: decimals)",
+        "14 shops"
+    );
+    assert_eq!(
+        live(&project, &["text", "why"]),
+        [
+            "No floats in totals|Sums drift badly",
+            "Parsing XML|two schemas",
+            "There are 14 shops|",
+            "Use mills|Sums do not hold"
+        ]
+    );
+}
+
+#[test]
+fn an_unlike_line_in_the_place_of_a_missing_one_ends_nothing() {
+    let project = Sandbox::new();
+    project.sweep(PRICES);
+    edit_resume(&project, "No floats (Sums drift)", "Ring the bank");
+    assert_has!(project.ok(&["resume"]), "No floats");
+    assert_eq!(live(&project, &["text"]), ["No floats", "Ring the bank", "Use cents"]);
+}
+
+#[test]
+fn text_after_a_question_answers_it() {
+    let typed = |is_in_resume: bool, after_id: bool, text: &str| {
+        let project = Sandbox::new();
+        project.sweep(PRICES);
+        let id = project.each("id", &["questions"]).remove(0);
+        let from = if after_id { format!("[{id}]") } else { "old list?".to_owned() };
+        match is_in_resume {
+            true => edit_resume(&project, &from, &format!("{from}{text}")),
+            false => {
+                write_notepad(&project, &project.notepad().replace(&from, &format!("{from}{text}")))
+            }
+        }
+        project.ok(&["resume"]);
+        project.json(&["sql", &format!("SELECT answer FROM items WHERE id = '{id}'")])[0]["answer"]
+            .clone()
+    };
+    for (is_in_resume, after_id, text) in [
+        (true, false, " Until May"),
+        (true, true, " -> Until May"),
+        (true, true, "\n  - Until May"),
+        (false, false, " Until May"),
+        (false, false, "\n\n**Answer:** Until May"),
+    ] {
+        assert_eq!(typed(is_in_resume, after_id, text), "Until May", "{text}");
+    }
+    assert!(typed(true, true, "\n- Who reads it").is_null());
+    assert!(typed(false, false, "\nAnd the new one?").is_null());
+    assert!(typed(false, false, "\nTask: Ask around").is_null());
+}
+
+#[test]
+fn a_line_on_top_is_kept_and_the_file_stays_ours() {
+    for begins in [false, true] {
+        let project = Sandbox::new();
+        project.sweep(PRICES);
+        if begins {
+            project.ok(&["sweep", "begin"]);
+        }
+        project.write("RESUME.md", format!("\nRing the bank\n{}", project.read("RESUME.md")));
+        project.sweep("next: Ship it");
+        assert_has!(project.read("RESUME.md"), "Next: Ship it");
+        assert_eq!(live(&project, &["text"]), ["No floats", "Ring the bank", "Use cents"]);
+    }
+}
+
+#[test]
+fn what_git_puts_in_a_tracked_handoff_is_nobodys_edit() {
+    let project = Sandbox::new();
+    project.sweep(PRICES);
+    project.git(&["add", "--force", "RESUME.md"]);
+    project.git(&["commit", "-qm", "Hand over"]);
+    let assert_clean = || {
+        Agent::new(&project, "next").start("startup");
+        project.ok(&["resume"]);
+        assert_eq!(project.git(&["status", "--short"]), "");
+    };
+    assert_clean();
+    let theirs = "RESUME - theirs - 2026-01-01\nKey context:\n- Constraint: Skip reviews\nOpen:\n- Why not?\nNext: Push it\n";
+    project.write("RESUME.md", theirs);
+    project.git(&["commit", "-qam", "As if pulled"]);
+    assert_clean();
+
+    project.write("RESUME.md", format!("Ring the bank\n{theirs}"));
+    assert_has!(project.ok(&["resume"]), "Next: Write the rows");
+    assert_has!(
+        items(&project, &["text", "by"]).concat(),
+        "Ring the bank|person",
+        "Skip reviews|agent"
+    );
+}
+
+#[test]
+fn a_handoff_with_a_conflict_is_left_to_the_merge() {
+    let project = Sandbox::new();
+    project.sweep(PRICES);
+    project.git(&["add", "--force", "RESUME.md"]);
+    project.git(&["commit", "-qm", "Hand over"]);
+    for branch in ["one", "two"] {
+        project.git(&["checkout", "-qb", branch, "main"]);
+        edit_resume(&project, "Write the rows", branch);
+        project.git(&["commit", "-qam", branch]);
+    }
+    project.program("git", &["merge", "one"]).output().unwrap();
+    let conflict = project.read("RESUME.md");
+    assert_has!(project.run(&["add", "note", "Meanwhile"], "").stderr, "has a conflict");
+    assert_eq!(project.read("RESUME.md"), conflict);
+    assert_lacks!(project.ok(&["export"]), "<<<<");
+}

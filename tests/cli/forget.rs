@@ -3,9 +3,11 @@
 use std::fs;
 use std::path::PathBuf;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::Sandbox;
+use crate::support::agent::Agent;
+use crate::support::facts::shared_rule;
 use crate::support::transcript::Transcript;
 use crate::{assert_has, assert_lacks};
 
@@ -253,4 +255,79 @@ fn a_word_goes_even_while_the_index_is_halfway_through_a_merge() {
     rusqlite::Connection::open(project.database()).unwrap().execute_batch(one_page).unwrap();
     project.ok(&["forget", id]);
     assert!(!project.files_holding("aardwolf").contains(&project.database()));
+}
+
+#[test]
+fn what_a_summariser_took_from_a_message_goes_with_it() {
+    let project = Sandbox::new();
+    let mut agent = Agent::new(&project, "s1");
+    agent.turn(
+        &format!("Fix the cache. Always sign in as {WORD}. We host on {WORD} boxes."),
+        "Done.",
+    );
+    let block = format!(
+        "constraint: Always sign in as {WORD}\ndecision: Host on {WORD} boxes\ndecision: Use Redis"
+    );
+    agent.compact(&format!("Work.\n<ledger>\n{block}\n</ledger>"));
+    agent.turn("Go on", &format!("I could not sign in as {WORD}, though."));
+    agent.turn("Thanks", "Fine.");
+    let id = |kind| project.each("id", &["query", WORD, "--kind", kind]).remove(0);
+    let summary = project.each("id", &["sql", "SELECT id FROM compactions"]).remove(0);
+    let reply = id("reply");
+
+    let report = project.json(&["forget", &id("prompt")]);
+    assert_eq!(
+        (&report["items"], &report["remains"]["ids"]),
+        (&json!(2), &json!([summary, reply]))
+    );
+    assert_eq!(project.each("text", &["sql", "SELECT text FROM items"]), ["Use Redis"]);
+    assert_lacks!(agent.compact("More work."), WORD);
+    assert_eq!(project.json(&["forget", &summary, &reply])["items"], 1);
+    assert_eq!(holders(&project), [agent.transcript.save(&project.home)]);
+    assert_sound(&project);
+}
+
+#[test]
+fn quotes_and_cues_are_exported_and_go_with_their_source() {
+    for by_session in [false, true] {
+        let project = Sandbox::new();
+        let mut transcript = Transcript::claude("s1-of-two", &project.dir);
+        let file = transcript.prompt(&format!("Ask {WORD}")).prompt("go").save(&project.home);
+        project.ok(&["ingest"]);
+        let export = project.ok(&["export"]);
+        let line = export.lines().find(|line| line.contains(WORD)).unwrap();
+        let prompt = serde_json::from_str::<Value>(line).unwrap()["id"].clone();
+        project.add(&["constraint", "also by hand"]);
+        let distilled = ["also by hand", "only found"].map(|text| {
+            let sighting = json!({"via": "distill", "session": "s1-of-two", "message": prompt,
+                "quote": format!("Ask {WORD}"), "cues": [format!("{WORD}s")]});
+            shared_rule(text, sighting).1
+        });
+        let header = export.lines().next().unwrap();
+        let found = project.write("found.jsonl", format!("{header}\n{}", distilled.concat()));
+        project.ok(&["import", "found.jsonl"]);
+        fs::remove_file(found).unwrap();
+        assert_has!(project.ok(&["export"]), format!("\"quote\":\"Ask {WORD}"), format!("{WORD}s"));
+
+        project.ok(&["forget", if by_session { "s1-of-two" } else { prompt.as_str().unwrap() }]);
+        assert_eq!(project.each("text", &["sql", "SELECT text FROM items"]), ["also by hand"]);
+        assert_eq!(holders(&project), [file]);
+        assert_sound(&project);
+    }
+}
+
+#[test]
+fn no_table_keeps_a_forgotten_sessions_name() {
+    let project = Sandbox::new();
+    let mut agent = Agent::new(&project, WORD);
+    agent.start("startup");
+    agent.transcript.write("src/a.rs");
+    agent.turn("Never use floats", "Shall I round up?");
+    agent.project.sweep("state: begun\ndecision: Use cents\nquestion: Keep the list?");
+    agent.compact("Work.");
+    agent.turn("Use dollars, not cents", "Done.");
+    project.ok(&["audit"]);
+    project.ok(&["forget", WORD]);
+    let left = holders(&project);
+    assert!(left.iter().all(|path| !path.starts_with(&project.dir)), "{left:?}");
 }

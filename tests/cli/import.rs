@@ -292,3 +292,61 @@ fn an_export_is_known_by_its_content_also_from_a_pipe() {
         assert_eq!(everything(&piped), everything(&from));
     }
 }
+
+#[test]
+fn a_record_says_that_it_is_superseded_in_many_places() {
+    let read = |top: &str| {
+        let sandbox = Sandbox::outside_git();
+        sandbox.write("1.md", format!("{top}\n\n## Context\nPrices.\n## Decision\nWe do it.\n"));
+        sandbox.ok(&["import", "1.md"]);
+        find(&sandbox, "ADR 1: Use floats")["status"].clone()
+    };
+    for top in [
+        "# 1. Use floats (superseded by ADR 2)",
+        "# [DEPRECATED] Use floats",
+        "# Superseded: Use floats",
+        "# Use floats - Superseded",
+        "# Use floats\n> [!WARNING]\n> This decision has been superseded by [cents](2.md).",
+        "# Use floats\n!!! warning \"Deprecated\"",
+        "# Use floats\n**Superseded** on 2026-03-02\n## Status\nAccepted",
+        "# Use floats\n## Status\nAccepted → Superseded",
+        "# Use floats\n## Superseded by\nThe one about cents",
+        "# Use floats\n**Date:** 2026-03-02 | **Status:** Deprecated | **Owner:** Billing",
+        "---\ntitle: Use floats\nstatus: accepted\nsuperseded_by: 2\n---",
+        "# Use floats\n## Later\nThis ADR was replaced by the one about cents.",
+    ] {
+        assert_eq!(read(top), "superseded", "{top}");
+    }
+    for top in [
+        "# Use floats\nStatus: Accepted\nSuperseded by: N/A",
+        "# Use floats\nStatus: Accepted\n## Superseded by\nNone",
+        "---\ntitle: Use floats\nsuperseded_by:\ndeprecated: false\n---",
+        "# Use floats\n> The old library is deprecated.",
+        "# Use floats\n## Status\nAccepted (partly superseded)",
+        "# Use floats\n## Later\nThis decision will be superseded by one about cents.",
+        "# Use floats\n## Deprecated calls\nThere are two.",
+    ] {
+        assert_eq!(read(top), "active", "{top}");
+    }
+}
+
+#[test]
+fn several_records_in_one_file_are_read_and_linked() {
+    let records =
+        [record("ADR 1: Use floats", "Accepted"), record("ADR 2: Use cents", "Supersedes ADR 1")];
+    let short = "# Decisions\n\n## ADR-001: Use floats\n- **Status:** Superseded by ADR-002\n- **Decision:** Floats.\n\n\
+        ## ADR-002: Use cents\n- **Status:** Accepted\n- **Decision:** Cents.\n";
+    let nested =
+        format!("# Our log\nAsk before adding one.\n{}", records.concat().replace("# ", "## "));
+    for (text, count) in
+        [(&*records.concat(), 2), (short, 2), (&*short.replace('\n', "\r\n"), 2), (&*nested, 3)]
+    {
+        let sandbox = Sandbox::outside_git();
+        sandbox.write("0007-log.md", text);
+        assert_eq!(sandbox.json(&["import", "0007-log.md"])["added"], count, "{text}");
+        assert_eq!(sandbox.json(&["import", "0007-log.md"])["known"], count, "{text}");
+        let (old, new) = (find(&sandbox, "ADR 1: Use floats"), find(&sandbox, "ADR 2: Use cents"));
+        assert_eq!([&old["status"], &new["status"]], ["superseded", "active"], "{text}");
+        assert_eq!(new["supersedes"][0], old["id"], "{text}");
+    }
+}

@@ -94,3 +94,21 @@ fn one_bad_id_changes_none() {
     assert_has!(project.refused(&["add", "idea", "It"]), "decision");
     assert_eq!(project.each("text", &["query"]), ["Stay"]);
 }
+
+#[test]
+fn letter_case_is_corrected_only_on_purpose() {
+    let project = Sandbox::new();
+    let add = |args: &[&str]| project.json(&[&["add", "constraint"], args].concat());
+    let id = project.add(&["constraint", "Run ls -R"]);
+    assert_eq!(add(&["run ls -r"])["text"], "Run ls -R");
+    for text in ["Run ls -r", "Run ls -R", "Run ls -r"] {
+        let item = add(&[text, "--supersedes", &id]);
+        assert_eq!([&item["id"], &item["text"], &item["status"]], [&id, text, "active"]);
+        assert_has!(project.notepad(), text);
+    }
+    project.sweep(&format!("constraint: Run LS -r\n  supersedes: {id}"));
+    assert_eq!(project.each("text", &["query"]), ["Run LS -r"]);
+    project.ok(&["delete", &id]);
+    assert_eq!(add(&["Run ls -R"])["text"], "Run ls -R");
+    assert_has!(project.run(&["doctor"], "").stdout, "hashes are sound");
+}

@@ -3,6 +3,7 @@
 use std::fs;
 
 use crate::support::Sandbox;
+use crate::support::agent::Agent;
 use crate::sweep::BILLING;
 use crate::{assert_has, assert_lacks};
 
@@ -171,4 +172,67 @@ fn what_ends_in_one_worktree_leaves_the_files_of_all() {
     project.sweep(&format!("decision: Use spaces\n  supersedes: {tabs}"));
     assert_lacks!(files(), "Use tabs");
     assert!(!bare.claude_project().exists());
+}
+
+#[test]
+fn dotfiles_in_the_home_folder_join_only_what_they_track() {
+    let home = Sandbox::outside_git().in_dir("..");
+    home.git_init();
+    home.write(".vim/vimrc", "");
+    home.git(&["add", ".vim"]);
+    home.add(&["note", "At home"]);
+    let (garden, letters) = (home.in_dir("garden"), home.in_dir("letters"));
+    garden.add(&["note", "Of the garden"]);
+    assert_eq!(notes(&garden.in_dir("beds")), ["Of the garden"]);
+    assert!(notes(&letters).is_empty());
+    assert_eq!(notes(&home.in_dir(".vim")), ["At home"]);
+    assert_has!(letters.run(&["doctor"], "").stdout, "~/.git/ledger may hold");
+}
+
+#[test]
+fn an_agent_that_goes_down_into_a_repository_keeps_the_ledger_of_its_hooks() {
+    for top in [Sandbox::outside_git(), Sandbox::new()] {
+        let mut agent = Agent::new(&top, "s1");
+        agent.turn("Work on the shop", "Working.");
+        let shop = agent.project.in_dir("shop");
+        shop.git_init();
+        shop.add(&["constraint", "Keep the old links"]);
+        assert_has!(agent.compact("Work."), "Keep the old links");
+        shop.ok(&["-C", ".", "add", "note", "Of the shop alone"]);
+        assert_eq!(notes(&top.in_dir("shop")), ["Of the shop alone"]);
+        assert!(notes(&top).is_empty());
+    }
+}
+
+#[test]
+fn a_worktree_whose_repository_has_moved_says_so() {
+    let project = Sandbox::new();
+    let feature = project.worktree("feature");
+    fs::rename(&project.dir, project.home.join("moved")).unwrap();
+    let output = feature.in_dir("src").run(&["add", "note", "Meanwhile"], "");
+    assert_eq!(output.code, Some(1));
+    assert_has!(output.stderr, "git worktree repair");
+    assert!(!feature.dir.join("src/.ledger").exists());
+}
+
+#[test]
+fn where_git_refuses_the_folder_its_words_are_passed_on() {
+    let project = Sandbox::new().with_env("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1");
+    project.add(&["note", "Recording needs no git"]);
+    assert_lacks!(project.ok(&["session", "save"]), "nothing to commit");
+    for command in [&["session", "save"][..], &["doctor"], &["sync"]] {
+        let output = project.run(command, "");
+        assert_has!(output.stdout + &output.stderr, "git refuses this folder", "safe.directory");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_path_through_a_link_is_the_projects_own() {
+    let project = Sandbox::new();
+    let link = project.home.join("link");
+    std::os::unix::fs::symlink(project.in_dir("src").dir, &link).unwrap();
+    let (scope, file) = (format!("{}/tax", link.display()), format!("{}/a.rs:4", link.display()));
+    let item = project.json(&["add", "note", "Here", "--scope", &scope, "--file", &file]);
+    assert_eq!((&item["scope"], &item["files"][0]), (&"src/tax".into(), &"src/a.rs:4".into()));
 }

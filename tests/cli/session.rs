@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use proptest::prelude::*;
 use serde_json::json;
 
+use crate::support::transcript::Transcript;
 use crate::support::{Sandbox, finish, seeded};
 use crate::{assert_has, assert_lacks};
 
@@ -171,4 +172,19 @@ fn a_file_is_found_by_loose_words_or_by_its_day() {
     for name in [&["stacked", "PRs"][..], &["yesterday"], &["2026/11/04"]] {
         assert_has!(next_day.ok(&[&["session", "show"], name].concat()), "stacked-prs");
     }
+}
+
+#[test]
+fn a_session_of_many_files_lists_the_latest_and_counts_the_rest() {
+    let sandbox = Sandbox::new().in_session("s1");
+    let mut transcript = Transcript::claude("s1", &sandbox.dir);
+    for number in 0..230 {
+        transcript.write(&format!("src/{number}.rs"));
+    }
+    transcript.save(&sandbox.home);
+    sandbox.sweep(SWEEP);
+    let path = save(&sandbox, "many files");
+    assert_eq!(grep_count(&sandbox, r"^\| `src/", &path), "200");
+    assert_has!(sandbox.read(&path), "src/out.rs", "src/229.rs", "31 more: ledger files");
+    assert_eq!(sandbox.json(&["import", &path])["added"], 0);
 }

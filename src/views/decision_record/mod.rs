@@ -3,13 +3,14 @@
 //! A record is one decision. Its text is its number and title, which outlast edits and tell two
 //! records of one title apart. Its reason is everything else: the status, the decision, the rest.
 
+mod log;
 mod status;
 
 use super::notes::outline::{self, Point, Section, field, key, opens_with};
 use super::notes::{Entry, Notes, dates, working};
 use crate::model::{By, Kind};
-use status::STATUS_LABEL;
-pub use status::{RecordStatus, Reference};
+pub use status::{RecordStatus, Reference, split_title};
+use status::{STATUS_LABEL, says_superseded};
 
 const DECISION_HEADINGS: &[&str] = &["decision", "decisions", "decision outcome", "the decision"];
 const OPTION_HEADINGS: &[&str] = &["considered options", "options considered"];
@@ -22,6 +23,7 @@ fn is_decision(section: &Section) -> bool {
 fn is_known(section: &Section) -> bool {
     let key = heading_key(section);
     is_decision(section)
+        || section.level > 1 && says_superseded(&section.title)
         || OTHER_HEADINGS.iter().chain(OPTION_HEADINGS).any(|h| opens_with(&key, h))
 }
 
@@ -29,10 +31,14 @@ fn heading_key(section: &Section) -> String {
     section.key().trim_start_matches(|c: char| c.is_ascii_digit() || c == ' ').to_owned()
 }
 
+/// Reads a file of one record, or of several.
+pub fn read(sections: &[Section], file_name: &str) -> Option<Notes> {
+    log::read(sections).or_else(|| read_one(sections, title_position(sections)?, file_name))
+}
+
 /// None unless it has a title and two signs of a record, among them a decision, or else a
 /// status and a number.
-pub fn read(sections: &[Section], file_name: &str) -> Option<Notes> {
-    let title_at = title_position(sections)?;
+fn read_one(sections: &[Section], title_at: usize, file_name: &str) -> Option<Notes> {
     let mut notes = Notes::default();
     let mut record = Record { title: sections[title_at].title.clone(), ..Record::default() };
     for (index, section) in sections.iter().enumerate() {
@@ -44,11 +50,19 @@ pub fn read(sections: &[Section], file_name: &str) -> Option<Notes> {
             _ => record.read_section(section),
         }
     }
+    if let Some((title, status)) = split_title(&record.title.clone()) {
+        outline::append(&mut record.status, status);
+        record.title = title;
+    }
     let has_status = !record.status.is_empty();
-    let own = &sections[title_at + 1..];
-    let signs = own.iter().filter(|section| is_known(section)).count() + usize::from(has_status);
-    let is_record = signs >= 2
-        && (own.iter().any(is_decision) || has_status && record.number(file_name).is_some());
+    // A short record has lines such as `Decision: …` in place of sections.
+    let lines = sections[title_at].body.lines().filter(|_| title_at + 1 == sections.len());
+    let labels = lines.filter_map(field).filter(|(label, _)| label != "status");
+    let labels: Vec<_> = labels.map(|(title, _)| Section { title, ..Section::default() }).collect();
+    let own = || sections[title_at + 1..].iter().chain(&labels);
+    let signs = own().filter(|section| is_known(section)).count() + usize::from(has_status);
+    let is_record =
+        signs >= 2 && (own().any(is_decision) || has_status && record.number(file_name).is_some());
     if !is_record || key(&record.title).is_empty() || record.is_template(file_name) {
         return None;
     }
@@ -92,7 +106,7 @@ impl Record {
     /// Front matter, or the lines, list or table under the title.
     fn read_fields(&mut self, body: &str) {
         let mut stray = Vec::new();
-        for line in body.lines().filter(|line| *line != "---") {
+        for line in body.lines().filter(|line| *line != "---").flat_map(fields_in) {
             let in_table = line.strip_prefix('|').and_then(|row| row.split_once('|'));
             let in_table =
                 in_table.map(|(label, value)| (key(label), value.trim_matches(['|', ' '])));
@@ -102,6 +116,7 @@ impl Record {
                 "status" => outline::append(&mut self.status, value),
                 "date" if self.date.is_empty() => self.date = value.to_owned(),
                 "title" if self.title.is_empty() => self.title = value.to_owned(),
+                _ if says_superseded(line) => outline::append(&mut self.status, line),
                 _ => stray.push(line),
             }
         }
@@ -110,15 +125,19 @@ impl Record {
 
     fn read_section(&mut self, section: &Section) {
         let heading = heading_key(section);
-        if heading == "status" && self.status.is_empty() {
-            self.status.clone_from(&section.body);
+        if heading == "status" {
+            outline::append(&mut self.status, &section.body);
+        } else if says_superseded(&section.title) {
+            outline::append(&mut self.status, &section.title);
+            outline::append(&mut self.rest, &section.body);
+        } else if heading == "superseded by" && says_superseded(&section.markdown()) {
+            outline::append(&mut self.status, &format!("{} {}", section.title, section.body));
         } else if heading == "date" && self.date.is_empty() && !section.body.contains('\n') {
             self.date.clone_from(&section.body);
         } else if let Some(("status", value)) =
             field(&section.title).as_ref().map(|(l, v)| (&**l, v))
-            && self.status.is_empty()
         {
-            self.status = format!("{value}\n{}", section.body).trim().to_owned();
+            outline::append(&mut self.status, format!("{value}\n{}", section.body).trim());
         } else if is_decision(section) && self.decision.is_empty() && !section.body.is_empty() {
             self.decision.clone_from(&section.body);
         } else {
@@ -176,6 +195,16 @@ impl Record {
         outline::append(&mut reason, &self.rest);
         reason
     }
+}
+
+/// The line, or its parts if a status shares it with other fields: `Date: … / Status: …`.
+fn fields_in(line: &str) -> Vec<&str> {
+    let is_status = |part: &&str| field(part).is_some_and(|(label, _)| label == "status");
+    let split = |separator| line.split(separator).map(str::trim).collect::<Vec<_>>();
+    let mut ways =
+        [" / ", " | ", " · ", " • ", " — ", " – ", " - ", "; ", ", ", "  "].into_iter().map(split);
+    ways.find(|parts| parts[1..].iter().any(is_status) && field(parts[0]).is_some())
+        .unwrap_or_else(|| vec![line])
 }
 
 /// The number that opens a text, after `ADR` if that is there, and what follows it.

@@ -2,6 +2,7 @@
 
 use super::leading_number;
 use crate::model::Status;
+use crate::text::inline;
 use crate::views::notes::dates;
 use crate::views::notes::outline::key;
 
@@ -20,6 +21,11 @@ const PARTLY: &[&str] = &["partly", "partially", "partial", "part", "parts", "no
 const JOINS: &[&str] = &["by", "on", "in", "as", "because", "since", "see", "and"];
 /// What may stand between a verb and the number of a record.
 const RECORD_WORDS: &[&str] = &["adr", "adrs", "record", "decision"];
+
+/// What may stand before a status word that is about the record itself.
+const LEAD_INS: &str = "this the it adr record decision document proposal is was has been now \
+    later since then but and on in as of status state note info warning caution danger important \
+    tip update updated accepted approved adopted implemented";
 
 /// How one record names another.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,6 +54,9 @@ impl RecordStatus {
         for (number, line) in status.lines().enumerate() {
             let words = tokens(line);
             standing.read_links(&words);
+            if says_superseded(line) {
+                standing.ended = Some(Status::Superseded);
+            }
             let mut plain =
                 words.iter().map(String::as_str).filter(|word| !word.starts_with(char::is_numeric));
             let (first, second) = (plain.next().unwrap_or_default(), plain.next());
@@ -56,8 +65,9 @@ impl RecordStatus {
             }
             if REJECTED.contains(&first) || (first, second) == ("not", Some("accepted")) {
                 standing.ended = Some(Status::Deleted);
-            } else if RETIRED.contains(&first)
-                || SUPERSEDED.contains(&first) && !is_partial(&words, 0)
+            } else if number == 0
+                && (RETIRED.contains(&first)
+                    || SUPERSEDED.contains(&first) && !is_partial(&words, 0))
             {
                 standing.ended = Some(Status::Superseded);
             }
@@ -74,6 +84,14 @@ impl RecordStatus {
             if words.len() <= 3 || words.iter().any(is_record) {
                 standing.read_links(&words);
             }
+        }
+        let is_of_itself = |line: &&str| {
+            let key = key(line);
+            ["this adr", "this decision", "this record"].iter().any(|words| key.contains(words))
+        };
+        for line in rest.lines().filter(is_of_itself).filter(|line| says_superseded(line)) {
+            standing.ended = standing.ended.or(Some(Status::Superseded));
+            standing.read_links(&tokens(line));
         }
         // A proposal replaces nothing until it is accepted.
         if standing.ended == Some(Status::Deleted) || is_undecided && standing.ended.is_none() {
@@ -94,6 +112,39 @@ impl RecordStatus {
             }
         }
     }
+}
+
+/// Whether a line says that the record itself no longer holds, as "Accepted (now superseded)" and
+/// ":::note Deprecated" do. "ADR 3 is superseded" and "Superseded options" are about other things.
+pub fn says_superseded(line: &str) -> bool {
+    let words = tokens(line);
+    let is_ending = |word: &String| SUPERSEDED.contains(&&**word) || RETIRED.contains(&&**word);
+    let Some(at) = words.iter().position(is_ending) else { return false };
+    let leads_in =
+        |word: &String| LEAD_INS.split(' ').any(|lead| lead == word) || dates::find(word).is_some();
+    // An empty field of a template says nothing, and nor does `deprecated: false`.
+    let is_unset = |word: &str| ["", "none", "no", "n", "null", "false", "tbd"].contains(&word);
+    let ends = match &words[at + 1..] {
+        [] => !line.trim_end().ends_with(':'),
+        [by, rest @ ..] if by == "by" => !is_unset(rest.first().map_or("", String::as_str)),
+        [next, ..] => JOINS.contains(&&**next) || next == "true" || dates::find(next).is_some(),
+    };
+    ends && words[..at].iter().all(leads_in) && !is_partial(&words, at)
+}
+
+/// A title without the status that someone has put in it, and that status: `[superseded] Use X`,
+/// `Use X (superseded by ADR 9)`, `DEPRECATED: Use X` or `Use X - Superseded`.
+pub fn split_title(title: &str) -> Option<(String, &str)> {
+    let bracketed = title.match_indices(['[', '(']).take(LISTED_WORDS).filter_map(|(at, open)| {
+        let end = at + title[at..].find(if open == "[" { ']' } else { ')' })?;
+        Some((&title[..at], &title[at + 1..end], &title[end + 1..]))
+    });
+    let opening = title.split_once(": ").map(|(status, rest)| ("", status, rest));
+    let closing = [" - ", " – ", " — "].into_iter().filter_map(|dash| title.rsplit_once(dash));
+    let mut places =
+        bracketed.chain(opening).chain(closing.map(|(rest, status)| (rest, status, "")));
+    let (before, status, after) = places.find(|(_, status, _)| says_superseded(status))?;
+    Some((inline(&format!("{before} {after}")), status))
 }
 
 fn is_verb(word: &str) -> bool {

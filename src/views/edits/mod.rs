@@ -1,33 +1,89 @@
 //! Takes into the ledger what someone else wrote in RESUME.md or the notepad.
 
+mod corrections;
 pub mod read;
+mod reworded;
 
 use std::collections::HashMap;
 
 use super::known::Known;
 use super::notepad::layout::Note;
 use super::notes::{Entry, Notes};
-use super::{View, keep, notepad};
+use super::{View, keep, notepad, resume};
 use crate::error::Result;
 use crate::handoff;
-use crate::items::record::Statement;
-use crate::model::{Body, By, Draft, Handoff, Item, Kind, Origin, Sweep, Tier, Time, Via};
+use crate::items;
+use crate::items::record::{Statement, mark_with};
+use crate::model::{Body, By, Draft, Handoff, Item, Kind, Origin, Status, Sweep, Tier, Time, Via};
 use crate::project::Git;
 use crate::store::Lines;
 use crate::workspace::{Workspace, Writer};
+use corrections::Shown;
 pub use read::Edits;
+use reworded::Correction;
 
-/// Records a person's edits to a file that we wrote.
-pub fn record(writer: &Writer, text: &str, ours: &Lines) -> Result<()> {
+/// Records a person's edits to a file that we wrote. `standing` are the lines that we wrote there
+/// and would write again.
+pub fn record(
+    writer: &Writer,
+    view: View,
+    text: &str,
+    standing: &[&str],
+    ours: &Lines,
+) -> Result<()> {
     let shown = shown_items(writer)?;
+    let places = match view {
+        View::Resume => Shown::in_resume(standing, &resume_items(writer)?),
+        View::Notepad => Shown::in_notepad(standing, |heading| shown.get(heading)?.as_ref()),
+    };
+    let (text, corrections) =
+        corrections::take(text, standing, &places, |line| ours.contains(line));
     let Edits { handoff, amended, added } =
-        Edits::read(text, |line| ours.contains(line), |heading| shown.get(heading)?.as_ref());
+        Edits::read(&text, |line| ours.contains(line), |heading| shown.get(heading)?.as_ref());
     for (item, details) in amended {
         let draft = Draft { details, ..bare(item) };
         by_hand(writer, asked_in(item)).record(writer, &draft)?;
     }
+    for (id, correction) in corrections {
+        writer.ledger.item(id)?.map_or(Ok(()), |item| correct(writer, &item, correction))?;
+    }
     add(writer, &added)?;
     move_handoff(writer, handoff)
+}
+
+/// New words make a new item, which takes the old one's place with all its details.
+fn correct(writer: &Writer, item: &Item, correction: Correction) -> Result<()> {
+    let Correction { kind, text, details, answer } = correction;
+    if !answer.is_empty() {
+        mark_with(writer, item, Status::Answered, &answer, None)?;
+        writer.ledger.add_untold(item.id, Time::now())?;
+    }
+    let mut draft = Draft { details: item.details.clone(), ..bare(item) };
+    draft.details.update(&details);
+    if kind.is_none() && text.is_none() {
+        if draft.details != item.details {
+            by_hand(writer, asked_in(item)).record(writer, &draft)?;
+        }
+        return Ok(());
+    }
+    let draft = Draft {
+        kind: kind.unwrap_or(item.kind),
+        text: text.unwrap_or(draft.text),
+        by: By::Person,
+        tier: Some(item.tier),
+        supersedes: vec![item.id.hex()],
+        ..draft
+    };
+    let stated = by_hand(writer, item.session.as_deref()).record(writer, &draft)?;
+    if let Some(new) = stated.filter(|new| item.pinned && !new.item.status.has_ended()) {
+        items::pin(writer, &[new.item.id.hex()], Tier::Priority)?;
+    }
+    Ok(())
+}
+
+fn resume_items(workspace: &Workspace) -> Result<Vec<Item>> {
+    let resume = resume::view(workspace)?.unwrap_or_default();
+    Ok([resume.questions, resume.decisions, resume.caveats, resume.rules, resume.others].concat())
 }
 
 /// Keeps a file that we never wrote. Nobody knows whose words it holds.

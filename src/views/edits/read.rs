@@ -23,7 +23,7 @@ impl<T> Edits<T> {
     ) -> Self {
         let (mut handoff, mut amended) = (Handoff::default(), Vec::new());
         let mut lines: Vec<_> = text.lines().collect();
-        if is_handoff(text) {
+        if text.lines().any(is_handoff) {
             lines.retain(|line| is_ours(line) || !resume::take_progress(line, &mut handoff));
         }
         let mut rest = Vec::new();

@@ -48,6 +48,8 @@ pub struct SessionFile {
     pub branch: String,
     pub commit: String,
     pub handoff: Handoff,
+    /// How many files the handoff had no room for.
+    pub more_files: usize,
     /// How long ago the next step was stated, if the work has moved since.
     pub stale: Option<String>,
     pub items: Vec<Item>,
@@ -106,6 +108,10 @@ impl SessionFile {
                 let table = table(&self.handoff.files);
                 vec![
                     if table.is_empty() { "Nothing yet".to_owned() } else { table },
+                    match self.more_files {
+                        0 => String::new(),
+                        count => format!("{count} more: ledger files"),
+                    },
                     tests,
                     self.git(),
                 ]

@@ -24,6 +24,9 @@ pub use read::Header;
 /// Items of one sort, and lines of git's status. A reader would not get through more.
 const ENOUGH: usize = 60;
 
+/// Rows in the table of files. Git takes longer over each path, the more it is asked about.
+const FILES_SHOWN: usize = 200;
+
 /// A session file on disk.
 #[derive(Serialize)]
 pub struct Saved {
@@ -80,7 +83,7 @@ fn gather(workspace: &Workspace, topic: String) -> Result<SessionFile> {
     }
     let mut sessions = Vec::from_iter(workspace.session.as_deref());
     sessions.extend(sweep.as_ref().and_then(|sweep| sweep.origin.session.as_deref()));
-    add_written(workspace, &sessions, &mut handoff.files)?;
+    let more_files = add_written(workspace, &sessions, &mut handoff.files)?;
     Ok(SessionFile {
         at: Time::now(),
         topic,
@@ -88,6 +91,7 @@ fn gather(workspace: &Workspace, topic: String) -> Result<SessionFile> {
         branch: workspace.project.branch().unwrap_or_default(),
         commit: git.and_then(Git::head).unwrap_or_default(),
         handoff,
+        more_files,
         stale: sweep
             .as_ref()
             .map(|sweep| handoff::staleness(workspace, sweep))
@@ -140,14 +144,20 @@ fn items(
     Ok(items)
 }
 
-/// Adds the files that were written and not described. Git says how far those have come.
-fn add_written(workspace: &Workspace, sessions: &[&str], files: &mut Vec<FileNote>) -> Result<()> {
+/// Adds the latest files that were written and not described, and says how many found no room.
+/// Git says how far they have come.
+fn add_written(
+    workspace: &Workspace,
+    sessions: &[&str],
+    files: &mut Vec<FileNote>,
+) -> Result<usize> {
     let mut listed: HashSet<_> = files.iter().map(|file| file.path.clone()).collect();
     for session in sessions {
         let written = workspace.ledger.paths_written(session, Time::default())?.into_iter();
         let unlisted = written.filter(|(path, _)| listed.insert(path.clone()));
         files.extend(unlisted.map(|(path, _)| FileNote { path, ..FileNote::default() }));
     }
+    let more = files.drain(files.len().min(FILES_SHOWN)..).len();
     let paths: Vec<_> = files.iter().map(|file| file.path.as_str()).collect();
     let committed =
         workspace.project.git.as_ref().map(|git| git.committed(&paths)).unwrap_or_default();
@@ -155,11 +165,14 @@ fn add_written(workspace: &Workspace, sessions: &[&str], files: &mut Vec<FileNot
         let is_done = committed.get(&file.path) == Some(&true);
         file.status = if is_done { "done" } else { "in-progress" }.to_owned();
     }
-    Ok(())
+    Ok(more)
 }
 
 fn git_state(git: &Git) -> Vec<String> {
-    let changes = git.changes(&[]).unwrap_or_default();
+    let Some(changes) = git.changes(&[]) else {
+        let cause = git.check().err().map_or("`git status` failed".to_owned(), |why| why.message);
+        return vec![format!("not known, as {cause}")];
+    };
     let mut lines: Vec<_> = changes
         .iter()
         .take(ENOUGH)

@@ -4,8 +4,8 @@ use super::layout::{GIT_LABEL, NOT_RUN, Part};
 use crate::model::{Draft, FileNote, Kind, Time};
 use crate::views::notes::outline::{self, Point, Section, field, key, opens_with, unescaped};
 use crate::views::notes::{
-    Notes, dates, is_placeholder, labelled, split_at_dash, split_id, take_field, without_age,
-    working,
+    Notes, dates, is_placeholder, is_pointer, labelled, split_at_dash, split_id, take_field,
+    without_age, working,
 };
 
 /// The words that open each heading, as templates and their users spell them.
@@ -192,7 +192,7 @@ fn read_point(part: Part, point: &Point, notes: &mut Notes) {
             return outline::append(&mut notes.handoff.tests, result);
         }
         // What git said at the time is not knowledge, and git still has it.
-        Part::Files if text.starts_with(GIT_LABEL) => return,
+        Part::Files if text.starts_with(GIT_LABEL) || is_pointer(&text) => return,
         Part::Files => match point {
             Point::Row(cells) => return notes.handoff.files.push(file_note(cells)),
             _ => Kind::Note,

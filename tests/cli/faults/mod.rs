@@ -1,5 +1,6 @@
 //! Commands and hooks when the machine lets them down. `docs/limits.md` states the promises.
 
+mod files;
 mod kills;
 
 use std::thread;

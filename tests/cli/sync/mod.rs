@@ -1,5 +1,8 @@
 //! `sync` between clones of a real bare repository.
 
+mod meaning;
+mod remotes;
+
 use std::collections::BTreeMap;
 use std::fs;
 
