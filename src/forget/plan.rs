@@ -68,6 +68,11 @@ impl Plan {
                 items.insert(item.id);
             }
         }
+        for id in ledger.marks_distilled_from(said.session().unwrap_or_default())? {
+            if let Some(Fact { body: Body::Mark(mark), .. }) = ledger.fact(id)? {
+                self.erased.extend((!is_summary && is_from_it(&mark.answer)).then_some(id));
+            }
+        }
         for item in items {
             let sightings = ledger.history(item)?.map(|history| history.sightings);
             let mut statements = sightings.iter().flatten().filter(|own| is_statement(own.via));

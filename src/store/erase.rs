@@ -163,6 +163,7 @@ mod tests {
         ("item_search", "unindexed with its fact"),
         ("message_search", "unindexed with its fact"),
         ("tombstone", "holds only hashes"),
+        ("announced", "holds only hashes"),
         ("untold", "holds only hashes"),
         ("renamed", "holds only hashes"),
         ("generated", "holds only hashes"),
