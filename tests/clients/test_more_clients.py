@@ -112,7 +112,7 @@ def test_the_summariser_is_asked_for_its_block(machine: Machine, client: str) ->
 def test_a_sweep_runs_without_a_prompt(machine: Machine, client: str) -> None:
     machine.install(client)
     skill = (machine.home / FOLDERS[client_id(client)] / "skills/save-before-compact/SKILL.md").read_text()
-    command = record(f"goal: refunds\ndecision: {DECISION}\n  why: It's \"one less thing\", for $0", skill)
+    command = record(f'goal: refunds\ndecision: {DECISION}\n  why: It\'s "one less thing", for $0', skill)
     begin = command.partition(" sweep ")[0] + " sweep begin"
     load = [call("skill", {"id": "save-before-compact"})] if client == "opencode-2" else []
     steps = turn("/save-before-compact the queue", "Saved.", *load, shell(client, begin), shell(client, command))
@@ -136,17 +136,17 @@ def test_a_prompt_and_a_file_recall_what_bears_on_them(machine: Machine, client:
     machine.install(client)
     # Recorded once the session has begun, and so in no brief.
     (machine.project / "add.sh").write_text(
-        f"env -i PATH=\"$PATH\" HOME=\"$HOME\" ledger add decision '{DECISION}'\n"
-        "env -i PATH=\"$PATH\" HOME=\"$HOME\" ledger add constraint 'Keep amounts in cents' --file tax.rs\n"
+        f'env -i PATH="$PATH" HOME="$HOME" ledger add decision \'{DECISION}\'\n'
+        'env -i PATH="$PATH" HOME="$HOME" ledger add constraint \'Keep amounts in cents\' --file tax.rs\n'
     )
     ask = "Move the refunds queue from Postgres to Redis."
     steps = turn("Hello.", "First.", shell(client, "sh add.sh >/dev/null"))
-    steps += [*turn(ask, "Second."), *turn("Go on.", "Third.", write(client, machine.project / "tax.rs"))]
+    steps += [*turn(ask, "Second."), *turn(ask, "Third.", write(client, machine.project / "tax.rs"))]
     run = machine.play(client, *steps, allow=True)
     assert DECISION not in run.seen_before("First.")
     assert [run.seen_before(reply).count(DECISION) for reply in ("Second.", "Third.")] == [1, 1]
     assert [run.seen_before(reply).count("in cents") for reply in ("Second.", "Third.")] == [0, 1]
-    assert prompts(machine) == ["Hello.", ask, "Go on."]
+    assert prompts(machine) == ["Hello.", ask, ask]
 
 
 @every_client
@@ -164,7 +164,7 @@ def test_a_subagent_is_told_the_rule_and_is_not_the_person(machine: Machine, cli
 @every_client
 def test_a_sweep_is_suggested_when_the_context_is_nearly_full(machine: Machine, client: str) -> None:
     machine.install(client)
-    steps = [{"user": "Work."}, {"text": "Done.", "usage": {"input_tokens": 150_000}}]
+    steps: list[Json] = [{"user": "Work."}, {"text": "Done.", "usage": {"input_tokens": 150_000}}]
     run = machine.play(client, *steps, *turn("More.", "After.", shell(client, "sleep 1")), allow=True)
     assert run.seen_before("After.").count("of the way to compaction") == 1
 

@@ -1,6 +1,7 @@
 //! Copilot's hook events. Ours are set under Claude Code's names, and so come in nearly its shape,
 //! as they do when Copilot runs the hooks that a project has for Claude Code.
 
+use std::fs;
 use std::path::Path;
 
 use serde_json::json;
@@ -40,6 +41,7 @@ impl Hooks for Copilot {
             (Some(Event::Prompt { text }), _) if text.starts_with(SKILL_OPENING) => {
                 Some(Event::Prompt { text: String::new() })
             }
+            (Some(Event::End { .. }), _) if ends_every_turn(payload) => None,
             (event @ Some(Event::ToolUsed { .. }), _) | (event, None) => event,
             _ => None,
         };
@@ -90,4 +92,12 @@ impl Hooks for Copilot {
     fn compacts_at(&self, fill: Fill, _: Option<u64>, _: Evidence) -> u64 {
         fill.window.unwrap_or(USUAL_WINDOW) / 100 * PERCENT
     }
+}
+
+/// In an editor, Copilot says after each turn that the session is complete.
+fn ends_every_turn(payload: &Payload) -> bool {
+    let folder = sessions::folder_of(&payload.get("session_id").string());
+    let about = folder.and_then(|folder| fs::read_to_string(folder.join("workspace.yaml")).ok());
+    payload.get("reason").name() == "complete"
+        && about.is_some_and(|about| about.lines().any(|line| line == "client_name: github/acp"))
 }

@@ -17,6 +17,15 @@ const run = (event) =>
     child.stdin.on("error", () => {}).end(JSON.stringify(event));
   }).catch(() => "");
 
+/** A fault here, as when OpenCode changes a shape, must not stop the agent. */
+const safely =
+  (hook) =>
+  async (...args) => {
+    try {
+      await hook(...args);
+    } catch {}
+  };
+
 class Session {
   /** The model's context window, in tokens. */
   window;
@@ -63,7 +72,8 @@ class Session {
   compactionEnded(succeeded) {
     if (succeeded) {
       this.tell("summarised");
-      this.#brief = this.tell("compacted");
+      const before = this.#brief;
+      this.#brief = this.tell("compacted").then((brief) => brief || before);
     }
     this.#settle?.();
   }
@@ -89,7 +99,7 @@ class Sessions extends Map {
 /** OpenCode 1. */
 async function server({ directory }) {
   const sessions = new Sessions(directory);
-  return {
+  const hooks = {
     // A command's text is stored as if the person had written it, so note what they did type.
     "command.execute.before": async ({ command, arguments: words }, { parts }) => {
       const part = parts.find((part) => part.type === "text");
@@ -128,6 +138,7 @@ async function server({ directory }) {
     },
     dispose: () => sessions.end(),
   };
+  return Object.fromEntries(Object.entries(hooks).map(([name, hook]) => [name, safely(hook)]));
 }
 
 /** OpenCode 2. */
@@ -135,15 +146,17 @@ async function setup(opencode) {
   // Version 1 calls this too, with less.
   if (!opencode.session) return;
   const sessions = new Sessions(opencode.location.directory);
+  const on = (domain, name, hook) => opencode[domain].hook(name, safely(hook));
+  const windows = {};
 
   // Whatever is added to a prompt here is stored as the person's words, so it waits for the request.
-  await opencode.session.hook("prompt", async ({ sessionID, messageID, prompt }) => {
+  await on("session", "prompt", async ({ sessionID, messageID, prompt }) => {
     const text = await sessions.of(sessionID).prompt(prompt.text);
     if (text) sessions.of(sessionID).recalled.set(messageID, text);
   });
-  await opencode.session.hook("context", async ({ sessionID, model, system, messages }) => {
+  await on("session", "context", async ({ sessionID, model, system, messages }) => {
     const session = sessions.of(sessionID);
-    session.window = await windowOf(opencode, model).catch(() => undefined);
+    session.window = await (windows[`${model.providerID}/${model.id}`] ??= windowOf(opencode, model).catch(() => {}));
     const brief = await session.brief();
     if (brief) system.push({ type: "text", text: brief });
     messages.forEach((message, index) => {
@@ -151,14 +164,14 @@ async function setup(opencode) {
       if (text) messages[index] = { ...message, content: [...message.content, { type: "text", text }] };
     });
   });
-  await opencode.tool.hook("execute.after", async (call) => {
+  await on("tool", "execute.after", async (call) => {
     if (call.status !== "completed") return;
     const text = await sessions.of(call.sessionID).tell("tool", { input: call.input });
     const { content } = call.result;
     const parts = typeof content === "string" ? [{ type: "text", text: content }] : content;
     if (text && parts) call.result = { ...call.result, content: [...parts, { type: "text", text }] };
   });
-  await opencode.session.hook("compaction", async ({ sessionID, system }) => {
+  await on("session", "compaction", async ({ sessionID, system }) => {
     const text = await sessions.of(sessionID).tell("compacting");
     if (text) system.push({ type: "text", text });
     sessions.of(sessionID).expectCompaction();
