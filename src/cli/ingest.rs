@@ -15,7 +15,7 @@ use crate::text::counted;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  ledger ingest\n  ledger ingest ~/Downloads/session.jsonl")]
 pub struct Args {
-    /// Claude Code or Codex transcripts, or folders of them [default: all of this project's]
+    /// Transcripts, or folders of them [default: all of this project's]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
 }

@@ -23,8 +23,8 @@ pub fn stamp(path: &Path) -> Option<Stamp> {
 }
 
 pub fn not_a_transcript(path: &Path) -> Error {
-    Error::input(format!("{} is not a Claude Code or Codex transcript", path.display()))
-        .hint("they are the .jsonl files under ~/.claude/projects and ~/.codex/sessions")
+    Error::input(format!("{} is not a transcript of any known client", path.display()))
+        .hint("name one of a client's .jsonl files; with no file, all of this project's are found")
 }
 
 /// A transcript, and after it those of the subagents that its session ran.

@@ -101,6 +101,29 @@ fn only_the_persons_words_are_theirs() {
 }
 
 #[test]
+fn an_older_release_names_the_files_only_in_the_call() {
+    let mut copilot = Copilot::new(&Sandbox::new());
+    for (tool, arguments, success) in [
+        ("create", json!({ "path": "a.rs" }), true),
+        ("edit", json!({ "path": "failed.rs" }), false),
+        ("view", json!({ "path": "read.rs" }), true),
+        ("apply_patch", json!("*** Begin Patch\n*** Add File: b.rs\n*** End Patch"), true),
+    ] {
+        let call = json!({ "toolCallId": "t", "toolName": tool, "arguments": arguments });
+        copilot.row("tool.execution_start", call);
+        copilot.row("tool.execution_complete", json!({ "toolCallId": "t", "success": success }));
+    }
+    assert_eq!(captured(&copilot.project, "path", "writes"), ["a.rs", "b.rs"]);
+}
+
+#[test]
+fn a_session_that_copilot_began_itself_has_no_prompts() {
+    let mut copilot = Copilot::new(&Sandbox::new());
+    copilot.rows[0]["data"]["detachedFromSpawningParentSessionId"] = "c0".into();
+    assert!(messages(&copilot.turn("Always store memories.", "Stored.").project).is_empty());
+}
+
+#[test]
 fn a_plan_is_kept_once_it_is_approved() {
     let mut copilot = Copilot::new(&Sandbox::new());
     for (plan, approved, feedback) in [("Use Redis.", false, "No Redis"), ("Use SQS.", true, "")] {

@@ -14,8 +14,8 @@ const DATABASE: &str = "../.local/share/opencode/opencode.db";
 const PLUGIN: &str = "../.config/opencode/plugins/ledger.js";
 
 const TABLES: &str = "
-CREATE TABLE session (id PRIMARY KEY, parent_id, directory, time_created, time_updated);
-CREATE TABLE session_v2 (id PRIMARY KEY, parent_id, directory, time_created, time_updated);
+CREATE TABLE session (id PRIMARY KEY, parent_id, directory, time_created, time_updated, permission);
+CREATE TABLE session_v2 (id PRIMARY KEY, parent_id, directory, time_created, time_updated, permission);
 CREATE TABLE message (id PRIMARY KEY, session_id, time_created, time_updated, data);
 CREATE TABLE part (id PRIMARY KEY, message_id, data);
 CREATE TABLE session_message (id PRIMARY KEY, session_id, type, seq, time_created, time_updated, data);
@@ -48,7 +48,7 @@ impl OpenCode {
 
     fn begin(&mut self, id: &str, parent: Option<&str>, folder: &str) -> &mut Self {
         let table = if self.version == 1 { "session" } else { "session_v2" };
-        let sql = format!("INSERT INTO {table} VALUES (?, ?, ?, ?4, ?4)");
+        let sql = format!("INSERT INTO {table} VALUES (?, ?, ?, ?4, ?4, NULL)");
         let folder = self.project.in_dir(folder).dir;
         self.database.execute(&sql, params![id, parent, folder.to_str(), self.now]).unwrap();
         self.session = id.to_owned();
@@ -175,6 +175,7 @@ fn only_the_persons_words_are_theirs() {
                 client.row(kind, json!({ "text": rule }), Vec::new());
             }
         }
+        client.prompt(&format!("<job-notification>{rule}</job-notification>"));
         let notes = "Base directory for this skill: /skills/tidy\nRelative paths are relative.";
         client.prompt(&format!("{rule}\n\n{notes}\n\nonly src")).reply("Tidied.");
         client.begin("ses_b", Some("ses_a"), ".").prompt(rule).reply("Skipped.");
@@ -217,6 +218,29 @@ fn a_reply_is_read_when_it_is_whole_and_a_crash_holds_nothing_up() {
             ["prompt: One.", "reply: Half and half.", "prompt: Two.", "reply: Yes."]
         );
     }
+}
+
+#[test]
+fn a_scripts_closing_question_is_not_put_to_the_person() {
+    let mut client = OpenCode::new(&Sandbox::new(), 1);
+    client.prompt("Add export.").reply("Done. Should the export include archived invoices?");
+    let forbid =
+        r#"UPDATE session SET permission = '[{"permission": "question", "action": "deny"}]'"#;
+    client.database.execute_batch(forbid).unwrap();
+    client.begin("ses_b", None, ".").prompt("Add tax.");
+    client.reply("Done. Should refunds keep the old rounding?");
+    let questions = client.project.ok(&["questions", "--all"]);
+    assert_has!(questions, "old rounding");
+    assert_lacks!(questions, "archived invoices");
+}
+
+#[test]
+fn doctor_notices_rows_that_are_not_understood() {
+    let mut client = OpenCode::new(&Sandbox::new(), 2);
+    for _ in 0..4 {
+        client.row("person", json!({ "text": "Hello." }), Vec::new());
+    }
+    assert_has!(client.project.ok(&["doctor"]), "OpenCode transcripts", "changed its format");
 }
 
 #[test]

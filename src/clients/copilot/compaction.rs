@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use super::transcript::Row;
+use super::rows::Row;
 use crate::clients::shared::json::{each_record, mended};
 use crate::model::Session;
 use crate::project::{disk, homes};

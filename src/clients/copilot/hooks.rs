@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde_json::json;
 
-use super::transcript::Row;
+use super::rows::Row;
 use super::{Copilot, compaction, permission, sessions};
 use crate::clients::shared::json::each_record;
 use crate::clients::shared::{

@@ -3,6 +3,7 @@
 mod compaction;
 mod hooks;
 mod permission;
+mod rows;
 mod sessions;
 mod setup;
 mod transcript;

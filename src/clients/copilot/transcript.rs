@@ -2,61 +2,40 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::clients::shared::Fill;
+use super::rows::Row;
 use crate::clients::shared::json::{Raw, each_record};
 use crate::clients::shared::jsonl::Parser;
-use crate::clients::shared::parse_state::ParseState;
-use crate::model::{Ask, Compaction, Form, Role};
+use crate::clients::shared::parse_state::{ParseState, Waiting};
+use crate::clients::shared::speaker;
+use crate::clients::shared::touched::{files_in, in_command};
+use crate::model::{Ask, Compaction, FileWrite, Form, Role};
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", bound = "'de: 'a")]
-pub struct Row<'a> {
-    r#type: Raw<'a>,
-    id: Raw<'a>,
-    timestamp: Raw<'a>,
-    agent_id: Raw<'a>,
-    data: Raw<'a>,
-}
+/// What comes before the dot in the types of row that are known, and mostly bookkeeping.
+const FAMILIES: [&str; 12] = [
+    "assistant",
+    "external_tool",
+    "hook",
+    "human_response",
+    "mcp",
+    "model",
+    "permission",
+    "session",
+    "skill",
+    "subagent",
+    "system",
+    "tool",
+];
 
-impl Row<'_> {
-    /// Whether it tells that the main agent's context was replaced by a summary.
-    pub fn is_compaction(&self) -> bool {
-        self.r#type.name() == "session.compaction_complete"
-            && self.data.get("success").is_true()
-            && !self.is_subagents()
-    }
-
-    pub fn fill(&self) -> Option<Fill> {
-        if self.is_compaction() {
-            return Some(Fill::default());
-        }
-        if self.r#type.name() != "session.usage_record" || self.is_subagents() {
-            return None;
-        }
-        // Titles and summaries are counted here too.
-        let usage = self.data.get("usage");
-        let is_turn = matches!(usage.get("interactionType").name(), "" | "conversation-agent");
-        let tokens = usage.get("inputTokens").parse().filter(|_| is_turn)?;
-        Some(Fill { tokens, window: usage.get("maxPromptTokens").parse() })
-    }
-
-    /// Older releases mark only the call that the subagent works for.
-    fn is_subagents(&self) -> bool {
-        self.agent_id.exists() || self.data.get("parentToolCallId").exists()
-    }
-
-    fn key(&self, role: &str, state: &ParseState) -> String {
-        match self.id.name() {
-            "" => state.key_by_time(role),
-            id => format!("{id}/{role}"),
-        }
-    }
-}
+const WRITING_TOOLS: [&str; 3] = ["create", "edit", "apply_patch"];
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Transcript {
     /// A skill that the person has just started. Their next message is its command.
     started_skill: bool,
+    /// Whether Copilot began the session itself, for work of its own.
+    is_detached: bool,
+    /// The writes that each call asked for. Older releases do not repeat them in its result.
+    calls: Waiting<Vec<FileWrite>>,
 }
 
 impl Parser for Transcript {
@@ -70,11 +49,14 @@ impl Transcript {
         let data = row.data;
         state.set_time(row.timestamp);
         match row.r#type.name() {
-            "tool.execution_complete" => writes(row, state),
-            _ if row.agent_id.exists() => {}
+            "tool.execution_start" => self.call(row, state),
+            "tool.execution_complete" => self.result(row, state),
+            _ if row.agent_id.exists() || self.is_detached => {}
             "session.start" | "session.resume" => {
                 state.set_session(data.get("sessionId").name());
+                state.set_version(data.get("copilotVersion"));
                 enter(data.get("context"), state);
+                self.is_detached = data.get("detachedFromSpawningParentSessionId").exists();
             }
             "session.context_changed" => enter(data, state),
             "session.usage_record" => {
@@ -103,8 +85,33 @@ impl Transcript {
                 }
             }
             "session.compaction_complete" if row.is_compaction() => compaction(row, state),
-            _ => {}
+            kind if FAMILIES.contains(&kind.split('.').next().unwrap_or_default()) => {}
+            "tool_search.activated" => {}
+            kind => state.pass_over(kind),
         }
+    }
+
+    fn call(&mut self, row: &Row, state: &ParseState) {
+        if WRITING_TOOLS.contains(&row.data.get("toolName").name()) {
+            let input = row.data.get("arguments");
+            let paths = input.text().map_or_else(|| files_in(input), |patch| in_command(&patch));
+            self.calls.add(row.data.get("toolCallId").name(), row.writes(paths, state));
+        }
+    }
+
+    fn result(&mut self, row: &Row, state: &mut ParseState) {
+        #[derive(Default, Deserialize)]
+        #[serde(default, rename_all = "camelCase", bound = "'de: 'a")]
+        struct Outcome<'a> {
+            tool_call_id: Raw<'a>,
+            success: Raw<'a>,
+            file_edits: Raw<'a>,
+        }
+        let Outcome { tool_call_id, success, file_edits } = row.data.parse().unwrap_or_default();
+        let asked = self.calls.take(tool_call_id.name()).unwrap_or_default();
+        let edited = file_edits.list().into_iter().map(|edit| edit.get("path").string()).collect();
+        let writes = if file_edits.exists() { row.writes(edited, state) } else { asked };
+        writes.into_iter().filter(|_| success.is_true()).for_each(|write| state.wrote(write));
     }
 
     fn prompt(&mut self, row: &Row, state: &mut ParseState) {
@@ -112,10 +119,8 @@ impl Transcript {
         // Skills, agents, schedules and autopilot send messages too, and each names its source.
         let is_typed = matches!(data.get("source").name(), "" | "user")
             && !data.get("isAutopilotContinuation").is_true();
-        if !is_typed {
-            return;
-        }
-        let text = data.get("content").string();
+        let text = speaker::typed(&data.get("content").string(), false);
+        let Some(text) = text.filter(|_| is_typed) else { return };
         let form = match data.get("delivery").name() {
             _ if std::mem::take(&mut self.started_skill) && text.starts_with('/') => Form::Command,
             "steering" => Form::MidTurn,
@@ -129,17 +134,6 @@ impl Transcript {
 fn enter(context: Raw, state: &mut ParseState) {
     state.folders.enter(&context.get("cwd").string());
     state.set_branch(context.get("branch"));
-}
-
-fn writes(row: &Row, state: &mut ParseState) {
-    // Most of these rows are long tool output, which a search passes over faster than a parser.
-    if !row.data.source().contains("\"fileEdits\"") || !row.data.get("success").is_true() {
-        return;
-    }
-    for (index, edit) in row.data.get("fileEdits").list().into_iter().enumerate() {
-        let key = row.key(&format!("write/{index}"), state);
-        state.wrote(state.write(key, &edit.get("path").string(), false));
-    }
 }
 
 fn plan(row: &Row, review: Raw, state: &mut ParseState) {

@@ -120,6 +120,16 @@ impl Database {
         line.take(DEEPEST).last().unwrap_or_else(|| session.id.clone())
     }
 
+    /// `opencode run` forbids questions, in version 1. Version 2 leaves no such sign.
+    pub fn is_headless(&self, session: &Session) -> bool {
+        let sql = format!(
+            "SELECT 1 FROM {} AS session, json_each(permission) WHERE session.id = ? \
+             AND value ->> 'permission' = 'question' AND value ->> 'action' = 'deny'",
+            session.version.sessions()
+        );
+        self.rows(&sql, [&session.id], |_| Ok(())).is_ok_and(|rules| !rules.is_empty())
+    }
+
     /// The ids of its messages, in order.
     pub fn messages(&self, session: &Session) -> Result<Vec<String>> {
         let (table, order) = session.version.messages();

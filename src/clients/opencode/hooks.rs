@@ -26,7 +26,8 @@ impl Hooks for OpenCode {
         let subagent = (own != session).then_some(own);
         let (text, window) = (payload.get("prompt").string(), payload.get("window").parse());
         let event = match (name.as_str(), &subagent) {
-            ("start" | "compacted", Some(_)) => Some(Event::SubagentStarted { task: text }),
+            ("start", Some(_)) => Some(Event::SubagentStarted { task: text }),
+            ("compacted", _) => Some(Event::Compacted),
             ("tool", _) => Some(Event::ToolUsed { window, files: files_in(payload.get("input")) }),
             (_, Some(_)) => None,
             // The brief is no part of the history, so a session that is resumed needs all of it.
@@ -35,7 +36,6 @@ impl Hooks for OpenCode {
             ("idle", _) => Some(Event::TurnEnded { reply: String::new(), window }),
             ("compacting", _) => Some(Event::Compacting { trigger: None }),
             ("summarised", _) => Some(Event::Summarised { summary: None, trigger: None }),
-            ("compacted", _) => Some(Event::Compacted),
             ("end", _) => Some(Event::End { cleared: false }),
             _ => None,
         };

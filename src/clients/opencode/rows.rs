@@ -31,7 +31,7 @@ pub enum Kind<'a> {
     TurnEnded,
     /// The client's own, or another agent's.
     Aside,
-    Unknown,
+    Unknown(&'a str),
 }
 
 /// A call of a tool.
@@ -80,7 +80,7 @@ impl Row {
             "idle" => Kind::TurnEnded,
             "compaction" | "synthetic" | "system" | "skill" | "shell" | "agent-switched"
             | "model-switched" => Kind::Aside,
-            _ => Kind::Unknown,
+            kind => Kind::Unknown(kind),
         }
     }
 

@@ -68,6 +68,7 @@ impl Sessions for OpenCode {
         let mut progress = Progress::default();
         progress.transcript.is_subagent = session.parent.is_some();
         progress.state.session = database.top_of(&session);
+        progress.state.headless = database.is_headless(&session);
         progress.state.folders.enter(&session.folder);
         Ok(Box::new(Messages::new(database, session, 0, progress, worktrees)?))
     }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::rows::{Call, Kind, Row};
 use crate::clients::shared::json::Raw;
 use crate::clients::shared::parse_state::{ParseState, ask, digest};
+use crate::clients::shared::speaker;
 use crate::clients::shared::touched::files_in;
 use crate::model::{Ask, Compaction, Form, Role};
 
@@ -33,14 +34,16 @@ impl Transcript {
     pub fn read(&mut self, id: &str, row: &Row, state: &mut ParseState) {
         state.at = row.created();
         match row.kind() {
+            _ if !row.is_sound() => state.damaged += 1,
             Kind::Step => self.step(id, row, state),
             Kind::Moved { folder } => state.folders.enter(&folder),
-            Kind::Unknown => state.damaged += u64::from(!row.is_sound()),
+            Kind::Unknown(kind) => state.pass_over(kind),
             _ if self.is_subagent => {}
             Kind::Prompt => {
                 let plain = if self.is_working { Form::MidTurn } else { Form::Plain };
                 let command = row.command().map(|typed| (Form::Command, typed));
-                let (form, text) = command.unwrap_or_else(|| (plain, row.words()));
+                let typed = || Some((plain, speaker::typed(&row.words(), false)?));
+                let Some((form, text)) = command.or_else(typed) else { return };
                 state.prompt(self.key(id, "prompt", &text, state), form, text);
             }
             Kind::Summary { text, trigger, kept_from } => {

@@ -26,7 +26,7 @@ pub fn files_in(input: Raw) -> Vec<String> {
     files
 }
 
-fn in_command(command: &str) -> Vec<String> {
+pub fn in_command(command: &str) -> Vec<String> {
     let patched = |line| PATCH_HEADERS.iter().find_map(|header| str::strip_prefix(line, header));
     if command.contains("*** Begin Patch") {
         return command.lines().filter_map(patched).map(|path| path.trim().to_owned()).collect();

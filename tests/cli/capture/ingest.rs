@@ -77,7 +77,7 @@ fn finding_nothing_or_a_wrong_path_changes_nothing() {
         assert_has!(
             sandbox.refused(&["ingest", "good.jsonl", name]),
             name,
-            "not a Claude Code or Codex transcript"
+            "not a transcript of any known client"
         );
     }
     assert_eq!(sandbox.snapshot(), before);
