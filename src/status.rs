@@ -42,7 +42,7 @@ pub fn status(workspace: &Workspace) -> Result<Status> {
         cut_short: views::stub::is_present(workspace),
         priority: ledger
             .count_items(&Selection { tier: Some(Tier::Priority), ..Selection::default() })?,
-        questions: backlog.entries().iter().filter(|entry| !entry.is_minor()).count(),
+        questions: backlog.entries().len(),
         sessions: ledger.sessions(Time(0))?.len(),
         compactions: ledger.count_compactions()?,
         distill: distill::usage(workspace)?,

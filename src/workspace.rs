@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use crate::error::{Error, OnPath, Result};
 use crate::model::{Body, Fact, Origin, Time};
-use crate::project::Project;
+use crate::project::{Project, registry};
 use crate::store::Ledger;
 
 /// A function that takes only this reads, and records nothing.
@@ -66,6 +66,7 @@ impl Workspace {
             self.project.create_ledger_dir()?;
             self.ledger = Ledger::create(&self.project.ledger_dir, self.lock_timeout)?;
         }
+        registry::add(&self.project);
         Ok(())
     }
 

@@ -2,6 +2,8 @@
 //!
 //! `cargo bench` runs everything. `cargo bench -- hooks query 1x` runs those parts at that scale.
 
+#[cfg(unix)]
+mod browse;
 mod commands;
 mod dice;
 mod history;
@@ -26,8 +28,10 @@ const RUNS: usize = 40;
 /// How many busy years the ledger holds.
 const SCALES: [(&str, usize); 2] = [("1x", 1), ("10x", 10)];
 
-const PARTS: [(&str, Part); 5] = [
+const PARTS: &[(&str, Part)] = &[
     ("query", commands::query),
+    #[cfg(unix)]
+    ("browse", browse::keys),
     ("hooks", hooks::all),
     ("sweep", commands::sweep),
     ("audit", commands::audit),
@@ -45,7 +49,7 @@ fn main() -> Result<()> {
         return Ok(());
     }
     let all_scales = SCALES.map(|(name, _)| name);
-    let all_parts = [&PARTS.map(|(name, _)| name)[..], &[SYNC]].concat();
+    let all_parts = PARTS.iter().map(|(name, _)| *name).chain([SYNC]).collect::<Vec<_>>();
     let choices = [&all_scales[..], &all_parts].concat();
     if let Some(unknown) = words.iter().find(|word| !choices.contains(&word.as_str())) {
         return Err(format!("`{unknown}` is not one of: {}", choices.join(" ")).into());

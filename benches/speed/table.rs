@@ -73,11 +73,32 @@ impl Table {
         Ok(printed)
     }
 
+    /// Adds a time that was measured within a process, and so has no floor.
+    #[cfg(unix)]
+    pub fn add(&mut self, name: &str, time: Duration) {
+        match self.rows.iter_mut().find(|row| row.name == name) {
+            Some(row) => row.times.push(time),
+            None => {
+                self.rows.push(Row { name: name.to_owned(), times: vec![time], ..Row::default() })
+            }
+        }
+    }
+
     /// Prints the rows so far, and starts afresh.
     pub fn print(&mut self, title: &str) {
         println!("\n| {title:<58} | median ms | floor ms | × floor | peak MB |");
         println!("|{:-<60}|----------:|---------:|--------:|--------:|", "");
         for Row { name, times, floors, peak_bytes, bytes_read } in self.rows.drain(..) {
+            if floors.is_empty() {
+                println!(
+                    "| {name:<58} | {:>9.1} | {:8} | {:7} | {:7} |",
+                    median_ms(times),
+                    "",
+                    "",
+                    ""
+                );
+                continue;
+            }
             let (time, floor) = (median_ms(times), median_ms(floors));
             let rate = bytes_read.map(|bytes| format!(": {:.0} MB/s", bytes as f64 / time / 1e3));
             let name = name + &rate.unwrap_or_default();

@@ -1,13 +1,17 @@
 //! Sets each compaction's summary against everything that its session had built up by then.
 
+pub mod account;
 mod candidates;
+mod certainty;
 mod judge;
 pub mod page;
 pub mod report;
 
 use std::collections::HashSet;
+use std::ops::Range;
 use std::path::Path;
 
+use crate::capture::topic;
 use crate::clients;
 use crate::error::{Error, Result};
 use crate::items::lookup;
@@ -19,8 +23,9 @@ use judge::Judge;
 pub use judge::precedes;
 use report::{Audit, Report, Timeline};
 
-/// Every compaction of the project, or those that `wanted` names: a compaction or a session.
-pub fn project(workspace: &Workspace, wanted: Option<&str>) -> Result<Report> {
+/// The `latest` compactions of the project, or of what `wanted` names: a compaction or a session.
+/// Each is set against its whole session, so a limit is what keeps the work linear.
+pub fn project(workspace: &Workspace, wanted: Option<&str>, latest: usize) -> Result<Report> {
     let ledger = &workspace.ledger;
     let mut sessions = ledger.compacted_sessions()?;
     let mut only = None;
@@ -30,36 +35,37 @@ pub fn project(workspace: &Workspace, wanted: Option<&str>) -> Result<Report> {
         sessions = vec![session];
     }
     let mut report = Report::default();
-    for session in sessions {
+    for session in sessions.iter().rev() {
+        if report.compactions.len() == latest {
+            report.earlier += ledger.session_counts(session)?.compactions as usize;
+            continue;
+        }
         // What a fork inherited is reported under the session that it came from.
-        let thread = ledger.thread(&session)?;
-        add_session(&mut report, ledger, &thread, inherited(&thread))?;
+        let thread = ledger.thread(session)?;
+        let own = inherited(&thread)..thread.compactions.len();
+        let places = only.map_or(own, |id| place_of(&thread, |other| other == id));
+        add_session(&mut report, ledger, &thread, places, latest)?;
     }
-    // A fork shares its parent's earlier compactions.
-    let mut seen = HashSet::new();
-    report
-        .compactions
-        .retain(|audit| only.is_none_or(|id| audit.id == id) && seen.insert(audit.id));
     Ok(report)
 }
 
-/// Every compaction of one transcript, or the one whose id is given. No ledger is read or written.
-pub fn transcript(path: &Path, wanted: Option<&str>) -> Result<Report> {
+/// The same for one transcript, and a compaction's id. No ledger is read or written.
+pub fn transcript(path: &Path, wanted: Option<&str>, latest: usize) -> Result<Report> {
     if !path.is_file() {
         return Err(Error::input(format!("there is no file {}", path.display()))
             .hint("give one transcript, a .jsonl file"));
     }
+    let ids = wanted.map(Id::starting_with).transpose()?;
     let (mut report, nothing) = (Report::default(), Ledger::in_memory()?);
-    for thread in clients::threads(path)?.iter().filter(|thread| !thread.compactions.is_empty()) {
-        add_session(&mut report, &nothing, thread, 0)?;
+    for thread in clients::threads(path)?.iter().rev() {
+        let all = 0..thread.compactions.len();
+        let places = ids.as_ref().map_or(all, |ids| place_of(thread, |id| ids.contains(&id)));
+        add_session(&mut report, &nothing, thread, places, latest)?;
     }
-    if let Some(typed) = wanted {
-        let ids = Id::starting_with(typed)?;
-        report.compactions.retain(|audit| ids.contains(&audit.id));
-        let session = &report.compactions.first().ok_or_else(|| not_a_compaction(typed))?.session;
-        report.sessions.retain(|timeline| timeline.session == *session);
+    match wanted {
+        Some(typed) if report.compactions.is_empty() => Err(not_a_compaction(typed)),
+        _ => Ok(report),
     }
-    Ok(report)
 }
 
 /// What was said or recorded in a session, gathered once for all that a brief asks of it.
@@ -79,36 +85,62 @@ impl Candidates {
     /// The session's latest compaction, which may be an early copy or have no known summary yet.
     /// Unlike a report, it holds the person's plain remarks too, as minor guesses.
     pub fn latest_audit(self, ledger: &Ledger, thread: &Thread) -> Result<Option<Audit>> {
-        Ok(audits(ledger, thread, self.0, thread.compactions.len().saturating_sub(1))?.pop())
+        let count = thread.compactions.len();
+        Ok(audits(ledger, thread, self.0, count.saturating_sub(1)..count)?.pop())
     }
 }
 
-fn add_session(report: &mut Report, ledger: &Ledger, thread: &Thread, first: usize) -> Result<()> {
-    for mut audit in audits(ledger, thread, candidates::gather(ledger, thread)?, first)? {
-        audit.units.retain(|unit| !unit.is_remark());
-        report.compactions.push(audit);
+fn place_of(thread: &Thread, is_wanted: impl Fn(Id) -> bool) -> Range<usize> {
+    let place = thread.compactions.iter().position(|compaction| is_wanted(compaction.id));
+    place.map_or(0..0, |place| place..place + 1)
+}
+
+/// Puts the last of those compactions at the front of the report, until it holds `latest`.
+fn add_session(
+    report: &mut Report,
+    ledger: &Ledger,
+    thread: &Thread,
+    mut places: Range<usize>,
+    latest: usize,
+) -> Result<()> {
+    let earlier = places.len().saturating_sub(latest - report.compactions.len());
+    (report.earlier, places.start) = (report.earlier + earlier, places.start + earlier);
+    if places.is_empty() {
+        return Ok(());
     }
+    let mut audits = audits(ledger, thread, candidates::gather(ledger, thread)?, places)?;
+    audits.iter_mut().for_each(|audit| certainty::restrain(audit, thread));
+    report.compactions.splice(..0, audits);
+
     let samples = thread.messages.iter().filter_map(|message| Some((message.at, message.tokens?)));
     let mut samples: Vec<_> = samples.collect();
     samples.sort();
     let sweeps = sweep_times(ledger, thread)?;
-    report.sessions.push(Timeline { session: thread.session.clone(), samples, sweeps });
+    let topic = Some(topic::of_session(ledger, &thread.session)?).filter(|topic| !topic.is_empty());
+    let timeline = Timeline {
+        session: thread.session.clone(),
+        topic: topic.unwrap_or_else(|| topic::of_messages(&thread.messages)),
+        branch: thread.messages.iter().rev().find_map(|message| message.branch.clone()),
+        samples,
+        sweeps,
+    };
+    report.sessions.insert(0, timeline);
     Ok(())
 }
 
-/// The thread's compactions from the place `first` on. Earlier ones only weigh the guesses.
+/// The thread's compactions in those places. Earlier ones only weigh the guesses.
 fn audits(
     ledger: &Ledger,
     thread: &Thread,
     mut candidates: Vec<Candidate>,
-    first: usize,
+    places: Range<usize>,
 ) -> Result<Vec<Audit>> {
     let sweeps = sweep_times(ledger, thread)?;
     let mut audits = Vec::new();
-    for (number, compaction) in thread.compactions.iter().enumerate() {
+    for (number, compaction) in thread.compactions.iter().enumerate().take(places.end) {
         let judge = Judge::new(thread, number);
-        judge.adjust_confidence(&mut candidates);
-        if number < first {
+        judge.adjust_confidence(near(&mut candidates, thread, number));
+        if number < places.start {
             continue;
         }
         let own_number = (number + 1).saturating_sub(inherited(thread));
@@ -131,6 +163,22 @@ fn audits(
         });
     }
     Ok(audits)
+}
+
+/// The candidates that may be new to a compaction. Clocks are not exact, so these reach from the
+/// compaction before last to the next one.
+fn near<'a>(
+    candidates: &'a mut [Candidate],
+    thread: &Thread,
+    number: usize,
+) -> &'a mut [Candidate] {
+    let until = |number: Option<usize>| {
+        let at = thread.compactions.get(number?)?.at;
+        Some(candidates.partition_point(|candidate| candidate.item.at < at))
+    };
+    let end = until(Some(number + 1)).unwrap_or(candidates.len());
+    let start = until(number.checked_sub(2)).unwrap_or(0).min(end);
+    &mut candidates[start..end]
 }
 
 /// How many of a fork's compactions came before it began.

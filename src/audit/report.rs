@@ -6,6 +6,7 @@ use serde::Serialize;
 
 pub use crate::detect::Verdict;
 use crate::model::{Confidence, Id, Time};
+use crate::text::clip;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Report {
@@ -14,12 +15,17 @@ pub struct Report {
     /// One for each session that has a compaction in the report, in the same order.
     #[serde(skip)]
     pub sessions: Vec<Timeline>,
+    /// How many compactions the limit left out.
+    #[serde(skip)]
+    pub earlier: usize,
 }
 
-/// How a session's context grew, and when it was swept.
+/// What a session was about, how its context grew, and when it was swept.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Timeline {
     pub session: String,
+    pub topic: String,
+    pub branch: Option<String>,
     /// The context's size in tokens, oldest first.
     pub samples: Vec<(Time, u64)>,
     pub sweeps: Vec<Time>,
@@ -91,18 +97,27 @@ pub struct Unit {
     pub restored: bool,
 }
 
+impl Timeline {
+    /// `“Add refunds” on main`
+    pub fn title(&self, topic_chars: usize) -> String {
+        let topic = match self.topic.as_str() {
+            "" => "a session".to_owned(),
+            topic => format!("“{}”", clip(topic, topic_chars)),
+        };
+        topic
+            + &self
+                .branch
+                .iter()
+                .map(|branch| format!(" on {}", clip(branch, 30)))
+                .collect::<String>()
+    }
+}
+
 impl Audit {
     /// How many units of a kind were kept, and how many there were.
     pub fn kept(&self, kind: UnitKind) -> (usize, usize) {
         let units = self.units.iter().filter(|unit| unit.kind == kind);
         (units.clone().filter(|unit| unit.verdict == Verdict::Kept).count(), units.count())
-    }
-
-    /// What was lost or only partly kept, the surest and worst first.
-    pub fn losses(&self) -> Vec<&Unit> {
-        let mut losses: Vec<_> = self.units.iter().filter(|unit| unit.verdict.is_loss()).collect();
-        losses.sort_by_key(|unit| unit.gravity());
-        losses
     }
 }
 

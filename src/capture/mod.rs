@@ -9,6 +9,7 @@ mod lineage;
 pub mod locate;
 mod reading;
 mod starts;
+pub mod topic;
 
 use std::path::Path;
 use std::time::{Duration, Instant};

@@ -9,6 +9,9 @@ use crate::audit::{self, page};
 use crate::error::{Error, Result};
 use crate::project::disk;
 
+/// A page has a column for each, and a row for all that they had to keep.
+const PAGE_COMPACTIONS: usize = 50;
+
 /// Show what each compaction kept and lost
 ///
 /// Sets every summary against the instructions, open questions, items and files that its session
@@ -30,9 +33,15 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let wanted = args.id.as_deref();
+    let latest = match (context.json, &args.html) {
+        (true, _) => usize::MAX,
+        (false, Some(_)) => PAGE_COMPACTIONS,
+        (false, None) => report::COMPACTIONS,
+    };
     let report = match &args.transcript {
-        Some(file) => audit::transcript(&context.path(file), wanted)?,
-        None => context.read(Fresh::EVERYTHING, |workspace| audit::project(workspace, wanted))?,
+        Some(file) => audit::transcript(&context.path(file), wanted, latest)?,
+        None => context
+            .read(Fresh::EVERYTHING, |workspace| audit::project(workspace, wanted, latest))?,
     };
     if let Some(file) = &args.html {
         write_page(&context.path(file), &report)?;

@@ -63,14 +63,14 @@ impl Context {
         self.with_app(|app| app.write(ids, edit))
     }
 
+    pub fn app(&self) -> Result<App> {
+        let given = self.session.clone().filter(|session| !session.is_empty());
+        App::open(self.project()?, given.or_else(clients::current_session), Workspace::LOCK_TIMEOUT)
+    }
+
     /// Runs an operation on the project, and reports the steps that it did without.
     pub fn with_app<T>(&self, operation: impl FnOnce(&mut App) -> Result<T>) -> Result<T> {
-        let session = self
-            .session
-            .clone()
-            .filter(|session| !session.is_empty())
-            .or_else(clients::current_session);
-        let mut app = App::open(self.project()?, session, Workspace::LOCK_TIMEOUT)?;
+        let mut app = self.app()?;
         let outcome = operation(&mut app);
         // Reading from a sandbox is routine, and a write that it refuses is an error of its own.
         let warnings =

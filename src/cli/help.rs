@@ -7,7 +7,7 @@ use super::output::{STRONG, paint};
 const GROUPS: [(&str, &[&str]); 6] = [
     ("Save", &["sweep", "distill", "add", "pin", "unpin", "delete"]),
     ("Pick up", &["resume", "notepad", "rules", "questions", "session", "brief"]),
-    ("Look back", &["query", "show", "audit", "files", "log", "sql"]),
+    ("Look back", &["browse", "query", "sessions", "show", "audit", "files", "log", "sql"]),
     ("Move and erase", &["ingest", "import", "export", "sync", "forget"]),
     ("Set up", &["install", "uninstall", "doctor", "completions"]),
     ("For agents' clients", &["hook", "mcp"]),

@@ -15,7 +15,7 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let entries = context
-        .read(Fresh::LEDGER, |workspace| log::entries(workspace, context.limit(args.limit, 30)))?;
+        .read(Fresh::HISTORY, |workspace| log::entries(workspace, context.limit(args.limit, 30)))?;
     context.print(&entries, || match entries.is_empty() {
         true => "No sweeps or compactions yet. `ledger ingest` reads this project's past sessions."
             .to_owned(),

@@ -3,6 +3,7 @@
 mod add;
 mod audit;
 mod brief;
+mod browse;
 mod completions;
 mod context;
 mod distill;
@@ -25,6 +26,7 @@ mod questions;
 mod resume;
 mod rules;
 mod session;
+mod sessions;
 mod show;
 mod sql;
 mod status;
@@ -61,6 +63,8 @@ enum Command {
 
     Query(query::Args),
     Show(show::Args),
+    Sessions(sessions::Args),
+    Browse(browse::Args),
     Sql(sql::Args),
     Mcp(mcp::Args),
     Resume(resume::Args),
@@ -115,6 +119,8 @@ fn run() -> Result<()> {
 
         Command::Query(args) => query::run(args, &context),
         Command::Show(args) => show::run(args, &context),
+        Command::Sessions(args) => sessions::run(args, &context),
+        Command::Browse(args) => browse::run(args, &context),
         Command::Sql(args) => sql::run(args, &context),
         Command::Mcp(_) => mcp::run(&context),
         Command::Resume(args) => resume::run(args, &context),

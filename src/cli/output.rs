@@ -19,7 +19,15 @@ pub const BAD: Style = AnsiColor::Red.on_default().bold();
 
 /// The terminal's styles and width, for the views that an agent gets plain.
 pub fn look() -> Look {
-    Look { width: width(), id: ID, strong: STRONG, faint: FAINT }
+    Look { width: width(), height: None, id: ID, strong: STRONG, faint: FAINT, person: "you" }
+}
+
+/// The same for a list whose best entry is its first, which stays on screen unless a limit is given.
+pub fn look_within(limit: Option<usize>) -> Look {
+    /// The command, and the prompt that follows it.
+    const SHELL_LINES: usize = 2;
+    let rows = Term::stdout().size_checked().filter(|_| limit.is_none()).map(|(rows, _)| rows);
+    Look { height: rows.map(|rows| usize::from(rows).saturating_sub(SHELL_LINES)), ..look() }
 }
 
 /// Prints text with a final newline. Styles are dropped for a pipe, or under `NO_COLOR`.

@@ -1,8 +1,9 @@
 use super::{Context, output};
 use crate::error::Result;
 use crate::model::search::{Filter, Sort};
-use crate::model::{Time, when};
+use crate::model::{By, Time, parse_name, when};
 use crate::search;
+use crate::search::everywhere::search_everywhere;
 
 /// Search decisions, rules, questions and past conversations
 ///
@@ -13,11 +14,12 @@ use crate::search;
 Examples:
   ledger query why did we drop redis
   ledger query '\"out of memory\"' --since 2w
+  ledger query retries --by person --all-projects
   ledger query --kind failed --file src/billing")]
 pub struct Args {
     /// What to look for; put `--` before a word that starts with a dash
     words: Vec<String>,
-    /// A kind of item, or prompt or reply; repeat for more
+    /// A kind of item, or prompt, reply or summary; repeat for more
     #[arg(long, value_parser = Sort::parse, value_delimiter = ',')]
     kind: Vec<Sort>,
     /// Only what names this file or folder, and the turns that wrote there
@@ -29,12 +31,18 @@ pub struct Args {
     /// Only what was said since: 12h, 2w, yesterday, 2026-11-04
     #[arg(long, value_name = "WHEN")]
     since: Option<String>,
-    /// Include what has ended: superseded, done, cleared, answered, dropped or deleted
+    /// Only what the person or the agent said
+    #[arg(long, value_name = "person|agent", value_parser = parse_name::<By>)]
+    by: Option<By>,
+    /// Include what has ended: superseded, done, cleared, answered, dropped, deleted or undone
     #[arg(long)]
     all: bool,
-    /// The most hits to list
-    #[arg(long, value_name = "N", default_value_t = search::DEFAULT_LIMIT)]
-    limit: usize,
+    /// Search every project of yours that has a ledger
+    #[arg(long)]
+    all_projects: bool,
+    /// The most hits to list [default: 10, or as many as fit the terminal]
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
@@ -44,11 +52,20 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         session: context.session.clone().filter(|session| !session.is_empty()),
         branch: args.branch,
         since: args.since.map(|since| when::past(&since, Time::now())).transpose()?,
+        by: args.by,
         with_ended: args.all,
     };
-    let typed = args.words.join(" ");
-    let found = context.read(search::freshness(&filter), |workspace| {
-        search::search(workspace, &typed, &filter, &context.folder()?, args.limit)
+    let (typed, fresh) = (args.words.join(" "), search::freshness(&filter));
+    let (limit, look) =
+        (args.limit.unwrap_or(search::DEFAULT_LIMIT), output::look_within(args.limit));
+    if args.all_projects {
+        let found = context.read(fresh, |workspace| {
+            search_everywhere(workspace, &typed, &filter, &context.folder()?, limit)
+        })?;
+        return context.print(&found.hits, || found.render(&look));
+    }
+    let found = context.read(fresh, |workspace| {
+        search::search(workspace, &typed, &filter, &context.folder()?, limit)
     })?;
-    context.print(&found.hits, || found.render(&output::look()))
+    context.print(&found.hits, || found.render(&look))
 }

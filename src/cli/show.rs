@@ -3,7 +3,7 @@ use crate::app::Fresh;
 use crate::error::Result;
 use crate::search::show;
 
-/// Show anything that has an id in full, with its history
+/// Show anything that has an id in full, or tell a session's story
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  ledger show 4be1c07a")]
 pub struct Args {

@@ -16,13 +16,13 @@ pub use instructions::{
     REACH as INSTRUCTIONS_IN_REACH, answered, instructions_after, own_words, points_back,
 };
 pub use questions::detect as questions;
-pub use questions::{QuestionGist, is_plain_answer};
+pub use questions::{QuestionGist, is_bare_question, is_plain_answer, unnumbered};
 pub use same::Gist;
 pub use sentences::sentences;
 pub use verdict::{Finding, Statement, Summary, Verdict};
 
 /// Raise this when a word rule changes, and every past session is read again.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 
 /// Every question and standing instruction in a session, with what became of it.
 pub fn guesses(thread: &Thread) -> Vec<Guess> {

@@ -5,12 +5,14 @@ use serde::Deserialize;
 
 use super::tool::Tool;
 use crate::app::{App, Fresh};
-use crate::audit::report::UnitKind;
+use crate::audit::account::Account;
+use crate::audit::report::{Report, UnitKind};
 use crate::detect::Verdict;
 use crate::error::{Error, Result};
 use crate::model::search::{Filter, Sort};
-use crate::model::{Time, when};
+use crate::model::{Time, parse_name, when};
 use crate::project::Config;
+use crate::search::everywhere::search_everywhere;
 use crate::search::{self, Look};
 use crate::text::clip;
 use crate::{audit, brief};
@@ -19,14 +21,14 @@ use crate::{audit, brief};
 const WIDTH: usize = 300;
 
 /// Search recorded decisions, rules, failed approaches and past conversations, best first. With no
-/// words, list the newest. With `id`, show one thing in full, with its history.
+/// words, list the newest. With `id`, show one thing or session in full.
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Query {
     /// Plain words; "quoted words" must occur in that order
     query: String,
     id: String,
-    /// A kind of item as in `add`, or prompt or reply
+    /// A kind of item as in `add`, or prompt, reply or summary
     kind: String,
     /// A file or folder
     file: Option<String>,
@@ -34,8 +36,11 @@ pub struct Query {
     session: Option<String>,
     /// 2w, yesterday or 2026-11-04
     since: Option<String>,
-    /// Include superseded, done, answered and deleted items
+    /// person or agent
+    by: Option<String>,
+    /// Include what has ended
     all: bool,
+    all_projects: bool,
     limit: Option<usize>,
 }
 
@@ -46,26 +51,31 @@ impl Tool for Query {
     fn run(self, app: &mut App) -> Result<String> {
         /// More hits than this would not fit a reply.
         const MOST_HITS: usize = 100;
-        let look = Look { width: WIDTH, ..Look::default() };
+        let look = Look::plain(WIDTH);
         if !self.id.is_empty() {
             return Ok(app
                 .read(Fresh::EVERYTHING, |workspace| search::show::show(workspace, &self.id))?
                 .render(&look));
         }
         let sorts: Result<_, _> = self.kind.split_terminator(',').map(Sort::parse).collect();
+        let by = given(self.by).map(|by| parse_name(&by)).transpose();
         let filter = Filter {
             sorts: sorts.map_err(|fault| Error::input(format!("kind: {fault}")))?,
             file: given(self.file),
             session: given(self.session),
             branch: given(self.branch),
             since: given(self.since).map(|since| when::past(&since, Time::now())).transpose()?,
+            by: by.map_err(|fault| Error::input(format!("by: {fault}")))?,
             with_ended: self.all,
         };
         let limit = self.limit.unwrap_or(search::DEFAULT_LIMIT).min(MOST_HITS);
-        let found = app.read(search::freshness(&filter), |workspace| {
-            search::search(workspace, &self.query, &filter, &workspace.project.root, limit)
-        })?;
-        Ok(found.render(&look))
+        app.read(search::freshness(&filter), |workspace| {
+            let (words, root) = (&self.query, &workspace.project.root);
+            Ok(match self.all_projects {
+                true => search_everywhere(workspace, words, &filter, root, limit)?.render(&look),
+                false => search::search(workspace, words, &filter, root, limit)?.render(&look),
+            })
+        })
     }
 }
 
@@ -103,41 +113,38 @@ impl Tool for Audit {
 
     fn run(self, app: &mut App) -> Result<String> {
         let id = given(self.id);
-        let mut audits = app
-            .read(Fresh::EVERYTHING, |workspace| audit::project(workspace, id.as_deref()))?
-            .compactions;
-        audits.sort_by_key(|audit| {
-            std::cmp::Reverse((Some(&audit.session) == app.session.as_ref(), audit.at))
-        });
-        Ok(audits.first().map_or("No compactions yet, so nothing was lost.".to_owned(), losses))
+        let report = app.read(Fresh::EVERYTHING, |workspace| {
+            let compacted = workspace.ledger.compacted_sessions()?;
+            let own = workspace.session.as_ref().filter(|session| compacted.contains(session));
+            audit::project(workspace, id.as_ref().or(own).map(String::as_str), 1)
+        })?;
+        Ok(losses(&report))
     }
 }
 
-fn losses(audit: &audit::report::Audit) -> String {
-    let mut lines = vec![format!(
-        "Compaction {} of session {}, {}.",
-        audit.id,
-        clip(&audit.session, 40),
-        audit.at.minute()
-    )];
-    for kind in UnitKind::ALL {
-        let (kept, all) = audit.kept(kind);
-        lines.extend((all > 0).then(|| format!("Kept {kept} of {all} {kind}s.")));
+fn losses(report: &Report) -> String {
+    /// More would crowd the context that it is meant to mend.
+    const MOST_LOSSES: usize = 60;
+    let ([audit], [session]) = (&report.compactions[..], &report.sessions[..]) else {
+        return "No compactions yet, so nothing was lost.".to_owned();
+    };
+    let account = Account::of(&report.compactions);
+    let mut lines = vec![
+        format!("Compaction {} of {}, {}.", audit.id, session.title(60), audit.at.minute()),
+        format!("{}. {}. {}", account.headline(), audit.outcome(), account.doubts())
+            .trim_end()
+            .to_owned(),
+    ];
+    let mut losses = [account.with(Verdict::Lost), account.with(Verdict::Partial)].concat();
+    losses.sort_by_key(|(_, unit)| unit.kind == UnitKind::File);
+    for (_, unit) in losses.iter().take(MOST_LOSSES) {
+        let guess = unit.guess_label().map(|label| format!(" (a {label})")).unwrap_or_default();
+        let text = clip(&unit.text, WIDTH);
+        lines.push(format!("{} {} {}{guess}: {text}", unit.id, unit.verdict, unit.kind));
     }
-    let unknown = audit.units.iter().filter(|unit| unit.verdict == Verdict::Unknown).count();
     lines.extend(
-        (unknown > 0).then(|| format!("{unknown} cannot be checked, and may have been kept.")),
+        (losses.len() > MOST_LOSSES).then(|| format!("and {} more", losses.len() - MOST_LOSSES)),
     );
-    for unit in audit.losses() {
-        let guess = if unit.guess.is_some() { " (a guess)" } else { "" };
-        lines.push(format!(
-            "{} {} {}{guess}: {}",
-            unit.id,
-            unit.verdict,
-            unit.kind,
-            clip(&unit.text, WIDTH)
-        ));
-    }
     lines.join("\n")
 }
 

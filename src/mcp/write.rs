@@ -97,7 +97,7 @@ pub struct Questions {
     answered: Vec<Answer>,
     /// Ids of questions that no longer matter
     drop: Vec<String>,
-    /// Also list passing offers, and snoozed and closed questions
+    /// Also those passed over, snoozed or closed
     all: bool,
 }
 
@@ -135,12 +135,7 @@ fn backlog(workspace: &Workspace, all: bool) -> Result<String> {
     let (backlog, now) = (questions::backlog(workspace, all)?, Time::now());
     let listed: Vec<_> = match all {
         true => backlog.items.iter().collect(),
-        false => backlog
-            .entries()
-            .iter()
-            .filter(|entry| !entry.is_minor())
-            .map(|entry| entry.item)
-            .collect(),
+        false => backlog.entries().iter().map(|entry| entry.item).collect(),
     };
     let mut text =
         if listed.is_empty() { "No open questions.\n".to_owned() } else { String::new() };

@@ -52,6 +52,7 @@ impl Guess {
             message: self.message,
             line: self.line,
             guess: Some(self.confidence),
+            listed: None,
         }
     }
 }

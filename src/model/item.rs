@@ -55,6 +55,9 @@ pub struct Item {
     /// Set when word rules found it and nobody has confirmed it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub guess: Option<Confidence>,
+    /// For a question that was read from the ledger: whether plain `questions` shows it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub listed: Option<bool>,
 }
 
 impl Item {
@@ -160,6 +163,7 @@ impl Item {
             message: sightings.iter().find_map(|sighting| sighting.message),
             line: sightings.iter().find_map(|sighting| sighting.line),
             guess: None,
+            listed: None,
         }
     }
 

@@ -2,24 +2,38 @@
 
 use serde::Serialize;
 
-use super::{Ask, Id, Item, Kind, Message, Recorded, Role, Time, parse_name};
+use super::{Ask, By, Compaction, Form, Id, Item, Kind, Message, Recorded, Role, Time, parse_name};
 
-/// What `--kind` names: a kind of item, or one side of the conversation.
+/// The parts of a conversation that are searched.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::IntoStaticStr, strum::EnumString)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum Part {
+    Prompt,
+    Reply,
+    /// What a compaction put in place of the rest.
+    Summary,
+}
+
+impl Part {
+    fn by(self) -> By {
+        if self == Self::Prompt { By::Person } else { By::Agent }
+    }
+}
+
+/// What `--kind` names: a kind of item, or a part of the conversation.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Sort {
     Item(Kind),
-    Message(Role),
+    Message(Part),
 }
 
 impl Sort {
     pub fn parse(name: &str) -> Result<Self, String> {
-        match name.trim().to_lowercase().as_str() {
-            "prompt" => Ok(Self::Message(Role::Prompt)),
-            "reply" => Ok(Self::Message(Role::Reply)),
-            _ => {
-                parse_name(name).map(Self::Item).map_err(|fault| format!("{fault}, prompt, reply"))
-            }
-        }
+        name.trim().parse().map(Self::Message).or_else(|_| {
+            let unknown = |fault| format!("{fault}, prompt, reply, summary");
+            parse_name(name).map(Self::Item).map_err(unknown)
+        })
     }
 }
 
@@ -34,6 +48,7 @@ pub struct Filter {
     pub session: Option<String>,
     pub branch: Option<String>,
     pub since: Option<Time>,
+    pub by: Option<By>,
     pub with_ended: bool,
 }
 
@@ -52,19 +67,23 @@ impl Filter {
         self.sorts.is_empty() || !self.kinds().is_empty()
     }
 
-    pub fn roles(&self) -> Vec<Role> {
-        let wanted =
-            |role: &Role| self.sorts.is_empty() || self.sorts.contains(&Sort::Message(*role));
-        [Role::Prompt, Role::Reply].into_iter().filter(wanted).collect()
+    pub fn parts(&self) -> Vec<Part> {
+        let wanted = |part: &Part| {
+            (self.sorts.is_empty() || self.sorts.contains(&Sort::Message(*part)))
+                && self.by.is_none_or(|by| by == part.by())
+        };
+        [Part::Prompt, Part::Reply, Part::Summary].into_iter().filter(wanted).collect()
     }
 }
 
-/// A captured message, as commands print it.
+/// A captured message or summary, as commands print it.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Said {
     #[serde(serialize_with = "Id::short")]
     pub id: Id,
-    pub kind: Role,
+    pub kind: Part,
+    #[serde(skip)]
+    pub form: Form,
     pub text: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub asks: Vec<Ask>,
@@ -72,12 +91,50 @@ pub struct Said {
     pub session: String,
     pub branch: Option<String>,
     pub line: Option<u64>,
+    /// Whether the person rewound the session to before it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub undone: bool,
 }
 
 impl From<Recorded<Message>> for Said {
     fn from(Recorded { id, at, body }: Recorded<Message>) -> Self {
-        let Message { role, text, asks, session, branch, line, .. } = body;
-        Self { id, kind: role, text, asks, at, session, branch, line }
+        let Message { role, form, text, asks, session, branch, line, .. } = body;
+        let kind = if role == Role::Prompt { Part::Prompt } else { Part::Reply };
+        Self { id, kind, form, text, asks, at, session, branch, line, undone: false }
+    }
+}
+
+impl From<Recorded<Compaction>> for Said {
+    fn from(Recorded { id, at, body }: Recorded<Compaction>) -> Self {
+        let Compaction { summary, session, line, .. } = body;
+        let body =
+            Message { text: summary.unwrap_or_default(), session, line, ..Message::default() };
+        Self { kind: Part::Summary, ..Recorded { id, at, body }.into() }
+    }
+}
+
+impl Said {
+    pub fn searched_text(&self) -> String {
+        searched_text(&self.text, &self.asks)
+    }
+}
+
+/// The message that matches best in one exchange.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct MessageHit {
+    #[serde(flatten)]
+    pub said: Said,
+    /// The person's words, the reply and what they said next; the hit is one of them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub exchange: Vec<Said>,
+    /// The other sessions in which the search met the very same words.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub also_in: Vec<String>,
+}
+
+impl From<Said> for MessageHit {
+    fn from(said: Said) -> Self {
+        Self { said, exchange: Vec::new(), also_in: Vec::new() }
     }
 }
 
@@ -98,7 +155,7 @@ pub struct ItemHit {
 #[serde(untagged)]
 pub enum Hit {
     Item(Box<ItemHit>),
-    Message(Said),
+    Message(Box<MessageHit>),
 }
 
 impl From<Item> for ItemHit {
@@ -107,12 +164,26 @@ impl From<Item> for ItemHit {
     }
 }
 
+impl ItemHit {
+    pub fn searched_text(&self) -> String {
+        self.found_through.as_ref().unwrap_or(&self.item).searched_text()
+    }
+}
+
 impl Hit {
     /// When it was last said.
     pub fn at(&self) -> Time {
         match self {
             Self::Item(hit) => hit.item.last_at,
-            Self::Message(said) => said.at,
+            Self::Message(hit) => hit.said.at,
+        }
+    }
+
+    /// The words by which it was found.
+    pub fn searched_text(&self) -> String {
+        match self {
+            Self::Item(hit) => hit.searched_text(),
+            Self::Message(hit) => hit.said.searched_text(),
         }
     }
 }

@@ -29,6 +29,7 @@ fn parse(typed: &str, now: Time, direction: i32) -> Result<Time> {
     let on_calendar = day.map(|day| day.and_time(NaiveTime::MIN)).or_else(minute);
     // `01/02/03` would parse as the year 1.
     let on_calendar = on_calendar.filter(|_| starts_with_year || !text.contains(['/', '-']));
+    let direction = if text.ends_with(" ago") { -1 } else { direction };
     let shown = crate::text::clip(typed, 40);
     let time = Time::parse(typed.trim())
         .or_else(|| on_calendar.map(local))

@@ -5,6 +5,7 @@ pub mod disk;
 mod git;
 pub mod homes;
 pub mod hook_log;
+pub mod registry;
 mod remote;
 mod root;
 

@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use chrono::TimeDelta;
 
+use super::listing::{Listing, spelt_out};
 use crate::detect::QuestionGist;
 use crate::error::Result;
 use crate::model::{Confidence, Guess, Id, Item, Kind, Message, Recorded, Role, Status, Time};
@@ -20,7 +21,7 @@ const SWEEP_QUESTIONS: usize = 30;
 /// How many questions apart two may be and still be folded, which keeps a long session linear.
 const REPEAT_REACH: usize = 200;
 
-/// Open questions first: the recorded, the sure, the doubtful and the minor, each newest first.
+/// Listed questions first: the recorded, the sure, the doubtful and the minor, each newest first.
 pub struct Backlog {
     pub items: Vec<Item>,
     /// The open ones that nobody has touched for [`STALE_AFTER`].
@@ -33,22 +34,16 @@ pub struct Listed<'a> {
     pub times: usize,
 }
 
-impl Listed<'_> {
-    pub fn is_minor(&self) -> bool {
-        self.item.guess == Some(Confidence::Minor)
-    }
-}
-
 impl Backlog {
     pub fn open(&self) -> impl Iterator<Item = &Item> {
         self.items.iter().filter(|item| item.status == Status::Open)
     }
 
-    /// The open questions, with repeats folded into the worthiest.
+    /// The listed questions, with repeats folded into the worthiest.
     pub fn entries(&self) -> Vec<Listed<'_>> {
         let mut entries: Vec<Listed> = Vec::new();
         let mut by_session: HashMap<_, Vec<(usize, QuestionGist)>> = HashMap::new();
-        for item in self.open() {
+        for item in self.open().filter(|item| item.listed == Some(true)) {
             let (gist, earlier) = (gist(item), by_session.entry(&item.session).or_default());
             match earlier
                 .iter()
@@ -74,7 +69,14 @@ pub fn backlog(workspace: &Workspace, with_ended: bool) -> Result<Backlog> {
     gather(workspace, recorded, ledger.guesses(Kind::Question, with_ended)?, with_ended)
 }
 
-/// The open questions worth an agent's tokens, one session's first: none minor, stale or twice.
+/// The listed questions that one session asked or recorded.
+pub fn of_session(workspace: &Workspace, session: &str) -> Result<Vec<Item>> {
+    let recorded = workspace.ledger.items(&questions(Among::Session(session)))?;
+    let backlog = gather(workspace, recorded, workspace.ledger.open_questions_of(session)?, false)?;
+    Ok(backlog.entries().iter().map(|entry| entry.item.clone()).collect())
+}
+
+/// The listed questions worth an agent's tokens, one session's first: none stale or twice.
 pub fn for_brief(workspace: &Workspace, session: Option<&str>) -> Result<Vec<Item>> {
     let fresh_since = Time::now() + -STALE_AFTER;
     let recent = workspace.ledger.sessions(fresh_since)?;
@@ -156,7 +158,7 @@ fn gather(
     guesses: Vec<Guess>,
     with_ended: bool,
 ) -> Result<Backlog> {
-    let mut settled = HashMap::new();
+    let (listing, mut settled) = (Listing::new(workspace), HashMap::new());
     // A fork has the questions that it inherited under the same ids.
     let mut seen = HashSet::new();
     for guess in guesses.iter().filter(|guess| seen.insert(guess.identity.id())) {
@@ -167,11 +169,20 @@ fn gather(
             }
             follow(&mut item, &settled[&guess.session]);
         }
-        items.extend(Some(item).filter(|item| with_ended || !item.status.has_ended()));
+        if with_ended || !item.status.has_ended() {
+            let item = listing.judged(item)?;
+            items.push(if item.listed == Some(true) { spelt_out(item) } else { item });
+        }
     }
     items.sort_by_key(|item| {
         let worth = item.guess.filter(|_| item.status == Status::Open).map(Reverse);
-        (item.status.has_ended(), item.status != Status::Open, worth, Reverse(item.last_at))
+        (
+            item.status.has_ended(),
+            item.status != Status::Open,
+            item.listed != Some(true),
+            worth,
+            Reverse(item.last_at),
+        )
     });
     let (now, mut stale) = (Time::now(), HashSet::new());
     for item in items.iter().filter(|item| item.status == Status::Open) {

@@ -1,9 +1,11 @@
 //! The questions that wait for the person: listing them and settling them.
 
 mod backlog;
+mod listing;
 mod settle;
 
 pub use backlog::{
-    Backlog, Listed, STALE_AFTER, backlog, exchange, for_brief, stale_ids, to_settle,
+    Backlog, Listed, STALE_AFTER, backlog, exchange, for_brief, of_session, stale_ids, to_settle,
 };
+pub use listing::Listing;
 pub use settle::{Answered, answer, drop, mark_told, reopen, snooze, untold_answers};

@@ -1,43 +1,60 @@
-//! Searching the ledger: what was recorded first, then what was said.
+//! Searching the ledger: what was recorded first, where it matches well, then what was said.
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
 use std::path::Path;
 
 use super::hits::Found;
-use super::{files, suggest};
+use super::{conversation, files, items, suggest};
 use crate::app::Fresh;
 use crate::error::{Error, Result};
-use crate::model::search::{Filter, Hit, ItemHit, Said, searched_text};
-use crate::model::{Confidence, Id, Item, Kind, Status, limits};
+use crate::model::search::{Filter, Hit, ItemHit};
+use crate::model::{By, limits};
 use crate::text::length;
+use crate::text::phrases::Phrases;
 use crate::text::search::Terms;
 use crate::workspace::Workspace;
 
 pub const DEFAULT_LIMIT: usize = 10;
 
 /// How many rows past the limit are read, since a literal match among them may move up.
-const SPARE_ROWS: usize = 20;
+pub(super) const SPARE_ROWS: usize = 20;
 
 /// Having the very text that was typed multiplies a score by this.
 const LITERAL_WEIGHT: f64 = 2.0;
 
-/// An item found only through the words of one that it superseded scores this share of that one.
-const SUCCESSOR_WEIGHT: f64 = 0.8;
-
-/// This many items come before any message, however well the message matches.
+/// This many items lead with only half as many of the terms as the best message, being shorter.
 const LEADING_ITEMS: usize = 3;
 
-/// A hook's copy waits only until the transcript catches up, so the latest few are all that matter.
-pub(super) const EARLY_MESSAGES: usize = 20;
+/// How many messages come before the items that match less well than they do.
+const LEADING_MESSAGES: usize = 3;
+
+/// After "I", these ask for the person's own words, and are no part of the subject.
+static SAYING: Phrases = Phrases::new("say, said, tell, told, ask, asked");
+
+/// What to look for, and where.
+pub(super) struct Query<'a> {
+    pub terms: &'a Terms,
+    pub filter: &'a Filter,
+    /// Whether it asks what the person said.
+    pub favours_person: bool,
+    pub limit: usize,
+}
+
+impl<'a> Query<'a> {
+    /// For learning whether there is any hit.
+    pub fn first(terms: &'a Terms, filter: &'a Filter) -> Self {
+        Self { terms, filter, favours_person: false, limit: 1 }
+    }
+
+    pub fn literal_weight(&self, text: &str) -> f64 {
+        let is_literal = !self.terms.list.is_empty() && self.terms.are_literally_in(text);
+        if is_literal { LITERAL_WEIGHT } else { 1.0 }
+    }
+}
 
 /// How fresh a search needs the ledger: guesses are listed only when their kind is asked for.
 pub fn freshness(filter: &Filter) -> Fresh {
-    if filter.kinds().iter().any(is_guessed) { Fresh::EVERYTHING } else { Fresh::HISTORY }
-}
-
-fn is_guessed(kind: &Kind) -> bool {
-    matches!(kind, Kind::Question | Kind::Constraint)
+    if filter.kinds().iter().any(items::is_guessed) { Fresh::EVERYTHING } else { Fresh::HISTORY }
 }
 
 /// The filter's file is as it was typed in `folder`.
@@ -59,48 +76,53 @@ pub fn search(
     let file = filter.file.as_ref().map(|path| files::name(workspace, path, folder)).transpose()?;
     let file = file.filter(|name| !name.is_empty());
     let filter = &Filter { file, ..filter.clone() };
+    let subject = subject_of_own_words(typed);
+    let (favours_person, typed) = (subject.is_some(), subject.as_deref().unwrap_or(typed));
+    let find = |terms| hits(workspace, &Query { terms, filter, favours_person, limit: limit + 1 });
 
-    let mut terms = Terms::new(typed);
-    let mut hits = hits(workspace, &terms, filter, limit + 1)?;
-    let loose = Terms::loose(typed);
-    if hits.is_empty() && loose.list != terms.list {
-        terms = loose;
-        hits = self::hits(workspace, &terms, filter, limit + 1)?;
+    let (strict, loose) = (Terms::new(typed), Terms::loose(typed));
+    let (mut terms, mut hits) = (&strict, find(&strict)?);
+    if hits.is_empty() && loose.list != strict.list {
+        (terms, hits) = (&loose, find(&loose)?);
     }
-    let mut found = Found { has_more: hits.len() > limit, terms, ..Found::default() };
+    let mut found =
+        Found { has_more: hits.len() > limit, terms: terms.clone(), ..Found::default() };
     if hits.is_empty() {
         suggest::explain(workspace, filter, &mut found)?;
     } else {
-        found.unmatched = suggest::unmatched(workspace, &found.terms, filter, &hits)?;
+        found.unmatched = suggest::unmatched(workspace, terms, filter, &hits)?;
     }
     hits.truncate(limit);
+    for hit in hits.iter_mut().filter(|_| !terms.literal.is_empty()) {
+        if let Hit::Message(hit) = hit {
+            hit.exchange = workspace.ledger.exchange(hit.said.id)?;
+        }
+    }
     Ok(Found { hits, ..found })
 }
 
-pub(super) fn hits(
-    workspace: &Workspace,
-    terms: &Terms,
-    filter: &Filter,
-    limit: usize,
-) -> Result<Vec<Hit>> {
-    let mut items = items(workspace, terms, filter, limit)?;
-    items.extend(guessed(workspace, terms, filter, limit)?);
-    let messages = messages(workspace, terms, filter, limit)?;
+pub(super) fn hits(workspace: &Workspace, query: &Query) -> Result<Vec<Hit>> {
+    let Query { terms, limit, .. } = *query;
+    let mut items = items::find(workspace, query)?;
+    items.truncate(limit);
+    let mut messages = conversation::find(workspace, query)?;
 
-    // Further items lead only while they have as many of the terms as the best message.
-    let best =
-        messages.first().map_or(0, |said| terms.count_in(&searched_text(&said.text, &said.asks)));
-    let leads = |hit: &&ItemHit| {
-        best == 0
-            || terms.count_in(&hit.found_through.as_ref().unwrap_or(&hit.item).searched_text())
-                >= best
+    let best = messages.first().map_or(0, |hit| terms.count_in(&hit.said.searched_text()));
+    let leads = |(place, hit): &(usize, ItemHit)| {
+        let allowance = if *place < LEADING_ITEMS { 2 } else { 1 };
+        let is_wanted = !query.favours_person || hit.item.by == By::Person;
+        best == 0 || is_wanted && terms.count_in(&hit.searched_text()) * allowance >= best
     };
-    let leading =
-        LEADING_ITEMS + items.iter().take(limit).skip(LEADING_ITEMS).take_while(leads).count();
+    let (leading, others): (Vec<_>, Vec<_>) = items.into_iter().enumerate().partition(leads);
+    // An item that quotes a message stands for it.
+    messages.retain(|hit| leading.iter().all(|(_, lead)| lead.item.message != Some(hit.said.id)));
 
-    let mut items = items.into_iter().map(|hit| Hit::Item(Box::new(hit)));
-    let mut hits: Vec<_> = items.by_ref().take(leading).collect();
-    hits.extend(messages.into_iter().map(Hit::Message).chain(items));
+    let item = |(_, hit)| Hit::Item(Box::new(hit));
+    let mut messages = messages.into_iter().map(|hit| Hit::Message(Box::new(hit)));
+    let mut others = others.into_iter().map(item);
+    let mut hits: Vec<_> = leading.into_iter().map(item).collect();
+    hits.extend(messages.by_ref().take(LEADING_MESSAGES).chain(others.next()));
+    hits.extend(messages.chain(others));
     if terms.literal.is_empty() {
         hits.sort_by_key(|hit| Reverse(hit.at()));
     }
@@ -108,100 +130,16 @@ pub(super) fn hits(
     Ok(hits)
 }
 
-/// Live items before ended ones. A superseded item brings its successors with it.
-fn items(
-    workspace: &Workspace,
-    terms: &Terms,
-    filter: &Filter,
-    limit: usize,
-) -> Result<Vec<ItemHit>> {
-    let ledger = &workspace.ledger;
-    if !filter.wants_items() {
-        return Ok(Vec::new());
-    }
-    let mut scored = Vec::new();
-    let mut unfiltered = HashSet::new();
-    for (item, score) in ledger.find_items(terms, filter, limit + SPARE_ROWS)? {
-        let score = score * weight(terms, || item.searched_text());
-        let mut hit = ItemHit::from(item);
-        if hit.item.status == Status::Superseded {
-            let successors = ledger.successors(hit.item.id)?;
-            hit.superseded_by = successors.iter().map(|successor| successor.id).collect();
-            for item in successors.into_iter().filter(|_| !terms.literal.is_empty()) {
-                unfiltered.insert(item.id);
-                let successor = ItemHit { found_through: Some(hit.item.clone()), ..item.into() };
-                scored.push((successor, score * SUCCESSOR_WEIGHT));
-            }
-            unfiltered.insert(hit.item.id);
-        }
-        scored.push((hit, score));
-    }
-    if !unfiltered.is_empty() {
-        for id in ledger.passing(&Vec::from_iter(unfiltered.iter().copied()), filter)? {
-            unfiltered.remove(&id);
-        }
-    }
-    let mut hits = best_first(scored);
-    hits.sort_by_key(|hit| !terms.literal.is_empty() && hit.item.status.has_ended());
-    let mut seen: HashSet<Id> = unfiltered;
-    hits.retain(|hit| seen.insert(hit.item.id));
-    Ok(hits)
+/// The rest of a search such as "what did I say about retries".
+fn subject_of_own_words(typed: &str) -> Option<String> {
+    let pieces: Vec<_> = typed.split_whitespace().collect();
+    let is_saying =
+        |pair: &[&str]| pair[0].eq_ignore_ascii_case("i") && SAYING.has(&pair[1].to_lowercase());
+    let at = pieces.windows(2).position(is_saying).filter(|_| !typed.contains('"'))?;
+    (at + 2 < pieces.len()).then(|| [&pieces[..at], &pieces[at + 2..]].concat().join(" "))
 }
 
-/// What word rules found. It repeats the message that holds it, so it is listed only when its kind
-/// is asked for.
-fn guessed(
-    workspace: &Workspace,
-    terms: &Terms,
-    filter: &Filter,
-    limit: usize,
-) -> Result<Vec<ItemHit>> {
-    let mut kinds = filter.kinds();
-    kinds.retain(is_guessed);
-    if kinds.is_empty() {
-        return Ok(Vec::new());
-    }
-    let guesses = workspace.ledger.find_guesses(terms, filter, limit + SPARE_ROWS)?;
-    let items = guesses.iter().map(|guess| guess.to_item());
-    let is_remark = |item: &Item| item.kind.is_rule() && item.guess == Some(Confidence::Minor);
-    let mut items: Vec<_> =
-        items.filter(|item| !is_remark(item) && terms.admit(&item.searched_text())).collect();
-    items.sort_by_cached_key(|item| {
-        (item.status.has_ended(), Reverse(terms.count_in(&item.searched_text())))
-    });
-    Ok(items.into_iter().map(ItemHit::from).collect())
-}
-
-fn messages(
-    workspace: &Workspace,
-    terms: &Terms,
-    filter: &Filter,
-    limit: usize,
-) -> Result<Vec<Said>> {
-    if filter.roles().is_empty() {
-        return Ok(Vec::new());
-    }
-    let text = |said: &Said| searched_text(&said.text, &said.asks);
-    let found = workspace.ledger.find_messages(terms, filter, limit + SPARE_ROWS)?;
-    let mut messages = best_first(found.into_iter().map(|(message, score)| {
-        let said = Said::from(message);
-        let score = score * weight(terms, || text(&said));
-        (said, score)
-    }));
-    let early = workspace.ledger.early_messages(filter, EARLY_MESSAGES)?;
-    for said in early.into_iter().rev().map(Said::from).filter(|said| terms.admit(&text(said))) {
-        let count = terms.count_in(&text(&said));
-        let place = messages.partition_point(|other| terms.count_in(&text(other)) > count);
-        messages.insert(place, said);
-    }
-    Ok(messages)
-}
-
-fn weight(terms: &Terms, text: impl Fn() -> String) -> f64 {
-    if !terms.list.is_empty() && terms.are_literally_in(&text()) { LITERAL_WEIGHT } else { 1.0 }
-}
-
-fn best_first<T>(scored: impl IntoIterator<Item = (T, f64)>) -> Vec<T> {
+pub(super) fn best_first<T>(scored: impl IntoIterator<Item = (T, f64)>) -> Vec<T> {
     let mut scored = Vec::from_iter(scored);
     scored.sort_by(|a, b| b.1.total_cmp(&a.1));
     scored.into_iter().map(|(found, _)| found).collect()

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::hits::Found;
-use super::query::hits;
+use super::query::{Query, hits};
 use crate::error::Result;
-use crate::model::search::{Filter, Hit, searched_text};
+use crate::model::search::{Filter, Hit};
 use crate::text::search::{Term, Terms};
 use crate::text::words::words;
 use crate::workspace::Workspace;
@@ -15,7 +15,9 @@ const SUGGESTIONS: usize = 3;
 /// Finds out whether the filter is to blame and, if it is not, which words come nearest.
 pub(super) fn explain(workspace: &Workspace, filter: &Filter, found: &mut Found) -> Result<()> {
     let finds = |filter: &Filter| {
-        Ok::<_, crate::error::Error>(!hits(workspace, &found.terms, filter, 1)?.is_empty())
+        Ok::<_, crate::error::Error>(
+            !hits(workspace, &Query::first(&found.terms, filter))?.is_empty(),
+        )
     };
     found.has_ended = !filter.with_ended && finds(&Filter { with_ended: true, ..filter.clone() })?;
     found.has_unfiltered = *filter != Filter::default() && finds(&Filter::default())?;
@@ -45,7 +47,7 @@ pub(super) fn unmatched(
         if typed.is_empty() {
             break;
         }
-        for (_, term) in terms.find(&matched_text(hit)) {
+        for (_, term) in terms.find(&hit.searched_text()) {
             typed.remove(&term);
         }
     }
@@ -56,18 +58,11 @@ pub(super) fn unmatched(
             continue;
         }
         let alone = Terms { literal: terms.literal[place].to_owned(), list: vec![term.clone()] };
-        if hits(workspace, &alone, filter, 1)?.is_empty() {
+        if hits(workspace, &Query::first(&alone, filter))?.is_empty() {
             unmatched.push(alone.literal);
         }
     }
     Ok(unmatched)
-}
-
-fn matched_text(hit: &Hit) -> String {
-    match hit {
-        Hit::Item(hit) => hit.found_through.as_ref().unwrap_or(&hit.item).searched_text(),
-        Hit::Message(said) => searched_text(&said.text, &said.asks),
-    }
 }
 
 /// The tokens within a slip or two of another, with their distance. People seldom get the first
@@ -84,7 +79,9 @@ fn near_tokens(workspace: &Workspace, word: &str) -> Result<Vec<(usize, String)>
 /// A token is a stem, so the word is taken from a text that has it.
 fn spelling(workspace: &Workspace, token: String) -> Result<Option<String>> {
     let terms = Terms { literal: token.clone(), list: vec![Term::token(token)] };
-    let Some(hit) = hits(workspace, &terms, &Filter::default(), 1)?.pop() else { return Ok(None) };
-    let text = matched_text(&hit);
+    let Some(hit) = hits(workspace, &Query::first(&terms, &Filter::default()))?.pop() else {
+        return Ok(None);
+    };
+    let text = hit.searched_text();
     Ok(terms.find(&text).into_iter().next().map(|(place, _)| words(&text[place]).concat()))
 }

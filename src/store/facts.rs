@@ -191,9 +191,11 @@ impl Ledger {
                 self.index_message(row, message)?;
                 self.derive_captured(row, fact)
             }
-            Body::Write(_) | Body::Compaction(_) | Body::Restore(_) => {
+            Body::Compaction(compaction) => {
+                self.index_summary(row, compaction)?;
                 self.derive_captured(row, fact)
             }
+            Body::Write(_) | Body::Restore(_) => self.derive_captured(row, fact),
             Body::Tombstone(tombstone) => self.derive_tombstone(tombstone),
             Body::Session(_) => Ok(()),
         }

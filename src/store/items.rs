@@ -7,7 +7,7 @@ use super::Ledger;
 use super::columns::{Json, RECORDED, recorded};
 use crate::error::Result;
 use crate::model::Spot;
-use crate::model::{Id, Identity, Item, Mark, Recorded, Sighting, Time};
+use crate::model::{Id, Identity, Item, Kind, Mark, Recorded, Sighting, Status, Time};
 
 /// The columns that [`read_item`] reads.
 pub(super) const ITEM: &str = "item.hash, item.kind, item.text, item.details, item.scope, item.said_by,
@@ -209,6 +209,11 @@ pub(super) fn read_item(row: &Row) -> rusqlite::Result<Item> {
         sessions: row.get(21)?,
         pinned: row.get(22)?,
         guess: None,
+        listed: None,
     };
-    Ok(if item.until.is_some() { item.woken(Time::now()) } else { item })
+    let item = if item.until.is_some() { item.woken(Time::now()) } else { item };
+    Ok(Item {
+        listed: (item.kind == Kind::Question).then_some(item.status == Status::Open),
+        ..item
+    })
 }

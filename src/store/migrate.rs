@@ -110,6 +110,7 @@ impl Ledger {
             for item in self.rows(items, [], |row| row.get(0))? {
                 self.derive_item(item)?;
             }
+            self.index_pending_summaries()?;
             self.execute("DELETE FROM pending", []).map(drop)
         })
     }

@@ -1,9 +1,11 @@
-//! What only questions need: those settled in a session, and the answers that no agent has heard.
+//! What only questions need: those settled in a session, how far the talk has gone since, and
+//! the answers that no agent has heard.
 
 use rusqlite::params;
 
 use super::Ledger;
 use super::items::{ITEM, read_item};
+use super::sessions::IS_UNDONE;
 use crate::error::Result;
 use crate::model::{Id, Item, Time};
 
@@ -15,6 +17,19 @@ impl Ledger {
              WHERE sighting.session = ? AND kind = 'question' AND status != 'open'"
         );
         self.rows(&sql, [session], read_item)
+    }
+
+    /// When the prompt was sent that is so many back from the latest, in one session or in all.
+    pub fn prompt_back(&self, session: Option<&str>, count: u32) -> Result<Option<Time>> {
+        let among = match session {
+            Some(_) => "session = ?1 AND kind = 'prompt'",
+            None => "?1 IS NULL AND kind IN ('prompt', 'reply') AND +kind = 'prompt'",
+        };
+        let sql = format!(
+            "SELECT at FROM captured WHERE {among} AND NOT {IS_UNDONE}
+             ORDER BY at DESC LIMIT 1 OFFSET ?2 - 1"
+        );
+        self.row(&sql, params![session, count], |row| row.get(0))
     }
 
     pub fn add_untold(&self, question: Id, at: Time) -> Result<()> {

@@ -1,5 +1,6 @@
 use serde_json::{Value, json};
 
+use crate::assert_has;
 use crate::support::Sandbox;
 use crate::support::transcript::Transcript;
 
@@ -169,15 +170,15 @@ fn a_file_that_the_client_put_back_is_kept_at_that_compaction_alone() {
 }
 
 #[test]
-fn a_terse_choice_comes_with_what_it_answered() {
+fn a_terse_choice_comes_with_what_it_answered_and_a_menu_pick_is_no_instruction() {
     let sandbox = Sandbox::new();
     let mut transcript = Transcript::claude("s", &sandbox.dir);
     transcript.prompt("go").ask("Which queue?", &["Postgres", "SQS"], Some("SQS"));
     transcript.reply("Ways:\n\n1. Poll\n2. Listen for webhooks\n\nShall I poll?");
     transcript.prompt("no, the second").reply("Done.").compaction("Nothing.");
     let units = &audit_of(&sandbox, &transcript)["compactions"][0]["units"];
-    assert_eq!(units[0]["why"], "in answer to: Which queue?");
-    assert_eq!(units[1]["why"], "in answer to: Listen for webhooks");
+    assert_eq!(units[0]["why"], "in answer to: Listen for webhooks");
+    assert_eq!(units.as_array().unwrap().len(), 1);
 }
 
 #[test]
@@ -210,4 +211,33 @@ fn what_is_no_transcript_is_refused() {
     assert!(sandbox.refused(&["audit", "--transcript", "notes.txt"]).contains("is not a Claude"));
     assert!(sandbox.refused(&["audit", "--transcript", "gone.jsonl"]).contains("there is no file"));
     assert!(sandbox.ok(&["audit"]).starts_with("No compactions"));
+}
+
+#[test]
+fn a_weak_guess_that_the_first_summary_may_have_reworded_is_no_sure_loss() {
+    let sandbox = Sandbox::new();
+    let opinion = "Retries of the webhook should back off slowly";
+    let summary = "The webhook work goes on.\nRetries now wait longer each time.";
+    let mut transcript = Transcript::claude("s", &sandbox.dir);
+    transcript.prompt(opinion).reply("Done.").compaction(summary).compaction(summary);
+    let report = audit_of(&sandbox, &transcript);
+    assert_eq!(verdicts(&report, 0, "instruction"), [format!("{opinion}: unknown")]);
+    assert_eq!(verdicts(&report, 1, "instruction"), [format!("{opinion}: lost")]);
+}
+
+#[test]
+fn a_long_session_is_reported_in_a_bounded_space_and_whole_in_json() {
+    let sandbox = Sandbox::new();
+    let mut transcript = Transcript::claude("s", &sandbox.dir);
+    for number in 0..30 {
+        transcript
+            .prompt("Add the next module")
+            .write(&format!("m{number}.rs"))
+            .compaction("Work.");
+    }
+    transcript.save(&sandbox.home);
+    let report = sandbox.ok(&["audit"]);
+    assert_has!(report, "18 earlier compactions", "12 compactions lost 30 files", "and 18 more");
+    assert!(report.lines().count() < 40, "{report}");
+    assert_eq!(sandbox.json(&["audit"])["compactions"].as_array().unwrap().len(), 30);
 }

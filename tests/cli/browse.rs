@@ -1,1 +1,165 @@
-//! `ledger browse`, in a pseudo-terminal.
+//! `ledger browse`, in a pseudo-terminal whose screen is read back.
+
+use std::process::Stdio;
+use std::time::{Duration, Instant};
+
+use rexpect::session::{PtySession, spawn_command};
+
+use crate::support::Sandbox;
+use crate::support::transcript::Transcript;
+use crate::{assert_has, assert_lacks};
+
+const DOWN: &str = "\x1b[B";
+const PIN: &str = "\x10";
+const CORRECT: &str = "\x05";
+const DELETE: &str = "\x04";
+const ANSWER: &str = "\x01";
+const UNDO: &str = "\x1a";
+const CLEAR: &str = "\x15";
+
+struct Terminal {
+    session: PtySession,
+    parser: vt100::Parser,
+}
+
+impl Terminal {
+    /// After the browser, the shell says how it ended and whether the terminal echoes again.
+    fn open(project: &Sandbox, columns: u16, rows: u16) -> Self {
+        let script = format!(
+            "stty cols {columns} rows {rows} echo; sh -c 'echo $$ > ../pid; exec \"$0\" browse' \"$0\"
+             echo exit $?; stty -a | grep -o -- '-*icanon'; echo over"
+        );
+        let mut command = project.program("sh", &["-c", &script, env!("CARGO_BIN_EXE_ledger")]);
+        command.stdin(Stdio::inherit()).stdout(Stdio::inherit()).stderr(Stdio::inherit());
+        let session = spawn_command(command, None).unwrap();
+        let parser = vt100::Parser::new(rows.try_into().unwrap(), columns.try_into().unwrap(), 0);
+        let mut terminal = Self { session, parser };
+        terminal.press("", "[Search]");
+        terminal
+    }
+
+    /// The screen, once it has the text and the browser has finished drawing.
+    #[track_caller]
+    fn press(&mut self, keys: &str, awaited: &str) -> String {
+        self.session.send(keys).unwrap();
+        self.session.flush().unwrap();
+        let (start, mut quiet) = (Instant::now(), 0);
+        loop {
+            quiet += 1;
+            // Each character that it gives stands for one byte.
+            while let Some(byte) = self.session.try_read() {
+                self.parser.process(&[byte as u8]);
+                quiet = 0;
+            }
+            let rows: Vec<_> = self.parser.screen().rows(0, u16::MAX).collect();
+            let screen = rows.iter().map(|row| row.trim_end()).collect::<Vec<_>>().join("\n");
+            if screen.contains(awaited) && quiet > 10 {
+                return screen;
+            }
+            assert!(start.elapsed().as_secs() < 60, "{awaited:?} never came:\n{screen}");
+            std::thread::sleep(Duration::from_millis(10));
+        }
+    }
+}
+
+fn shop() -> Sandbox {
+    let project = Sandbox::new().at("2026-03-02T12:00:00Z").with_env("TERM", "xterm");
+    let mut talk = Transcript::claude("5f0c2a9e-1111", &project.dir);
+    talk.at("2026-03-01T09:00:00Z").prompt("Where do events wait?").reply("I would use Redis.");
+    talk.prompt("The host has none").write("src/queue.rs").reply("They wait in a table now.");
+    talk.save(&project.home);
+    project.sweep(
+        "decision: Queue events in Postgres\n  why: The host offers no Redis\n\
+         constraint: 金额一律用整数，不要用浮点数，发票和退款也一样，报表里的数字也不例外\n\
+         question: Keep the polling job?\n  option: keep it\n  option: remove it",
+    );
+    project
+}
+
+#[test]
+fn each_tab_fits_80_by_24_without_colour() {
+    let project = shop().with_env("NO_COLOR", "1");
+    let mut terminal = Terminal::open(&project, 80, 24);
+    insta::assert_snapshot!("search", terminal.press(&format!("redis{DOWN}"), "2 of 2"));
+    let screen = terminal.parser.screen();
+    let mut cells =
+        (0..24).flat_map(|row| (0..80).filter_map(move |column| screen.cell(row, column)));
+    assert!(cells.all(|cell| cell.fgcolor() == vt100::Color::Default));
+    insta::assert_snapshot!("sessions", terminal.press(&format!("{CLEAR}\t"), "Reopen"));
+    insta::assert_snapshot!("rules", terminal.press("\t", "[Rules]"));
+    insta::assert_snapshot!("questions", terminal.press("\t", "[Questions]"));
+}
+
+#[test]
+fn changes_are_saved_at_once_and_undone_in_turn() {
+    let project = shop();
+    let decisions = || project.json(&["query", "--kind", "decision"]);
+    let mut terminal = Terminal::open(&project, 80, 24);
+    assert_has!(terminal.press(&format!("queue events{PIN}"), "Pinned"), "decision *", "unpin");
+    terminal.press(&format!("{CORRECT}\x17SQLite\r"), "Corrected");
+    assert_eq!(decisions()[0]["text"], "Queue events in SQLite");
+    assert_eq!(decisions()[0]["why"], "The host offers no Redis");
+    terminal.press(DELETE, "Deleted");
+    assert!(decisions()[0].is_null());
+
+    for change in ["Deleted", "Corrected", "Pinned"] {
+        terminal.press(UNDO, &format!("Undone. {change}"));
+    }
+    assert_lacks!(terminal.press(UNDO, "Nothing to undo"), "decision *");
+    assert_eq!(
+        project.each("text", &["query", "--kind", "decision"]),
+        ["Queue events in Postgres"]
+    );
+    assert_eq!(decisions()[0]["tier"], "priority");
+}
+
+#[test]
+fn a_question_is_answered_by_number_and_a_fault_is_shown_on_screen() {
+    let project = shop();
+    let mut terminal = Terminal::open(&project, 80, 24);
+    terminal.press(&format!("\t\t\t{ANSWER}\r"), "the answer is empty");
+    terminal.press("2\r", "No open questions");
+    assert_eq!(project.each("answer", &["questions", "--all"]), ["remove it"]);
+    terminal.press(UNDO, "Undone");
+    assert_eq!(project.each("status", &["questions"]), ["open"]);
+}
+
+#[test]
+fn the_terminal_is_restored_after_any_exit() {
+    let project = shop();
+    for keys in ["\x1b", "\x03", ""] {
+        let mut terminal = Terminal::open(&project, 80, 24);
+        if keys.is_empty() {
+            let kill = project.program("sh", &["-c", "kill $(cat ../pid)"]).status();
+            assert!(kill.unwrap().success());
+        }
+        assert_has!(terminal.press(keys, "over"), "exit 0\nicanon");
+        let screen = terminal.parser.screen();
+        assert!(!screen.alternate_screen() && !screen.hide_cursor() && !screen.bracketed_paste());
+    }
+}
+
+#[test]
+fn it_holds_nothing_while_idle_and_sees_what_others_record() {
+    let project = shop();
+    let mut terminal = Terminal::open(&project, 80, 24);
+    project.add(&["note", "Zebras deploy on Fridays"]);
+    // The last process to close the database takes its log away.
+    assert!(!project.database().with_extension("db-wal").exists());
+    terminal.press("zebra", "Zebras deploy");
+}
+
+#[test]
+fn any_size_of_terminal_will_do() {
+    let project = shop();
+    for (columns, rows) in [(12, 6), (200, 50)] {
+        let mut terminal = Terminal::open(&project, columns, rows);
+        terminal.press("金额\r\x1b[6~", "> 金额");
+        terminal.press("\x03", "over");
+    }
+}
+
+#[test]
+fn without_a_terminal_it_names_the_plain_commands() {
+    assert_has!(Sandbox::new().refused(&["browse"]), "needs a terminal", "ledger query");
+}

@@ -16,6 +16,7 @@ mod copilot;
 mod distill;
 mod doctor;
 mod edits;
+mod exchanges;
 mod export;
 #[cfg(target_os = "linux")]
 mod faults;

@@ -19,7 +19,8 @@ fn the_sample_loses_what_it_was_written_to_lose() {
     let sandbox = Sandbox::outside_git();
     assert_has!(
         page(&sandbox, &["--transcript", SAMPLE]),
-        "<h1>3 compactions lost 2 instructions, 1 question and 2 files</h1>",
+        "<h1>3 compactions lost 1 instruction, 1 question and 2 files</h1>",
+        "Partly kept: 1 instruction.",
         "A failed event is retried 3 times before it is parked</bdi>",
         "Kept 1 of 3 instructions, 0 of 1 question and 5 of 7 files",
     );
@@ -34,7 +35,7 @@ fn one_compaction_can_be_shown_alone() {
     let report = sandbox.json(&["audit", "--transcript", SAMPLE]);
     let last = report["compactions"][2]["id"].as_str().unwrap();
     let page = page(&sandbox, &[last, "--transcript", SAMPLE]);
-    assert_has!(page, "<h1>1 compaction lost 2 instructions");
+    assert_has!(page, "<h1>1 compaction lost 1 instruction");
     assert_lacks!(page, "fell out at", "Staging");
 }
 
@@ -51,7 +52,12 @@ fn an_encrypted_summary_is_no_loss() {
     let mut rollout = Transcript::codex("one", &sandbox.dir);
     rollout.prompt("Add the hooks.").write("src/hooks.rs").reply("Added.").compaction("");
     let page = page(&sandbox, &["--transcript", rollout.save(&sandbox.home).to_str().unwrap()]);
-    assert_has!(page, "1 thing could not be checked</h1>", "The summary is encrypted");
+    assert_has!(
+        page,
+        "No sure loss in 1 compaction</h1>",
+        "Could not be checked: 1 file.",
+        "The summary is encrypted"
+    );
     assert_lacks!(page, "mark lost");
 }
 
@@ -65,7 +71,12 @@ fn sessions_are_added_up_and_the_latest_comes_first() {
         transcript.save(&sandbox.home);
     }
     let page = page(&sandbox, &[]);
-    assert_has!(page, "<h1>2 compactions lost 2 files</h1>", r##"href="#s2""##);
+    assert_has!(
+        page,
+        "<h1>2 compactions lost 2 files</h1>",
+        r##"href="#s2""##,
+        "“Add the module.” on main"
+    );
     assert!(page.find("later.rs").unwrap() < page.find("earlier.rs").unwrap());
 }
 

@@ -34,8 +34,8 @@ fn a_plain_question_finds_the_decision_before_the_chatter() {
         "The host offers no Redis",
     ]);
     let mut talk = Transcript::claude("s1", &project.dir);
-    for _ in 0..12 {
-        talk.prompt("why did we drop redis").reply("We did drop Redis, yes.");
+    for number in 0..12 {
+        talk.prompt(&format!("why did we drop redis {number}")).reply("It costs too much.");
     }
     ingest(&project, &talk);
 
@@ -60,7 +60,7 @@ fn items_that_barely_match_do_not_crowd_out_the_message_that_does() {
         &project,
         Transcript::claude("s1", &project.dir).prompt("The cache stampede was a jitter bug"),
     );
-    assert_eq!(project.each("kind", &["query", "cache stampede jitter"])[3], "prompt");
+    assert_eq!(project.each("kind", &["query", "cache stampede jitter"])[0], "prompt");
 }
 
 #[test]
@@ -206,13 +206,15 @@ fn filters_hold_with_words_and_without() {
     for (filter, expected) in [
         (&["--kind", "Failed"][..], &["Billing by cron"][..]),
         (&["--kind", "decision,reply"], &["Billing is fixed.", "Billing retries"]),
+        (&["--by", "person", "--session", "bbbb"], &["Fix billing", "Thanks for billing"]),
+        (&["--by", "Agent", "--session", "bbbb"], &["Billing is fixed."]),
         (&["--since", "2w"], &["Billing by cron"]),
         (&["--branch", "topic"], &["Billing by cron"]),
         (&["--session", "aaaa"], &["Billing in cents", "Billing retries"]),
         (&["--session", "bbbb-2", "--kind", "prompt"], &["Fix billing", "Thanks for billing"]),
         (
-            &["--file", "./src/billing/hooks.rs"],
-            &["Billing in cents", "Billing is fixed.", "Billing retries", "Fix billing"],
+            &["--file", "./src/billing/hooks.rs", "--kind", "constraint,decision,prompt"],
+            &["Billing in cents", "Billing retries", "Fix billing"],
         ),
         (&["--file", "src/billing/", "--kind", "prompt"], &["Fix billing"]),
         (&["--file", "src/billing2/hooks.rs"], &[]),

@@ -247,6 +247,7 @@ fn several_ids_change_together_or_not_at_all() {
         (&["answer", &a, "not", "yet"], "in quotes"),
         (&["snooze", &a, "soon"], "not a time"),
         (&["snooze", &a, "yesterday"], "has passed"),
+        (&["snooze", &a, "2 weeks ago"], "has passed"),
         (&["review"], "needs a terminal"),
     ] {
         assert_has!(sandbox.refused(&[&["questions"], args].concat()), fault);
@@ -308,5 +309,66 @@ fn the_stale_count_tells_listed_questions_from_folded_ones() {
     let mut talk = Transcript::claude("s1", &sandbox.dir);
     talk.prompt("Fix the test").reply("Fixed. Want me to commit?").save(&sandbox.home);
     let list = sandbox.at("2027-03-01T10:00:00Z").ok(&["questions"]);
-    assert_has!(list, "1 open question\n", "14 days: 1 of these, and 1 passing offer or repeat.");
+    assert_has!(list, "1 open question\n", "14 days: 1 of these, and 1 not shown.");
+}
+
+#[test]
+fn a_guess_is_left_behind_once_the_talk_has_moved_on_and_a_recorded_question_never_is() {
+    for (prompts, is_listed) in [(9, true), (10, false)] {
+        let sandbox = after(|t| {
+            (0..prompts)
+                .fold(t.reply(DROP), |t, n| t.prompt(&format!("Rename helper {n}")).reply("Done."))
+        });
+        sandbox.in_session("s1").at("2020-01-01T00:00:00Z").add(&["question", "Rename the crate?"]);
+        let (guess, count) = (find(&sandbox, DROP), 1 + usize::from(is_listed));
+        assert_eq!((&guess["status"], &guess["listed"]), (&json!("open"), &json!(is_listed)));
+        assert_eq!(find(&sandbox, "crate")["listed"], true);
+        assert_eq!((open(&sandbox).len(), &sandbox.json(&[])["questions"]), (count, &json!(count)));
+        assert_eq!(sandbox.in_session("s1").ok(&["brief"]).contains(DROP), is_listed);
+    }
+}
+
+#[test]
+fn work_in_other_sessions_leaves_a_guess_behind_only_once_its_own_is_over() {
+    let sandbox = Sandbox::new().at("2026-03-01T12:00:00Z");
+    converse(&sandbox, |t| t.at("2026-03-01T09:00:00Z").reply(DROP));
+    let mut other = Transcript::claude("s2", &sandbox.dir);
+    other.at("2026-03-01T10:00:00Z");
+    for number in 0..30 {
+        other.prompt(&format!("Rename helper {number}")).reply("Done.");
+    }
+    other.save(&sandbox.home);
+    assert_eq!(open(&sandbox), [DROP]);
+    assert_eq!(open(&sandbox.at("2099-01-01T00:00:00Z")), [""; 0]);
+}
+
+#[test]
+fn a_guess_is_left_behind_once_its_work_is_merged() {
+    let sandbox = Sandbox::new();
+    sandbox.git(&["switch", "-qc", "schema"]);
+    sandbox.write("schema.sql", "SELECT 1");
+    sandbox.git(&["add", "."]);
+    sandbox.git(&["commit", "-qm", "Tidy"]);
+    let mut talk = Transcript::claude("s1", &sandbox.dir);
+    let file = sandbox
+        .write("../s1.jsonl", talk.prompt("Tidy").reply(DROP).text().replace("main", "schema"));
+    sandbox.ok(&["ingest", file.to_str().unwrap()]);
+    sandbox.git(&["switch", "-q", "main"]);
+    assert_eq!(open(&sandbox), [DROP]);
+    sandbox.git(&["merge", "-q", "--no-ff", "-m", "Merge", "schema"]);
+    assert_eq!(open(&sandbox), [""; 0]);
+    assert_has!(sandbox.ok(&["questions"]), "1 left behind");
+}
+
+#[test]
+fn every_listed_question_makes_sense_alone() {
+    let proposal = "The cache could move to SQLite. What do you think?";
+    assert_eq!(open(&after(|t| t.reply(proposal))), [proposal]);
+    for reply in ["What do you think?", "Renamed.\n\n(Do you prefer the old table name?)"] {
+        assert_eq!(open(&after(|t| t.reply(reply))), [""; 0], "{reply}");
+    }
+    let numbered = Sandbox::new();
+    numbered.sweep("question: Which store?\n  option: 1. Redis\n  option: 2) SQLite");
+    assert_has!(numbered.ok(&["questions"]), " 1. Redis", " 2. SQLite");
+    assert_lacks!(numbered.ok(&["questions"]), "1. 1.");
 }

@@ -17,6 +17,8 @@ fn screen(project: &Sandbox, arguments: &str) -> String {
     let mut command = project.program("sh", &["-c", &script, env!("CARGO_BIN_EXE_ledger")]);
     command.stdin(Stdio::inherit()).stdout(Stdio::inherit()).stderr(Stdio::inherit());
     let shown = rexpect::session::spawn_command(command, Some(60_000)).unwrap().exp_eof().unwrap();
+    // Each character that it gives stands for one byte.
+    let shown = String::from_utf8(shown.chars().map(|byte| byte as u8).collect()).unwrap();
     for line in shown.lines() {
         let is_one_word = !line.trim().contains(' ');
         assert!(line.trim_end().chars().count() <= 80 || is_one_word, "too wide: {line}");
@@ -53,15 +55,29 @@ fn a_loss_stands_under_its_compaction_and_session() {
     let project = Sandbox::new();
     let mut first = Transcript::claude("first", &project.dir);
     first.prompt(RULE).reply("Understood.").compaction("Work went on.").save(&project.home);
-    assert_lacks!(screen(&project, "audit"), "Lost at");
+    assert_lacks!(screen(&project, "audit"), "At ");
     let mut second = Transcript::claude("second", &project.dir);
     second.prompt("Go on").write("src/a.rs").reply("Done.").compaction("More.").save(&project.home);
 
     let (shown, report) = (screen(&project, "audit"), project.json(&["audit"]));
-    for (session, loss) in [("first", RULE), ("second", "src/a.rs")] {
+    for (session, title, loss) in
+        [("first", "“Never use", RULE), ("second", "“Go on” on main", "src/a.rs")]
+    {
         let mut audits = report["compactions"].as_array().unwrap().iter();
         let id = audits.find(|audit| audit["session"] == session).unwrap()["id"].as_str().unwrap();
-        let group = shown.split("Lost at ").find(|group| group.starts_with(id)).unwrap();
-        assert_has!(group, format!("session {session}"), loss);
+        let group = shown.split(" At ").find(|group| group.starts_with(id)).unwrap();
+        assert_has!(group, title, loss);
     }
+}
+
+#[test]
+fn the_best_hit_stays_on_screen_unless_a_limit_is_given() {
+    let project = Sandbox::new();
+    let mut talk = Transcript::claude("s1", &project.dir);
+    for number in 0..10 {
+        talk.prompt(&format!("Tune cache {number}")).reply("Tuned.");
+    }
+    talk.save(&project.home);
+    let hits = |arguments| screen(&project, arguments).matches("session s1").count();
+    assert_eq!((hits("query cache"), hits("query cache --limit 10")), (5, 10));
 }

@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use super::{Compaction, listed};
+use super::Compaction;
+use crate::audit::account::listed;
 use crate::audit::report::{Unit, UnitKind};
 use crate::detect::Verdict;
 use crate::items::wording::capitalised;

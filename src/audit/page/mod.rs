@@ -6,6 +6,7 @@ mod chart;
 mod grid;
 mod highlight;
 
+use super::account::Account;
 use super::report::{Audit, Report, Timeline, UnitKind};
 use crate::detect::Verdict;
 use crate::error::{Error, Result};
@@ -21,21 +22,30 @@ pub fn render(report: &Report) -> Result<String> {
     let mut sessions: Vec<_> = audits.zip(&report.sessions).map(Session::new).collect();
     sessions
         .sort_by_key(|session| std::cmp::Reverse(session.compactions.last().map(|c| c.audit.at)));
-    let groups = sessions.iter().flat_map(|session| &session.groups);
-    let headline = headline(report.compactions.len(), groups);
-    Page { headline, sessions }.render().map_err(Error::failed)
+    let account = Account::of(&report.compactions);
+    Page {
+        headline: account.headline(),
+        doubts: account.doubts(),
+        earlier: report.earlier,
+        sessions,
+    }
+    .render()
+    .map_err(Error::failed)
 }
 
 #[derive(Template)]
 #[template(path = "audit.html", whitespace = "minimize")]
 struct Page<'a> {
     headline: String,
+    doubts: String,
+    earlier: usize,
     /// The latest first.
     sessions: Vec<Session<'a>>,
 }
 
 struct Session<'a> {
     name: String,
+    title: String,
     headline: String,
     groups: Vec<Group<'a>>,
     chart: Option<Chart>,
@@ -48,7 +58,8 @@ impl<'a> Session<'a> {
         let groups = grid::groups(&compactions);
         Self {
             name: clip(&timeline.session, 40),
-            headline: headline(audits.len(), groups.iter()),
+            title: timeline.title(80),
+            headline: Account::of(audits).headline(),
             chart: Chart::new(timeline, audits),
             groups,
             compactions,
@@ -58,7 +69,7 @@ impl<'a> Session<'a> {
     /// How many of the losses may never have been rules or open questions at all.
     fn weak_losses(&self) -> usize {
         let rows = self.groups.iter().flat_map(|group| &group.rows);
-        rows.filter(|row| row.worst.is_loss() && row.is_weak_guess()).count()
+        rows.filter(|row| row.worst == Verdict::Lost && row.is_weak_guess()).count()
     }
 
     /// The marks that the grid uses, each with its meaning.
@@ -98,41 +109,4 @@ impl<'a> Compaction<'a> {
         ];
         parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
     }
-
-    /// `Kept 2 of 3 instructions and 9 of 9 files`
-    fn outcome(&self) -> String {
-        if self.summary.is_none() {
-            return "The summary is encrypted, or not written yet".to_owned();
-        }
-        let shares = UnitKind::ALL.into_iter().filter_map(|kind| {
-            let (kept, all) = self.audit.kept(kind);
-            (all > 0).then(|| format!("{kept} of {}", counted(all, &kind.to_string())))
-        });
-        listed(shares).map_or("Nothing to check".to_owned(), |shares| format!("Kept {shares}"))
-    }
-}
-
-/// `3 compactions lost 2 instructions and 4 files`. What was only partly kept counts as lost.
-fn headline<'a>(compactions: usize, groups: impl Iterator<Item = &'a Group<'a>> + Clone) -> String {
-    let losses = UnitKind::ALL.into_iter().filter_map(|kind| {
-        let lost = groups.clone().filter(|group| group.kind == kind).map(Group::losses).sum();
-        (lost > 0).then(|| counted(lost, &kind.to_string()))
-    });
-    let losses = listed(losses);
-    let unchecked =
-        groups.flat_map(|group| &group.rows).filter(|row| row.worst == Verdict::Unknown);
-    let subject = counted(compactions, "compaction");
-    match (losses, unchecked.count()) {
-        _ if compactions == 0 => "No compactions yet".to_owned(),
-        (Some(losses), _) => format!("{subject} lost {losses}"),
-        (None, 0) => format!("No loss found in {subject}"),
-        (None, count) => format!("{subject}: {} could not be checked", counted(count, "thing")),
-    }
-}
-
-/// `a, b and c`, or nothing if there are no parts.
-fn listed(parts: impl Iterator<Item = String>) -> Option<String> {
-    let mut parts: Vec<_> = parts.collect();
-    let last = parts.pop()?;
-    Some(if parts.is_empty() { last } else { format!("{} and {last}", parts.join(", ")) })
 }

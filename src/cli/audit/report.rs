@@ -4,16 +4,18 @@ use std::collections::HashSet;
 
 use console::measure_text_width;
 
+use crate::audit::account::Account;
 use crate::audit::report::{Audit, Report, Unit, UnitKind};
 use crate::cli::output::{BAD, FAINT, GOOD, ID, STRONG, fit, paint, width};
-use crate::detect::Verdict;
+use crate::detect::{Verdict, is_bare_question};
 use crate::items::wording::thousands;
-use crate::model::{Confidence, Id};
-use crate::text::{clip, counted, inline, wrap};
+use crate::search::short;
+use crate::text::{clip, counted, wrap};
 
 /// How much of a project's history fits a screen.
-const COMPACTIONS: usize = 12;
+pub const COMPACTIONS: usize = 12;
 const LOSSES: usize = 12;
+const PARTIALS: usize = 4;
 
 /// The columns before a loss's text, and before the lines below it.
 const LOSS_INDENT: usize = 29;
@@ -41,17 +43,23 @@ impl View {
             }
             .to_owned();
         }
-        let hidden = report.compactions.len().saturating_sub(self.limit(COMPACTIONS));
-        let shown = &report.compactions[hidden..];
-        let mut lines = table(shown);
-        if hidden > 0 {
-            let earlier = counted(hidden, "earlier compaction");
+        let account = Account::of(&report.compactions);
+        let hidden = report.compactions.len().saturating_sub(COMPACTIONS);
+        let mut lines = table(report, &report.compactions[hidden..]);
+        if hidden + report.earlier > 0 {
+            let earlier = counted(hidden + report.earlier, "earlier compaction");
             lines.push(paint(FAINT, format!("{earlier}: `ledger log` lists them")));
         }
-        let losses = losses(shown);
-        lines.push(String::new());
-        lines.extend(self.loss_lines(shown, &losses));
-        lines.extend(self.advice(shown, &losses));
+        lines.extend([String::new(), paint(STRONG, account.headline())]);
+        let (lost, partial) = (account.with(Verdict::Lost), account.with(Verdict::Partial));
+        lines.extend(self.loss_lines(report, &lost, LOSSES));
+        lines.extend(
+            Some(account.doubts())
+                .filter(|doubts| !doubts.is_empty())
+                .map(|doubts| paint(STRONG, doubts)),
+        );
+        lines.extend(self.loss_lines(report, &partial, PARTIALS));
+        lines.extend(self.advice(&[lost, partial].concat()));
         lines.join("\n")
     }
 
@@ -59,12 +67,14 @@ impl View {
         if self.is_whole { usize::MAX } else { screenful }
     }
 
-    /// The worst losses. Among several compactions, each stands under the last that lost it.
-    fn loss_lines(&self, audits: &[Audit], losses: &[(&Audit, &Unit)]) -> Vec<String> {
-        let worst = &losses[..losses.len().min(self.limit(LOSSES))];
+    /// The worst losses. Among several sessions, each stands under the compaction that lost it.
+    fn loss_lines(&self, report: &Report, losses: &[(&Audit, &Unit)], most: usize) -> Vec<String> {
+        let worst = &losses[..losses.len().min(self.limit(most))];
         let (mut lines, mut seen) = (Vec::new(), HashSet::new());
         for (audit, _) in worst.iter().filter(|(audit, _)| seen.insert(audit.id)) {
-            lines.extend((audits.len() > 1).then(|| heading(audit, audits)));
+            let place = format!("At {} in ", audit.id);
+            let heading = paint(FAINT, format!("{place}{}", title(report, audit, place.len())));
+            lines.extend((report.sessions.len() > 1).then_some(heading));
             let own = worst.iter().filter(|(other, _)| other.id == audit.id);
             lines.extend(own.map(|(_, unit)| self.loss(unit)));
         }
@@ -78,7 +88,8 @@ impl View {
         let verdict = format!("{:7}", unit.verdict);
         let verdict = if unit.verdict == Verdict::Lost { paint(BAD, verdict) } else { verdict };
         let restored = if unit.restored { paint(GOOD, "  restored") } else { String::new() };
-        let marks = paint(FAINT, marks(unit)) + &restored;
+        let guess = unit.guess_label().map(|label| format!("  ({label})"));
+        let marks = paint(FAINT, guess.unwrap_or_default()) + &restored;
         let used = LOSS_INDENT + measure_text_width(&marks);
         let mut lines = match unit.kind {
             UnitKind::File => vec![fit_path(&unit.text, used)],
@@ -89,7 +100,11 @@ impl View {
             _ if used > LOSS_INDENT => lines.push(marks.replacen("  ", "", 1)),
             _ => {}
         }
-        let why = (unit.kind == UnitKind::Instruction).then(|| unit.why.clone());
+        let needs_why = match unit.kind {
+            UnitKind::Question => is_bare_question(&unit.text),
+            kind => kind == UnitKind::Instruction,
+        };
+        let why = needs_why.then(|| unit.why.clone());
         let evidence = unit.evidence.as_ref().map(|evidence| format!("summary: {evidence}"));
         for aside in why.into_iter().chain(evidence) {
             lines.extend(self.passage(&aside, ASIDE_CHARS).iter().map(|line| paint(FAINT, line)));
@@ -105,22 +120,11 @@ impl View {
         wrap(&text, room, 0).lines().map(str::to_owned).collect()
     }
 
-    fn advice(&self, audits: &[Audit], losses: &[(&Audit, &Unit)]) -> Vec<String> {
-        let units = audits.iter().flat_map(|audit| &audit.units);
-        let unknown: HashSet<_> =
-            units.filter(|unit| unit.verdict == Verdict::Unknown).map(|unit| unit.id).collect();
-        let mut advice = Vec::new();
-        if !unknown.is_empty() {
-            let count = unknown.len();
-            advice.push(format!(
-                "{count} cannot be checked: the summary is encrypted, or words cannot tell."
-            ));
-        }
+    fn advice(&self, losses: &[(&Audit, &Unit)]) -> Vec<String> {
         if losses.is_empty() {
-            advice.insert(0, "No losses found.".to_owned());
-            return advice;
+            return Vec::new();
         }
-        advice.insert(0, String::new());
+        let mut advice = vec![String::new()];
         if !self.is_whole {
             let worst = losses[0].0.id;
             let file = if self.is_stored { "" } else { " --transcript FILE" };
@@ -136,38 +140,14 @@ impl View {
     }
 }
 
-/// Each loss once, as of the last compaction that lost it; the surest and worst first.
-fn losses(audits: &[Audit]) -> Vec<(&Audit, &Unit)> {
-    let mut seen: HashSet<(Id, Option<&str>)> = HashSet::new();
-    let mut losses = Vec::new();
-    for audit in audits.iter().rev() {
-        for unit in audit.losses() {
-            // A file is the same loss whichever session wrote it, but its id is not.
-            let key = match unit.kind {
-                UnitKind::File => (Id([0; 32]), Some(unit.text.as_str())),
-                _ => (unit.id, None),
-            };
-            losses.extend(seen.insert(key).then_some((audit, unit)));
-        }
-    }
-    losses.sort_by_key(|(_, unit)| unit.gravity());
-    losses
-}
-
-fn heading(audit: &Audit, audits: &[Audit]) -> String {
-    let mut heading = format!("Lost at {}, {}", audit.id, audit.at.minute());
-    if audits.iter().any(|other| other.session != audit.session) {
-        heading += &format!(", session {:.8}", inline(&audit.session));
-    }
-    paint(STRONG, heading)
-}
-
-fn marks(unit: &Unit) -> &'static str {
-    match unit.guess {
-        None => "",
-        Some(Confidence::Sure) => "  (guess)",
-        Some(_) => "  (weak guess)",
-    }
+/// Its session's topic and branch, beside `used` columns.
+fn title(report: &Report, audit: &Audit, used: usize) -> String {
+    let session = report.sessions.iter().find(|session| session.session == audit.session);
+    let fitted = session.map(|session| {
+        let beside = used + measure_text_width(&session.title(0));
+        session.title(width().saturating_sub(beside).clamp(16, 48))
+    });
+    fitted.unwrap_or_default()
 }
 
 /// A path that fits, cut at its start: its end is what tells it from the others.
@@ -178,7 +158,7 @@ fn fit_path(path: &str, used: usize) -> String {
 }
 
 /// A line for each compaction, under its session, with how many of each kind it kept.
-fn table(audits: &[Audit]) -> Vec<String> {
+fn table(report: &Report, audits: &[Audit]) -> Vec<String> {
     let occurs = |kind: &UnitKind| audits.iter().any(|audit| audit.kept(*kind).1 > 0);
     let widest = |kind: UnitKind| {
         let cells = audits.iter().map(|audit| cell(audit, kind).len());
@@ -191,9 +171,11 @@ fn table(audits: &[Audit]) -> Vec<String> {
     let mut lines =
         vec![paint(STRONG, format!("{:25} cause  tokens swept{heads}", "Kept by each summary"))];
     for session in audits.chunk_by(|a, b| a.session == b.session) {
-        if session.len() < audits.len() {
-            lines.push(paint(FAINT, format!("session {}", clip(&session[0].session, 40))));
-        }
+        let id = short(&session[0].session);
+        lines.push(paint(
+            FAINT,
+            format!("session {id}: {}", title(report, &session[0], id.len() + 10)),
+        ));
         lines.extend(session.iter().map(|audit| row(audit, &columns)));
     }
     lines
@@ -202,7 +184,8 @@ fn table(audits: &[Audit]) -> Vec<String> {
 fn row(audit: &Audit, columns: &[(UnitKind, usize)]) -> String {
     let painted = |&(kind, width): &(UnitKind, usize)| {
         let text = format!(" {:>width$}", cell(audit, kind));
-        let has_loss = audit.units.iter().any(|unit| unit.kind == kind && unit.verdict.is_loss());
+        let has_loss =
+            audit.units.iter().any(|unit| unit.kind == kind && unit.verdict == Verdict::Lost);
         if has_loss { paint(BAD, text) } else { text }
     };
     let trigger = clip(audit.trigger.as_deref().unwrap_or("-"), 6);

@@ -7,10 +7,11 @@ use anstyle::Style;
 use crate::app::Fresh;
 use crate::cli::Context;
 use crate::cli::output::{FAINT, GOOD, ID, STRONG, fit, paint, width};
+use crate::detect::unnumbered;
 use crate::error::Result;
-use crate::items::wording::joined;
 use crate::model::{Confidence, Item, Status, Time};
 use crate::questions::{self, Backlog, Listed, STALE_AFTER};
+use crate::search::short;
 use crate::text::{self, clip, counted};
 
 const SCREENFUL: usize = 15;
@@ -27,7 +28,11 @@ const SHOWN_CHARS: usize = 500;
 pub fn run(all: bool, limit: Option<usize>, context: &Context) -> Result<()> {
     let backlog =
         context.read(Fresh::EVERYTHING, |workspace| questions::backlog(workspace, all))?;
-    let listed = backlog.items.iter().filter(|item| all || item.status == Status::Open);
+    // Programs have always been given the passing offers, which people are only told the number of.
+    let is_offer =
+        |item: &Item| item.status == Status::Open && item.guess == Some(Confidence::Minor);
+    let listed =
+        backlog.items.iter().filter(|item| all || item.listed == Some(true) || is_offer(item));
     let listed: Vec<_> = listed.take(limit.unwrap_or(usize::MAX)).collect();
     context.print(&listed, || {
         if all && !backlog.items.is_empty() {
@@ -40,7 +45,7 @@ pub fn run(all: bool, limit: Option<usize>, context: &Context) -> Result<()> {
 }
 
 fn folded(backlog: &Backlog, limit: usize) -> String {
-    let (minor, real): (Vec<_>, Vec<_>) = backlog.entries().into_iter().partition(Listed::is_minor);
+    let real = backlog.entries();
     let mut parts = vec![match real.len() {
         0 => "No open questions.\n".to_owned(),
         count => paint(STRONG, counted(count, "open question")) + "\n",
@@ -48,10 +53,13 @@ fn folded(backlog: &Backlog, limit: usize) -> String {
     parts.extend(real.iter().take(limit).map(card));
 
     let snoozed = backlog.items.iter().filter(|item| item.status == Status::Snoozed).count();
-    let offers = minor.iter().map(|entry| entry.times).sum();
+    let unlisted = || backlog.open().filter(|item| item.listed != Some(true));
+    let offers = unlisted().filter(|item| item.guess == Some(Confidence::Minor)).count();
+    let left = unlisted().count() - offers;
     let beyond = real.len().saturating_sub(limit);
     let hidden = [
         (beyond, format!("{beyond} more")),
+        (left, format!("{left} left behind")),
         (offers, counted(offers, "passing offer")),
         (snoozed, format!("{snoozed} snoozed")),
     ];
@@ -60,7 +68,7 @@ fn folded(backlog: &Backlog, limit: usize) -> String {
     if !hidden.is_empty() {
         hints += &format!("Not shown: {}. See them with `--all`.\n", hidden.join(", "));
     }
-    if !backlog.stale.is_empty() {
+    if real.iter().any(|entry| backlog.stale.contains(&entry.item.id)) {
         hints += &format!(
             "Untouched for {} days: {}. Clear them with `ledger questions drop --stale`.\n",
             STALE_AFTER.num_days(),
@@ -77,16 +85,13 @@ fn folded(backlog: &Backlog, limit: usize) -> String {
     parts.join("\n")
 }
 
-/// The heading counts neither offers nor repeats, but `drop --stale` drops those too.
+/// `drop --stale` also drops the stale ones that are not shown.
 fn stale(backlog: &Backlog, real: &[Listed]) -> String {
-    let counted = real.iter().filter(|entry| backlog.stale.contains(&entry.item.id)).count();
-    let folded = match backlog.stale.len() - counted {
-        0 => String::new(),
-        1 => "1 passing offer or repeat".to_owned(),
-        count => format!("{count} passing offers or repeats"),
-    };
-    let counted = if counted == 0 { String::new() } else { format!("{counted} of these") };
-    joined(&[counted, folded], ", and ")
+    let shown = real.iter().filter(|entry| backlog.stale.contains(&entry.item.id)).count();
+    match backlog.stale.len() - shown {
+        0 => format!("{shown} of these"),
+        others => format!("{shown} of these, and {others} not shown"),
+    }
 }
 
 /// One question with its context, its options, its answer and where it came from.
@@ -97,7 +102,10 @@ pub fn card(entry: &Listed) -> String {
         lines.extend(wrap(&format!("Context: {}", item.details.why), MARGIN, Style::new()));
     }
     let options = (1..).zip(&item.details.options);
-    lines.extend(options.map(|(number, option)| format!("{number}. {}", fit(option, MARGIN + 4))));
+    lines.extend(
+        options
+            .map(|(number, option)| format!("{number}. {}", fit(unnumbered(option), MARGIN + 4))),
+    );
     lines.extend(item.answer.iter().flat_map(|answer| wrap(&format!("→ {answer}"), MARGIN, GOOD)));
     lines.extend(wrap(&origin(item, entry.times), MARGIN, FAINT));
     beside(ID, item.id, &lines)
@@ -117,10 +125,11 @@ pub fn wrap(text: &str, used: usize, style: Style) -> Vec<String> {
 
 fn origin(item: &Item, times: usize) -> String {
     let standing = match (item.status, item.guess) {
+        (Status::Open, Some(Confidence::Minor)) => Some("passing offer".to_owned()),
+        (Status::Open, _) if item.listed == Some(false) => Some("left behind".to_owned()),
         (Status::Open, Some(Confidence::Doubtful)) => {
             Some("talked over, perhaps settled".to_owned())
         }
-        (Status::Open, Some(Confidence::Minor)) => Some("passing offer".to_owned()),
         (Status::Open, _) => None,
         (status, _) => Some(match item.until {
             Some(until) => format!("{status} until {}", until.date()),
@@ -131,10 +140,9 @@ fn origin(item: &Item, times: usize) -> String {
     let parts = [
         Some(format!("{source} {}", item.at.ago(Time::now()))),
         (times > 1).then(|| format!("{times} times")),
+        item.synced_from.as_ref().map(|author| format!("by {author}")),
         item.branch.as_ref().map(|branch| format!("on {branch}")),
-        item.session
-            .as_ref()
-            .map(|name| format!("session {}", name.chars().take(8).collect::<String>())),
+        item.session.as_ref().map(|name| format!("session {}", short(name))),
         standing,
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")

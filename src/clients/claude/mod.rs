@@ -25,6 +25,7 @@ impl Client for ClaudeCode {
             id: "claude-code",
             name: "Claude Code",
             command: "claude",
+            reopen: "claude --resume",
             project_folder: ".claude",
             instructions: "CLAUDE.md",
             session_variables: &["CLAUDE_CODE_SESSION_ID"],

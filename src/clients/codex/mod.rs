@@ -22,6 +22,7 @@ impl Client for Codex {
             id: "codex",
             name: "Codex",
             command: "codex",
+            reopen: "codex resume",
             project_folder: ".codex",
             instructions: "AGENTS.md",
             session_variables: &["CODEX_THREAD_ID", "CODEX_SESSION_ID"],

@@ -21,6 +21,7 @@ impl Client for Copilot {
             id: "copilot",
             name: "Copilot CLI",
             command: "copilot",
+            reopen: "copilot --resume",
             project_folder: ".github",
             instructions: "AGENTS.md",
             session_variables: &["COPILOT_AGENT_SESSION_ID"],

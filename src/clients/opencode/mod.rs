@@ -20,6 +20,7 @@ impl Client for OpenCode {
             id: "opencode",
             name: "OpenCode",
             command: "opencode",
+            reopen: "opencode --session",
             project_folder: ".opencode",
             instructions: "AGENTS.md",
             session_variables: &["OPENCODE_SESSION_ID"],

@@ -52,6 +52,8 @@ pub struct About {
     pub name: &'static str,
     /// The command that starts it.
     pub command: &'static str,
+    /// The command that takes a past session up again, before the session's id.
+    pub reopen: &'static str,
     /// The folder of its settings in a project.
     pub project_folder: &'static str,
     /// The file of standing instructions that it reads in a project.

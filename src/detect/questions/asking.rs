@@ -139,7 +139,9 @@ impl<'a> Spot<'a> {
         if !is_closing && !Wording::ends_as_question(sentence) {
             return false;
         }
-        let wording = Wording::of(sentence);
+        // A question mark in brackets is an aside's, so the rest must ask by itself.
+        let outside = before_asking_aside(sentence);
+        let wording = Wording::of(outside.unwrap_or(sentence));
         let is_last = at + 1 == self.block.sentences.len();
         let asks = if wording.is_question {
             // "Why? Because…" is rhetorical, and so is a question that the message goes on from.
@@ -150,7 +152,8 @@ impl<'a> Spot<'a> {
             ends_message || self.is_announced || wording.has(&ADDRESS)
         } else {
             let ends_in_list = is_last && !self.list.is_empty() && lead_in(self.block).is_some();
-            is_closing && (waits(&wording) || (ends_in_list && wording.has(&INVERSION)))
+            let may_ask = ends_in_list || outside.is_some();
+            is_closing && (waits(&wording) || (may_ask && wording.has(&INVERSION)))
         };
         asks && (!wording.has(&PLEASANTRY) || wording.has(&OR_ELSE))
     }
@@ -190,6 +193,14 @@ impl<'a> Spot<'a> {
         let kept = sentences.iter().rev().take_while(fits).count().max(1);
         clip(&sentences[sentences.len().saturating_sub(kept)..].join(" "), CONTEXT_CHARS)
     }
+}
+
+/// The words before the brackets, in a sentence that ends as in "(most of the team?)".
+fn before_asking_aside(sentence: &str) -> Option<&str> {
+    let (before, aside) = sentence.rsplit_once(['(', '（'])?;
+    let ends_inside =
+        aside.trim_end_matches(['.', ' ']).strip_suffix([')', '）'])?.ends_with(['?', '？']);
+    (ends_inside && before.contains(char::is_alphanumeric)).then_some(before)
 }
 
 /// Whether a sentence with no question mark still waits for the person.
@@ -241,6 +252,8 @@ mod tests {
             "> Do you want fries?\n\nThat is the prompt.",
             "The dialog now reads \"Are you sure?\"",
             "The type is `Option<T>?`",
+            "Nobody who has it (do you?) will notice.",
+            "It suits small teams (such as yours?)",
             "Done. Anything else?",
             "Done. Let me know if you have any questions.",
             "Use `--force` if you want to overwrite it.",

@@ -60,7 +60,14 @@ fn texts(blocks: Vec<&Block>) -> Vec<String> {
     if !(2..=MOST_OPTIONS).contains(&blocks.len()) {
         return Vec::new();
     }
-    blocks.iter().map(|block| clip(&block.sentences.join(" "), OPTION_CHARS)).collect()
+    blocks.iter().map(|block| clip(unnumbered(&block.sentences.join(" ")), OPTION_CHARS)).collect()
+}
+
+/// An option without a number of its own in front, since whoever lists it gives it one.
+pub fn unnumbered(option: &str) -> &str {
+    let Some((label, rest)) = option.split_once(' ') else { return option };
+    let number = label.trim_start_matches('(').strip_suffix(['.', ')', ':']);
+    if number.is_some_and(|number| number.parse::<u8>().is_ok()) { rest } else { option }
 }
 
 /// The place, from 0, that a number or letter gives an option.

@@ -87,6 +87,10 @@ impl Statement {
         let words = words(text);
         Self { language: Language::of(&words), claim: Claim::new(text), words }
     }
+
+    pub fn is_rambling(&self) -> bool {
+        self.claim.size() > RAMBLING_TERMS
+    }
 }
 
 /// A summary, indexed by its terms when it is first asked about a statement.
@@ -134,9 +138,29 @@ impl<'a> Summary<'a> {
         self.best(statement, |passage| STRESS.occurs_in(&passage.words)).verdict == Verdict::Kept
     }
 
+    /// Whether a passage says otherwise, rather than only less: it has all of the statement but a
+    /// number or a name, or all of it with the opposite sense.
+    pub fn alters(&self, statement: &Statement) -> bool {
+        let claim = &statement.claim;
+        self.index().candidates(claim).any(|(passage, _)| {
+            let mut missing = claim.terms().filter(|term| !passage.claim.mentions(term));
+            missing.all(|term| claim.exact.contains(term))
+        })
+    }
+
+    /// The share of the statement's terms that it has anywhere.
+    pub fn overlap(&self, statement: &Statement) -> f64 {
+        let held = statement.claim.terms().filter(|term| self.index().by_term.contains_key(*term));
+        held.count() as f64 / statement.claim.size().max(1) as f64
+    }
+
+    fn index(&self) -> &Index<'a> {
+        self.index.get_or_init(|| Index::new(self.text))
+    }
+
     /// The passage that does most for the statement. Only one that `may_keep` can keep it.
     fn best(&self, statement: &Statement, may_keep: impl Fn(&Passage) -> bool) -> Finding<'a> {
-        let index = self.index.get_or_init(|| Index::new(self.text));
+        let index = self.index();
         let judged = index.candidates(&statement.claim).map(|(passage, shared)| {
             let verdict = match passage.judge(statement, shared) {
                 Verdict::Kept if !may_keep(passage) => Verdict::Partial,
@@ -178,13 +202,16 @@ impl<'a> Index<'a> {
 
     /// The passages that may be about the claim, each with the number of terms that it shares.
     fn candidates(&self, claim: &Claim) -> impl Iterator<Item = (&Passage<'a>, usize)> {
-        let mut shared = vec![0; self.passages.len()];
+        let mut shared = foldhash::HashMap::<usize, usize>::default();
+        // Words that are all filler can still be quoted, anywhere.
+        shared.extend((0..self.passages.len()).take_while(|_| claim.size() == 0).map(|at| (at, 0)));
         for number in claim.terms().filter_map(|term| self.by_term.get(term)).flatten() {
-            shared[*number] += 1;
+            *shared.entry(*number).or_default() += 1;
         }
         // One word in common is chance, unless it is the only one.
         let least = (claim.size() as f64 * PARTIAL_SHARE).max(claim.size().min(2) as f64);
-        self.passages.iter().zip(shared).filter(move |(_, shared)| *shared as f64 >= least)
+        let enough = shared.into_iter().filter(move |(_, shared)| *shared as f64 >= least);
+        enough.map(|(number, shared)| (&self.passages[number], shared))
     }
 }
 

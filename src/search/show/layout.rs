@@ -2,9 +2,10 @@
 
 use serde::Serialize;
 
-use crate::model::search::{ItemHit, Said, searched_text};
-use crate::model::{By, Handoff, Id, Item, Status, Time, Via};
-use crate::search::hits::{Look, fields, paint, status_label};
+use super::story::Story;
+use crate::model::search::{ItemHit, Said};
+use crate::model::{By, Form, Handoff, Id, Item, Status, Time, Via};
+use crate::search::look::{Look, fields, paint, short, spoken, status_label};
 use crate::sweep::receipt::Receipt;
 use crate::text::search::Terms;
 use crate::text::{clip, inert, inline};
@@ -30,6 +31,7 @@ pub enum Shown {
         #[serde(flatten)]
         event: Event,
     },
+    Session(Box<Story>),
 }
 
 #[derive(Serialize)]
@@ -104,9 +106,10 @@ impl Step {
 impl Shown {
     pub fn render(&self, look: &Look) -> String {
         match self {
+            Self::Session(story) => story.render(look),
             Self::Item { hit, chain, history, exchange } => {
                 let item = &hit.item;
-                let about = [item.tier.to_string(), format!("by the {}", item.by)];
+                let about = [item.tier.to_string(), by(item)];
                 let mut text = head(look, item.id, &status_label(item), item.at, about.into())
                     + &indented(&item.text);
                 for (name, value) in fields(item) {
@@ -149,6 +152,13 @@ impl Shown {
     }
 }
 
+fn by(item: &Item) -> String {
+    match &item.synced_from {
+        Some(author) => format!("from {author}"),
+        None => format!("by the {}", item.by),
+    }
+}
+
 fn head(look: &Look, id: Id, label: &str, at: Time, about: Vec<String>) -> String {
     let about = inline(&[vec![at.minute()], about].concat().join(", "));
     format!("{} {} {}\n", paint(look.id, id), paint(look.strong, label), paint(look.faint, about))
@@ -156,7 +166,7 @@ fn head(look: &Look, id: Id, label: &str, at: Time, about: Vec<String>) -> Strin
 
 fn place(session: Option<&str>, branch: Option<&str>, line: Option<u64>) -> Vec<String> {
     let parts = [
-        session.map(|session| format!("session {session}")),
+        session.map(|session| format!("session {}", short(session))),
         branch.map(|branch| format!("on {branch}")),
         line.map(|line| format!("line {line}")),
     ];
@@ -190,7 +200,9 @@ fn links(look: &Look, chain: &[Item]) -> String {
 fn conversation(look: &Look, exchange: &[Said], chosen: Option<Id>) -> String {
     const NEIGHBOUR_CHARS: usize = 400;
     let message = |said: &Said| {
-        let (text, role) = (searched_text(&said.text, &said.asks), <&str>::from(said.kind));
+        let role = if said.form == Form::Plan { "approved plan" } else { said.kind.into() };
+        let (text, role) =
+            (spoken(said, None), [role, if said.undone { " (undone)" } else { "" }].concat());
         let (style, text) = match Some(said.id) == chosen {
             true => (look.strong, text),
             false => (look.faint, clip(&text, NEIGHBOUR_CHARS)),

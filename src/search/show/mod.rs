@@ -1,21 +1,33 @@
 //! Gathers all that the ledger knows about one thing.
 
 mod layout;
+mod story;
 
-use super::query::EARLY_MESSAGES;
+use super::conversation::EARLY_MESSAGES;
+use super::sessions;
 use crate::error::{Error, Result};
 use crate::items::lookup;
 use crate::model::search::{Filter, ItemHit, Said};
-use crate::model::{Body, Fact, Id, Item, Status};
+use crate::model::{Body, Fact, Id, Item, Message, Recorded, Status, Time};
+use crate::questions::Listing;
 use crate::sweep;
 use crate::workspace::Workspace;
-use layout::{Event, Shown, Step};
+pub use layout::Shown;
+use layout::{Event, Step};
 
 /// How many messages are shown on each side of one: its own turn, and half of the next.
 const NEIGHBOURS: usize = 2;
 
 pub fn show(workspace: &Workspace, typed: &str) -> Result<Shown> {
-    let (ledger, ids) = (&workspace.ledger, Id::starting_with(typed)?);
+    let (ledger, ids) = (&workspace.ledger, Id::starting_with(typed));
+    let is_fact = match &ids {
+        Ok(ids) => !ledger.ids_in(ids)?.is_empty(),
+        Err(_) => false,
+    };
+    if !is_fact && let Some(session) = sessions::named(workspace, typed)? {
+        return Ok(Shown::Session(Box::new(story::story(workspace, session)?)));
+    }
+    let ids = ids?;
     let early = ledger.early_messages(&Filter::default(), EARLY_MESSAGES)?;
     if let Some(early) = early.into_iter().find(|early| ids.contains(&early.id)) {
         return message(workspace, early.into());
@@ -26,7 +38,7 @@ pub fn show(workspace: &Workspace, typed: &str) -> Result<Shown> {
     }
     let event = match ledger.fact(id)? {
         Some(Fact { at, body: Body::Message(body), .. }) => {
-            return message(workspace, crate::model::Recorded { id, at, body }.into());
+            return message(workspace, Recorded { id, at, body }.into());
         }
         Some(Fact { at, body: Body::Sweep(body), .. }) => Event::Sweep {
             id,
@@ -66,7 +78,7 @@ fn item(workspace: &Workspace, item: Item) -> Result<Shown> {
         Some(Fact { id, body: Body::Message(said), .. }) => exchange(workspace, &said.session, id)?,
         _ => Vec::new(),
     };
-    let mut hit = Box::new(ItemHit::from(item));
+    let mut hit = Box::new(ItemHit::from(Listing::new(workspace).judged(item)?));
     if hit.item.status == Status::Superseded {
         hit.superseded_by = ledger.successors(hit.item.id)?.iter().map(|item| item.id).collect();
     }
@@ -95,14 +107,21 @@ fn history(workspace: &Workspace, id: Id) -> Result<Vec<Step>> {
 }
 
 fn message(workspace: &Workspace, said: Said) -> Result<Shown> {
-    Ok(Shown::Message { exchange: exchange(workspace, &said.session, said.id)?, said })
+    let exchange = exchange(workspace, &said.session, said.id)?;
+    let said = exchange.iter().find(|other| other.id == said.id).cloned().unwrap_or(said);
+    Ok(Shown::Message { said, exchange })
 }
 
 fn exchange(workspace: &Workspace, session: &str, id: Id) -> Result<Vec<Said>> {
-    let messages = workspace.ledger.thread(session)?.messages;
+    let messages = workspace.ledger.whole_thread(session)?.messages;
+    let undone = workspace.ledger.undone(session, Time(i64::MAX))?;
     let Some(place) = messages.iter().position(|message| message.id == id) else {
         return Ok(Vec::new());
     };
+    let said = |message: Recorded<Message>| Said {
+        undone: undone.iter().any(|span| span.contains(&message.at)),
+        ..message.into()
+    };
     let around = messages.into_iter().take(place + NEIGHBOURS + 1);
-    Ok(around.skip(place.saturating_sub(NEIGHBOURS)).map(Said::from).collect())
+    Ok(around.skip(place.saturating_sub(NEIGHBOURS)).map(said).collect())
 }

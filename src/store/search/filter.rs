@@ -5,8 +5,9 @@ use serde_json::json;
 
 use super::rank::expression;
 use crate::model::Time;
-use crate::model::search::Filter;
+use crate::model::search::{Filter, Part};
 use crate::store::conditions::Conditions;
+use crate::store::sessions::IS_UNDONE;
 use crate::text::search::Term;
 
 impl Conditions {
@@ -19,6 +20,7 @@ impl Conditions {
                 (!kinds.is_empty()).then(|| json!(kinds).to_string()),
             )
             .and_if("item.last_at >= ?", since(filter))
+            .and_if("item.said_by = ?", filter.by.map(|by| by.to_string()))
             .and_if(
                 &format!("item.hash IN (SELECT item FROM sighting WHERE session IN ({SESSIONS}))"),
                 filter.session.clone(),
@@ -45,15 +47,20 @@ impl Conditions {
         }
     }
 
-    /// For the table `captured`.
-    pub fn messages(filter: &Filter) -> Self {
-        let roles = filter.roles();
+    /// For the table `captured`. A summary repeats the rest, so it comes only `with_summaries`.
+    pub fn messages(filter: &Filter, with_summaries: bool) -> Self {
+        let kind = |part| match part {
+            Part::Prompt => Some("'prompt'"),
+            Part::Reply => Some("'reply'"),
+            Part::Summary => with_summaries.then_some("'compaction'"),
+        };
+        let kinds: Vec<_> = filter.parts().into_iter().filter_map(kind).collect();
+        // Spelt as in the index that has the latest.
+        let indexed = if with_summaries { "true" } else { "captured.kind IN ('prompt', 'reply')" };
         let conditions = Self::new()
-            .and("captured.kind IN ('prompt', 'reply')", [])
-            .and_if(
-                "+captured.kind = ?",
-                (roles.len() == 1).then(|| <&str>::from(roles[0]).to_owned()),
-            )
+            .and(indexed, [])
+            .and(&format!("+captured.kind IN ({})", kinds.join(", ")), [])
+            .and(&format!("{} OR NOT {IS_UNDONE}", filter.with_ended), [])
             .and_if("captured.at >= ?", since(filter))
             .and_if(&format!("captured.session IN ({SESSIONS})"), filter.session.clone())
             .and_if("captured.branch = ?", filter.branch.clone());

@@ -8,10 +8,10 @@ use strum::VariantNames;
 use super::rank::{Search, expression};
 use super::{ITEMS, Index, MESSAGES};
 use crate::error::Result;
-use crate::model::search::{Filter, Sort};
-use crate::model::{Guess, Id, Item, Kind, Message, Recorded, Role, Status};
+use crate::model::search::{Filter, Part, Sort};
+use crate::model::{Guess, Id, Item, Kind, Message, Recorded, Status};
 use crate::store::Ledger;
-use crate::store::columns::{Json, RECORDED, recorded};
+use crate::store::columns::Json;
 use crate::store::conditions::Conditions;
 use crate::store::items::{ITEM, read_item};
 use crate::text::search::{Term, Terms};
@@ -39,20 +39,9 @@ impl Ledger {
                 &Search { index: ITEMS, conditions: &conditions, is_narrow, limit },
                 &terms.list,
             )?
+            .rows
         };
         self.load(&format!("SELECT {ITEM} FROM item WHERE id = ?"), rows, read_item)
-    }
-
-    /// The best messages with their scores, or without words the latest.
-    pub fn find_messages(
-        &self,
-        terms: &Terms,
-        filter: &Filter,
-        limit: usize,
-    ) -> Result<Vec<(Recorded<Message>, f64)>> {
-        let rows =
-            self.message_rows(terms, Conditions::messages(filter), filter.is_narrow(), limit)?;
-        self.load(&format!("SELECT {RECORDED} FROM fact WHERE id = ?"), rows, recorded)
     }
 
     /// Whether any message at all has the term.
@@ -73,11 +62,11 @@ impl Ledger {
                  AND guess.at = captured.at AND +guess.session = captured.session",
             [kinds.into(), statuses.to_string().into()],
         );
-        let role =
-            |kind| Sort::Message(if kind == Kind::Question { Role::Reply } else { Role::Prompt });
-        let sorts = filter.kinds().into_iter().map(role).collect();
+        let part =
+            |kind| Sort::Message(if kind == Kind::Question { Part::Reply } else { Part::Prompt });
+        let sorts = filter.kinds().into_iter().map(part).collect();
         let holds_one = format!("EXISTS (SELECT 1 FROM guess WHERE {})", guessed.sql);
-        let conditions = Conditions::messages(&Filter { sorts, ..filter.clone() })
+        let conditions = Conditions::messages(&Filter { sorts, ..filter.clone() }, false)
             .and(&holds_one, guessed.values.clone());
         let sql = format!(
             "SELECT guess.hash FROM captured CROSS JOIN guess WHERE {} AND captured.id = ?",
@@ -93,9 +82,15 @@ impl Ledger {
         Ok(guesses)
     }
 
+    /// In how many sessions the word rules found it.
+    pub fn sessions_guessing(&self, guess: Id) -> Result<u32> {
+        let sql = "SELECT count(DISTINCT coalesce(said_in, session)) FROM guess WHERE hash = ?";
+        self.number(sql, [guess])
+    }
+
     /// The latest messages that only a hook has seen, which no index holds.
     pub fn early_messages(&self, filter: &Filter, limit: usize) -> Result<Vec<Recorded<Message>>> {
-        let Conditions { sql, values } = Conditions::messages(filter);
+        let Conditions { sql, values } = Conditions::messages(filter, false);
         let sql = format!(
             "SELECT session, kind, at, body
              FROM (SELECT NULL AS id, body ->> 'branch' AS branch, * FROM early) AS captured
@@ -136,7 +131,7 @@ impl Ledger {
         Ok(tokens)
     }
 
-    fn message_rows(
+    pub(super) fn message_rows(
         &self,
         terms: &Terms,
         conditions: Conditions,
@@ -145,7 +140,7 @@ impl Ledger {
     ) -> Result<Vec<(i64, f64)>> {
         if !terms.list.is_empty() {
             let search = Search { index: MESSAGES, conditions: &conditions, is_narrow, limit };
-            return self.rank(&search, &terms.list);
+            return Ok(self.rank(&search, &terms.list)?.rows);
         }
         let has_signs =
             "instr((SELECT unpacked(body) ->> 'text' FROM fact WHERE id = captured.id), ?)";

@@ -1,5 +1,6 @@
 //! The full-text indexes. They hold tokens alone, under the row numbers of the facts.
 
+mod exchanges;
 mod filter;
 mod find;
 mod rank;

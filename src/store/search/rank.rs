@@ -25,14 +25,39 @@ pub(super) struct Search<'a> {
     pub limit: usize,
 }
 
-impl Ledger {
+pub(super) struct Ranked {
     /// The best rows with their scores, highest first; among equals, the latest.
-    pub(super) fn rank(&self, search: &Search, terms: &[Term]) -> Result<Vec<(i64, f64)>> {
+    pub rows: Vec<(i64, f64)>,
+    /// For each term that is not a common one, all the rows that have it, the latest first.
+    pub rows_by_term: Vec<Vec<i64>>,
+}
+
+/// A term in FTS5's query language, and the latest rows that have it.
+struct Counted {
+    expression: String,
+    rows: Vec<i64>,
+}
+
+impl Counted {
+    /// How many rows match. Past [`ROWS_SCORED`], an estimate from how close the latest lie.
+    fn count(&self) -> usize {
+        match self.rows[..] {
+            [last, .., first] if self.rows.len() == ROWS_SCORED => {
+                (ROWS_SCORED as i64 * last / (last - first + 1)) as usize
+            }
+            _ => self.rows.len(),
+        }
+    }
+}
+
+impl Ledger {
+    pub(super) fn rank(&self, search: &Search, terms: &[Term]) -> Result<Ranked> {
         let Search { index, limit, .. } = *search;
         let (required, optional): (Vec<_>, Vec<_>) =
             terms.iter().partition(|term| term.is_required);
         let required: Vec<_> = required.into_iter().map(expression).collect();
-        let (rare, common) = self.by_rarity(index, &optional)?;
+        let counted = self.by_rarity(index, &optional)?;
+        let (rare, common) = rare_and_common(&counted);
         let mut best = HashMap::new();
         let mut score = |groups: &[&[String]]| -> Result<usize> {
             if groups.iter().all(|group| !group.is_empty()) {
@@ -58,37 +83,28 @@ impl Ledger {
         }
         let mut rows = best_first(best.into_iter().collect());
         rows.truncate(limit);
-        Ok(rows)
+        let rows_by_term = counted.into_iter().map(|term| term.rows);
+        let rows_by_term = rows_by_term.filter(|rows| rows.len() < ROWS_SCORED).collect();
+        Ok(Ranked { rows, rows_by_term })
     }
 
-    /// The rarest terms, as many as can have all their rows scored; and the others, rarest first.
-    fn by_rarity(&self, index: Index, terms: &[&Term]) -> Result<(Vec<String>, Vec<String>)> {
+    /// The terms that any row has, rarest first.
+    fn by_rarity(&self, Index { name, .. }: Index, terms: &[&Term]) -> Result<Vec<Counted>> {
+        let sql = format!("SELECT rowid FROM {name}(?) ORDER BY rowid DESC LIMIT {ROWS_SCORED}");
+        let count = |term: &Term| -> Result<Counted> {
+            let expression = expression(term);
+            Ok(Counted { rows: self.rows(&sql, [&expression], |row| row.get(0))?, expression })
+        };
         let mut counted = Vec::new();
         for term in terms {
             // Expanding a prefix reads all of its rows, which a common word is spared.
-            let whole = expression(&Term { prefix: None, ..(*term).clone() });
-            counted.push(match self.frequency(index, &whole)? {
-                count if count >= ROWS_SCORED || term.prefix.is_none() => (count, whole),
-                _ => (self.frequency(index, &expression(term))?, expression(term)),
-            });
+            let whole = count(&Term { prefix: None, ..(*term).clone() })?;
+            let is_enough = whole.rows.len() == ROWS_SCORED || term.prefix.is_none();
+            counted.push(if is_enough { whole } else { count(term)? });
         }
-        counted.sort();
-        let (mut rare, mut common, mut rows) = (Vec::new(), Vec::new(), 0);
-        for (count, term) in counted.into_iter().filter(|(count, _)| *count > 0) {
-            rows += count;
-            if rows < ROWS_SCORED { &mut rare } else { &mut common }.push(term);
-        }
-        Ok((rare, common))
-    }
-
-    /// How many rows match. Past [`ROWS_SCORED`], an estimate from how close the latest lie.
-    fn frequency(&self, Index { name, .. }: Index, expression: &str) -> Result<usize> {
-        let sql = format!(
-            "SELECT iif(count(*) < {ROWS_SCORED}, count(*),
-                        count(*) * max(row) / (max(row) - min(row) + 1))
-             FROM (SELECT rowid AS row FROM {name}(?) ORDER BY rowid DESC LIMIT {ROWS_SCORED})"
-        );
-        Ok(self.number(&sql, [expression])? as usize)
+        counted.retain(|term| !term.rows.is_empty());
+        counted.sort_by_key(Counted::count);
+        Ok(counted)
     }
 
     /// The best of the latest rows that match and pass the conditions.
@@ -135,7 +151,17 @@ impl Ledger {
     }
 }
 
-fn best_first(mut rows: Vec<(i64, f64)>) -> Vec<(i64, f64)> {
+/// The rarest terms, as many as can have all their rows scored; and the others, rarest first.
+fn rare_and_common(terms: &[Counted]) -> (Vec<String>, Vec<String>) {
+    let (mut rare, mut common, mut rows) = (Vec::new(), Vec::new(), 0);
+    for term in terms {
+        rows += term.count();
+        if rows < ROWS_SCORED { &mut rare } else { &mut common }.push(term.expression.clone());
+    }
+    (rare, common)
+}
+
+pub(super) fn best_first(mut rows: Vec<(i64, f64)>) -> Vec<(i64, f64)> {
     rows.sort_by(|a, b| b.1.total_cmp(&a.1).then(b.0.cmp(&a.0)));
     rows
 }

@@ -10,8 +10,9 @@ use rusqlite::params;
 use super::{ITEMS, Index, MESSAGES};
 use crate::error::Result;
 use crate::model::search::searched_text;
-use crate::model::{Item, Message};
+use crate::model::{Compaction, Item, Message};
 use crate::store::Ledger;
+use crate::store::columns::Json;
 use crate::text::search::tokens;
 
 const MOST_WAITING_BYTES: usize = 1 << 20;
@@ -48,7 +49,26 @@ impl Ledger {
     }
 
     pub(in crate::store) fn index_message(&self, row: i64, message: &Message) -> Result<()> {
-        let body = tokens(&searched_text(&message.text, &message.asks));
+        self.index_said(row, &searched_text(&message.text, &message.asks))
+    }
+
+    pub(in crate::store) fn index_summary(&self, row: i64, compaction: &Compaction) -> Result<()> {
+        compaction.summary.as_ref().map_or(Ok(()), |summary| self.index_said(row, summary))
+    }
+
+    /// Those that an earlier release stored, and did not search.
+    pub(in crate::store) fn index_pending_summaries(&self) -> Result<()> {
+        let sql = "SELECT id FROM pending JOIN captured USING (id) WHERE kind = 'compaction'
+                       AND NOT EXISTS (SELECT 1 FROM message_search WHERE rowid = captured.id)";
+        for row in self.rows(sql, [], |row| row.get(0))? {
+            let stored = self.row("SELECT body FROM fact WHERE id = ?", [row], |row| row.get(0))?;
+            stored.map_or(Ok(()), |Json(compaction)| self.index_summary(row, &compaction))?;
+        }
+        Ok(())
+    }
+
+    fn index_said(&self, row: i64, text: &str) -> Result<()> {
+        let body = tokens(text);
         let bytes = body.len();
         self.waiting.borrow_mut().messages.insert(row, body);
         self.hold(bytes)

@@ -26,7 +26,7 @@ impl Snippet {
             let fits = |c: &&str| room.checked_sub(c.width()).map(|left| room = left).is_some();
             let fitting: usize =
                 rest.graphemes(true).take_while(fits).map(|c| c.chars().count()).sum();
-            let head: String = rest.chars().take(fitting + 1).collect();
+            let head: String = rest.chars().take(fitting + 2).collect();
             text = clip(&head, fitting);
         }
         Self { matches: terms.find(&text), text }

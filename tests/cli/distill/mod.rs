@@ -127,13 +127,13 @@ fn findings_replace_the_guesses_at_what_was_read() {
     carry_on(&mut agent, &[]);
     std::thread::sleep(std::time::Duration::from_millis(10));
     let views = || [["questions"], ["audit"]].map(|view| project.ok(&view)).concat();
-    assert_has!(views(), "round up", "Never use tabs");
+    assert_has!(views(), "round up", "instruction Never use tabs");
 
     model.replies("constraint: Indent with spaces\n  line: 1\n  quote: Never use tabs\n");
     project.ok(&["distill", "s1"]);
     carry_on(&mut agent, &[("Add the fees", "Added. Should fees be taxed?")]);
     assert_has!(views(), "Indent with spaces", "be taxed");
-    assert_lacks!(views(), "round up", "in this project");
+    assert_lacks!(views(), "round up", "instruction Never use tabs");
     let brief = project.in_session("s1").ok(&["brief"]);
     assert_has!(brief, "Indent with spaces");
     assert_lacks!(brief, "round up");

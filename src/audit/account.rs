@@ -1,0 +1,94 @@
+//! What some compactions come to, in the words that the terminal, MCP and the page all use.
+
+use std::collections::HashMap;
+
+use super::report::{Audit, Unit, UnitKind, Verdict};
+use crate::model::Confidence;
+use crate::text::counted;
+
+/// Each unit once, at its worst, under the last compaction that gave it that verdict.
+pub struct Account<'a> {
+    compactions: usize,
+    /// The surest and gravest first.
+    units: Vec<(&'a Audit, &'a Unit)>,
+}
+
+impl<'a> Account<'a> {
+    pub fn of(audits: &'a [Audit]) -> Self {
+        let (mut units, mut places) = (Vec::<(&Audit, &Unit)>::new(), HashMap::new());
+        for audit in audits.iter().rev() {
+            for unit in audit.units.iter().filter(|unit| unit.verdict != Verdict::Kept) {
+                // A file is the same loss whichever session wrote it, but its id is not.
+                let key = if unit.kind == UnitKind::File { Err(&unit.text) } else { Ok(unit.id) };
+                let place = *places.entry(key).or_insert(units.len());
+                match units.get_mut(place) {
+                    None => units.push((audit, unit)),
+                    Some(known) if unit.verdict > known.1.verdict => *known = (audit, unit),
+                    Some(_) => {}
+                }
+            }
+        }
+        units.sort_by_key(|(_, unit)| unit.gravity());
+        Self { compactions: audits.len(), units }
+    }
+
+    pub fn with(&self, verdict: Verdict) -> Vec<(&'a Audit, &'a Unit)> {
+        self.units.iter().copied().filter(|(_, unit)| unit.verdict == verdict).collect()
+    }
+
+    /// `3 compactions lost 2 instructions and 4 files`
+    pub fn headline(&self) -> String {
+        let subject = counted(self.compactions, "compaction");
+        match self.by_kind(Verdict::Lost) {
+            _ if self.compactions == 0 => "No compactions yet".to_owned(),
+            Some(lost) => format!("{subject} lost {lost}"),
+            None if self.units.is_empty() => format!("No loss found in {subject}"),
+            None => format!("No sure loss in {subject}"),
+        }
+    }
+
+    /// `Partly kept: 1 instruction. Could not be checked: 2 files.` Empty if there is neither.
+    pub fn doubts(&self) -> String {
+        let parts = [("Partly kept", Verdict::Partial), ("Could not be checked", Verdict::Unknown)];
+        let said =
+            parts.map(|(label, verdict)| Some(format!("{label}: {}.", self.by_kind(verdict)?)));
+        said.into_iter().flatten().collect::<Vec<_>>().join(" ")
+    }
+
+    fn by_kind(&self, verdict: Verdict) -> Option<String> {
+        let units = self.with(verdict);
+        listed(UnitKind::ALL.into_iter().filter_map(|kind| {
+            let count = units.iter().filter(|(_, unit)| unit.kind == kind).count();
+            (count > 0).then(|| counted(count, &kind.to_string()))
+        }))
+    }
+}
+
+impl Audit {
+    /// `Kept 2 of 3 instructions and 9 of 9 files`
+    pub fn outcome(&self) -> String {
+        if self.summary.is_none() {
+            return "The summary is encrypted, or not written yet".to_owned();
+        }
+        let shares = UnitKind::ALL.into_iter().filter_map(|kind| {
+            let (kept, all) = self.kept(kind);
+            (all > 0).then(|| format!("{kept} of {}", counted(all, &kind.to_string())))
+        });
+        listed(shares).map_or("Nothing to check".to_owned(), |shares| format!("Kept {shares}"))
+    }
+}
+
+impl Unit {
+    /// What to call it if word rules found it.
+    pub fn guess_label(&self) -> Option<&'static str> {
+        self.guess
+            .map(|confidence| if confidence == Confidence::Sure { "guess" } else { "weak guess" })
+    }
+}
+
+/// `a, b and c`, or nothing if there are no parts.
+pub fn listed(parts: impl Iterator<Item = String>) -> Option<String> {
+    let mut parts: Vec<_> = parts.collect();
+    let last = parts.pop()?;
+    Some(if parts.is_empty() { last } else { format!("{} and {last}", parts.join(", ")) })
+}

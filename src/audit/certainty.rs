@@ -1,0 +1,66 @@
+//! What a report may claim. A brief loses little by handing back too much; a report that cries wolf
+//! is not read again. So a guess counts as a loss only on good grounds.
+
+use std::collections::HashMap;
+
+use super::report::{Audit, Unit, UnitKind};
+use crate::detect::{Statement, Summary, Verdict};
+use crate::model::{Confidence, Form, Thread};
+
+/// A summary with less of a sentence's terms than this has not put it in other words.
+const NO_TRACE: f64 = 0.2;
+
+/// Drops what is no instruction, and calls `unknown` what is no sure loss.
+pub fn restrain(audit: &mut Audit, thread: &Thread) {
+    let picks = menu_picks(thread);
+    let is_pick = |unit: &Unit| {
+        let picked = picks.get(&unit.line).map_or(&[][..], Vec::as_slice);
+        is_weak(unit)
+            && picked.iter().any(|option| option.contains(&unit.text) || unit.text.contains(option))
+    };
+    audit.units.retain(|unit| !unit.is_remark() && !is_pick(unit));
+
+    let Some(summary) = audit.summary.as_deref().map(Summary::new) else { return };
+    let earlier = thread.compactions.iter().take_while(|compaction| compaction.id != audit.id);
+    let previous = earlier.last().map(|compaction| compaction.at);
+    let is_guessed = |unit: &&mut Unit| unit.guess.is_some();
+    for unit in audit.units.iter_mut().filter(is_guessed).filter(|unit| unit.verdict.is_loss()) {
+        let statement = || Statement::new(&unit.text);
+        let is_sure = match unit.verdict {
+            // One that was talked over may not have been open any more.
+            _ if unit.kind == UnitKind::Question => unit.guess != Some(Confidence::Doubtful),
+            // What it introduces is not in the sentence, so the sentence cannot show its loss.
+            _ if unit.text.ends_with([':', '：']) => false,
+            Verdict::Partial if statement().is_rambling() => false,
+            Verdict::Partial => !is_weak(unit) || summary.alters(&statement()),
+            // The first summary after an instruction nearly always keeps it, if only in other words.
+            _ => {
+                !is_weak(unit)
+                    || previous > Some(unit.at)
+                    || summary.overlap(&statement()) < NO_TRACE
+            }
+        };
+        if !is_sure {
+            (unit.verdict, unit.evidence) = (Verdict::Unknown, None);
+        }
+    }
+}
+
+fn is_weak(unit: &Unit) -> bool {
+    unit.kind == UnitKind::Instruction && unit.guess == Some(Confidence::Doubtful)
+}
+
+/// By line, the options that the person picked from a menu, rather than typed.
+fn menu_picks(thread: &Thread) -> HashMap<Option<u64>, Vec<&str>> {
+    let choices = thread.messages.iter().filter(|message| message.form == Form::Choice);
+    let picks = choices.map(|choice| {
+        let picked = choice.asks.iter().flat_map(|ask| {
+            let is_picked = |option: &&String| {
+                ask.answer == **option || ask.answer.split(", ").any(|part| part == *option)
+            };
+            ask.options.iter().filter(is_picked).map(String::as_str)
+        });
+        (choice.line, picked.collect())
+    });
+    picks.collect()
+}

@@ -1,0 +1,82 @@
+//! The items that a search finds, recorded or guessed.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use super::query::{Query, SPARE_ROWS, best_first};
+use crate::error::Result;
+use crate::model::search::ItemHit;
+use crate::model::{Confidence, Id, Item, Kind, Status};
+use crate::questions::Listing;
+use crate::workspace::Workspace;
+
+/// An item found only through the words of one that it superseded scores this share of that one.
+const SUCCESSOR_WEIGHT: f64 = 0.8;
+
+pub fn is_guessed(kind: &Kind) -> bool {
+    matches!(kind, Kind::Question | Kind::Constraint)
+}
+
+pub fn find(workspace: &Workspace, query: &Query) -> Result<Vec<ItemHit>> {
+    if !query.filter.wants_items() {
+        return Ok(Vec::new());
+    }
+    Ok([recorded(workspace, query)?, guessed(workspace, query)?].concat())
+}
+
+/// Live items before ended ones. A superseded item brings its successors with it.
+fn recorded(workspace: &Workspace, query: &Query) -> Result<Vec<ItemHit>> {
+    let (ledger, Query { terms, filter, limit, .. }) = (&workspace.ledger, query);
+    let mut scored = Vec::new();
+    let mut unfiltered = HashSet::new();
+    for (item, score) in ledger.find_items(terms, filter, limit + SPARE_ROWS)? {
+        let score = score * query.literal_weight(&item.searched_text());
+        let mut hit = ItemHit::from(item);
+        if hit.item.status == Status::Superseded {
+            let successors = ledger.successors(hit.item.id)?;
+            hit.superseded_by = successors.iter().map(|successor| successor.id).collect();
+            for item in successors.into_iter().filter(|_| !terms.literal.is_empty()) {
+                unfiltered.insert(item.id);
+                let successor = ItemHit { found_through: Some(hit.item.clone()), ..item.into() };
+                scored.push((successor, score * SUCCESSOR_WEIGHT));
+            }
+            unfiltered.insert(hit.item.id);
+        }
+        scored.push((hit, score));
+    }
+    if !unfiltered.is_empty() {
+        for id in ledger.passing(&Vec::from_iter(unfiltered.iter().copied()), filter)? {
+            unfiltered.remove(&id);
+        }
+    }
+    let mut hits = best_first(scored);
+    hits.sort_by_key(|hit| !terms.literal.is_empty() && hit.item.status.has_ended());
+    let mut seen: HashSet<Id> = unfiltered;
+    hits.retain(|hit| seen.insert(hit.item.id));
+    Ok(hits)
+}
+
+/// What word rules found. It repeats the message that holds it, so it is listed only when its kind
+/// is asked for.
+fn guessed(workspace: &Workspace, query: &Query) -> Result<Vec<ItemHit>> {
+    let Query { terms, filter, limit, .. } = query;
+    if !filter.kinds().iter().any(is_guessed) {
+        return Ok(Vec::new());
+    }
+    let is_remark = |item: &Item| item.kind.is_rule() && item.guess == Some(Confidence::Minor);
+    let listing = Listing::new(workspace);
+    let (mut items, mut seen) = (Vec::new(), HashSet::new());
+    for guess in workspace.ledger.find_guesses(terms, filter, limit + SPARE_ROWS)? {
+        let item = guess.to_item();
+        let is_wanted = !is_remark(&item) && terms.admit(&item.searched_text());
+        // A rule has the same id in each session that says it.
+        if is_wanted && seen.insert(item.id) {
+            let sessions = item.sessions * workspace.ledger.sessions_guessing(item.id)?;
+            items.push(listing.judged(Item { sessions, ..item })?);
+        }
+    }
+    items.sort_by_cached_key(|item| {
+        (item.status.has_ended(), Reverse(terms.count_in(&item.searched_text())))
+    });
+    Ok(items.into_iter().map(ItemHit::from).collect())
+}
