@@ -155,7 +155,7 @@ impl Run<'_> {
         let Some(found) = findings(&reply.text) else {
             let (program, start) = (&model.program, clip(&clean(&reply.text), 80));
             let fault =
-                Error::failed(format!("`{program}` replied with no findings, but: {start}"));
+                Error::failed(format!("`{program}` gave a reply that makes no sense: {start}"));
             return self.note(session, used, fault).map(Outcome::Nonsense);
         };
         let (recorded, _) = self.app.commit(Fresh::AS_IT_IS, &[], |writer| {

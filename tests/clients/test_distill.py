@@ -6,9 +6,10 @@ import sys
 from pathlib import Path
 
 import pytest
+from client import DUMMY_KEY
 from machine import Machine, executable, json_lines, strings
 from mock_api import Json, Script, serve
-from rig import BASE_PATH, DUMMY_KEY, UNSHARE, raise_loopback
+from rig import BASE_PATH, UNSHARE, raise_loopback
 from steps import turn
 
 CLIENTS = {"claude-code": "claude", "codex": "codex"}
