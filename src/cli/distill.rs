@@ -84,13 +84,14 @@ fn preview(plan: &Plan, requests: Vec<String>, context: &Context) -> Result<()> 
         return output::print(&counts.requests.join("\n"));
     }
     context.print(&counts, || match plan.jobs.first() {
-        None if plan.unserved > 0 => unserved(plan),
-        None => "Nothing to distill: no session has ended that a model has not read.".to_owned(),
+        None => {
+            plan.shortfall().unwrap_or("Nothing to distill: no ended session is unread.".into())
+        }
         Some(first) => format!(
             "{}. Nothing was sent.\n`ledger distill --dry-run {}` prints the first request.\n{}",
             cost(plan),
             fit(&first.session, 0),
-            unserved(plan)
+            plan.shortfall().unwrap_or_default()
         ),
     })
 }
@@ -111,7 +112,7 @@ fn carry_out(app: &mut App, plan: &Plan, context: &Context) -> Result<()> {
     };
     // Where nobody is watching, a hook tells them later.
     let risen = if context.can_ask() { rules::take_risen(app)? } else { Vec::new() };
-    context.print(&counts, || summary(&tally, &risen) + &unserved(plan))?;
+    context.print(&counts, || summary(&tally, &risen) + &plan.shortfall().unwrap_or_default())?;
 
     let again =
         format!("{} left; `ledger distill` carries on from here", counted(unread, "session"));
@@ -128,16 +129,6 @@ fn cost(plan: &Plan) -> String {
     let (sessions, programs) = (counted(plan.jobs.len(), "session"), plan.programs());
     let tokens = grouped(plan.tokens().next_multiple_of(1_000));
     format!("{sessions} to read, for about {tokens} tokens, through {programs}")
-}
-
-fn unserved(plan: &Plan) -> String {
-    match plan.unserved {
-        0 => String::new(),
-        count => format!(
-            "{} ran in a client that cannot serve as the model; `distill_command` names a program that can.\n",
-            counted(count, "session")
-        ),
-    }
 }
 
 fn summary(tally: &Tally, risen: &[Item]) -> String {
@@ -238,6 +229,7 @@ pub fn offer(context: &Context) -> Result<()> {
          your prompts and the agent's closing messages, redacted. It covers past sessions too, in \
          every project that you work in, and stops at {cap} tokens a day.{past}"
     ))?;
+    plan.shortfall().iter().try_for_each(|shortfall| output::say(shortfall))?;
     let is_wanted = output::confirm("Turn that on?").is_ok();
     let file = abbreviated(&Config::set_for_user("auto_distill", is_wanted)?);
     output::say(&format!("Saved `auto_distill = {is_wanted}` in {file}."))

@@ -8,7 +8,7 @@ use crate::model::{By, Item, Tier};
 use crate::text::{clip, counted, inline, wrap};
 
 /// Of the rules that are not in Priority, this many are shown.
-const OTHERS_SHOWN: usize = 10;
+const OTHERS_SHOWN: usize = 30;
 
 /// The id and its gap.
 const MARGIN: usize = 10;

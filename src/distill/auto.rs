@@ -9,7 +9,7 @@ use chrono::TimeDelta;
 
 use super::{Plan, Supervisor};
 use crate::app::{App, Fresh};
-use crate::error::{Error, OnPath, Result};
+use crate::error::{Error, Fault, OnPath, Result};
 use crate::model::Time;
 use crate::project::{Config, disk, homes};
 use crate::store::Failures;
@@ -59,9 +59,14 @@ pub fn run(app: &mut App, stop: &AtomicBool) -> Result<()> {
     let mut plan = app.read(Fresh::LEDGER, |workspace| Plan::of(workspace, &[], None))?;
     // One client that is gone must not hold the others back; `doctor` names it.
     plan.jobs.retain(|job| job.model.locate().is_ok());
-    super::run(app, &plan, &mut Limits { has_begun: false, is_over: false }, stop).map(drop)
+    match super::run(app, &plan, &mut Limits::default(), stop) {
+        // An earlier run is still at it, and the next hook starts another.
+        Err(error) if error.fault == Fault::Busy => Ok(()),
+        outcome => outcome.map(drop),
+    }
 }
 
+#[derive(Default)]
 struct Limits {
     has_begun: bool,
     is_over: bool,

@@ -66,6 +66,7 @@ fn inspect(workspace: &Workspace) -> Result<Check> {
         ));
     }
     let plan = if usage.auto { Plan::of(workspace, &[], None)? } else { Plan::default() };
+    detail.extend(plan.shortfall().map(|shortfall| format!("\n{shortfall}")));
     Ok(match plan.jobs.iter().find_map(|job| job.model.locate().err()) {
         Some(missing) => {
             let detail = format!("{detail}\n{}", missing.message);

@@ -7,7 +7,7 @@ use super::request;
 use crate::error::{Error, Result};
 use crate::model::{Session, Time};
 use crate::project::Config;
-use crate::text::clip;
+use crate::text::{clip, counted};
 use crate::workspace::Workspace;
 
 /// A session that has failed this often goes last, in case the fault lies with it.
@@ -75,6 +75,14 @@ impl Plan {
     pub fn programs(&self) -> String {
         let names = self.jobs.iter().map(|job| format!("`{}`", job.model.program));
         Vec::from_iter(BTreeSet::from_iter(names)).join(" and ")
+    }
+
+    /// What to say of the sessions that nothing here can read, if there are any.
+    pub fn shortfall(&self) -> Option<String> {
+        let sessions = counted(self.unserved, "session");
+        (self.unserved > 0).then(|| {
+            format!("{sessions} ran in a client that cannot serve as the model; `distill_command` names a program that can.")
+        })
     }
 
     /// The requests as they would be sent now.

@@ -197,7 +197,8 @@ impl Recorder<'_> {
             return Ok(at_message().any(|item| item.kind == Kind::Question));
         }
         let gist = Gist::of(&draft.text);
-        if self.deleted.iter().any(|item| gist.repeats(&Gist::of(&item.text))) {
+        let mut deleted = self.deleted.iter().map(|item| Gist::of(&item.text));
+        if deleted.any(|deleted| gist.nearness(&deleted).is_some() && gist.repeats(&deleted)) {
             return Ok(true);
         }
         // What the word rules guessed has the person's sentence as its text.

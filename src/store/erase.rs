@@ -60,6 +60,8 @@ impl Ledger {
     pub fn erase(&self, ids: &[Id]) -> Result<()> {
         let (mut items, mut sessions, mut reread) =
             (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
+        // A program that fails may repeat what it was sent.
+        self.execute("UPDATE model_call SET fault = 'a call failed' WHERE fault IS NOT NULL", [])?;
         for &id in ids {
             self.execute("DELETE FROM guess WHERE hash = ?", [id])?;
             let Some(Fact { body, .. }) = self.fact(id)? else { continue };

@@ -78,6 +78,18 @@ fn a_failing_program_is_called_once_and_nonsense_holds_no_other_session_up() {
 }
 
 #[test]
+fn a_fault_that_repeats_a_message_is_forgotten_with_it() {
+    let model = Model::new();
+    model.ended("s1", &[("Add the walrus", "Added.")]);
+    model.runs("echo No idea what a walrus is >&2; exit 1");
+    model.project.run(&["distill"], "");
+    assert_has!(model.project.ok(&[]), "walrus");
+    model.project.ok(&["forget", &model.project.each("id", &["query", "walrus"])[0]]);
+    let files = model.project.files_holding("walrus");
+    assert!(!files.iter().any(|file| file.starts_with(&model.project.dir)), "{files:?}");
+}
+
+#[test]
 fn an_interrupted_run_keeps_what_it_had_and_ends_the_program() {
     let model = Model::new();
     model.ended("s1", &[CENTS]);

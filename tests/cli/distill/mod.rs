@@ -84,6 +84,21 @@ fn sessions_are_read_once_oldest_first_and_only_when_over() {
 }
 
 #[test]
+fn a_scripts_one_prompt_is_read_only_by_name() {
+    let model = Model::new();
+    let mut script = Agent::new(&model.project, "nightly");
+    let message =
+        json!({"content": [{"type": "text", "text": "Done."}], "stop_reason": "end_turn"});
+    script.transcript.user(json!("Review the diff"), json!({"entrypoint": "sdk-cli"}));
+    script
+        .transcript
+        .row(json!({"type": "assistant", "entrypoint": "sdk-cli", "message": message}));
+    carry_on(&mut script, &[]);
+    assert_eq!(model.project.json(&["distill"])["sessions"], 0);
+    assert_eq!(model.project.json(&["distill", "nightly"])["sessions"], 1);
+}
+
+#[test]
 fn a_dry_run_shows_the_request_and_changes_nothing() {
     let model = Model::new();
     let mut agent = Agent::new(&model.project, "s1");

@@ -109,6 +109,13 @@ fn what_was_deleted_or_forgotten_stays_gone() {
 }
 
 #[test]
+fn a_deleted_item_does_not_silence_its_whole_subject() {
+    let model = Model::new();
+    model.project.ok(&["delete", &model.project.add(&["note", "Whole cents"])]);
+    assert_eq!(model.reads("s1", &[CENTS], CENTS_RULE)["saved"], 1);
+}
+
+#[test]
 fn a_guessed_question_that_was_dropped_is_not_asked_again() {
     let model = Model::new();
     model.ended("s1", &[CENTS]);
