@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use serde::Serialize;
 
 use crate::error::Result;
-use crate::model::{Admitted, Body, Envelope, Fact, Id, Session, Time};
+use crate::model::{Admitted, Body, Envelope, Fact, Id, Session, Time, Via};
 use crate::store::Ledger;
 
 /// What became of the facts.
@@ -24,6 +24,8 @@ pub struct Merge<'a> {
     tombstones: BTreeMap<Id, Vec<Admitted>>,
     /// The items whose text had to be cleaned, by their old and their new id.
     renamed: BTreeMap<Id, Id>,
+    /// The copies that an earlier release had redacted, of items that have now come in whole.
+    stand_ins: Vec<Id>,
 }
 
 /// Runs `feed` in one transaction. Gives the counts, and the things that were forgotten elsewhere
@@ -38,9 +40,11 @@ pub fn run(
             counts: Counts::default(),
             tombstones: BTreeMap::new(),
             renamed: ledger.renames()?.into_iter().collect(),
+            stand_ins: Vec::new(),
         };
         ledger.in_bulk(|| feed(&mut merge))?;
         merge.follow_renames()?;
+        merge.drop_stand_ins()?;
         let spared = merge.settle_tombstones()?;
         Ok((merge.counts, spared))
     })
@@ -64,6 +68,7 @@ impl Merge<'_> {
                 self.ledger.remember_rename(envelope.id, admitted.fact.id)?;
                 self.renamed.insert(envelope.id, admitted.fact.id);
             }
+            Body::Item(_) => self.stand_ins.extend(self.renamed.remove(&envelope.id)),
             _ => {}
         }
         self.append(&admitted)
@@ -107,6 +112,19 @@ impl Merge<'_> {
             self.count(moved.id, self.ledger.append(&moved)?)?;
         }
         self.ledger.erase(&Vec::from_iter(moving.into_keys()))
+    }
+
+    /// One stays if anything was done with it here, or if it stands for another item too.
+    fn drop_stand_ins(&self) -> Result<()> {
+        let is_as_sent =
+            |fact: &Fact| matches!(&fact.body, Body::Sighting(own) if own.via == Via::Sync);
+        for &id in self.stand_ins.iter().filter(|id| !self.renamed.values().any(|new| new == *id)) {
+            let about = self.ledger.facts_about(id)?;
+            if about.iter().all(is_as_sent) {
+                self.ledger.erase(&Vec::from_iter(about.iter().map(|fact| fact.id).chain([id])))?;
+            }
+        }
+        Ok(())
     }
 
     fn under_new_ids(&self, fact: &Fact) -> Fact {

@@ -12,11 +12,13 @@ use std::time::Duration;
 use std::{env, panic, process, thread};
 
 use crate::clients;
+use crate::clients::shared::Event;
 use crate::clients::shared::json::lenient_json;
 use crate::clients::shared::{Client, HookCall, Payload, Program, Reply};
-use crate::error::{Error, Result};
+use crate::error::{Error, Fault, Result};
 use crate::lifecycle::Call;
 use crate::project::{Project, hook_log};
+use crate::text::inline;
 pub use caller::Caller;
 
 /// Clients send the event at once, so after this long stdin is never going to close.
@@ -70,7 +72,15 @@ fn answer(
     let HookCall { name, event, session, subagent, transcript, started_in, .. } = sent;
     let session = session.or_else(clients::current_session);
     let session = session.ok_or_else(|| Error::input("the event names no session"))?;
-    let project = Project::of_session(&folder, started_in.as_deref().filter(|_| dir.is_none()))?;
+    let project =
+        match Project::of_session(&folder, started_in.as_deref().filter(|_| dir.is_none())) {
+            // Nothing will be recorded of this session, which the person must hear of.
+            Err(error) if error.fault != Fault::Input && matches!(event, Some(Event::Start(_))) => {
+                let for_person = format!("ledger: {}", inline(&error.to_string()));
+                return Ok(client.encode(&name, Reply { for_person, ..Reply::default() }));
+            }
+            found => found?,
+        };
 
     let call = Call::new(project, session, subagent, transcript, client);
     let mut reply = Reply::default();

@@ -212,6 +212,8 @@ fn a_worktree_whose_repository_has_moved_says_so() {
     let output = feature.in_dir("src").run(&["add", "note", "Meanwhile"], "");
     assert_eq!(output.code, Some(1));
     assert_has!(output.stderr, "git worktree repair");
+    let start = serde_json::json!({"source": "startup"});
+    assert_has!(Agent::new(&feature, "s1").send("SessionStart", start), "git worktree repair");
     assert!(!feature.dir.join("src/.ledger").exists());
 }
 

@@ -130,3 +130,18 @@ fn an_incoming_item_that_goes_against_one_here_is_pointed_out_once() {
     assert_has!(ben.ok(&["sync"]), format!("{theirs} may go against {mine}"));
     assert_eq!(ben.json(&["sync"])["twins"], json!([]));
 }
+
+#[test]
+fn what_an_earlier_release_redacted_by_mistake_comes_back_whole() {
+    let hub = hub();
+    let ana = clone(&hub, "ana");
+    let (copy, lines) = shared_rule("links take the token: [redacted]", json!({}));
+    let (whole, sent) = shared_rule("links take the token: teal-700", json!({}));
+    ana.write("old.jsonl", format!("{}\n{lines}", json!({"ledger": "export", "version": 1})));
+    ana.ok(&["import", "old.jsonl"]);
+    let ledger = rusqlite::Connection::open(ana.database()).unwrap();
+    ledger.execute("INSERT INTO renamed VALUES (unhex(?), unhex(?))", [whole, copy]).unwrap();
+    plant(&hub, &sent);
+    assert_eq!(counts(&ana), (0, 1));
+    assert_eq!(Vec::from_iter(items(&ana).keys()), ["links take the token: teal-700"]);
+}
