@@ -7,8 +7,7 @@
 use std::collections::{HashSet, VecDeque};
 
 use super::incoming::{Incoming, shared_name};
-use super::unmerged;
-use crate::branches::Branches;
+use super::unmerged::Unmerged;
 use crate::error::{Error, Result};
 use crate::export::jsonl;
 use crate::model::{
@@ -39,7 +38,7 @@ impl Outgoing {
 
 struct Collector<'a> {
     workspace: &'a Workspace,
-    branches: Branches<'a>,
+    unmerged: Unmerged<'a>,
     remote: &'a Incoming,
     outgoing: Outgoing,
 }
@@ -47,8 +46,8 @@ struct Collector<'a> {
 /// All that is to be shared and that the remote lacks.
 pub fn gather(workspace: &Workspace, remote: &Incoming) -> Result<Outgoing> {
     let ledger = &workspace.ledger;
-    let branches = Branches::of(workspace);
-    let mut collector = Collector { workspace, branches, remote, outgoing: Outgoing::default() };
+    let unmerged = Unmerged::of(workspace);
+    let mut collector = Collector { workspace, unmerged, remote, outgoing: Outgoing::default() };
     let mut pending = VecDeque::from(ledger.items_touched(remote.row)?);
     pending.extend(ledger.shared_unmerged()?);
     let mut shared = HashSet::new();
@@ -139,10 +138,10 @@ impl Collector<'_> {
 
     /// A sighting that outranks all the others and says how the item stands, unless the last that
     /// was shared already does.
-    fn snapshot(&self, item: &Item, ranked: &[Recorded<Sighting>]) -> Result<Option<Fact>> {
+    fn snapshot(&mut self, item: &Item, ranked: &[Recorded<Sighting>]) -> Result<Option<Fact>> {
         let Some(last) = ranked.last() else { return Ok(None) };
         let shared = ranked.iter().rfind(|own| own.via == Via::Sync).map(|own| &own.body);
-        let commit = unmerged::commit(self.workspace, &self.branches, item, shared)?;
+        let commit = self.unmerged.commit(item, shared)?;
         let is_respelt = ranked.iter().any(|own| own.spelling == item.text);
         let spelling = if is_respelt { item.text.clone() } else { String::new() };
         if let Some(shared) = shared {

@@ -306,6 +306,11 @@ fn a_record_says_that_it_is_superseded_in_many_places() {
         "# [DEPRECATED] Use floats",
         "# Superseded: Use floats",
         "# Use floats - Superseded",
+        "# ~~Use floats~~ Superseded",
+        "# Use floats\n<p class=\"warning\">This ADR is no longer valid; superseded by ADR 2.</p>",
+        "# Use floats\n![Status](https://example.com/badge/status-superseded-red)",
+        "# Use floats\n## Status\nAccepted on 2 March 2026. Superseded in May.",
+        "# Use floats\n**Date**: 2026-03-02 **Status**: Superseded",
         "# Use floats\n> [!WARNING]\n> This decision has been superseded by [cents](2.md).",
         "# Use floats\n!!! warning \"Deprecated\"",
         "# Use floats\n**Superseded** on 2026-03-02\n## Status\nAccepted",
@@ -328,6 +333,11 @@ fn a_record_says_that_it_is_superseded_in_many_places() {
     ] {
         assert_eq!(read(top), "active", "{top}");
     }
+    let sandbox = Sandbox::outside_git();
+    let title = "ADR 1: Drop the first (deprecated) format";
+    sandbox.write("1.md", record(title, "Accepted") + "## Deprecated\n- the old flag\n");
+    sandbox.ok(&["import", "1.md"]);
+    assert_eq!(find(&sandbox, title)["status"], "active");
 }
 
 #[test]

@@ -117,9 +117,12 @@ impl Name {
             _ if part.ends_with("cookie") => Self::Cookie,
             "pass" | "pwd" | "pw" if !is_alone => Self::Secret,
             "authorization" => Self::Authorization,
-            "pass" | "pw" | "auth" | "credential" | "credentials" | "pat" | "salt" | "sig" => {
-                Self::Key
-            }
+            "jwt" => Self::Token,
+            "keys" | "tokens" if is_guarded(previous) => Self::Key,
+            // As tests and checks do.
+            "pass" if previous.ends_with('s') => return None,
+            "pass" | "pw" | "auth" | "credential" | "credentials" | "secrets" | "pat" | "salt"
+            | "sig" => Self::Key,
             _ => match (sort("token"), sort("key")) {
                 (Some(sort), _) | (_, Some(sort)) if is_guarded(sort) => Self::Secret,
                 (Some(sort), _) | (_, Some(sort)) if ORDINARY.contains(&sort) => return None,

@@ -241,7 +241,8 @@ impl<'a> Value<'a> {
             (Name::Secret, _) => is_random || self.is_quoted && text.len() >= 6,
             (Name::Authorization, _) => is_random && text.len() >= 12,
             (Name::Token, Link::Flag) => is_random,
-            (Name::Token, _) | (Name::Key, Link::Variable) => is_generated(text, 8),
+            (Name::Token, _) => is_generated(text, 8) || is_random && text.len() >= 9,
+            (Name::Key, Link::Variable) => is_generated(text, 8),
             (Name::Key, _) => is_generated(text, 16) && !is_id(text),
         }
     }

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::name::Name;
-use super::noise::is_generated;
+use super::noise::{is_generated, pieces};
 
 /// A shorter value could be anything, with so little to say what it is.
 const SHORTEST: usize = 20;
@@ -64,7 +64,7 @@ fn is_named(before: &str, value: &str) -> bool {
         match Name::of(rest, word) {
             Some(name) => {
                 let is_sure = name <= Name::Secret || name == Name::Token && word.contains('_');
-                return is_sure || has_both_cases && word != "key";
+                return is_sure || has_both_cases && (name < Name::Key || pieces(word).count() > 1);
             }
             None if is_labelled => return false,
             None => {}

@@ -127,7 +127,9 @@ impl Record {
         let heading = heading_key(section);
         if heading == "status" {
             outline::append(&mut self.status, &section.body);
-        } else if says_superseded(&section.title) {
+        } else if says_superseded(&section.title)
+            && (self.decision.is_empty() || heading != "deprecated")
+        {
             outline::append(&mut self.status, &section.title);
             outline::append(&mut self.rest, &section.body);
         } else if heading == "superseded by" && says_superseded(&section.markdown()) {
@@ -201,8 +203,9 @@ impl Record {
 fn fields_in(line: &str) -> Vec<&str> {
     let is_status = |part: &&str| field(part).is_some_and(|(label, _)| label == "status");
     let split = |separator| line.split(separator).map(str::trim).collect::<Vec<_>>();
-    let mut ways =
-        [" / ", " | ", " · ", " • ", " — ", " – ", " - ", "; ", ", ", "  "].into_iter().map(split);
+    let mut ways = [" / ", " | ", " · ", " • ", " — ", " – ", " - ", "; ", ", ", "  ", " **"]
+        .into_iter()
+        .map(split);
     ways.find(|parts| parts[1..].iter().any(is_status) && field(parts[0]).is_some())
         .unwrap_or_else(|| vec![line])
 }

@@ -2,7 +2,7 @@
 
 use super::leading_number;
 use crate::model::Status;
-use crate::text::inline;
+use crate::text::{clip, inline};
 use crate::views::notes::dates;
 use crate::views::notes::outline::key;
 
@@ -25,7 +25,7 @@ const RECORD_WORDS: &[&str] = &["adr", "adrs", "record", "decision"];
 /// What may stand before a status word that is about the record itself.
 const LEAD_INS: &str = "this the it adr record decision document proposal is was has been now \
     later since then but and on in as of status state note info warning caution danger important \
-    tip update updated accepted approved adopted implemented";
+    tip update updated accepted approved adopted implemented no longer valid current applies";
 
 /// How one record names another.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -117,19 +117,36 @@ impl RecordStatus {
 /// Whether a line says that the record itself no longer holds, as "Accepted (now superseded)" and
 /// ":::note Deprecated" do. "ADR 3 is superseded" and "Superseded options" are about other things.
 pub fn says_superseded(line: &str) -> bool {
-    let words = tokens(line);
+    let words = tokens(&without_decoration(line));
     let is_ending = |word: &String| SUPERSEDED.contains(&&**word) || RETIRED.contains(&&**word);
     let Some(at) = words.iter().position(is_ending) else { return false };
-    let leads_in =
-        |word: &String| LEAD_INS.split(' ').any(|lead| lead == word) || dates::find(word).is_some();
+    let is_year = |word: &str| word.parse().is_ok_and(|year: u32| (1990..2100).contains(&year));
+    let leads_in = |word: &String| LEAD_INS.split(' ').any(|lead| lead == word) || is_year(word);
     // An empty field of a template says nothing, and nor does `deprecated: false`.
     let is_unset = |word: &str| ["", "none", "no", "n", "null", "false", "tbd"].contains(&word);
     let ends = match &words[at + 1..] {
         [] => !line.trim_end().ends_with(':'),
         [by, rest @ ..] if by == "by" => !is_unset(rest.first().map_or("", String::as_str)),
-        [next, ..] => JOINS.contains(&&**next) || next == "true" || dates::find(next).is_some(),
+        [next, ..] => JOINS.contains(&&**next) || next == "true",
     };
     ends && words[..at].iter().all(leads_in) && !is_partial(&words, at)
+}
+
+/// The line without its dates and HTML tags; of a badge, what it shows.
+fn without_decoration(line: &str) -> String {
+    let shown = line.split_once("/badge/").and_then(|(_, name)| name.split('-').nth(1));
+    let line = clip(shown.unwrap_or(line), 300);
+    let untagged = line.split('<').enumerate().map(|(number, piece)| match piece.split_once('>') {
+        Some((_, after)) if number > 0 => after,
+        _ => piece,
+    });
+    let line = untagged.collect::<Vec<_>>().join(" ");
+    let (mut plain, mut rest) = (String::new(), &*line);
+    while let Some(dated) = dates::find(rest) {
+        plain.extend([dated.before, " "]);
+        rest = dated.after;
+    }
+    plain + rest
 }
 
 /// A title without the status that someone has put in it, and that status: `[superseded] Use X`,
@@ -139,10 +156,20 @@ pub fn split_title(title: &str) -> Option<(String, &str)> {
         let end = at + title[at..].find(if open == "[" { ']' } else { ')' })?;
         Some((&title[..at], &title[at + 1..end], &title[end + 1..]))
     });
+    // In the middle of a title, it is about the word before it.
+    let bracketed = bracketed.filter(|(before, _, after)| {
+        let words = leading_number(before).map_or(*before, |(_, words)| words);
+        key(words).is_empty() || key(after).is_empty()
+    });
+    let struck = title.strip_prefix("~~").and_then(|rest| rest.split_once("~~"));
+    let struck = struck.map(|(rest, status)| (rest, status, ""));
     let opening = title.split_once(": ").map(|(status, rest)| ("", status, rest));
     let closing = [" - ", " – ", " — "].into_iter().filter_map(|dash| title.rsplit_once(dash));
-    let mut places =
-        bracketed.chain(opening).chain(closing.map(|(rest, status)| (rest, status, "")));
+    let mut places = struck
+        .into_iter()
+        .chain(bracketed)
+        .chain(opening)
+        .chain(closing.map(|(rest, status)| (rest, status, "")));
     let (before, status, after) = places.find(|(_, status, _)| says_superseded(status))?;
     Some((inline(&format!("{before} {after}")), status))
 }
