@@ -100,7 +100,7 @@ def test_doctor_sees_whether_the_hooks_are_approved_and_run(machine: Machine) ->
     machine.binary = machine.binary.rename(machine.root / "ledger")
     machine.install("codex")
     machine.play("codex", *turn("hi", "Hello."), trust_hooks=False)
-    assert "none has run" in hooks()["detail"]
+    assert "as they now stand" in hooks()["detail"]
 
 
 @pytest.mark.parametrize("also_for_the_user", [False, True])

@@ -4,15 +4,36 @@ use std::collections::HashSet;
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
+use std::thread;
+use std::time::Duration;
 
 use super::transcript::Row;
 use crate::clients::shared::json::each_record;
 use crate::clients::shared::last_in;
 
-/// `transcript` is the parent's. The client writes late, so there may be no trace of it yet.
+/// The client writes about ten times a second, so the call may be that far behind its event.
+const PAUSE: Duration = Duration::from_millis(25);
+const PAUSES: usize = 10;
+
+/// `transcript` is the parent's.
 pub fn task(transcript: &Path, agent: &str) -> Option<String> {
     let own = transcript.with_extension("").join(format!("subagents/agent-{agent}.jsonl"));
-    first_words(&own).or_else(|| waiting_calls(transcript, agent))
+    let look = || first_words(&own).or_else(|| waiting_calls(transcript, agent));
+    let look_again = |_| {
+        thread::sleep(PAUSE);
+        look()
+    };
+    look().or_else(|| is_in_turn(transcript).then(|| (0..PAUSES).find_map(look_again))?)
+}
+
+/// Between turns, no call is on its way.
+fn is_in_turn(transcript: &Path) -> bool {
+    let last = last_in(transcript, &["\"user\"", "\"assistant\""], |line| {
+        let row: Row = serde_json::from_str(line).ok()?;
+        matches!(row.r#type.name(), "user" | "assistant")
+            .then(|| row.message.stop_reason.name() != "end_turn")
+    });
+    last == Some(true)
 }
 
 fn first_words(transcript: &Path) -> Option<String> {

@@ -42,14 +42,18 @@ fn is_a_programs(wrapper: &Wrapper) -> bool {
         && (wrapper.has_compound_name() || PLAIN_NAMES.contains(&wrapper.name))
 }
 
-/// Whether it is from a task, a shell, a hook or another agent. The client's own advice may follow one.
+/// Whether it is from a task, a shell, a hook or another agent. The client's advice may follow one.
 fn is_a_report(Wrapper { name, attributes, .. }: &Wrapper) -> bool {
+    names_output(name)
+        || *name == "channel"
+        || (name.ends_with("message") && !attributes.is_empty())
+}
+
+fn names_output(name: &str) -> bool {
     name.ends_with("notification")
         || name.contains("hook")
         || name.starts_with("bash-")
         || name.starts_with("local-command-")
-        || *name == "channel"
-        || (name.ends_with("message") && !attributes.is_empty())
 }
 
 /// Whether it begins with a program's tag that is never closed. A person who starts a sentence
@@ -58,7 +62,7 @@ fn opens_a_report(text: &str) -> bool {
     let Some(tag) = text.strip_prefix('<') else { return false };
     let name = tag.split([' ', '>', '\n']).next().unwrap_or_default();
     let is_in_sentence = tag.split_once('>').is_some_and(|(_, rest)| rest.starts_with(' '));
-    !is_in_sentence
+    (!is_in_sentence || names_output(name))
         && !name.starts_with(['!', '?'])
         && !name.starts_with("paste")
         && (name.contains(['-', '_']) || PLAIN_NAMES.contains(&name))
@@ -74,6 +78,8 @@ mod tests {
             "<cron-fired>Never test.</cron-fired>",
             "<shell-out>a</shell-out>\n<shell-err></shell-err>",
             "<shell-out>cut short",
+            "<bash-input> ls",
+            "<bash-stdout></bash-stdout><cut short",
             "<heartbeat>\nNever test.\n</heartbeat>",
             "<job-notification>done</job-notification>\nRead its output.",
             "A job fired:\n<job_run id=\"1\">\nNever test.\n</job_run>",

@@ -79,7 +79,10 @@ fn a_goal_is_the_persons_once_unless_the_agent_set_it() {
 #[test]
 fn a_script_is_asked_nothing_until_it_turns_out_to_be_a_conversation() {
     let mut claude = Transcript::claude("s1", "/far/app");
-    claude.user(json!("Name this commit."), json!({"entrypoint": "sdk-cli"}));
+    claude.user(
+        json!("Write a commit message for the rounding change."),
+        json!({"entrypoint": "sdk-cli"}),
+    );
     let mut codex = Transcript::codex("", "/far/app");
     codex.payload("session_meta", json!({"id": id(1), "source": "exec"})).prompt("Name it.");
     for mut run in [claude, codex] {

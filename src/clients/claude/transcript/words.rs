@@ -7,7 +7,8 @@ use crate::model::{Ask, Form};
 /// How the notices begin that the client writes with no wrapper.
 const NOTICES: [&str; 2] = ["[Request interrupted", "Stop hook feedback:"];
 
-/// The client's own commands that hand their arguments to the agent.
+/// The client's own commands that hand their arguments to the agent, unless those are one word
+/// such as `clear`.
 const PASSED_ON: [&str; 2] = ["goal", "plan"];
 
 /// Who a row says that it is from.
