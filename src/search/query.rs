@@ -114,8 +114,11 @@ pub(super) fn hits(workspace: &Workspace, query: &Query) -> Result<Vec<Hit>> {
         best == 0 || is_wanted && terms.count_in(&hit.searched_text()) * allowance >= best
     };
     let (leading, others): (Vec<_>, Vec<_>) = items.into_iter().enumerate().partition(leads);
-    // An item that quotes a message stands for it.
-    messages.retain(|hit| leading.iter().all(|(_, lead)| lead.item.message != Some(hit.said.id)));
+    // An item that quotes a message stands for it, unless all is asked for.
+    if !query.filter.with_ended {
+        messages
+            .retain(|hit| leading.iter().all(|(_, lead)| lead.item.message != Some(hit.said.id)));
+    }
 
     let item = |(_, hit)| Hit::Item(Box::new(hit));
     let mut messages = messages.into_iter().map(|hit| Hit::Message(Box::new(hit)));

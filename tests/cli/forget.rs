@@ -274,6 +274,7 @@ fn what_a_summariser_took_from_a_message_goes_with_it() {
     let id = |kind| project.each("id", &["query", WORD, "--kind", kind]).remove(0);
     let summary = project.each("id", &["sql", "SELECT id FROM compactions"]).remove(0);
     let reply = id("reply");
+    assert!(project.each("id", &["query", "--all", "--limit=99"]).contains(&id("prompt")));
 
     let report = project.json(&["forget", &id("prompt")]);
     assert_eq!(
