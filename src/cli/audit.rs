@@ -1,5 +1,6 @@
 mod report;
 
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use super::Context;
@@ -29,6 +30,9 @@ pub struct Args {
     /// Also write the audit as one self-contained web page
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
+    /// Audit the latest N compactions [default: 12, 50 with --html, or all with --json]
+    #[arg(long, value_name = "N")]
+    limit: Option<NonZeroUsize>,
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
@@ -38,6 +42,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         (false, Some(_)) => PAGE_COMPACTIONS,
         (false, None) => report::COMPACTIONS,
     };
+    let latest = args.limit.map_or(latest, NonZeroUsize::get);
     let report = match &args.transcript {
         Some(file) => audit::transcript(&context.path(file), wanted, latest)?,
         None => context

@@ -72,7 +72,8 @@ impl<'a> Listing<'a> {
 /// Not an aside in brackets, nor a "What do you think?" with nothing to say about what.
 fn stands_alone(question: &Item) -> bool {
     let is_aside = question.text.starts_with(['(', '（']) && question.text.ends_with([')', '）']);
-    !is_aside && !(leans_on_context(question) && question.details.why.is_empty())
+    let lacks_subject = leans_on_context(question) && question.details.why.is_empty();
+    !is_aside && !lacks_subject
 }
 
 fn leans_on_context(question: &Item) -> bool {

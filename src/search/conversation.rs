@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
-use super::query::{Query, SPARE_ROWS, best_first};
+use super::query::{Query, best_first};
 use crate::error::Result;
 use crate::model::search::{MessageHit, Part, Said};
 use crate::model::{By, Form};
@@ -26,6 +26,10 @@ const LENGTH_POWER: f64 = 0.2;
 const OUTPUT_LINES: usize = 5;
 const OUTPUT_PLAIN_SHARE: f64 = 0.6;
 
+/// How many exchanges are read past the limit, and at the least, since their text may move them up.
+const SPARE_ROWS: usize = 10;
+const FEWEST_ROWS: usize = 25;
+
 /// Where repeats leave too few rows, the search is run once more for this many times as many.
 const WIDER: usize = 10;
 
@@ -34,9 +38,10 @@ pub fn find(workspace: &Workspace, query: &Query) -> Result<Vec<MessageHit>> {
     if filter.parts().is_empty() {
         return Ok(Vec::new());
     }
-    let (mut hits, read) = ranked(workspace, query, limit + SPARE_ROWS)?;
+    let rows = FEWEST_ROWS.max(limit + SPARE_ROWS);
+    let (mut hits, read) = ranked(workspace, query, rows)?;
     if hits.len() < limit && read > limit {
-        (hits, _) = ranked(workspace, query, (limit + SPARE_ROWS) * WIDER)?;
+        (hits, _) = ranked(workspace, query, rows * WIDER)?;
     }
     let count = |said: &Said| terms.count_in(&said.searched_text());
     let early = workspace.ledger.early_messages(filter, EARLY_MESSAGES)?;

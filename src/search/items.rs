@@ -3,12 +3,15 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use super::query::{Query, SPARE_ROWS, best_first};
+use super::query::{Query, best_first};
 use crate::error::Result;
 use crate::model::search::ItemHit;
 use crate::model::{Confidence, Id, Item, Kind, Status};
 use crate::questions::Listing;
 use crate::workspace::Workspace;
+
+/// How many rows past the limit are read, since a literal match among them may move up.
+const SPARE_ROWS: usize = 20;
 
 /// An item found only through the words of one that it superseded scores this share of that one.
 const SUCCESSOR_WEIGHT: f64 = 0.8;

@@ -16,9 +16,6 @@ use crate::workspace::Workspace;
 
 pub const DEFAULT_LIMIT: usize = 10;
 
-/// How many rows past the limit are read, since a literal match among them may move up.
-pub(super) const SPARE_ROWS: usize = 20;
-
 /// Having the very text that was typed multiplies a score by this.
 const LITERAL_WEIGHT: f64 = 2.0;
 

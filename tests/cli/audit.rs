@@ -208,7 +208,9 @@ fn a_fork_answers_for_what_it_inherited_at_its_own_compactions() {
 fn what_is_no_transcript_is_refused() {
     let sandbox = Sandbox::new();
     sandbox.write("notes.txt", "hello\n");
-    assert!(sandbox.refused(&["audit", "--transcript", "notes.txt"]).contains("is not a Claude"));
+    assert!(
+        sandbox.refused(&["audit", "--transcript", "notes.txt"]).contains("is not a transcript")
+    );
     assert!(sandbox.refused(&["audit", "--transcript", "gone.jsonl"]).contains("there is no file"));
     assert!(sandbox.ok(&["audit"]).starts_with("No compactions"));
 }
@@ -240,4 +242,6 @@ fn a_long_session_is_reported_in_a_bounded_space_and_whole_in_json() {
     assert_has!(report, "18 earlier compactions", "12 compactions lost 30 files", "and 18 more");
     assert!(report.lines().count() < 40, "{report}");
     assert_eq!(sandbox.json(&["audit"])["compactions"].as_array().unwrap().len(), 30);
+    let whole = sandbox.json(&["audit"])["compactions"][29].clone();
+    assert_eq!(sandbox.json(&["audit", "--limit=1"])["compactions"], json!([whole]));
 }

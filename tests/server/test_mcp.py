@@ -101,6 +101,16 @@ async def test_what_a_command_records_the_running_server_finds_and_supersedes(pr
         assert "why: It is fast" in await call(client, "query", {"id": old})
 
 
+async def test_cues_are_recorded_and_search_takes_every_filter(project: Project) -> None:
+    async with project.serve() as client:
+        await call(client, "add", {"kind": "decision", "text": "Amounts are cents", "cues": ["float"], "by": "person"})
+        await call(client, "sweep", {"items": [{"kind": "fact", "text": "Rates are rounded", "cues": ["float"]}]})
+        found = await call(client, "query", {"query": "float", "by": "person", "all_projects": True})
+        assert "Amounts are cents" in found and "Rates" not in found
+        assert "Rates are rounded" in await call(client, "query", {"query": "float", "by": "agent"})
+        assert "agent, person" in await call(client, "query", {"by": "me"}, fails=True)
+
+
 async def test_questions_are_listed_answered_and_dropped(project: Project) -> None:
     project.run("sweep", "record", stdin="question: Keep polling?\n  option: for a month\nquestion: Rename it?")
     rename, keep = (item["id"] for item in project.items())

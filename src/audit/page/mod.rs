@@ -58,7 +58,7 @@ impl<'a> Session<'a> {
         let groups = grid::groups(&compactions);
         Self {
             name: clip(&timeline.session, 40),
-            title: timeline.title(80),
+            title: timeline.title(48),
             headline: Account::of(audits).headline(),
             chart: Chart::new(timeline, audits),
             groups,

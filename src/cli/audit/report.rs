@@ -44,11 +44,10 @@ impl View {
             .to_owned();
         }
         let account = Account::of(&report.compactions);
-        let hidden = report.compactions.len().saturating_sub(COMPACTIONS);
-        let mut lines = table(report, &report.compactions[hidden..]);
-        if hidden + report.earlier > 0 {
-            let earlier = counted(hidden + report.earlier, "earlier compaction");
-            lines.push(paint(FAINT, format!("{earlier}: `ledger log` lists them")));
+        let mut lines = table(report);
+        if report.earlier > 0 {
+            let earlier = counted(report.earlier, "earlier compaction");
+            lines.push(paint(FAINT, format!("{earlier}: raise --limit")));
         }
         lines.extend([String::new(), paint(STRONG, account.headline())]);
         let (lost, partial) = (account.with(Verdict::Lost), account.with(Verdict::Partial));
@@ -158,7 +157,8 @@ fn fit_path(path: &str, used: usize) -> String {
 }
 
 /// A line for each compaction, under its session, with how many of each kind it kept.
-fn table(report: &Report, audits: &[Audit]) -> Vec<String> {
+fn table(report: &Report) -> Vec<String> {
+    let audits = &report.compactions;
     let occurs = |kind: &UnitKind| audits.iter().any(|audit| audit.kept(*kind).1 > 0);
     let widest = |kind: UnitKind| {
         let cells = audits.iter().map(|audit| cell(audit, kind).len());

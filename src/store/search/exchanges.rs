@@ -72,7 +72,7 @@ impl Ledger {
         let sql = "SELECT id FROM fact JOIN captured USING (id)
                    WHERE hash = ? AND kind IN ('prompt', 'reply')";
         let Some(row) = self.row(sql, [message], |row| row.get(0))? else { return Ok(Vec::new()) };
-        let Rows { prompt, replies } = self.rows_around(row)?;
+        let Rows { prompt, replies } = self.rows_around(row)?.unwrap_or_default();
         // What they took back is not what they said next.
         let sql = format!(
             "SELECT captured.id FROM captured AS hit CROSS JOIN captured USING (session)
@@ -92,11 +92,12 @@ impl Ledger {
 
     /// An exchange scores by its two best messages, and by how much of the search it holds in all.
     fn by_exchange(&self, ranked: &Ranked, favoured: Option<Part>) -> Result<Vec<(i64, f64)>> {
-        let mut exchanges: HashMap<i64, (Vec<i64>, Vec<(i64, f64)>)> = HashMap::new();
+        // By its first row: all of an exchange's rows, and those that match.
+        let mut exchanges = HashMap::new();
         for &(row, score) in &ranked.rows {
-            let is_summary =
-                self.number("SELECT kind = 'compaction' FROM captured WHERE id = ?", [row])? > 0;
-            let rows = if is_summary { Rows::default() } else { self.rows_around(row)? };
+            let rows = self.rows_around(row)?;
+            let is_summary = rows.is_none();
+            let rows = rows.unwrap_or_default();
             let part = if rows.prompt == Some(row) { Part::Prompt } else { Part::Reply };
             let weight = match is_summary {
                 true => SUMMARY_WEIGHT,
@@ -117,10 +118,11 @@ impl Ledger {
         Ok(best_first(scored.collect()))
     }
 
-    fn rows_around(&self, row: i64) -> Result<Rows> {
-        let sql = "SELECT session, at FROM captured WHERE id = ?";
+    /// None for a summary, which is in no exchange.
+    fn rows_around(&self, row: i64) -> Result<Option<Rows>> {
+        let sql = "SELECT session, at FROM captured WHERE id = ? AND kind != 'compaction'";
         let place = self.row(sql, [row], |row| Ok((row.get::<_, String>(0)?, row.get(1)?)))?;
-        let Some((session, at)) = place else { return Ok(Rows::default()) };
+        let Some((session, at)) = place else { return Ok(None) };
         let prompt = |side: &str, order: &str| {
             let sql = format!(
                 "SELECT at, id FROM captured WHERE session = ? AND kind = 'prompt'
@@ -136,7 +138,7 @@ impl Ledger {
             params![session, from.0, from.1, until.0, until.1, MOST_REPLIES as i64],
             |row| row.get(0),
         )?;
-        Ok(Rows { prompt: opening.map(|(_, id)| id), replies })
+        Ok(Some(Rows { prompt: opening.map(|(_, id)| id), replies }))
     }
 
     fn said(&self, row: i64) -> Result<Option<Said>> {
