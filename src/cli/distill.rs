@@ -214,11 +214,14 @@ fn on_interrupt() -> Result<Arc<AtomicBool>> {
 
 /// `install` asks this at a terminal, until the person has answered it once.
 pub fn offer(context: &Context) -> Result<()> {
-    if !context.can_ask() || Config::user_has_set("auto_distill")? {
+    // A fault in the settings has been reported by now, and without capture there is nothing to read.
+    let config = Config::load(&context.project()?).ok().filter(|config| config.capture);
+    let Some(config) = config.filter(|_| context.can_ask()) else { return Ok(()) };
+    if Config::user_has_set("auto_distill")? {
         return Ok(());
     }
     let plan = context.read(Fresh::LEDGER, |workspace| Plan::of(workspace, &[], None))?;
-    let cap = grouped(Config::load(&context.project()?)?.distill_tokens_per_day);
+    let cap = grouped(config.distill_tokens_per_day);
     let past = match plan.jobs.is_empty() {
         true => String::new(),
         false => format!(" This project's past is {}.", cost(&plan)),
