@@ -43,7 +43,11 @@ pub fn wrappers(text: &str) -> Vec<Wrapper<'_>> {
             span: opening.span.start..tag.span.end,
         };
         let before = text[..wrapper.span.start].trim_end_matches([' ', '\t']);
-        let stands_apart = before.is_empty() || before.ends_with(['\n', '>']);
+        let follows_one = found
+            .iter()
+            .rfind(|last| last.span.end <= wrapper.span.start)
+            .is_some_and(|last| last.span.end == before.len());
+        let stands_apart = before.is_empty() || before.ends_with('\n') || follows_one;
         if stands_apart || (wrapper.has_compound_name() && !before.ends_with('`')) {
             while found.pop_if(|inner| inner.span.start > wrapper.span.start).is_some() {}
             if found.last().is_none_or(|last| last.span.end <= wrapper.span.start) {
@@ -156,6 +160,7 @@ mod tests {
         for text in [
             "Use <b>bold</b>, and Vec<T> if a < b",
             "Drop `<my-tag>x</my-tag>`",
+            "Never write <p><b>this</b> here",
             "<div> is never closed",
             "$HOME is wrong, and [$5] (a price) is too",
             "/etc/hosts is wrong [see 1]",
