@@ -20,6 +20,8 @@ def sweep(machine: Machine, lines: str) -> None:
 
 
 def bury_a_merged_decision(machine: Machine) -> None:
+    machine.git("config", "user.name", "Tester")
+    machine.git("config", "user.email", "tester@example.com")
     machine.git("switch", "--create", "billing")
     sweep(machine, SWEEP)
     (machine.project / "queue.rs").write_text("one line\n")
