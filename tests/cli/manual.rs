@@ -78,7 +78,11 @@ fn the_demo_prints_what_the_readme_shows() {
     let printed = finish(project.program("sh", &[demo.to_str().unwrap()]), b"").success();
     assert_has!(printed, "safe to compact", "$ cat RESUME.md\nRESUME - move billing");
     let readme = fs::read_to_string(repository("README.md")).unwrap();
-    assert_has!(printed, readme.split("```text\n").nth(1).unwrap().split("```").next().unwrap());
+    let date = regex::bytes::Regex::new(r"(?-u)\d{4}-\d\d-\d\d").unwrap();
+    let undated = |text: &str| String::from_utf8(date.replace_all(text.as_bytes(), b"").into());
+    for block in readme.split("```text\n").skip(1) {
+        assert_has!(undated(&printed).unwrap(), undated(block.split("```").next().unwrap()).unwrap());
+    }
 }
 
 #[test]
