@@ -1,4 +1,4 @@
--- Format 3. No fact is touched. Items gain what recall and `distill` need to know of them.
+-- Format 3. No fact is touched. It adds what recall, `distill` and rewinds need.
 
 PRAGMA user_version = 3;
 
@@ -35,3 +35,49 @@ INSERT INTO pending SELECT id FROM item;
 ALTER TABLE session ADD COLUMN guessed_by INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE session ADD COLUMN guessed_to INTEGER;
 CREATE INDEX guess_by_time ON guess (session, kind, at);
+
+----------------------------------------------------------------------------------------- Capture
+
+-- For an `undo`, when the first message that it takes back was sent.
+ALTER TABLE session_event ADD COLUMN since INTEGER;
+
+-- Transcripts are read once more, for the plans and rewinds that earlier releases passed over.
+UPDATE bookmark SET settled = NULL, state = '';
+
+------------------------------------------------------------------------------------------ Search
+
+-- Summaries are searched too.
+INSERT OR IGNORE INTO pending SELECT id FROM captured WHERE kind = 'compaction';
+
+-------------------------------------------------------------------------------------------- Sync
+
+-- An earlier release may have left out or redacted what it did not know, so each remote is read again.
+UPDATE remote SET tip = '';
+
+----------------------------------------------------------------------------------------- Distill
+
+-- The line up to which a model has read each session, on this machine.
+CREATE TABLE distilled (
+    session TEXT PRIMARY KEY,
+    line    INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+
+-- Each call of a model: what it used, and why it failed if it did.
+CREATE TABLE model_call (
+    id      INTEGER PRIMARY KEY,
+    session TEXT NOT NULL,
+    at      INTEGER NOT NULL,
+    tokens  INTEGER NOT NULL,
+    fault   TEXT
+) STRICT;
+CREATE INDEX model_call_by_session ON model_call (session);
+
+-- A mark names no session, so this says which ones go when a session is forgotten.
+CREATE TABLE distilled_mark (
+    session TEXT NOT NULL,
+    mark    BLOB NOT NULL,
+    PRIMARY KEY (session, mark)
+) STRICT, WITHOUT ROWID;
+
+-- The rules whose rise to Priority the person has been told of.
+CREATE TABLE announced (item BLOB PRIMARY KEY) STRICT, WITHOUT ROWID;

@@ -31,7 +31,7 @@ pub fn all(table: &mut Table, project: &Project) -> Result<()> {
     for (size, turns) in [("500 turns", 500), ("5,000 turns", 5_000)] {
         Session::new(table, project, Transcript::of_turns(project, turns)?, size)?.compactions()?;
     }
-    Session::new(table, project, Transcript::new(project, 1, 0)?, "no token counts")?.uncounted()
+    Session::new(table, project, Transcript::new(project, 2, 0)?, "no token counts")?.uncounted()
 }
 
 impl<'a> Session<'a> {

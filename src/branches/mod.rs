@@ -122,6 +122,9 @@ impl<'a> Branches<'a> {
 
     /// [`of_item`](Self::of_item), by where it was stated alone.
     pub fn of_statements(&self, item: &Item) -> Result<(Reach, Option<String>)> {
+        if self.is_trunk(item.branch.as_deref()) && !self.is_on_trunk() {
+            return Ok((Reach::Everywhere, None));
+        }
         let mut nearest = None;
         for spot in self.spots(item)? {
             let reach = self.holding(&spot);

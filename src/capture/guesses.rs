@@ -43,16 +43,20 @@ pub fn refresh(workspace: &Workspace, is_wanted: impl Fn(&str) -> bool) -> Resul
 }
 
 /// All that the word rules find in a thread, which spares them the work if the ledger has it. Of
-/// the turns that a thread leaves out, it gives the rules that still hold.
+/// the turns that a thread leaves out, it gives the rules that still hold, and the corrected quotes.
 pub fn of_thread(ledger: &Ledger, thread: &Thread) -> Result<Vec<Guess>> {
     let (session, since) = (&thread.session, thread.since.unwrap_or(Time::FIRST));
     // A fork's parent may have been read since the fork was.
     let is_fork = thread.messages.first().is_some_and(|first| first.session != *session);
-    let found = match !is_fork && ledger.is_guessed(session, VERSION)? {
+    // A forgotten guess is not stored, yet it may be all that shows a quote to have been corrected.
+    let began = thread.messages.first().map_or(Time::LAST, |first| first.at);
+    let is_whole = !is_fork && !ledger.has_forgotten_since(began)?;
+    let found = match is_whole && ledger.is_guessed(session, VERSION)? {
         true => ledger.guesses_as_found(session, since)?,
         false => unread(ledger, detect::guesses(thread))?,
     };
-    Ok([ledger.instructions_before(session, since, true, EARLIER_RULES)?, found].concat())
+    let earlier = ledger.instructions_before(session, since, true, EARLIER_RULES)?;
+    Ok([ledger.corrected_quotes_before(session, since)?, earlier, found].concat())
 }
 
 /// Leaves out the guesses at what a model has read, whose findings take their place.

@@ -3,7 +3,7 @@
 use crate::branches::{Branches, Reach};
 use crate::error::Result;
 use crate::items::wording::joined;
-use crate::model::{Handoff, Recorded, Sweep};
+use crate::model::{Handoff, Recorded, Spot, Sweep};
 use crate::workspace::Workspace;
 
 /// The latest sweep of this line of work. Work that has been merged counts as closed.
@@ -13,13 +13,12 @@ pub fn on_this_branch(workspace: &Workspace) -> Result<Option<Recorded<Sweep>>> 
     let own = ledger.last_sweep_on(&worktree, branch.as_deref(), false)?;
     let own = own.filter(|own| branches.reach(&own.spot()) == Reach::Here);
     if own.is_none() || branches.is_on_trunk() {
-        for other in ledger.last_sweep_of_each_place(own.as_ref().map(|own| own.counter))? {
-            match branches.reach(&other.spot()) {
-                Reach::Here if own.is_none() && is_taken_up(&branches, &worktree, &other) => {
-                    return with_its_state(workspace, other).map(Some);
-                }
-                Reach::Merged => return with_its_state(workspace, other).map(merged).map(Some),
-                _ => {}
+        for (there, spot) in ledger.swept_places(own.as_ref().map(|own| own.counter))? {
+            let is_merged = branches.reach(&spot) == Reach::Merged;
+            if is_merged || own.is_none() && is_taken_up(&branches, there == worktree, &spot) {
+                let last = ledger.last_sweep_on(&there, spot.branch.as_deref(), false)?;
+                let last = last.map(|last| with_its_state(workspace, last)).transpose()?;
+                return Ok(if is_merged { last.map(merged) } else { last });
             }
         }
     }
@@ -31,18 +30,18 @@ pub fn branch_names(workspace: &Workspace) -> Result<Vec<String>> {
     let (branches, worktree) = (Branches::of(workspace), workspace.project.worktree());
     let mut names = Vec::from_iter(workspace.project.branch());
     if !branches.is_on_trunk() {
-        for sweep in workspace.ledger.last_sweep_of_each_place(None)? {
-            let is_here = branches.reach(&sweep.spot()) == Reach::Here
-                && is_taken_up(&branches, &worktree, &sweep);
-            names.extend(sweep.body.origin.branch.filter(|name| is_here && !names.contains(name)));
+        for (there, spot) in workspace.ledger.swept_places(None)? {
+            let is_here = is_taken_up(&branches, there == worktree, &spot);
+            names.extend(spot.branch.filter(|name| is_here && !names.contains(name)));
         }
     }
     Ok(names)
 }
 
 /// A new worktree that is cut from the trunk is for other work than the trunk's.
-fn is_taken_up(branches: &Branches, worktree: &str, sweep: &Sweep) -> bool {
-    sweep.origin.worktree == worktree || !branches.is_trunk(sweep.origin.branch.as_deref())
+fn is_taken_up(branches: &Branches, is_this_worktree: bool, spot: &Spot) -> bool {
+    (is_this_worktree || !branches.is_trunk(spot.branch.as_deref()))
+        && branches.reach(spot) == Reach::Here
 }
 
 /// A sweep that only added items does not wipe out the state that an earlier session left.

@@ -10,6 +10,7 @@ use crate::workspace::Workspace;
 
 /// More parallel sessions than this cannot be told apart by a line each.
 const MOST: usize = 3;
+const SESSIONS: usize = 50;
 const WIDTH: usize = 160;
 
 /// Those of sessions that were still at work when this one's began, the latest first.
@@ -40,7 +41,7 @@ fn others(
     let Some(own) = own.filter(|_| latest.closed.is_empty()) else { return Ok(Vec::new()) };
     let closing = ledger.last_closing_on(&place.worktree, place.branch.as_deref())?;
     let mut sweeps = Vec::new();
-    for other in ledger.sessions(own.first_at.min(now + -Session::SILENCE))? {
+    for other in ledger.sessions(own.first_at.min(now + -Session::SILENCE))?.iter().take(SESSIONS) {
         let overlaps = other.last_at > own.first_at;
         if other.name == own.name || !(overlaps || other.is_live(now)) {
             continue;

@@ -17,7 +17,7 @@ impl Call {
 
     pub(super) fn brief(&self, app: &App, request: &Request) -> Result<Reply> {
         app.refresh_guesses(Guesses::Recent)?;
-        let brief = brief::compose(app, request)?;
+        let brief = app.ledger.snapshot(|| brief::compose(app, request))?;
         if request.occasion == Occasion::Compacted && !request.is_behind {
             app.tolerate(app.ledger.record_handover(&self.session, &brief.ids));
         }

@@ -15,7 +15,7 @@ impl Call {
             return Ok(Reply::default());
         }
         let context = Context { told: &self.told(), session: self.conversation() };
-        Ok(self.hand_over(recall::at_prompt(app, &context, request)?))
+        Ok(self.hand_over(app.ledger.snapshot(|| recall::at_prompt(app, &context, request))?))
     }
 
     /// Most tool calls name no new file, and open no ledger.

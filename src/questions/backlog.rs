@@ -72,7 +72,12 @@ pub fn backlog(workspace: &Workspace, with_ended: bool) -> Result<Backlog> {
 /// The listed questions that one session asked or recorded.
 pub fn of_session(workspace: &Workspace, session: &str) -> Result<Vec<Item>> {
     let recorded = workspace.ledger.items(&questions(Among::Session(session)))?;
-    let backlog = gather(workspace, recorded, workspace.ledger.open_questions_of(session)?, false)?;
+    let backlog = gather(
+        workspace,
+        recorded,
+        workspace.ledger.open_questions_of(session, Time::FIRST)?,
+        false,
+    )?;
     Ok(backlog.entries().iter().map(|entry| entry.item.clone()).collect())
 }
 
@@ -80,12 +85,16 @@ pub fn of_session(workspace: &Workspace, session: &str) -> Result<Vec<Item>> {
 pub fn for_brief(workspace: &Workspace, session: Option<&str>) -> Result<Vec<Item>> {
     let fresh_since = Time::now() + -STALE_AFTER;
     let recent = workspace.ledger.sessions(fresh_since)?;
+    let listing = Listing::new(workspace);
+    let moved_on = listing.cutoff(None)?;
+    let recent =
+        recent.into_iter().filter(|one| one.last_at >= moved_on || one.is_live(Time::now()));
     let sessions: BTreeSet<_> =
-        recent.into_iter().map(|session| session.name).chain(session.map(str::to_owned)).collect();
+        recent.map(|session| session.name).chain(session.map(str::to_owned)).collect();
 
     let mut found = Vec::new();
     for session in &sessions {
-        found.extend(workspace.ledger.open_questions_of(session)?);
+        found.extend(workspace.ledger.open_questions_of(session, listing.cutoff(Some(session))?)?);
     }
     found.retain(|guess| guess.confidence != Confidence::Minor);
     found.sort_by_key(|guess| Some(guess.session.as_str()) != session);

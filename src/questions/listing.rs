@@ -46,7 +46,7 @@ impl<'a> Listing<'a> {
             && !self.is_merged(guess)?)
     }
 
-    fn cutoff(&self, session: Option<&str>) -> Result<Time> {
+    pub fn cutoff(&self, session: Option<&str>) -> Result<Time> {
         let key = session.map(str::to_owned);
         if let Some(known) = self.cutoffs.borrow().get(&key) {
             return Ok(*known);

@@ -27,8 +27,9 @@ impl Ledger {
         self.guesses_where("session = ?", [session])
     }
 
-    pub fn open_questions_of(&self, session: &str) -> Result<Vec<Guess>> {
-        self.guesses_where("session = ? AND status = 'open'", [session])
+    pub fn open_questions_of(&self, session: &str, since: Time) -> Result<Vec<Guess>> {
+        let condition = "session = ? AND kind = 'question' AND at >= ? AND +status = 'open'";
+        self.guesses_where(condition, params![session, since])
     }
 
     /// Whether the word rules of `version` have read all that a session has.
@@ -67,6 +68,23 @@ impl Ledger {
         let found =
             self.rows(&sql, params![session, before, only_sure, count as i64], read_guess)?;
         Ok(found.into_iter().rev().collect())
+    }
+
+    /// The instructions before a time that were corrected, where an item quotes the same message.
+    pub fn corrected_quotes_before(&self, session: &str, before: Time) -> Result<Vec<Guess>> {
+        let sql = format!(
+            "SELECT {GUESS} FROM guess WHERE session = ?1 AND status = 'superseded' AND +at < ?2
+                 AND message IN (SELECT message FROM sighting JOIN item ON hash = item
+                                 WHERE sighting.session = ?1)
+             ORDER BY id"
+        );
+        self.rows(&sql, params![session, before], read_guess)
+    }
+
+    /// Whether anything was forgotten after a time.
+    pub fn has_forgotten_since(&self, time: Time) -> Result<bool> {
+        let sql = "SELECT 1 FROM tombstone JOIN fact USING (id) WHERE fact.at >= ?";
+        Ok(self.number(sql, [time])? > 0)
     }
 
     /// Whether the session had a guess of this id before a time.

@@ -110,6 +110,14 @@ impl Ledger {
         outcome
     }
 
+    /// Does `reading` on one state of the ledger, which also spares each query its own lock.
+    pub fn snapshot<T>(&self, reading: impl FnOnce() -> Result<T>) -> Result<T> {
+        let is_open = !self.connection.is_autocommit();
+        let _ends_on_drop =
+            (!is_open).then(|| self.connection.unchecked_transaction()).transpose()?;
+        reading()
+    }
+
     fn execute(&self, sql: &str, params: impl Params) -> Result<usize> {
         Ok(self.connection.prepare_cached(sql)?.execute(params)?)
     }

@@ -5,7 +5,7 @@ use rusqlite::{Params, params};
 use super::Ledger;
 use super::columns::{RECORDED, recorded};
 use crate::error::Result;
-use crate::model::{Id, Recorded, Sweep};
+use crate::model::{Id, Recorded, Spot, Sweep};
 
 /// True of every sweep. Without it, SQLite sorts them all rather than walk back from the latest.
 const BY_COUNTER: &str = "counter >= 0";
@@ -52,17 +52,19 @@ impl Ledger {
         Ok(self.sweeps_where(condition, params![worktree, branch, decisive], Some(1))?.pop())
     }
 
-    /// The latest sweep of each worktree and branch that has had one lately, newest first.
-    pub fn last_sweep_of_each_place(&self, after: Option<u32>) -> Result<Vec<Recorded<Sweep>>> {
-        let sql = format!(
-            "SELECT {RECORDED} FROM (
-                 SELECT id, max(counter) AS latest FROM (
-                     SELECT id, counter, worktree, branch FROM sweep WHERE counter > ?
-                     ORDER BY counter DESC LIMIT 200)
-                 GROUP BY worktree, branch ORDER BY latest DESC LIMIT 12)
-             CROSS JOIN fact USING (id) ORDER BY latest DESC"
-        );
-        self.rows(&sql, [after.map_or(-1, i64::from)], recorded)
+    /// The worktree and [`spot`](Recorded::spot) of the last sweep on each branch that has had one
+    /// lately, newest first.
+    pub fn swept_places(&self, after: Option<u32>) -> Result<Vec<(String, Spot)>> {
+        let sql =
+            "SELECT worktree, branch, iif(body ->> 'stood_at' IS NULL, body ->> 'commit', NULL)
+                   FROM (SELECT id, worktree, branch, max(counter) AS latest FROM (
+                       SELECT id, counter, worktree, branch FROM sweep WHERE counter > ?
+                       ORDER BY counter DESC LIMIT 100)
+                   GROUP BY worktree, branch ORDER BY latest DESC LIMIT 12)
+                   CROSS JOIN fact USING (id) ORDER BY latest DESC";
+        self.rows(sql, [after.map_or(-1, i64::from)], |row| {
+            Ok((row.get(0)?, Spot { branch: row.get(1)?, commit: row.get(2)? }))
+        })
     }
 
     /// The sweep that last closed the work on a branch of a worktree.

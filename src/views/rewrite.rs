@@ -24,14 +24,18 @@ pub fn rewrite(
 ) -> Result<Option<(PathBuf, String)>> {
     let (path, text, ageless) = match view {
         View::Resume => {
-            let Some(mut resume) = resume::view(workspace)? else { return Ok(None) };
+            let Some(mut resume) = workspace.ledger.snapshot(|| resume::view(workspace))? else {
+                return Ok(None);
+            };
             let text = resume.render();
             resume.stale = None;
             (places::resume_path(workspace), text, resume.render())
         }
-        View::Notepad => {
-            (places::claim_notepad(workspace)?, notepad::view(workspace)?.render(), String::new())
-        }
+        View::Notepad => (
+            places::claim_notepad(workspace)?,
+            workspace.ledger.snapshot(|| notepad::view(workspace))?.render(),
+            String::new(),
+        ),
     };
     let current = disk::read_if_present(&path)?.unwrap_or_default();
     let (stub, current) = resume::split_stub(&current);

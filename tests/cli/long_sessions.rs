@@ -75,3 +75,17 @@ fn the_first_turn_s_rule_and_file_come_back_and_a_late_correction_still_counts()
     assert_has!(brief, "migrations folder");
     assert_lacks!(brief, "Never use floats");
 }
+
+#[test]
+fn a_quote_that_was_corrected_long_ago_stays_out() {
+    let mut agent = Agent::new(&Sandbox::new(), "s1");
+    agent.turn("Always use tabs for indentation.", "Noted.");
+    agent.compact("Work.\n<ledger>\nconstraint: Always use tabs\n</ledger>");
+    agent.turn("Never use tabs for indentation.", "Noted.");
+    for number in 0..250 {
+        agent.transcript.prompt(&format!("Add endpoint {number}")).reply("Added.");
+    }
+    let brief = agent.compact("Work.");
+    assert_has!(brief, "Never use tabs");
+    assert_lacks!(brief, "Always use tabs");
+}

@@ -81,7 +81,10 @@ fn the_demo_prints_what_the_readme_shows() {
     let date = regex::bytes::Regex::new(r"(?-u)\d{4}-\d\d-\d\d").unwrap();
     let undated = |text: &str| String::from_utf8(date.replace_all(text.as_bytes(), b"").into());
     for block in readme.split("```text\n").skip(1) {
-        assert_has!(undated(&printed).unwrap(), undated(block.split("```").next().unwrap()).unwrap());
+        assert_has!(
+            undated(&printed).unwrap(),
+            undated(block.split("```").next().unwrap()).unwrap()
+        );
     }
 }
 

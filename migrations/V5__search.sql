@@ -1,4 +1,0 @@
------------------------------------------------------------------------------------------- Search
-
--- Summaries are searched too.
-INSERT OR IGNORE INTO pending SELECT id FROM captured WHERE kind = 'compaction';
