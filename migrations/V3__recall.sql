@@ -35,6 +35,7 @@ INSERT INTO pending SELECT id FROM item;
 ALTER TABLE session ADD COLUMN guessed_by INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE session ADD COLUMN guessed_to INTEGER;
 CREATE INDEX guess_by_time ON guess (session, kind, at);
+CREATE INDEX fact_tombstones ON fact (at) WHERE type = 'tombstone';
 
 ----------------------------------------------------------------------------------------- Capture
 

@@ -83,7 +83,7 @@ impl Ledger {
 
     /// Whether anything was forgotten after a time.
     pub fn has_forgotten_since(&self, time: Time) -> Result<bool> {
-        let sql = "SELECT 1 FROM tombstone JOIN fact USING (id) WHERE fact.at >= ?";
+        let sql = "SELECT 1 FROM fact WHERE type = 'tombstone' AND at >= ?";
         Ok(self.number(sql, [time])? > 0)
     }
 
