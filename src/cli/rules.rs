@@ -15,8 +15,8 @@ const MARGIN: usize = 10;
 
 /// List the standing rules, the most repeated first
 ///
-/// A rule that you have said in two sessions rises to Priority, and is in every brief from then on.
-/// `ledger unpin` and `ledger delete` undo that for good.
+/// A rule that you have said in two sessions rises to Priority, where every brief looks for rules.
+/// After `ledger unpin` or `ledger delete`, it never rises again.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  ledger rules\n  ledger rules --markdown >> AGENTS.md")]
 pub struct Args {

@@ -40,7 +40,7 @@ fn standing(status: &Status) -> Vec<String> {
         );
     }
     let counts = [
-        (status.priority, "priority note"),
+        (status.priority, "lasting item"),
         (status.sessions, "session"),
         (status.compactions, "compaction"),
     ];

@@ -16,8 +16,16 @@ pub const FORMAT_1_FACTS: &str = include_str!("../fixtures/format-1.jsonl");
 /// The same facts as release 0.2.0 stored them, some compressed.
 const FORMAT_2: &[u8] = include_bytes!("../fixtures/format-2.db");
 
+/// Release 0.3.0's: those facts, and cues, quotes, a corrected spelling, a plan and a rewind.
+const FORMAT_3: &[u8] = include_bytes!("../fixtures/format-3.db");
+const FORMAT_3_FACTS: &str = include_str!("../fixtures/format-3.jsonl");
+
 fn holds_every_fact(project: &Sandbox) {
-    assert_eq!(project.ok(&["export"]), FORMAT_1_FACTS);
+    holds(project, FORMAT_1_FACTS);
+}
+
+fn holds(project: &Sandbox, facts: &str) {
+    assert_eq!(project.ok(&["export"]), facts);
     assert_has!(project.ok(&["resume"]), "move billing to webhooks", "Never use floats for money");
     assert_eq!(
         project.each("text", &["query", "cache", "redis", "--kind=decision"])[0],
@@ -51,6 +59,23 @@ fn a_ledger_of_format_2_opens() {
     let project = Sandbox::new();
     project.write(project.database(), FORMAT_2);
     holds_every_fact(&project);
+}
+
+#[test]
+fn a_ledger_of_format_3_opens_and_its_export_imports() {
+    let (opened, imported) = (Sandbox::new(), Sandbox::new());
+    opened.write(opened.database(), FORMAT_3);
+    imported.write("ledger.jsonl", FORMAT_3_FACTS);
+    imported.ok(&["import", "ledger.jsonl"]);
+    for project in [&opened, &imported] {
+        holds(project, FORMAT_3_FACTS);
+        assert_has!(project.ok(&["rules"]), "In Priority", "2 sessions", "I told you, UTC");
+        assert_has!(project.ok(&["query", "smtp"]), "through Postfix", "pinned");
+        assert_has!(project.ok(&["query", "nightly"]), "approved plan: Send receipts");
+        assert_has!(project.ok(&["query", "--all", "spreadsheet"]), "undone");
+    }
+    // No session is paid for twice.
+    assert_eq!(opened.json(&["distill", "--dry-run", "receipts", "reports"])["sessions"], 0);
 }
 
 #[test]
