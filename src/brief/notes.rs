@@ -112,7 +112,7 @@ fn touched(sources: &Sources) -> Result<Vec<Item>> {
             found.extend(sources.workspace.ledger.items_naming(name, SHOWN / 3)?);
         }
     }
-    let terms = related::terms(&about.join("\n"), TERMS);
+    let terms = related::Terms::of(&about.join("\n"), TERMS);
     let by_words = related::scored(sources.workspace, &terms, BEARS, 2 * SHOWN)?;
     found.truncate(SHOWN / 2);
     found.extend(by_words.into_iter().map(|(item, _)| item));

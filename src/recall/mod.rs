@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use crate::branches::Branches;
 use crate::detect::{answered, sentences};
 use crate::error::Result;
-use crate::items::related;
+use crate::items::related::{self, Terms};
 use crate::model::{Id, Item, Kind, Message, Status, Tier};
 use crate::workspace::Workspace;
 pub use wording::Recalled;
@@ -15,8 +15,11 @@ pub use wording::Recalled;
 const MOST_ITEMS: usize = 3;
 
 /// The score from which an item bears on a prompt, and its least share of the best score.
-const THRESHOLD: f64 = 0.69;
-const SHARE_OF_BEST: f64 = 0.7;
+const THRESHOLD: f64 = 0.67;
+const SHARE_OF_BEST: f64 = 0.8;
+
+/// The same where the words are the agent's: "commit" after a reply need not be about that reply.
+const THRESHOLD_FOR_PROPOSAL: f64 = 0.9;
 
 /// Past this many terms a prompt is a paste, and its start says what it is for.
 const MOST_TERMS: usize = 64;
@@ -38,15 +41,16 @@ pub struct Context<'a> {
 
 pub fn at_prompt(workspace: &Workspace, context: &Context, prompt: &str) -> Result<Recalled> {
     let prompt = &prompt[..prompt.floor_char_boundary(MOST_PROMPT_BYTES)];
-    let mut terms = related::terms(prompt, MOST_TERMS);
-    if terms.len() <= TERSE_TERMS
+    let (mut terms, mut least) = (Terms::of(prompt, MOST_TERMS), THRESHOLD);
+    if terms.count() <= TERSE_TERMS
         && let Some(proposal) = proposal(workspace, context, prompt)?
     {
-        terms = related::terms(&format!("{prompt}\n{proposal}"), MOST_TERMS);
+        terms = Terms::of(&format!("{prompt}\n{proposal}"), MOST_TERMS);
+        least = THRESHOLD_FOR_PROPOSAL;
     }
     let mut items: Vec<Item> = Vec::new();
     let mut best = None;
-    for (found, score) in related::scored(workspace, &terms, THRESHOLD, WEIGHED)? {
+    for (found, score) in related::scored(workspace, &terms, least, WEIGHED)? {
         let standing = match found.status {
             Status::Superseded => workspace.ledger.successors(found.id)?,
             _ => vec![found],
@@ -121,7 +125,7 @@ fn proposal(workspace: &Workspace, context: &Context, prompt: &str) -> Result<Op
     };
     let Some(Message { text, .. }) = reply else { return Ok(None) };
     let picked = answered(prompt, &text);
-    if picked.as_ref().is_some_and(|words| related::terms(words, MOST_TERMS).len() > TERSE_TERMS) {
+    if picked.as_ref().is_some_and(|words| Terms::of(words, MOST_TERMS).count() > TERSE_TERMS) {
         return Ok(picked);
     }
     // "Shall I?" says as little as "yes" does.

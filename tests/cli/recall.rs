@@ -82,13 +82,23 @@ fn a_terse_prompt_is_read_with_what_it_answers() {
     let cases = [
         ("I would move the job backlog to Redis. Shall I?", "go ahead", true),
         (menu, "option 2", true),
+        (menu, "2", true),
         (menu, "option 1", false),
+        ("The log shows a backlog. The broker is up.", "commit", false),
     ];
     for (number, (reply, prompt, is_recalled)) in cases.into_iter().enumerate() {
         let mut agent = Agent::new(&project, &format!("s{number}"));
         agent.turn("It is slow", reply);
         assert_eq!(agent.prompt(prompt).contains(&id), is_recalled, "{prompt}");
     }
+}
+
+#[test]
+fn a_shared_phrase_counts_for_more_than_its_words_apart() {
+    let (project, id) = project_with_a_decision();
+    let rest = "invoices, refunds, receipts, payouts, taxes, coupons, quotes and credits";
+    assert_has!(Agent::new(&project, "s1").prompt(&format!("A message broker for {rest}")), id);
+    assert_eq!(Agent::new(&project, "s2").prompt(&format!("A message for broker {rest}")), "");
 }
 
 #[test]

@@ -27,11 +27,14 @@ pub fn points_back(quote: &str) -> bool {
     POINTING.occurs_in(&spoken) || PRONOUN.occurs_in(&spoken)
 }
 
-/// The number of "option 2", "option b" or "the second".
+/// The number of "2", "option 2", "option b" or "the second".
 fn picked_number(spoken: &[String]) -> Option<u64> {
     let place = |names: [&str; 4], word: &str| {
         names.iter().position(|name| *name == word).map(|index| index as u64 + 1)
     };
+    if let [number] = spoken {
+        return number.parse().ok();
+    }
     spoken.windows(2).find_map(|pair| match (pair[0].as_str(), pair[1].as_str()) {
         ("the", word) => place(["first", "second", "third", "fourth"], word),
         ("option" | "opcion" | "do" | "with", word) => {
