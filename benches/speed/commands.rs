@@ -67,8 +67,11 @@ pub fn ingest(table: &mut Table, project: &Project) -> Result<()> {
         // The size is the seed, so a byte more makes another session.
         let transcript = Transcript::new(project, 100 * MB + 1 + run, 40)?;
         let arguments = ["ingest", &transcript.path.to_string_lossy()];
-        let run = Run { reads: Some(&transcript.path), ..Run::of(project, &arguments) };
-        expect(table.time("ingest, 100 MB", run)?.contains("40 compactions"), "all is ingested")?;
+        let fresh = &Project::new("fresh")?;
+        for (name, project) in [("ingest, 100 MB", project), ("ingest, in a new project", fresh)] {
+            let run = Run { reads: Some(&transcript.path), ..Run::of(project, &arguments) };
+            expect(table.time(name, run)?.contains("40 compactions"), "all is ingested")?;
+        }
         fs::remove_file(transcript.path)?;
     }
     Ok(())

@@ -52,6 +52,8 @@ pub struct Branches<'a> {
     current: Option<String>,
     trunks: Vec<String>,
     deadline: Option<Instant>,
+    /// The current branch's reflog.
+    log: OnceCell<String>,
     memory: OnceCell<RefCell<Memory>>,
     survey: OnceCell<Survey<'a>>,
 }
@@ -64,6 +66,7 @@ impl<'a> Branches<'a> {
             current: workspace.project.branch(),
             trunks: TRUNKS.map(str::to_owned).into_iter().chain(default).collect(),
             deadline: workspace.is_hook().then(|| Instant::now() + HOOK_ALLOWANCE),
+            log: OnceCell::new(),
             memory: OnceCell::new(),
             survey: OnceCell::new(),
         }
@@ -85,7 +88,7 @@ impl<'a> Branches<'a> {
         if self.is_trunk(spot.branch.as_deref()) && self.is_on_trunk() {
             return if spot.branch == self.current { Reach::Here } else { Reach::Everywhere };
         }
-        if spot.branch.is_some() && spot.branch == self.current && !is_of_namesake(git, spot) {
+        if spot.branch.is_some() && spot.branch == self.current && !self.is_of_namesake(git, spot) {
             return Reach::Here;
         }
         let memory = self.memory.get_or_init(|| Memory::load(self.workspace, git).into());
@@ -138,6 +141,15 @@ impl<'a> Branches<'a> {
         Ok(nearest.unwrap_or((Reach::Everywhere, None)))
     }
 
+    /// Whether the spot is on an earlier branch of the current one's name, since deleted.
+    fn is_of_namesake(&self, git: &Git, spot: &Spot) -> bool {
+        let Some((branch, commit)) = spot.branch.as_ref().zip(spot.commit.as_ref()) else {
+            return false;
+        };
+        let log = self.log.get_or_init(|| git.log_file(&format!("refs/heads/{branch}")));
+        log.starts_with("0000000000") && !log.contains(commit) && !git.is_detached()
+    }
+
     /// Where it was stated on this machine; else where a teammate last said that it stands.
     fn spots(&self, item: &Item) -> Result<Vec<Spot>> {
         if item.guess.is_some() {
@@ -155,13 +167,4 @@ impl Drop for Branches<'_> {
     fn drop(&mut self) {
         self.memory.get().iter().for_each(|memory| memory.borrow().save());
     }
-}
-
-/// Whether the spot is on an earlier branch of the same name, which has since been deleted.
-fn is_of_namesake(git: &Git, spot: &Spot) -> bool {
-    let Some((branch, commit)) = spot.branch.as_ref().zip(spot.commit.as_ref()) else {
-        return false;
-    };
-    let log = git.log_file(&format!("refs/heads/{branch}"));
-    log.starts_with("0000000000") && !log.contains(commit) && !git.is_detached()
 }

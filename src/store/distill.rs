@@ -72,7 +72,7 @@ impl Ledger {
     /// The rules that nobody put in Priority but repetition, of which the person has not been told.
     pub fn unannounced_rules(&self) -> Result<Vec<Item>> {
         let sql = format!(
-            "SELECT {ITEM} FROM item
+            "SELECT {ITEM} FROM item INDEXED BY item_repeated
              WHERE status = 'active' AND tier = 'priority' AND kind IN ('constraint', 'feedback')
                  AND sessions > 1 AND hash NOT IN (SELECT item FROM announced)
                  AND NOT EXISTS (SELECT 1 FROM sighting WHERE sighting.item = item.hash

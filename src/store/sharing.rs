@@ -55,9 +55,10 @@ impl Ledger {
 
     /// The live items that were last shared as part of unmerged work.
     pub fn shared_unmerged(&self) -> Result<Vec<Id>> {
-        let sql = "SELECT item FROM (SELECT item, head, max(id) FROM sighting WHERE via = 'sync' GROUP BY item)
-                   JOIN item ON hash = item
-                   WHERE head IS NOT NULL AND status IN ('active', 'open', 'snoozed')";
+        let sql = "SELECT item FROM sighting AS shared NOT INDEXED CROSS JOIN item ON hash = item
+                   WHERE via = 'sync' AND head IS NOT NULL AND status IN ('active', 'open', 'snoozed')
+                       AND NOT EXISTS (SELECT 1 FROM sighting INDEXED BY sighting_by_item
+                           WHERE item = shared.item AND via = 'sync' AND id > shared.id)";
         self.rows(sql, [], |row| row.get(0))
     }
 

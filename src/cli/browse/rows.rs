@@ -16,7 +16,7 @@ use crate::workspace::Workspace;
 const HITS: usize = 30;
 
 /// The most rules or sessions that are listed. Typing reaches the rest.
-const LISTED: usize = 200;
+const LISTED: usize = 100;
 
 #[derive(Clone, Copy, PartialEq, strum::Display, strum::VariantArray)]
 pub enum Tab {
@@ -32,7 +32,13 @@ pub enum Row {
 }
 
 impl Tab {
-    pub fn rows(self, workspace: &Workspace, words: &str) -> Result<(Vec<Row>, Terms)> {
+    /// `backlog` holds the listed questions, once they have been read.
+    pub fn rows(
+        self,
+        workspace: &Workspace,
+        words: &str,
+        backlog: &mut Option<Vec<Item>>,
+    ) -> Result<(Vec<Row>, Terms)> {
         let find = |filter: &Filter, limit| {
             search::search(workspace, words, filter, &workspace.project.root, limit)
         };
@@ -50,8 +56,11 @@ impl Tab {
                 (found.hits, found.terms)
             }
             Self::Questions => {
-                let (backlog, terms) = (questions::backlog(workspace, false)?, Terms::new(words));
-                let listed = backlog.entries().into_iter().map(|entry| entry.item);
+                if backlog.is_none() {
+                    let all = questions::backlog(workspace, false)?;
+                    *backlog = Some(all.entries().iter().map(|entry| entry.item.clone()).collect());
+                }
+                let (listed, terms) = (backlog.iter().flatten(), Terms::new(words));
                 let listed = listed.filter(|item| terms.admit(&item.searched_text()));
                 (listed.map(|item| Hit::Item(Box::new(item.clone().into()))).collect(), terms)
             }

@@ -33,6 +33,8 @@ pub struct Browser {
     pub notice: String,
     pub made: Vec<Made>,
     are_rows_stale: bool,
+    /// Kept while the person types, since a year's questions take longer to read than a keystroke.
+    backlog: Option<Vec<Item>>,
 }
 
 /// An answer or a correction that is being typed.
@@ -57,6 +59,7 @@ impl Browser {
             notice: String::new(),
             made: Vec::new(),
             are_rows_stale: true,
+            backlog: None,
         }
     }
 
@@ -168,6 +171,7 @@ impl Browser {
     fn make(&mut self, change: Change, item: &Item, app: &mut App) -> Result<()> {
         let made = change.make(app, item)?;
         (self.notice, self.are_rows_stale) = (made.account(), true);
+        self.backlog = None;
         self.made.push(made);
         Ok(())
     }
@@ -179,12 +183,14 @@ impl Browser {
         };
         made.undo(app)?;
         (self.notice, self.are_rows_stale) = (format!("Undone. {}", made.account()), true);
+        self.backlog = None;
         self.made.pop();
         Ok(())
     }
 
     fn turn_tab(&mut self, steps: usize) {
         self.tab = Tab::VARIANTS[(self.tab as usize + steps) % Tab::VARIANTS.len()];
+        self.backlog = None;
         self.start_over();
     }
 
@@ -205,7 +211,7 @@ impl Browser {
         }
         let chosen = self.item().map(|item| item.id);
         self.preview = None;
-        (self.rows, self.terms) = self.tab.rows(app, self.search.text())?;
+        (self.rows, self.terms) = self.tab.rows(app, self.search.text(), &mut self.backlog)?;
         let is_chosen = |row: &Row| chosen.is_some() && row.item().map(|item| item.id) == chosen;
         self.choose(self.rows.iter().position(is_chosen).unwrap_or(self.chosen));
         Ok(())
