@@ -1,4 +1,4 @@
-//! The commands that have a figure to meet.
+//! The commands whose speed people notice.
 
 use std::fs;
 

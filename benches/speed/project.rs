@@ -61,6 +61,7 @@ impl Project {
             include_str!("../../migrations/V2__compact.sql"),
             include_str!("../../migrations/V3__recall.sql"),
             include_str!("history.rs"),
+            include_str!("project.rs"),
             include_str!("prose.rs"),
             &today,
         ];
@@ -76,7 +77,7 @@ impl Project {
             write_export(&export)?;
             self.ledger(&["import", &export.to_string_lossy()], "")?;
             // This has the word rules read every session, as they would have when each ended.
-            self.ledger(&["ingest"], "")?;
+            self.ledger(&["questions"], "")?;
             fs::remove_file(export)?;
             fs::copy(&database, kept)?;
             fs::write(stamp_file, stamp)?;
