@@ -26,14 +26,14 @@ pub fn task(transcript: &Path, agent: &str) -> Option<String> {
     look().or_else(|| is_in_turn(transcript).then(|| (0..PAUSES).find_map(look_again))?)
 }
 
-/// Between turns, no call is on its way.
+/// Between turns, no call is on its way. A first turn may have no message on disk yet.
 fn is_in_turn(transcript: &Path) -> bool {
     let last = last_in(transcript, &["\"user\"", "\"assistant\""], |line| {
         let row: Row = serde_json::from_str(line).ok()?;
         matches!(row.r#type.name(), "user" | "assistant")
             .then(|| row.message.stop_reason.name() != "end_turn")
     });
-    last == Some(true)
+    last.unwrap_or_else(|| transcript.exists())
 }
 
 fn first_words(transcript: &Path) -> Option<String> {
@@ -68,4 +68,24 @@ fn waiting_calls(transcript: &Path, agent: &str) -> Option<String> {
         is_done.then_some(())
     });
     (!tasks.is_empty()).then(|| tasks.join("\n\n"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_call_is_waited_for_unless_the_turn_has_ended_or_nothing_is_saved() {
+        let folder = tempfile::tempdir().unwrap();
+        let transcript = folder.path().join("session.jsonl");
+        assert!(!is_in_turn(&transcript));
+        for (row, waits) in [
+            (r#"{"type":"api-request-route"}"#, true),
+            (r#"{"type":"user","message":{"content":"Go"}}"#, true),
+            (r#"{"type":"assistant","message":{"stop_reason":"end_turn"}}"#, false),
+        ] {
+            std::fs::write(&transcript, format!("{row}\n")).unwrap();
+            assert_eq!(is_in_turn(&transcript), waits, "{row}");
+        }
+    }
 }
