@@ -37,6 +37,8 @@ pub struct Remains {
 #[derive(Default)]
 pub(super) struct Traces {
     sought: Sought,
+    /// What a whole session recorded. It is too much to seek in the ledger, but not in saved files.
+    recorded: Sought,
     sessions: BTreeSet<String>,
     transcripts: BTreeSet<PathBuf>,
     is_whole_session: bool,
@@ -51,12 +53,12 @@ impl Traces {
                 ledger.fact(*id)?.into_iter().chain(ledger.facts_about(*id)?).collect()
             }
             Target::Session(name) => {
-                let items: BTreeSet<_> = ledger
-                    .facts_of_session(name)?
-                    .iter()
-                    .filter_map(|fact| fact.body.item())
-                    .collect();
-                for item in items {
+                let facts = ledger.facts_of_session(name)?;
+                for sweep in facts.iter().filter(|fact| matches!(fact.body, Body::Sweep(_))) {
+                    self.recorded.add(&own_texts(&sweep.body));
+                }
+                for item in BTreeSet::from_iter(facts.iter().filter_map(|fact| fact.body.item())) {
+                    ledger.item(item)?.iter().for_each(|item| self.recorded.add(&[&item.text]));
                     self.was_shared |= ledger.facts_about(item)?.iter().any(is_shared);
                 }
                 self.sessions.insert(name.clone());
@@ -119,6 +121,7 @@ impl Traces {
             .into_iter()
             .filter(|file| {
                 self.is_in(&file.text)
+                    || self.recorded.find_in(&file.text).is_some()
                     || self.is_whole_session
                         && self.sessions.iter().any(|session| file.text.contains(session))
             });

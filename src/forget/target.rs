@@ -38,7 +38,10 @@ impl Target {
                     .iter()
                     .find(|session| !typed.is_empty() && session.name.starts_with(typed));
                 Err(match meant {
-                    Some(Session { name, .. }) => error.hint(format!(
+                    Some(Session { name, .. }) => Error::input(format!(
+                        "{typed} is only the start of a session's name"
+                    ))
+                    .hint(format!(
                         "to erase the whole session, name it in full: {}",
                         clip(name, 100)
                     )),

@@ -332,3 +332,17 @@ fn no_table_keeps_a_forgotten_sessions_name() {
     let left = holders(&project);
     assert!(left.iter().all(|path| !path.starts_with(&project.dir)), "{left:?}");
 }
+
+#[test]
+fn forgetting_a_session_lists_the_saved_files_that_hold_what_it_recorded() {
+    for recorded in ["goal: onboard Dingocorp\nstate: begun", "note: The client is in Perth"] {
+        let project = Sandbox::new();
+        project.in_session("other").sweep("goal: tidy\nstate: halfway");
+        project.in_session("other").ok(&["session", "save", "unrelated"]);
+        project.in_session("s1").sweep(recorded);
+        project.in_session("s1").ok(&["session", "save", "clients"]);
+        let told = project.ok(&["forget", "s1"]);
+        assert_has!(told, "clients");
+        assert_lacks!(told, "unrelated");
+    }
+}
