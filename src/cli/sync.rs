@@ -4,7 +4,7 @@ use super::Context;
 use super::output::{self, ID, STRONG, item_line, paint};
 use crate::error::{Error, Result};
 use crate::items::upkeep::Twin;
-use crate::model::Item;
+use crate::model::{Item, Status, Tier};
 use crate::project::{Remote, SHARED_REF};
 use crate::sync::{self, Conflict, Report};
 use crate::text::{counted, inline};
@@ -62,7 +62,13 @@ fn outcome(report: &Report) -> String {
     if sent + received == 0 {
         return format!("Up to date with {remote}.\n");
     }
-    let arrival = |item: &Item| item_line(&format!("  {:10}", item.status), item);
+    let arrival = |item: &Item| {
+        let is_unpinned = item.status == Status::Active
+            && item.tier != Tier::Priority
+            && item.kind.default_tier() == Tier::Priority;
+        let state: &str = if is_unpinned { item.tier.into() } else { item.status.into() };
+        item_line(&format!("  {state:10}"), item)
+    };
     let arrivals: String = report.arrivals.iter().map(arrival).collect();
     format!(
         "Synced with {remote}: sent {}, received {received}.\n{arrivals}",

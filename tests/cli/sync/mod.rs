@@ -149,7 +149,7 @@ fn successors_follow_and_rival_ones_are_shown_to_both() {
     ana.add(&["decision", "Use SQLite", "--supersedes", &old, "--tier", "working"]);
     let bens = ben.add(&["decision", "Use Postgres", "--supersedes", &old]);
     ana.ok(&["sync"]);
-    assert_has!(ben.ok(&["sync"]), "active ", old, "ana:", "Use SQLite", "you:", "Use Postgres");
+    assert_has!(ben.ok(&["sync"]), "working ", old, "ana:", "Use SQLite", "you:", "Use Postgres");
     assert_has!(ana.ok(&["sync"]), old, "ben:", "Use SQLite", "Use Postgres");
     ben.ok(&["delete", &bens]);
     assert_lacks!(ben.ok(&["sync"]) + &ana.ok(&["sync"]), "different ways");
