@@ -6,6 +6,7 @@ mod graph;
 mod memory;
 mod reflog;
 mod squash;
+mod superseded;
 mod survey;
 
 use std::cell::{OnceCell, RefCell};

@@ -17,7 +17,7 @@ use crate::audit::{Candidates, precedes};
 use crate::clients;
 use crate::error::Result;
 use crate::handoff::{self, Unswept};
-use crate::items::wording::labelled;
+use crate::items::wording::{self, labelled};
 use crate::model::{Confidence, Id, Item, Kind, Recorded, Session, Sweep, Thread, Time, block_of};
 use crate::store::{Among, Selection};
 use crate::text::{clip, counted, length};
@@ -205,7 +205,8 @@ impl<'a> Sources<'a> {
         let date = Some(item.at.date()).filter(|date| *date != self.now.date());
         let sender =
             item.synced_from.as_ref().map(|name| format!("from {}", clip(name, NAME_CHARS)));
-        let tag = sender.into_iter().chain(date).collect::<Vec<_>>().join(", ");
+        let caveat = wording::superseded_elsewhere(item).map(str::to_owned);
+        let tag = sender.into_iter().chain(date).chain(caveat).collect::<Vec<_>>().join(", ");
         let tag = if tag.is_empty() { tag } else { format!(" [{tag}]") };
         Line { text: format!("{}{tag}", labelled(item, WIDTH)), ids: vec![item.id] }
     }

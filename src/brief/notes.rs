@@ -72,7 +72,12 @@ pub fn section(sources: &Sources) -> Result<Section> {
         if item.tier != Tier::Scratch && seen.insert(item.id) {
             passed += usize::from(item.tier == Tier::Priority);
             let holds = of_session.contains(&item.id) || branches.of_item(&item)?.0.holds();
-            items.extend(Some(item).filter(|item| holds && !kept.has_item(item)));
+            if holds {
+                items.extend(Some(item).filter(|item| !kept.has_item(item)));
+            } else {
+                let earlier = branches.in_place_of(&item)?.into_iter();
+                items.extend(earlier.filter(|old| seen.insert(old.id) && !kept.has_item(old)));
+            }
         }
     }
     let all = ledger.count_items_up_to(&lasting(0), MANY + passed)?;

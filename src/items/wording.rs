@@ -41,6 +41,22 @@ pub fn labelled(item: &Item, limit: usize) -> String {
     format!("{label}{}", gist(item, limit.saturating_sub(label.len())))
 }
 
+/// An answer, and if it is a bare number the options that it may pick from. Which it means is left
+/// open, since "2" also answers "How many?".
+pub fn answer_with_options(question: &Item, answer: &str) -> String {
+    let options = &question.details.options;
+    if !answer.trim().parse().is_ok_and(|number| (1..=options.len()).contains(&number)) {
+        return answer.to_owned();
+    }
+    let numbered = (1..).zip(options).map(|(number, option)| format!("{number}. {option}"));
+    format!("{} (the options: {})", answer.trim(), joined(&Vec::from_iter(numbered), "; "))
+}
+
+/// Why a superseded item is among those that hold.
+pub fn superseded_elsewhere(item: &Item) -> Option<&'static str> {
+    (item.status == Status::Superseded).then_some("superseded on a branch that is not merged here")
+}
+
 /// Where the work stands. What remains is added if the state does not name it and there is room.
 pub fn state(handoff: &Handoff, limit: usize) -> String {
     let mut state = handoff.state.clone();

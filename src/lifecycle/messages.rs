@@ -2,6 +2,7 @@
 //!
 //! They report rather than command: clients have flagged orders from a hook as prompt injection.
 
+use crate::items::wording::answer_with_options;
 use crate::model::Item;
 use crate::sweep::receipt::Receipt;
 use crate::text::{clip, without_closing_tags};
@@ -31,10 +32,11 @@ pub fn receipt_eaten(receipt: &Receipt) -> String {
 /// What the person answered in the terminal; nothing if they did not.
 pub fn answers(questions: &[Item]) -> String {
     let line = |question: &Item| {
+        let answer = question.answer.as_deref().unwrap_or_default();
         format!(
             "- {} Answer: {}\n",
             clip(&question.text, 200),
-            clip(question.answer.as_deref().unwrap_or_default(), 500)
+            clip(&answer_with_options(question, answer), 500)
         )
     };
     let text: String = questions.iter().map(line).collect();

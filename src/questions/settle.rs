@@ -102,6 +102,7 @@ fn decide(writer: &Writer, question: &Item, answer: &str) -> Result<Option<Item>
     let (text, why) = if stands_alone {
         (answer.to_owned(), format!("Answers question {}: {}", question.id, question.text))
     } else {
+        let answer = items::wording::answer_with_options(question, answer);
         (format!("{} → {answer}", question.text), format!("Answers question {}", question.id))
     };
     let mut draft = Draft { by: By::Person, ..Draft::new(Kind::Decision, text) };

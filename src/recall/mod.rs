@@ -49,13 +49,15 @@ pub fn at_prompt(workspace: &Workspace, context: &Context, prompt: &str) -> Resu
         least = THRESHOLD_FOR_PROPOSAL;
     }
     let mut items: Vec<Item> = Vec::new();
-    let mut best = None;
+    let (branches, mut best) = (Branches::of(workspace), None);
     for (found, score) in related::scored(workspace, &terms, least, WEIGHED)? {
         let standing = match found.status {
             Status::Superseded => workspace.ledger.successors(found.id)?,
             _ => vec![found],
         };
-        for item in standing.into_iter().filter(is_worth_recalling) {
+        for item in
+            with_what_holds_here(&branches, standing)?.into_iter().filter(is_worth_recalling)
+        {
             let is_new = items.iter().all(|other| other.id != item.id);
             if is_new && score >= *best.get_or_insert(score) * SHARE_OF_BEST {
                 items.push(item);
@@ -65,19 +67,21 @@ pub fn at_prompt(workspace: &Workspace, context: &Context, prompt: &str) -> Resu
     // Were the told ones left out first, each prompt on a subject would bring weaker matches.
     items.truncate(MOST_ITEMS);
     let items = untold(workspace, context, items)?;
-    wording::for_request(&Branches::of(workspace), &items, context.session.is_some())
+    wording::for_request(&branches, &items, context.session.is_some())
 }
 
 /// `paths` are as the ledger stores them. Each file and folder is looked up once in a context.
 pub fn at_files(workspace: &Workspace, context: &Context, paths: &[String]) -> Result<Recalled> {
     let (mut items, mut looked_up, mut about) = (Vec::<Item>::new(), Vec::new(), None);
+    let branches = Branches::of(workspace);
     for path in paths {
         looked_up.push(path_key(path));
         for name in related::names_of(path).filter(|name| !context.told.contains(&path_key(name))) {
             if items.len() >= MOST_ITEMS {
                 break;
             }
-            let mut found = workspace.ledger.items_naming(name, WEIGHED)?;
+            let naming = workspace.ledger.items_naming(name, WEIGHED)?;
+            let mut found = with_what_holds_here(&branches, naming)?;
             found.retain(|item| is_worth_recalling(item) && items.iter().all(|i| i.id != item.id));
             found.sort_by_key(|item| (!item.pinned, !item.kind.is_rule(), item.tier));
             items.extend(untold(workspace, context, found)?);
@@ -87,13 +91,23 @@ pub fn at_files(workspace: &Workspace, context: &Context, paths: &[String]) -> R
     }
     let more = items.split_off(items.len().min(MOST_ITEMS)).len();
     let about = about.map_or("", String::as_str);
-    let mut recalled = wording::for_file(&Branches::of(workspace), &items, about, more)?;
+    let mut recalled = wording::for_file(&branches, &items, about, more)?;
     recalled.told.extend(looked_up);
     Ok(recalled)
 }
 
 pub fn path_key(path: &str) -> Id {
     Id::of("path", &path)
+}
+
+/// Puts before each unmerged item what it is to supersede, once.
+fn with_what_holds_here(branches: &Branches, items: Vec<Item>) -> Result<Vec<Item>> {
+    let (mut all, mut seen) = (Vec::new(), HashSet::new());
+    for item in items {
+        all.extend(branches.in_place_of(&item)?.into_iter().filter(|old| seen.insert(old.id)));
+        all.push(item);
+    }
+    Ok(all)
 }
 
 /// What is settled. Tasks, questions and working notes are the brief's.

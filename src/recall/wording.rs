@@ -3,7 +3,7 @@
 
 use crate::branches::{Branches, Reach};
 use crate::error::Result;
-use crate::items::wording::labelled;
+use crate::items::wording::{labelled, superseded_elsewhere};
 use crate::model::{By, Id, Item};
 use crate::text::{clip, inline, length, without_closing_tags};
 
@@ -67,7 +67,7 @@ fn tag(branches: &Branches, item: &Item) -> Result<String> {
     let place = match reach {
         Reach::Elsewhere => format!(", on {branch}, not merged"),
         Reach::Unknown => format!(", on {branch}"),
-        _ => String::new(),
+        _ => superseded_elsewhere(item).map(|why| format!(", {why}")).unwrap_or_default(),
     };
     Ok(format!("{}, {who}, {}{place}", item.id, item.at.date()))
 }

@@ -1,5 +1,7 @@
 //! Work follows git, and not a branch's name.
 
+use serde_json::json;
+
 use crate::support::Sandbox;
 use crate::support::agent::Agent;
 use crate::{assert_has, assert_lacks};
@@ -154,4 +156,68 @@ fn closing_under_a_fast_clock_hides_nothing_that_follows() {
     let [brief, ..] = views(&project);
     assert_has!(brief, "importer");
     assert_lacks!(brief, "refunds");
+}
+
+const NOT_MERGED: &str = "on a branch that is not merged here";
+
+/// On `main`, whose decision a branch has superseded twice over. Gives that decision's id.
+fn project_with_experiment() -> (Sandbox, String) {
+    let project = Sandbox::new();
+    commit(&project, "cache.rs", "one\n");
+    project.sweep("goal: speed\nstate: begun\ndecision: Cache pages in Redis\n  file: cache.rs");
+    let first = project.add(&["decision", "Cache pages in Redis"]);
+    project.git(&["switch", "-qc", "trial"]);
+    commit(&project, "trial.rs", "trial\n");
+    let second = project.add(&["decision", "Cache pages in Varnish", "--supersedes", &first]);
+    project.sweep(&format!(
+        "decision: Cache pages in Memcached\n  supersedes: {second}\n  file: cache.rs"
+    ));
+    for view in views(&project) {
+        assert_lacks!(view, "Redis", "Varnish");
+    }
+    project.git(&["switch", "-q", "main"]);
+    (project, first)
+}
+
+#[test]
+fn a_decision_holds_until_the_branch_that_superseded_it_is_merged() {
+    let (project, _) = project_with_experiment();
+    for view in views(&project) {
+        assert_has!(view, "Redis", NOT_MERGED);
+        assert_lacks!(view, "Varnish", "Memcached");
+    }
+    let file = project.dir.join("cache.rs");
+    let read = json!({"tool_name": "Read", "tool_input": {"file_path": file}});
+    for recalled in [
+        Agent::new(&project, "asks").prompt("Cache the pages in Redis or Memcached?"),
+        Agent::new(&project, "reads").context("PostToolUse", read),
+    ] {
+        assert_eq!(recalled.matches("in Redis").count(), 1, "{recalled}");
+        assert_has!(recalled, NOT_MERGED, "Memcached", "on branch trial, not merged");
+    }
+    project.git(&["merge", "-q", "--squash", "trial"]);
+    project.git(&["commit", "-qm", "Trial"]);
+    let [brief, resume, notepad] = views(&project);
+    assert_has!(brief, "Memcached");
+    for view in [brief, resume, notepad] {
+        assert_lacks!(view, "Redis", "Varnish");
+    }
+}
+
+#[test]
+fn a_decision_that_outlives_its_successors_branch_can_still_be_ended() {
+    let endings: [fn(&Sandbox, &str) -> String; 3] = [
+        |project, id| project.add(&["decision", "Cache nothing", "--supersedes", id]),
+        |project, id| project.ok(&["delete", id]),
+        |project, _| project.ok(&["notepad", "delete", "priority", "Redis"]),
+    ];
+    for end in endings {
+        let (project, id) = project_with_experiment();
+        project.git(&["branch", "-qD", "trial"]);
+        assert_has!(Agent::new(&project, "before").start("startup"), "Redis");
+        end(&project, &id);
+        for view in views(&project) {
+            assert_lacks!(view, "Redis");
+        }
+    }
 }

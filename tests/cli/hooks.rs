@@ -348,3 +348,14 @@ fn a_swept_question_keeps_its_line() {
     let questions = agent.project.json(&["questions"]);
     assert_eq!((&questions[0]["line"], &questions[0]["guess"]), (&json!(2), &Value::Null));
 }
+
+#[test]
+fn a_bare_number_reaches_the_agent_with_the_options() {
+    let project = Sandbox::new();
+    project.sweep("question: What about polling?\n  option: keep it\n  option: drop it");
+    let question = &project.each("id", &["questions"])[0];
+    project.ok(&["questions", "answer", question, "2", "--decision"]);
+    let answer = "2 (the options: 1. keep it; 2. drop it)";
+    assert_has!(Agent::new(&project, "s1").context("UserPromptSubmit", json!({})), answer);
+    assert_has!(project.notepad(), answer);
+}

@@ -1,8 +1,8 @@
 //! notepad.md: Priority, Working and Scratch notes, for people and agents to `cat`.
 
-use crate::items::wording::{capitalised, joined, steps, tally};
+use crate::items::wording::{capitalised, joined, steps, superseded_elsewhere, tally};
 use crate::model::{FileNote, Handoff, Item, Kind, Tier, Time};
-use crate::text::{clip, inline, length};
+use crate::text::{clip, counted, inline, length};
 
 const TITLE_WIDTH: usize = 140;
 const LINE_WIDTH: usize = 240;
@@ -70,9 +70,9 @@ impl Notepad {
             blocks.push(heading(tier).to_owned());
             if section.hidden > 0 {
                 let over = if section.hidden > MANY_HIDDEN { "Over " } else { "" };
-                let count = section.hidden.min(MANY_HIDDEN);
+                let count = counted(section.hidden.min(MANY_HIDDEN), "note");
                 blocks.push(format!(
-                    "{over}{count} older notes are not shown: `ledger query` finds them."
+                    "{over}{count} not shown, older or of another branch: see `ledger query`."
                 ));
             }
             let mut notes: Vec<_> = section.notes.iter().collect();
@@ -107,6 +107,7 @@ impl Note {
         note.add("Evidence: ", &details.evidence);
         note.add("Scope: ", &item.scope);
         note.add("Synced from: ", item.synced_from.as_deref().unwrap_or_default());
+        note.add("", &capitalised(superseded_elsewhere(item).unwrap_or_default()));
         note.add("Files: ", &details.files.join(", "));
         if is_long(item) {
             note.add("In full: ", &format!("ledger show {}", item.id));

@@ -98,7 +98,12 @@ pub fn notes(workspace: &Workspace, tier: Tier) -> Result<(Vec<Item>, usize)> {
     items.retain(|item| item.status != Status::Snoozed && !is_theirs(item));
     // The work of a live session moves with it from branch to branch.
     let (branches, mut here) = (Branches::of(workspace), Vec::new());
+    let mut earlier = HashSet::new();
     for item in items.into_iter().rev() {
+        if tier == Tier::Priority {
+            let holding = branches.in_place_of(&item)?.into_iter();
+            here.extend(holding.filter(|old| old.tier == tier && earlier.insert(old.id)));
+        }
         match tier == Tier::Priority && branches.of_item(&item)?.0 == Reach::Elsewhere {
             true => hidden += 1,
             false => here.push(item),
@@ -110,8 +115,10 @@ pub fn notes(workspace: &Workspace, tier: Tier) -> Result<(Vec<Item>, usize)> {
 /// Deletes the priority note with this title, or with the only title that holds these words.
 pub fn delete_priority(writer: &Writer, title: &str) -> Result<Item> {
     let wanted = normalise(title);
-    let items =
+    let mut items =
         writer.ledger.items(&Selection { tier: Some(Tier::Priority), ..Selection::default() })?;
+    let shown = notes(writer, Tier::Priority)?.0;
+    items.extend(shown.into_iter().filter(|item| item.status == Status::Superseded));
     let names = |item: &Item| {
         let shown = layout::title(item);
         [format!("{}: {shown}", item.kind), shown, item.text.clone(), item.id.to_string()]

@@ -80,7 +80,7 @@ impl Resume {
         let context = |items: &[Item], order| -> Vec<Line> {
             items
                 .iter()
-                .map(|item| line(Section::Context, order, labelled(item, width) + &sender(item)))
+                .map(|item| line(Section::Context, order, labelled(item, width) + &tags(item)))
                 .collect()
         };
         let question = |item: &Item| {
@@ -183,7 +183,8 @@ pub fn split_stub(text: &str) -> (&str, &str) {
     text.split_at(if is_stub { first.len() } else { 0 })
 }
 
-/// So that a teammate's item is not taken for this person's.
-fn sender(item: &Item) -> String {
-    item.synced_from.iter().map(|name| format!(" [synced from {}]", inline(name))).collect()
+/// So that a teammate's item is not taken for this person's, nor a superseded one for the last word.
+fn tags(item: &Item) -> String {
+    let sender = item.synced_from.iter().map(|name| format!(" [synced from {}]", inline(name)));
+    sender.chain(wording::superseded_elsewhere(item).map(|why| format!(" [{why}]"))).collect()
 }

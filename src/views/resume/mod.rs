@@ -51,7 +51,7 @@ pub fn view(workspace: &Workspace) -> Result<Option<Resume>> {
     let git = Branches::of(workspace);
     let mut seen = std::collections::HashSet::new();
     for item in rules.iter().chain(&swept).chain(&of_session).chain(&unfinished).chain(&carried) {
-        if item.status.has_ended()
+        if item.status.has_ended() && !git.still_holds(item)?
             || item.status == Status::Snoozed
             || item.tier == Tier::Scratch
             || !seen.insert(item.id)

@@ -145,3 +145,39 @@ fn what_an_earlier_release_redacted_by_mistake_comes_back_whole() {
     assert_eq!(counts(&ana), (0, 1));
     assert_eq!(Vec::from_iter(items(&ana).keys()), ["links take the token: teal-700"]);
 }
+
+#[test]
+fn a_teammates_unmerged_successor_leaves_the_decision_in_place() {
+    let hub = hub();
+    let (ana, ben) = (clone(&hub, "ana"), clone(&hub, "ben"));
+    let old = ana.add(&["decision", "Use Redis"]);
+    ana.git(&["checkout", "-qb", "trial"]);
+    ana.write("cache.rs", "memcached\n");
+    ana.git(&["add", "cache.rs"]);
+    ana.git(&["commit", "-qm", "Cache"]);
+    ana.add(&["decision", "Use Memcached", "--supersedes", &old]);
+    ana.ok(&["sync"]);
+    ben.ok(&["sync"]);
+    for view in [ben.ok(&["brief"]), ben.notepad()] {
+        assert_has!(view, "Use Redis", "not merged here");
+        assert_lacks!(view, "Memcached");
+    }
+
+    ana.git(&["checkout", "-q", "main"]);
+    ana.git(&["merge", "-q", "trial"]);
+    assert_eq!((counts(&ana), counts(&ben)), ((1, 0), (0, 1)));
+    assert_has!(ben.ok(&["brief"]), "Memcached");
+    assert_lacks!(ben.ok(&["brief"]), "Redis");
+}
+
+#[test]
+fn a_teammates_unpin_is_shown_as_it_arrives() {
+    let hub = hub();
+    let (ana, ben) = (clone(&hub, "ana"), clone(&hub, "ben"));
+    let rule = ana.add(&["constraint", "No floats"]);
+    ana.ok(&["sync"]);
+    assert_has!(ben.ok(&["sync"]), "active ");
+    ben.ok(&["unpin", &rule]);
+    ben.ok(&["sync"]);
+    assert_has!(ana.ok(&["sync"]), "working ", "No floats");
+}
