@@ -221,3 +221,16 @@ fn a_decision_that_outlives_its_successors_branch_can_still_be_ended() {
         }
     }
 }
+
+#[test]
+fn what_the_notepad_says_of_other_branches_is_not_imported_as_items() {
+    let (project, _) = project_with_experiment();
+    let notepad = project.ok(&["notepad"]);
+    assert_has!(notepad, "1 note not shown", NOT_MERGED);
+    let other = Sandbox::new();
+    other.write("copy.md", notepad);
+    other.ok(&["import", "copy.md"]);
+    let imported = other.ok(&["query", "--all"]);
+    assert_has!(imported, "decision: Cache pages in Redis");
+    assert_lacks!(imported, "not shown", NOT_MERGED);
+}

@@ -73,7 +73,11 @@ fn an_early_constraint_is_still_there_after_twenty_sweeps() {
         "more: ledger resume --full",
         "Next: round 21"
     );
-    assert_has!(project.notepad(), "Constraint: MySQL only", "notes not shown, older");
+    assert_has!(
+        project.notepad(),
+        "Constraint: MySQL only",
+        "notes not shown: `ledger query` finds older"
+    );
     assert_has!(project.ok(&["resume", "--full"]), "Choice 11 of round 20");
 }
 

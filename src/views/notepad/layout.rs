@@ -71,8 +71,9 @@ impl Notepad {
             if section.hidden > 0 {
                 let over = if section.hidden > MANY_HIDDEN { "Over " } else { "" };
                 let count = counted(section.hidden.min(MANY_HIDDEN), "note");
+                // In the form that `is_pointer` knows, so that an import passes over it.
                 blocks.push(format!(
-                    "{over}{count} not shown, older or of another branch: see `ledger query`."
+                    "{over}{count} not shown: `ledger query` finds older ones and other branches'."
                 ));
             }
             let mut notes: Vec<_> = section.notes.iter().collect();
@@ -107,10 +108,14 @@ impl Note {
         note.add("Evidence: ", &details.evidence);
         note.add("Scope: ", &item.scope);
         note.add("Synced from: ", item.synced_from.as_deref().unwrap_or_default());
-        note.add("", &capitalised(superseded_elsewhere(item).unwrap_or_default()));
         note.add("Files: ", &details.files.join(", "));
-        if is_long(item) {
-            note.add("In full: ", &format!("ledger show {}", item.id));
+        // On a line of its own, an import would take the caveat for the item's words.
+        let caveat = superseded_elsewhere(item).map(|why| format!(" ({why})"));
+        if is_long(item) || caveat.is_some() {
+            note.add(
+                "In full: ",
+                &format!("ledger show {}{}", item.id, caveat.unwrap_or_default()),
+            );
         }
         note
     }
