@@ -1,5 +1,6 @@
 //! One-line wordings that several views share.
 
+use crate::detect::unnumbered;
 use crate::model::{Handoff, Item, Kind, Status};
 use crate::text::{clip, counted, inline, length};
 
@@ -48,7 +49,8 @@ pub fn answer_with_options(question: &Item, answer: &str) -> String {
     if !answer.trim().parse().is_ok_and(|number| (1..=options.len()).contains(&number)) {
         return answer.to_owned();
     }
-    let numbered = (1..).zip(options).map(|(number, option)| format!("{number}. {option}"));
+    let numbered =
+        (1..).zip(options).map(|(number, option)| format!("{number}. {}", unnumbered(option)));
     format!("{} (the options: {})", answer.trim(), joined(&Vec::from_iter(numbered), "; "))
 }
 

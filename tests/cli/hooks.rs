@@ -352,7 +352,7 @@ fn a_swept_question_keeps_its_line() {
 #[test]
 fn a_bare_number_reaches_the_agent_with_the_options() {
     let project = Sandbox::new();
-    project.sweep("question: What about polling?\n  option: keep it\n  option: drop it");
+    project.sweep("question: What about polling?\n  option: keep it\n  option: 2. drop it");
     let question = &project.each("id", &["questions"])[0];
     project.ok(&["questions", "answer", question, "2", "--decision"]);
     let answer = "2 (the options: 1. keep it; 2. drop it)";
