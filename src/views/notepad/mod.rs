@@ -96,15 +96,16 @@ pub fn notes(workspace: &Workspace, tier: Tier) -> Result<(Vec<Item>, usize)> {
         item.synced_from.is_some() && item.session.is_none() && tier != Tier::Priority
     };
     items.retain(|item| item.status != Status::Snoozed && !is_theirs(item));
+    items.reverse();
     // The work of a live session moves with it from branch to branch.
-    let (branches, mut here) = (Branches::of(workspace), Vec::new());
-    let mut earlier = HashSet::new();
-    for item in items.into_iter().rev() {
-        if tier == Tier::Priority {
-            let holding = branches.in_place_of(&item)?.into_iter();
-            here.extend(holding.filter(|old| old.tier == tier && earlier.insert(old.id)));
-        }
-        match tier == Tier::Priority && branches.of_item(&item)?.0 == Reach::Elsewhere {
+    if tier != Tier::Priority {
+        return Ok((items, hidden));
+    }
+    let (branches, mut here, mut earlier) = (Branches::of(workspace), Vec::new(), HashSet::new());
+    for item in items {
+        let holding = branches.in_place_of(&item)?.into_iter();
+        here.extend(holding.filter(|old| old.tier == tier && earlier.insert(old.id)));
+        match branches.of_item(&item)?.0 == Reach::Elsewhere {
             true => hidden += 1,
             false => here.push(item),
         }
