@@ -15,7 +15,7 @@ use crate::project::{DATABASE, disk};
 refinery::embed_migrations!("migrations");
 
 /// The number of the last migration, kept in `PRAGMA user_version`.
-pub const FORMAT: u32 = 3;
+pub const FORMAT: u32 = 4;
 
 /// Backing up and migrating go at about this rate on a slow disk.
 const BYTES_PER_SECOND: f64 = 50e6;

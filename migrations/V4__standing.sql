@@ -1,0 +1,3 @@
+-- Format 4. No fact is touched.
+
+PRAGMA user_version = 4;
