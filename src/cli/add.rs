@@ -29,6 +29,14 @@ pub struct Args {
     /// Another word that someone might use for it, or against it; repeat for more
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     cue: Vec<String>,
+    /// Stop an agent once with this rule, at a call such as `npm install`, `edit generated/**` or
+    /// `git commit on main`; repeat for more, or clear with `none`
+    #[arg(long, value_name = "PATTERN")]
+    before: Vec<String>,
+    /// Ask you each time, at a call that cannot be undone, such as `git push`; repeat for more, or
+    /// clear with `none`
+    #[arg(long, value_name = "PATTERN")]
+    ask: Vec<String>,
     /// A file that it is about; repeat for more
     #[arg(long, value_name = "PATH")]
     file: Vec<String>,
@@ -55,6 +63,8 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
             evidence: args.evidence.unwrap_or_default(),
             files: args.file,
             cues: args.cue,
+            before: args.before,
+            ask: args.ask,
             ..Details::default()
         },
         by: args.by.unwrap_or(typist),

@@ -112,7 +112,7 @@ pub fn texts(body: &Body) -> Vec<&str> {
     texts.into_iter().map(String::as_str).filter(|text| !text.is_empty()).collect()
 }
 
-/// [`texts`], less the paths and cues, which many unrelated things have in common.
+/// [`texts`], less the paths, cues and patterns, which many unrelated things have in common.
 pub fn own_texts(body: &Body) -> Vec<&str> {
     let common: HashSet<&str> = match body {
         Body::Sighting(sighting) => sighting
@@ -120,6 +120,8 @@ pub fn own_texts(body: &Body) -> Vec<&str> {
             .files
             .iter()
             .chain(&sighting.details.cues)
+            .chain(&sighting.details.before)
+            .chain(&sighting.details.ask)
             .map(String::as_str)
             .collect(),
         Body::Sweep(sweep) => {

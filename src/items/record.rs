@@ -3,7 +3,7 @@
 use super::{lookup, wording};
 use crate::error::{Error, Result};
 use crate::model::{
-    Body, Draft, Fact, Id, Item, Kind, Mark, Origin, Session, Sighting, Status, Time, Via,
+    Body, Draft, Fact, Guards, Id, Item, Kind, Mark, Origin, Session, Sighting, Status, Time, Via,
 };
 use crate::store::History;
 use crate::workspace::{Workspace, Writer};
@@ -167,6 +167,7 @@ impl Statement {
         let mut details = item.details.clone();
         details.update(&sighting.details);
         let changes = details != item.details
+            || sighting.sets_the_persons_ask() && details.ask != Guards::derive(&history.sightings).ask
             || !sighting.spelling.is_empty()
             || sighting.by > item.by
             || sighting.supersedes.iter().any(|old| !item.supersedes.contains(old))

@@ -61,6 +61,7 @@ impl Draft {
         if self.kind == Kind::Failed && is_blank(&self.details.why) {
             faults.push("`failed` needs `why`: the exact error or reason".to_owned());
         }
+        faults.extend(self.details.guard_faults(self.kind));
         let size: usize =
             self.details.texts().chain([&self.text, &self.scope]).map(|t| length(t)).sum();
         if size > limits::ITEM_CHARS {

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::{
-    By, Confidence, Details, Id, Identity, Kind, Mark, Recorded, Sighting, Status, Tier, Time, Via,
+    By, Confidence, Details, Guards, Id, Identity, Kind, Mark, Recorded, Sighting, Status, Tier,
+    Time, Via,
 };
 use crate::text::normalise;
 
@@ -106,6 +107,8 @@ impl Item {
 
         let mut details = Details::default();
         sightings.iter().for_each(|sighting| details.update(&sighting.details));
+        let guards = Guards::derive(sightings.iter().copied());
+        (details.ask, details.before) = (guards.all_asks(), guards.before);
 
         let respelt = sightings.iter().map(|sighting| &sighting.spelling).rfind(|spelling| {
             !spelling.is_empty() && normalise(spelling) == normalise(&identity.text)

@@ -3,6 +3,10 @@
 /// Characters in one item, all of its fields together. A long decision record has about 20,000.
 pub const ITEM_CHARS: usize = 100_000;
 
+/// Patterns that guard one rule, and characters in one of them.
+pub const PATTERNS: usize = 50;
+pub const PATTERN_CHARS: usize = 200;
+
 /// Bytes in one sweep document or imported note file.
 pub const DOCUMENT_BYTES: usize = 4 << 20;
 

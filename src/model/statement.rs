@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::guard::restate;
 use super::{By, Id, Kind, Origin, Recorded, Status, Tier, Time};
 use crate::text::{clean, normalise};
 
@@ -39,6 +40,10 @@ pub struct Details {
     pub files: Vec<String>,
     /// Six to ten other words that someone would use when looking for it, or going against it.
     pub cues: Vec<String>,
+    /// For a rule: calls to stop once, such as `npm install` or `edit generated/**`.
+    pub before: Vec<String>,
+    /// For a rule: calls that cannot be undone and need the person's yes, such as `git push`.
+    pub ask: Vec<String>,
 }
 
 impl Details {
@@ -56,19 +61,21 @@ impl Details {
         take(&mut self.evidence, &later.evidence);
         take(&mut self.files, &later.files);
         take(&mut self.cues, &later.cues);
+        restate(&mut self.before, &later.before);
+        restate(&mut self.ask, &later.ask);
     }
 
     pub fn texts(&self) -> impl Iterator<Item = &String> {
-        let Self { title, why, rejected, options, evidence, files, cues } = self;
+        let Self { title, why, rejected, options, evidence, files, cues, before, ask } = self;
         [title, why, evidence]
             .into_iter()
-            .chain([rejected, options, files, cues].into_iter().flatten())
+            .chain([rejected, options, files, cues, before, ask].into_iter().flatten())
     }
 
     pub(super) fn clean(&mut self) {
-        let Self { title, why, rejected, options, evidence, files, cues } = self;
+        let Self { title, why, rejected, options, evidence, files, cues, before, ask } = self;
         clean_all([title, why, evidence]);
-        for list in [rejected, options, files, cues] {
+        for list in [rejected, options, files, cues, before, ask] {
             clean_list(list);
         }
     }

@@ -229,6 +229,8 @@ pub fn fields(item: &Item) -> Vec<(&'static str, String)> {
         ("options", details.options.join(" / ")),
         ("answer", item.answer.clone().unwrap_or_default()),
         ("files", details.files.join(", ")),
+        ("before", details.before.join(", ")),
+        ("ask", details.ask.join(", ")),
         ("quote", item.quote.clone().unwrap_or_default()),
         ("cues", details.cues.join(", ")),
     ];

@@ -26,7 +26,9 @@ CREATE TEMP VIEW items AS SELECT
     line,
     coalesce(details -> 'cues', '[]') AS cues,
     quote,
-    sessions
+    sessions,
+    coalesce(details -> 'before', '[]') AS before,
+    coalesce(details -> 'ask', '[]') AS ask
 FROM item;
 
 CREATE TEMP VIEW messages AS SELECT

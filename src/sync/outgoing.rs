@@ -11,8 +11,8 @@ use super::unmerged::Unmerged;
 use crate::error::{Error, Result};
 use crate::export::jsonl;
 use crate::model::{
-    Body, Details, Envelope, Fact, Id, Item, Kind, Mark, Origin, Recorded, Sighting, Status, Tier,
-    Via, limits,
+    Body, Details, Envelope, Fact, Id, Item, Kind, Mark, NO_GUARD, Origin, Recorded, Sighting,
+    Status, Tier, Via, limits,
 };
 use crate::store::History;
 use crate::workspace::Workspace;
@@ -72,10 +72,11 @@ impl Collector<'_> {
         };
         for Recorded { body: sighting, .. } in &mut history.sightings {
             sighting.quote.clear();
-            // What word rules or a model said of an item quotes the conversation; its cues do not.
+            // What word rules or a model said of an item quotes the conversation; its cues and
+            // guards do not.
             if sighting.via.is_hearsay() {
-                let cues = std::mem::take(&mut sighting.details.cues);
-                sighting.details = Details { cues, ..Details::default() };
+                let Details { cues, before, ask, .. } = std::mem::take(&mut sighting.details);
+                sighting.details = Details { cues, before, ask, ..Details::default() };
             }
         }
         history.sightings.sort_by_key(Recorded::<Sighting>::rank);
@@ -144,12 +145,13 @@ impl Collector<'_> {
         let commit = self.unmerged.commit(item, shared)?;
         let is_respelt = ranked.iter().any(|own| own.spelling == item.text);
         let spelling = if is_respelt { item.text.clone() } else { String::new() };
+        let details = with_cleared_guards(item.details.clone(), ranked);
         if let Some(shared) = shared {
             // A pin here outranks a teammate's tier, but must not be sent again after every sync.
             let was_moved =
                 last.via != Via::Sync && (shared.tier != Some(item.tier) || item.by > shared.by);
             if (&shared.details, &shared.supersedes, &shared.commit, &shared.spelling)
-                == (&item.details, &item.supersedes, &commit, &spelling)
+                == (&details, &item.supersedes, &commit, &spelling)
                 && !was_moved
             {
                 return Ok(None);
@@ -160,7 +162,7 @@ impl Collector<'_> {
         let sighting = Sighting {
             item: item.id,
             revision: last.revision.saturating_add(1),
-            details: item.details.clone(),
+            details,
             tier: Some(item.tier),
             supersedes: item.supersedes.clone(),
             by: item.by,
@@ -198,4 +200,17 @@ impl Collector<'_> {
     fn line(&self, fact: Id) -> Result<Option<String>> {
         Ok(self.workspace.ledger.envelope_of(fact)?.as_ref().map(jsonl::line).transpose()?)
     }
+}
+
+/// An empty list states nothing, so a guard that was shared and is now gone is cleared in words.
+fn with_cleared_guards(mut details: Details, sightings: &[Recorded<Sighting>]) -> Details {
+    for shared in sightings.iter().filter(|own| own.via == Via::Sync).map(|own| &own.details) {
+        for (now, then) in [(&mut details.before, &shared.before), (&mut details.ask, &shared.ask)]
+        {
+            if now.is_empty() && !then.is_empty() {
+                now.push(NO_GUARD.to_owned());
+            }
+        }
+    }
+    details
 }

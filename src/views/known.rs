@@ -138,7 +138,7 @@ fn said(handoff: &Handoff) -> impl Iterator<Item = &String> {
 
 /// Both accounts of one item, since there is no telling which is the better.
 fn merged(mut known: Details, read: Details) -> Details {
-    let Details { title, why, rejected, options, evidence, files, cues } = read;
+    let Details { title, why, rejected, options, evidence, files, cues, before, ask } = read;
     for (known, read) in
         [(&mut known.title, title), (&mut known.why, why), (&mut known.evidence, evidence)]
     {
@@ -154,6 +154,8 @@ fn merged(mut known: Details, read: Details) -> Details {
         (&mut known.options, options),
         (&mut known.files, files),
         (&mut known.cues, cues),
+        (&mut known.before, before),
+        (&mut known.ask, ask),
     ] {
         read.retain(|value| !known.contains(value));
         known.append(&mut read);

@@ -34,6 +34,8 @@ const ITEM_FIELDS: &[&str] = &[
     "tier",
     "supersedes",
     "cues",
+    "before",
+    "ask",
 ];
 
 /// Other spellings that have one clear meaning.
@@ -66,6 +68,7 @@ pub(super) fn is_field_key(key: &str) -> bool {
 pub(super) fn is_list_key(key: &str) -> bool {
     ["completed", "remaining", "read", "file", "done", "unsaved", "rejected", "option", "cues"]
         .contains(&key)
+        || ["before", "ask"].contains(&key)
 }
 
 pub(super) fn build(entries: Vec<Node>, faults: &mut Vec<String>) -> SweepDocument {
@@ -155,6 +158,8 @@ pub(super) fn draft(kind: Kind, entry: &Node, faults: &mut Vec<String>) -> Optio
             "cues" => details
                 .cues
                 .extend(value.split([',', '\n', '、', '，']).map(|cue| cue.trim().to_owned())),
+            "before" => details.before.extend(patterns(value)),
+            "ask" => details.ask.extend(patterns(value)),
             "file" => details.files.extend(names(value)),
             "scope" if draft.scope.is_empty() => draft.scope.clone_from(value),
             "scope" => refuse("an item has one folder; state it once for each".to_owned()),
@@ -240,6 +245,12 @@ fn names(value: &str) -> Vec<String> {
     let is_name =
         |part: &String| part.split_whitespace().count() <= 2 && !part.contains(['(', '{']);
     if parts.iter().all(is_name) { parts } else { vec![value.to_owned()] }
+}
+
+/// `npm install, npm i` is two patterns, and Markdown's backticks are no part of one.
+fn patterns(value: &str) -> impl Iterator<Item = String> {
+    let parts = value.lines().flat_map(|line| line.split(", "));
+    parts.map(|part| part.trim().trim_matches('`').to_owned())
 }
 
 /// Several ids on a line, or one with a remark after it.

@@ -81,13 +81,12 @@ fn touched(standing: Details, typed: &Details) -> Details {
         if *typed == T::default() { T::default() } else { standing }
     }
     Details {
-        title: String::new(),
         why: pick(standing.why, &typed.why),
         rejected: pick(standing.rejected, &typed.rejected),
         options: pick(standing.options, &typed.options),
         evidence: pick(standing.evidence, &typed.evidence),
         files: pick(standing.files, &typed.files),
-        cues: Vec::new(),
+        ..Details::default()
     }
 }
 

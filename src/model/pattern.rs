@@ -1,0 +1,120 @@
+//! The patterns by which a rule names the calls that it guards.
+
+use std::str::FromStr;
+
+use globset::{GlobBuilder, GlobMatcher};
+
+use super::limits;
+use crate::text::{clip, length};
+
+/// `git push --force`, `edit generated/**` or `git commit on main`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Pattern {
+    pub action: Action,
+    /// The branch that must be checked out, as a glob.
+    pub branch: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Action {
+    /// A program by its name, its first arguments in order, and options that may stand anywhere.
+    Run { program: String, arguments: Vec<String>, options: Vec<String> },
+    /// A file tool's write, by a glob from the worktree's root.
+    Edit { glob: String },
+}
+
+impl Pattern {
+    pub const EXAMPLES: &str = "`git push`, `edit generated/**` or `git commit on main`";
+
+    fn read(typed: &str) -> Result<Self, String> {
+        if length(typed) > limits::PATTERN_CHARS {
+            return Err(format!("is over the limit of {} characters", limits::PATTERN_CHARS));
+        }
+        if typed.contains(['\n', '|', '&', ';', '<', '>', '(', ')', '`']) || typed.contains(", ") {
+            return Err("is not one plain command; give each its own pattern".to_owned());
+        }
+        // A backslash is a Windows path's separator here, never an escape.
+        let mut words = shlex::split(&typed.replace('\\', "/")).ok_or("has an unclosed quote")?;
+        let branch = match &words[..] {
+            [.., on, branch] if on == "on" => Some(checked_glob(branch)?),
+            _ => None,
+        };
+        words.truncate(words.len() - if branch.is_some() { 2 } else { 0 });
+        let action = match words.split_first() {
+            Some((verb, paths)) if verb.eq_ignore_ascii_case("edit") => {
+                Action::edit(paths, branch.is_some())?
+            }
+            Some((program, rest)) => Action::run(program, rest)?,
+            None => return Err("names no command".to_owned()),
+        };
+        Ok(Self { action, branch })
+    }
+}
+
+impl FromStr for Pattern {
+    type Err = String;
+
+    fn from_str(typed: &str) -> Result<Self, String> {
+        Self::read(typed).map_err(|fault| {
+            format!("the pattern `{}` {fault}. Examples: {}", clip(typed, 60), Self::EXAMPLES)
+        })
+    }
+}
+
+impl Action {
+    fn run(program: &str, rest: &[String]) -> Result<Self, String> {
+        let program = program_name(program);
+        if program.contains(['*', '?']) {
+            return Err("has a wildcard for its program, and could match every command".to_owned());
+        }
+        if !program.starts_with(char::is_alphanumeric) || program.contains(['=', ' ', '$']) {
+            return Err("does not start with the name of a program".to_owned());
+        }
+        // The clients' own lists end a pattern with `*` or `:*`. Here that is always implied.
+        let mut rest = rest.to_vec();
+        if let Some(last) = rest.last_mut().filter(|last| *last == "*" || last.ends_with(":*")) {
+            last.truncate(last.len().saturating_sub(":*".len()));
+        }
+        let words = rest.iter().filter(|word| !word.is_empty()).map(|word| checked_glob(word));
+        let words: Vec<_> = words.collect::<Result<_, _>>()?;
+        let (options, arguments) = words.into_iter().partition(|word| is_option(word));
+        Ok(Self::Run { program, arguments, options })
+    }
+
+    fn edit(paths: &[String], is_for_a_branch: bool) -> Result<Self, String> {
+        let [path] = paths else { return Err("needs one path or glob after `edit`".to_owned()) };
+        let path = path.trim_start_matches("./").trim_matches('/');
+        if path.starts_with('~') || path.split('/').any(|part| part == "..") {
+            return Err("leaves the worktree, from whose root its glob starts".to_owned());
+        }
+        if path.chars().all(|c| "*/.".contains(c)) && !path.split('/').any(|part| part == ".*") {
+            return match is_for_a_branch {
+                true => Ok(Self::Edit { glob: "**".to_owned() }),
+                false => Err("would match every edit".to_owned()),
+            };
+        }
+        // As in .gitignore, `*.lock` is meant for every folder.
+        let anywhere = if path.starts_with('*') && !path.contains('/') { "**/" } else { "" };
+        Ok(Self::Edit { glob: checked_glob(&format!("{anywhere}{path}"))? })
+    }
+}
+
+/// `git`, for `/usr/bin/git` or `Git.exe`.
+pub fn program_name(word: &str) -> String {
+    let name = word.rsplit(['/', '\\']).next().unwrap_or(word).to_lowercase();
+    name.strip_suffix(".exe").or(name.strip_suffix(".cmd")).unwrap_or(&name).to_owned()
+}
+
+pub fn is_option(word: &str) -> bool {
+    word.starts_with('-') && word != "-" && word != "--"
+}
+
+/// A glob in which only `**` crosses a `/`.
+pub fn glob(text: &str) -> Result<GlobMatcher, globset::Error> {
+    Ok(GlobBuilder::new(text).literal_separator(true).build()?.compile_matcher())
+}
+
+fn checked_glob(text: &str) -> Result<String, String> {
+    let fault = |error: globset::Error| format!("is not a valid glob: {}", error.kind());
+    GlobBuilder::new(text).build().map(|_| text.to_owned()).map_err(fault)
+}
