@@ -123,19 +123,23 @@ struct Run<'a> {
 
 impl Run<'_> {
     fn session(&mut self, job: &Job) -> Result<Outcome> {
-        let mut outcome = Outcome::Left;
+        // Another run may have read on since the plan was made.
+        let read_to = self.app.ledger.distilled_to(&job.session)?;
+        let (mut outcome, mut after) = (Outcome::Left, if job.is_named { 0 } else { read_to });
         // Cut afresh each time, since a message may be forgotten while an earlier part is read.
-        while let Some(part) = self.next_part(job)? {
+        while let Some(part) = self.next_part(job, after)? {
             outcome = self.part(job, &part)?;
             if !matches!(outcome, Outcome::Read) {
                 break;
             }
+            after = part.last_line;
         }
         Ok(outcome)
     }
 
-    fn next_part(&self, job: &Job) -> Result<Option<Part>> {
-        Ok(request::unread(self.app, &job.session)?.into_iter().find(|part| part.is_worth_a_call))
+    fn next_part(&self, job: &Job, after: u64) -> Result<Option<Part>> {
+        let parts = request::parts(self.app, &job.session, after)?;
+        Ok(parts.into_iter().find(|part| part.is_worth_a_call))
     }
 
     fn part(&mut self, Job { session, model, .. }: &Job, part: &Part) -> Result<Outcome> {

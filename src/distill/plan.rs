@@ -25,10 +25,12 @@ pub struct Job {
     pub session: String,
     pub model: Model,
     pub tokens: u64,
+    /// A session that the person names is read again from its start.
+    pub is_named: bool,
 }
 
 impl Plan {
-    /// The unread sessions among those `named`, or with none named among those that have ended.
+    /// The sessions that are `named`, or with none named those that have ended and are unread.
     pub fn of(workspace: &Workspace, named: &[String], limit: Option<usize>) -> Result<Self> {
         let (ledger, config) = (&workspace.ledger, Config::load(&workspace.project)?);
         let all = ledger.sessions(Time(i64::MIN))?;
@@ -38,19 +40,20 @@ impl Plan {
             true => !session.is_live(Time::now()),
             false => named.contains(&session.name.as_str()),
         }) {
-            if ledger.last_message_line(name)? > Some(ledger.distilled_to(name)?) {
+            let after = if named.is_empty() { ledger.distilled_to(name)? } else { 0 };
+            if ledger.last_message_line(name)? > Some(after) {
                 let failures = ledger.failures(Some(name))?.map_or(0, |failures| failures.count);
-                unread.push((failures >= SUSPECT_AFTER, first_at, name));
+                unread.push((failures >= SUSPECT_AFTER, first_at, name, after));
             }
         }
         unread.sort();
 
         let mut plan = Self::default();
-        for (.., session) in unread {
+        for (.., session, after) in unread {
             if Some(plan.jobs.len()) == limit {
                 break;
             }
-            let mut parts = request::unread(workspace, session)?;
+            let mut parts = request::parts(workspace, session, after)?;
             // A script may run hundreds, and its prompt is nobody's rule.
             parts.retain(|part| part.is_worth_a_call && !(part.is_scripted && named.is_empty()));
             if parts.is_empty() {
@@ -60,7 +63,8 @@ impl Plan {
                 None => plan.unserved += 1,
                 Some(model) => {
                     let tokens = parts.iter().map(|part| part.estimate() + model.overhead()).sum();
-                    plan.jobs.push(Job { session: session.clone(), model, tokens });
+                    let is_named = !named.is_empty();
+                    plan.jobs.push(Job { session: session.clone(), model, tokens, is_named });
                 }
             }
         }
@@ -89,7 +93,9 @@ impl Plan {
     pub fn requests(&self, workspace: &Workspace) -> Result<Vec<String>> {
         let mut requests = Vec::new();
         for job in &self.jobs {
-            for part in request::unread(workspace, &job.session)? {
+            let after =
+                if job.is_named { 0 } else { workspace.ledger.distilled_to(&job.session)? };
+            for part in request::parts(workspace, &job.session, after)? {
                 if part.is_worth_a_call {
                     requests.push(part.request(workspace)?.text);
                 }

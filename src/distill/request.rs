@@ -47,10 +47,9 @@ pub struct Request {
     pub listed: Vec<Item>,
 }
 
-/// What no model has read of a session, in order. What a fork inherited is its parent's.
-pub fn unread(workspace: &Workspace, session: &str) -> Result<Vec<Part>> {
-    let (thread, read_to) =
-        (workspace.ledger.thread(session)?, workspace.ledger.distilled_to(session)?);
+/// The session after the line `read_to`, in order. What a fork inherited is left to its parent.
+pub fn parts(workspace: &Workspace, session: &str, read_to: u64) -> Result<Vec<Part>> {
+    let thread = workspace.ledger.thread(session)?;
     let is_scripted = thread.is_one_shot();
     let mut messages = thread.messages;
     messages.retain(|message| message.session == session && message.line.is_some());

@@ -24,7 +24,10 @@ impl Ledger {
     /// Also drops what the word rules guessed up to there, in the session and in its forks.
     pub fn set_distilled_to(&self, session: &str, line: u64) -> Result<()> {
         let values = params![session, line as i64];
-        self.execute("REPLACE INTO distilled VALUES (?, ?)", values)?;
+        // A second reading that stops halfway leaves the rest read.
+        let sql =
+            "INSERT INTO distilled VALUES (?1, ?2) ON CONFLICT DO UPDATE SET line = max(line, ?2)";
+        self.execute(sql, values)?;
         self.execute(
             "DELETE FROM guess WHERE coalesce(said_in, session) = ? AND line <= ?",
             values,

@@ -198,7 +198,7 @@ fn is_whole(line: &Line) -> bool {
     line.ended || line.text.as_deref().is_some_and(needs_no_end)
 }
 
-fn lines(path: &Path, offset: u64) -> Result<Lines<Source>> {
+pub(super) fn lines(path: &Path, offset: u64) -> Result<Lines<Source>> {
     let open = || -> io::Result<Box<dyn Read>> {
         let mut file = File::open(path)?;
         if is_compressed(path) {

@@ -84,6 +84,18 @@ fn sessions_are_read_once_oldest_first_and_only_when_over() {
 }
 
 #[test]
+fn a_session_that_is_named_is_read_again_and_counts_once() {
+    let model = Model::new();
+    assert_eq!(model.reads("s1", &[CENTS], "none")["sessions"], 1);
+    model.replies(CENTS_RULE);
+    assert_eq!(model.project.json(&["distill", "s1"])["saved"], 1);
+    assert_eq!(model.project.json(&["distill", "s1"])["saved"], 0);
+    assert_eq!(model.requests().len(), 3);
+    assert_eq!(model.item("Keep money in whole cents")["sessions"], 1);
+    assert_eq!(model.project.json(&["distill"])["sessions"], 0);
+}
+
+#[test]
 fn a_scripts_one_prompt_is_read_only_by_name() {
     let model = Model::new();
     let mut script = Agent::new(&model.project, "nightly");
