@@ -6,7 +6,6 @@
 
 use std::ops::Deref;
 use std::path::Path;
-use std::time::Duration;
 
 use crate::backup;
 use crate::capture::{self, Extent, Ingest, Tally, guesses};
@@ -16,9 +15,9 @@ use crate::project::Project;
 use crate::questions::STALE_AFTER;
 use crate::store::Table;
 use crate::views::{self, Refreshed};
-use crate::workspace::{Workspace, Writer};
+use crate::workspace::{Caller, Workspace, Writable, Writer};
 
-pub struct App(Workspace);
+pub struct App(Writable);
 
 /// How much must be brought up to date before an operation looks at the ledger.
 #[derive(Clone, Copy)]
@@ -65,8 +64,8 @@ pub struct Before(i64);
 
 impl App {
     /// Creates nothing.
-    pub fn open(project: Project, session: Option<String>, lock_timeout: Duration) -> Result<Self> {
-        Workspace::open(project, session, lock_timeout).map(Self)
+    pub fn open(project: Project, session: Option<String>, caller: Caller) -> Result<Self> {
+        Workspace::open(project, session, caller).map(|workspace| Self(Writable(workspace)))
     }
 
     /// Catches up, then looks. The answer does not depend on which reads came before.
@@ -127,7 +126,7 @@ impl App {
     /// Rewrites the generated files of every worktree that has any, then does `also` there with
     /// the names of those that are now up to date.
     pub fn refresh_every_worktree(&self, mut also: impl FnMut(&Workspace, Vec<String>)) {
-        let mut refresh = |there: &Workspace| {
+        let mut refresh = |there: &Writable| {
             if !views::present(there).is_empty() {
                 also(there, views::refresh(there).files);
             }
@@ -180,12 +179,12 @@ impl App {
     /// Runs someone's own SQL, after which the ledger is good for nothing else.
     pub fn select(&mut self, sql: &str) -> Result<Table> {
         self.catch_up(Fresh::LEDGER, &[])?;
-        self.0.ledger.select(sql)
+        self.0.0.ledger.select(sql)
     }
 
     /// For a caller that only learns the session from the ledger.
     pub fn set_session(&mut self, session: Option<String>) {
-        self.0.session = session;
+        self.0.0.session = session;
     }
 
     /// A transcript that cannot be read now is only a warning: the next call tries again.
@@ -215,9 +214,9 @@ impl App {
 }
 
 impl Deref for App {
-    type Target = Workspace;
+    type Target = Writable;
 
-    fn deref(&self) -> &Workspace {
+    fn deref(&self) -> &Writable {
         &self.0
     }
 }

@@ -21,7 +21,7 @@ pub fn if_due(workspace: &Workspace) {
 
 pub fn take(workspace: &Workspace) -> Result<()> {
     let Some(copies) = workspace.ledger.copies() else { return Ok(()) };
-    let _lock = copies.lock(workspace.lock_timeout)?;
+    let _lock = copies.lock(workspace.caller.lock_timeout())?;
     workspace.ledger.back_up(&Time::now().date())
 }
 

@@ -10,7 +10,7 @@ use crate::model::Envelope;
 use crate::project::{DATABASE, Project, disk, homes};
 use crate::store::{Copies, Ledger, Source};
 use crate::text::counted;
-use crate::workspace::Workspace;
+use crate::workspace::Caller;
 
 /// Where the damaged file went, and how many facts came from where.
 #[derive(Debug, Default)]
@@ -25,7 +25,7 @@ pub struct Repaired {
 
 /// What is wrong with the project's ledger; nothing if it is sound, or if there is none.
 pub fn verify(project: &Project) -> Result<Vec<String>> {
-    let ledger = Ledger::open(&project.ledger_dir, Workspace::LOCK_TIMEOUT);
+    let ledger = Ledger::open(&project.ledger_dir, Caller::Command.lock_timeout());
     match ledger.and_then(|ledger| ledger.map_or(Ok(Vec::new()), |ledger| ledger.verify())) {
         Err(error) if error.fault == Fault::Damage => Ok(vec![error.message]),
         faults => faults,
@@ -39,7 +39,7 @@ pub fn repair(project: &Project) -> Result<Option<Repaired>> {
         return Ok(None);
     }
     let copies = Copies(&project.ledger_dir);
-    let lock = copies.lock(Workspace::LOCK_TIMEOUT)?;
+    let lock = copies.lock(Caller::Command.lock_timeout())?;
     let mut repaired = Repaired { set_aside: copies.set_aside()?, ..Repaired::default() };
     let workshop = copies.workshop();
     disk::remove_dir(&workshop)?;
@@ -50,7 +50,7 @@ pub fn repair(project: &Project) -> Result<Option<Repaired>> {
     disk::remove_dir(&workshop)?;
     drop(lock);
 
-    let app = App::open(project.clone(), None, Workspace::LOCK_TIMEOUT)?;
+    let app = App::open(project.clone(), None, Caller::Command)?;
     let before = app.before()?;
     app.tolerate(app.catch_up(Fresh::EVERYTHING, &[]));
     repaired.from_transcripts = app.ledger.appended();
@@ -61,7 +61,7 @@ pub fn repair(project: &Project) -> Result<Option<Repaired>> {
 
 fn rebuild(copies: &Copies, repaired: &mut Repaired) -> Result<()> {
     let workshop = copies.workshop();
-    let ledger = Ledger::create(&workshop, Workspace::LOCK_TIMEOUT)?;
+    let ledger = Ledger::create(&workshop, Caller::Command.lock_timeout())?;
     let backups: Vec<_> =
         copies.backups().iter().filter_map(|file| Source::backup(file).ok()).collect();
     let damaged = copies.damaged().into_iter().enumerate();

@@ -10,64 +10,46 @@ use crate::model::{Body, Fact, Origin, Time};
 use crate::project::{Project, registry};
 use crate::store::Ledger;
 
+/// Who is running us, which decides how long anything may take.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Caller {
+    /// A client's hook: an agent is waiting.
+    Hook,
+    /// A command, or an MCP tool.
+    Command,
+}
+
+impl Caller {
+    /// How long to wait for another process's lock. An ordinary write holds it for a few
+    /// milliseconds; a command waits out even the slowest.
+    pub fn lock_timeout(self) -> Duration {
+        match self {
+            Self::Hook => Duration::from_millis(250),
+            Self::Command => Duration::from_secs(30),
+        }
+    }
+}
+
 /// A function that takes only this reads, and records nothing.
 pub struct Workspace {
     pub project: Project,
     /// Empty and in memory until the project has something to keep.
     pub ledger: Ledger,
     pub session: Option<String>,
-    /// How long to wait for another process's lock.
-    pub lock_timeout: Duration,
+    pub caller: Caller,
     warnings: RefCell<Vec<Error>>,
 }
 
 impl Workspace {
-    /// Long enough to sit out any other command.
-    pub const LOCK_TIMEOUT: Duration = Duration::from_secs(30);
-
     /// Creates nothing.
-    pub fn open(project: Project, session: Option<String>, lock_timeout: Duration) -> Result<Self> {
-        let ledger =
-            Ledger::open(&project.ledger_dir, lock_timeout)?.map_or_else(Ledger::in_memory, Ok)?;
-        Ok(Self { project, ledger, session, lock_timeout, warnings: RefCell::default() })
-    }
-
-    /// Only a hook is so impatient with a lock, and its agent is waiting.
-    pub fn is_hook(&self) -> bool {
-        self.lock_timeout < Self::LOCK_TIMEOUT
+    pub fn open(project: Project, session: Option<String>, caller: Caller) -> Result<Self> {
+        let ledger = Ledger::open(&project.ledger_dir, caller.lock_timeout())?
+            .map_or_else(Ledger::in_memory, Ok)?;
+        Ok(Self { project, ledger, session, caller, warnings: RefCell::default() })
     }
 
     pub fn origin(&self) -> Origin {
         self.project.origin(self.session.as_deref())
-    }
-
-    /// Commits all of `edit` or none of it. The generated files are left to `App`.
-    pub fn transaction<T>(&self, edit: impl FnOnce(&Writer) -> Result<T>) -> Result<T> {
-        self.ledger.transaction(|| edit(&Writer(self)))
-    }
-
-    /// Does `edit`, and then takes it all back.
-    pub fn rehearse<T>(&self, edit: impl FnOnce(&Writer) -> Result<T>) -> Result<T> {
-        self.ledger.rehearse(|| edit(&Writer(self)))
-    }
-
-    /// Makes sure that the ledger is on disk, and where it belongs.
-    pub fn create_ledger(&mut self) -> Result<()> {
-        if let Some(dir) = self.project.adoptive_dir() {
-            // An open database must not be moved.
-            self.ledger = Ledger::in_memory()?;
-            match fs::rename(&self.project.ledger_dir, &dir) {
-                Err(_) if dir.exists() => {}
-                moved => moved.on_path("move", &self.project.ledger_dir)?,
-            }
-            self.project.ledger_dir = dir;
-        }
-        if !self.ledger.is_stored() {
-            self.project.create_ledger_dir()?;
-            self.ledger = Ledger::create(&self.project.ledger_dir, self.lock_timeout)?;
-        }
-        registry::add(&self.project);
-        Ok(())
     }
 
     /// The value of a step that the operation can do without. Its failure becomes a warning.
@@ -81,6 +63,50 @@ impl Workspace {
 
     pub fn take_warnings(&self) -> Vec<Error> {
         self.warnings.take()
+    }
+}
+
+/// A workspace that can start a transaction. `App` has one, and lends it to the few steps that
+/// commit by themselves.
+pub struct Writable(pub Workspace);
+
+impl Writable {
+    /// Commits all of `edit` or none of it. The generated files are left to `App`.
+    pub fn transaction<T>(&self, edit: impl FnOnce(&Writer) -> Result<T>) -> Result<T> {
+        self.ledger.transaction(|| edit(&Writer(self)))
+    }
+
+    /// Does `edit`, and then takes it all back.
+    pub fn rehearse<T>(&self, edit: impl FnOnce(&Writer) -> Result<T>) -> Result<T> {
+        self.ledger.rehearse(|| edit(&Writer(self)))
+    }
+
+    /// Makes sure that the ledger is on disk, and where it belongs.
+    pub fn create_ledger(&mut self) -> Result<()> {
+        let Workspace { project, ledger, caller, .. } = &mut self.0;
+        if let Some(dir) = project.adoptive_dir() {
+            // An open database must not be moved.
+            *ledger = Ledger::in_memory()?;
+            match fs::rename(&project.ledger_dir, &dir) {
+                Err(_) if dir.exists() => {}
+                moved => moved.on_path("move", &project.ledger_dir)?,
+            }
+            project.ledger_dir = dir;
+        }
+        if !ledger.is_stored() {
+            project.create_ledger_dir()?;
+            *ledger = Ledger::create(&project.ledger_dir, caller.lock_timeout())?;
+        }
+        registry::add(project);
+        Ok(())
+    }
+}
+
+impl Deref for Writable {
+    type Target = Workspace;
+
+    fn deref(&self) -> &Workspace {
+        &self.0
     }
 }
 

@@ -19,7 +19,7 @@ use survey::Survey;
 use crate::error::Result;
 use crate::model::{Item, Spot};
 use crate::project::Git;
-use crate::workspace::Workspace;
+use crate::workspace::{Caller, Workspace};
 
 /// What was settled on these branches, and on the remote's default one, holds on every other.
 const TRUNKS: [&str; 4] = ["main", "master", "trunk", "develop"];
@@ -66,7 +66,7 @@ impl<'a> Branches<'a> {
             workspace,
             current: workspace.project.branch(),
             trunks: TRUNKS.map(str::to_owned).into_iter().chain(default).collect(),
-            deadline: workspace.is_hook().then(|| Instant::now() + HOOK_ALLOWANCE),
+            deadline: (workspace.caller == Caller::Hook).then(|| Instant::now() + HOOK_ALLOWANCE),
             log: OnceCell::new(),
             memory: OnceCell::new(),
             survey: OnceCell::new(),

@@ -7,7 +7,7 @@ use crate::detect::{self, INSTRUCTIONS_IN_REACH, VERSION};
 use crate::error::{Fault, Result};
 use crate::model::{Guess, Identity, Kind, Role, Status, Thread, Time};
 use crate::store::Ledger;
-use crate::workspace::Workspace;
+use crate::workspace::{Caller, Workspace};
 
 /// The prompts that are read again: more than a question can wait for its answer.
 const OVERLAP: usize = 30;
@@ -28,7 +28,7 @@ pub fn refresh(workspace: &Workspace, is_wanted: impl Fn(&str) -> bool) -> Resul
     grown.retain(|session| is_wanted(session));
     grown.sort_by_key(|session| Some(session) != workspace.session.as_ref());
     let began = Instant::now();
-    let has_time = || !workspace.is_hook() || began.elapsed() < HOOK_ALLOWANCE;
+    let has_time = || workspace.caller != Caller::Hook || began.elapsed() < HOOK_ALLOWANCE;
     let outcome = grown.iter().try_for_each(|session| -> Result<()> {
         while has_time() && !read_on(&workspace.ledger, session)? {}
         Ok(())

@@ -12,7 +12,7 @@ use crate::error::{Fault, OnPath, Result};
 use crate::model::Item;
 use crate::project::Project;
 use crate::text::inert_json;
-use crate::workspace::{Workspace, Writer};
+use crate::workspace::{Caller, Workspace, Writer};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Global options")]
@@ -65,7 +65,7 @@ impl Context {
 
     pub fn app(&self) -> Result<App> {
         let given = self.session.clone().filter(|session| !session.is_empty());
-        App::open(self.project()?, given.or_else(clients::current_session), Workspace::LOCK_TIMEOUT)
+        App::open(self.project()?, given.or_else(clients::current_session), Caller::Command)
     }
 
     /// Runs an operation on the project, and reports the steps that it did without.

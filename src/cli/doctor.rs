@@ -10,7 +10,7 @@ use crate::project::homes::abbreviated;
 use crate::project::{Config, DATABASE, Project, hook_log};
 use crate::store::Ledger;
 use crate::text::{counted, inline, wrap};
-use crate::workspace::Workspace;
+use crate::workspace::{Caller, Workspace};
 use crate::{forget, repair};
 
 /// Check the set-up and the ledger, and name the mend
@@ -35,7 +35,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         let repaired = repair::repair(&project)?.map(|repaired| repaired.to_string());
         all.push(Check::ok("repair", repaired.as_deref().unwrap_or("there was nothing to repair")));
     }
-    let opened = Workspace::open(project.clone(), None, Workspace::LOCK_TIMEOUT);
+    let opened = Workspace::open(project.clone(), None, Caller::Command);
     let ledger = opened.as_ref().ok().map(|workspace| &workspace.ledger);
     all.extend(checks::clients(Subject { program: &program, project: &project, ledger }));
     all.extend(opened.as_ref().ok().map(crate::distill::check));

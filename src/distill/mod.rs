@@ -80,7 +80,7 @@ pub fn run(
         app.create_ledger()?;
         app.catch_up(Fresh::HISTORY, &[])?;
     }
-    let lock = disk::lock(&app.project.ledger_dir.join("distill.lock"), app.lock_timeout);
+    let lock = disk::lock(&app.project.ledger_dir.join("distill.lock"), app.caller.lock_timeout());
     let _only_run = lock.map_err(|error| match error.fault {
         Fault::Busy => Error::busy("another `ledger distill` is at work on this project"),
         _ => error,

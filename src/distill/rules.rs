@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::model::{By, Item, Kind, Tier};
 use crate::store::Selection;
 use crate::text::{clip, counted};
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, Writable};
 
 /// The rules in Priority, and the person's others; the most repeated first.
 pub fn standing(workspace: &Workspace) -> Result<Vec<Item>> {
@@ -20,7 +20,7 @@ pub fn standing(workspace: &Workspace) -> Result<Vec<Item>> {
 }
 
 /// The rules that have risen since this was last asked. Nearly always none, and then it takes no lock.
-pub fn take_risen(workspace: &Workspace) -> Result<Vec<Item>> {
+pub fn take_risen(workspace: &Writable) -> Result<Vec<Item>> {
     let risen = workspace.ledger.unannounced_rules()?;
     if !risen.is_empty() {
         workspace.transaction(|writer| {
@@ -31,7 +31,7 @@ pub fn take_risen(workspace: &Workspace) -> Result<Vec<Item>> {
 }
 
 /// A hook's line for the person about those rules, which is given once.
-pub fn take_notice(workspace: &Workspace) -> Result<Option<String>> {
+pub fn take_notice(workspace: &Writable) -> Result<Option<String>> {
     Ok(match &take_risen(workspace)?[..] {
         [] => None,
         [rule] => Some(format!(

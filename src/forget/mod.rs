@@ -94,7 +94,7 @@ fn erase(writer: &Writer, targets: &[Target]) -> Result<Counts> {
 /// Removes every byte of what was erased, and says how many damaged databases went with it.
 fn scrub(workspace: &Workspace) -> Result<usize> {
     let Some(copies) = workspace.ledger.copies() else { return Ok(0) };
-    let _lock = copies.lock(workspace.lock_timeout)?;
+    let _lock = copies.lock(workspace.caller.lock_timeout())?;
     // The backups stay until this has shown that the database is sound.
     workspace.ledger.scrub()?;
     let damaged = copies.damaged().len();

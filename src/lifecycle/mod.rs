@@ -20,12 +20,10 @@ use crate::clients::shared::{Client, Event, Reply, Start};
 use crate::error::{Error, Fault, Result};
 use crate::model::{Body, SessionEvent, SessionStep, Time};
 use crate::project::{Config, DATABASE, Project};
+use crate::workspace::Caller;
 use crate::{backup, distill, questions};
 use chrono::TimeDelta;
 use cycle::Cycle;
-
-/// How long a hook waits for a lock. Ordinary writes hold it for a few milliseconds.
-const LOCK_TIMEOUT: Duration = Duration::from_millis(250);
 
 /// How long a hook reads a backlog of transcript. Codex gives a session's end one second in all.
 const READING: Duration = Duration::from_millis(400);
@@ -275,7 +273,7 @@ impl Call {
         if !create && !self.project.ledger_dir.join(DATABASE).exists() {
             return Ok(None);
         }
-        let opened = App::open(self.project.clone(), Some(self.session.clone()), LOCK_TIMEOUT);
+        let opened = App::open(self.project.clone(), Some(self.session.clone()), Caller::Hook);
         if opened.as_ref().is_err_and(|error| error.fault == Fault::Older) {
             backup::upgrade(&self.project)?;
         }

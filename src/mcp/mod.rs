@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::model::Time;
 use crate::project::Project;
 use crate::text::{clip, inert};
-use crate::workspace::Workspace;
+use crate::workspace::Caller;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
     JsonObject, ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
@@ -103,7 +103,7 @@ impl ServerHandler for Server {
 impl Server {
     /// The ledger is opened for each call: between two, it may be created, moved or repaired.
     fn call(&self, tool: &Handler, arguments: JsonObject, named: Option<&str>) -> Result<String> {
-        let mut app = App::open(Project::discover(&self.root)?, None, Workspace::LOCK_TIMEOUT)?;
+        let mut app = App::open(Project::discover(&self.root)?, None, Caller::Command)?;
         let session = self.session(&app, named)?;
         app.set_session(session);
         let mut text = (tool.call)(&mut app, arguments)?;

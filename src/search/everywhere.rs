@@ -49,7 +49,7 @@ pub fn search_everywhere(
     let mut here = search(workspace, typed, filter, folder, limit)?;
     gather(&workspace.project, &mut here);
     for project in registry::others(&workspace.project) {
-        let found = Workspace::open(project.clone(), None, workspace.lock_timeout)
+        let found = Workspace::open(project.clone(), None, workspace.caller)
             .and_then(|there| search(&there, typed, filter, &project.root, limit));
         if let Some(mut found) = workspace.tolerate(found) {
             gather(&project, &mut found);

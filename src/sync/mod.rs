@@ -16,7 +16,7 @@ use crate::items::upkeep::Twin;
 use crate::model::{Id, Item};
 use crate::project::{Remote, disk};
 use crate::store::SyncCursor;
-use crate::workspace::{Workspace, Writer};
+use crate::workspace::{Workspace, Writable, Writer};
 pub use conflicts::Conflict;
 use incoming::Incoming;
 
@@ -89,7 +89,7 @@ pub fn is_first(workspace: &Workspace, remote: &Remote) -> Result<bool> {
 }
 
 /// Changes neither the ledger nor the remote.
-pub fn rehearse(workspace: &Workspace, remote: &Remote) -> Result<Report> {
+pub fn rehearse(workspace: &Writable, remote: &Remote) -> Result<Report> {
     let route = Route::of(remote);
     let source = route.only_read.map(|place| place.fetch().map(|tip| (place, tip))).transpose()?;
     let tips = route.written.iter().map(Remote::fetch).collect::<Result<Vec<_>>>()?;
@@ -119,7 +119,8 @@ pub fn run(app: &mut App, remote: &Remote) -> Result<Report> {
         }
     }
     app.create_ledger()?;
-    let _only_sync = disk::lock(&app.project.ledger_dir.join("sync.lock"), app.lock_timeout)?;
+    let _only_sync =
+        disk::lock(&app.project.ledger_dir.join("sync.lock"), app.caller.lock_timeout())?;
     let before = app.before()?;
     let outcome = (route.only_read.iter().try_for_each(|place| read(app, place, &mut report)))
         .and_then(|()| {

@@ -20,7 +20,7 @@ use crate::error::{Fault, OnPath, Result};
 use crate::handoff;
 use crate::project::{Project, disk};
 use crate::store::Lines;
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, Writable};
 pub use places::{RESUME_PATHS, shown};
 use places::{notepad_path, resume_path};
 use rewrite::{Cause, rewrite};
@@ -71,11 +71,11 @@ pub fn generated_lines(workspace: &Workspace) -> Result<Vec<Lines>> {
 
 /// Brings both files up to date. The ledger already has everything, so a file that cannot be
 /// written is only a warning.
-pub fn refresh(workspace: &Workspace) -> Refreshed {
+pub fn refresh(workspace: &Writable) -> Refreshed {
     refresh_for(workspace, Cause::Change)
 }
 
-fn refresh_for(workspace: &Workspace, cause: Cause) -> Refreshed {
+fn refresh_for(workspace: &Writable, cause: Cause) -> Refreshed {
     let Some(_lock) = workspace.tolerate(lock(workspace)) else { return Refreshed::default() };
     let write_both =
         || VIEWS.map(|view| workspace.tolerate(rewrite(workspace, view, cause)).flatten());
@@ -92,7 +92,7 @@ fn refresh_for(workspace: &Workspace, cause: Cause) -> Refreshed {
 
 /// [`refresh`], for a command. An item that has ended since `row` leaves every worktree's files,
 /// where it would pass for current; what is new can wait for their own next write.
-pub fn refresh_since(workspace: &Workspace, row: i64) -> Refreshed {
+pub fn refresh_since(workspace: &Writable, row: i64) -> Refreshed {
     let written = refresh(workspace);
     if workspace.tolerate(workspace.ledger.has_ended_any_since(row)) == Some(true) {
         in_other_worktrees(workspace, |there| refresh_written(there, Cause::Change));
@@ -100,11 +100,11 @@ pub fn refresh_since(workspace: &Workspace, row: i64) -> Refreshed {
     written
 }
 
-pub fn in_other_worktrees(workspace: &Workspace, mut work: impl FnMut(&Workspace)) {
+pub fn in_other_worktrees(workspace: &Writable, mut work: impl FnMut(&Writable)) {
     for root in workspace.project.worktree_roots().iter().skip(1).filter(|root| root.is_dir()) {
         let opened = Project::discover(root).and_then(|project| {
             let project = Project { ledger_dir: workspace.project.ledger_dir.clone(), ..project };
-            Workspace::open(project, None, workspace.lock_timeout)
+            Workspace::open(project, None, workspace.caller).map(Writable)
         });
         if let Some(there) = workspace.tolerate(opened) {
             work(&there);
@@ -114,18 +114,18 @@ pub fn in_other_worktrees(workspace: &Workspace, mut work: impl FnMut(&Workspace
 }
 
 /// Takes hand edits in now, so that what follows shows them, or overrules them as the later word.
-pub fn take_edits(workspace: &Workspace) {
+pub fn take_edits(workspace: &Writable) {
     if VIEWS.into_iter().any(|view| view.is_edited(workspace).unwrap_or(false)) {
         refresh_for(workspace, Cause::Routine);
     }
 }
 
 /// [`refresh`], for hooks, which make no files for a person who has never asked for any.
-pub fn refresh_if_present(workspace: &Workspace) {
+pub fn refresh_if_present(workspace: &Writable) {
     refresh_written(workspace, Cause::Routine);
 }
 
-fn refresh_written(workspace: &Workspace, cause: Cause) {
+fn refresh_written(workspace: &Writable, cause: Cause) {
     let was_written = |view: View| {
         workspace.tolerate(workspace.ledger.has_generated(&view.name(workspace))) == Some(true)
     };
@@ -165,7 +165,7 @@ pub fn resume_file(workspace: &Workspace) -> Option<String> {
 /// refuses the lock still allows the stub.
 fn lock(workspace: &Workspace) -> Result<Option<File>> {
     let Some(dir) = workspace.ledger.dir() else { return Ok(None) };
-    match disk::lock(&dir.join("views.lock"), workspace.lock_timeout) {
+    match disk::lock(&dir.join("views.lock"), workspace.caller.lock_timeout()) {
         Err(error) if error.fault == Fault::ReadOnly => Ok(None),
         // A draft that a kill left behind holds text, which may since have been forgotten.
         lock => lock.inspect(|_| disk::remove_drafts(dir)).map(Some),

@@ -6,7 +6,7 @@ use super::{RESUME_PATHS, View, edits, notepad, notes, places, resume, write};
 use crate::error::{Error, Result};
 use crate::project::{Tracked, disk};
 use crate::text::without_bom;
-use crate::workspace::{Workspace, Writer};
+use crate::workspace::{Writable, Writer};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Cause {
@@ -18,7 +18,7 @@ pub enum Cause {
 
 /// Rewrites one file if what it shows has changed, and gives its path and text, if it has any.
 pub fn rewrite(
-    workspace: &Workspace,
+    workspace: &Writable,
     view: View,
     cause: Cause,
 ) -> Result<Option<(PathBuf, String)>> {
