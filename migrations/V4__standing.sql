@@ -1,3 +1,12 @@
 -- Format 4. No fact is touched.
 
 PRAGMA user_version = 4;
+
+------------------------------------------------------------------------------------------- Audit
+
+-- A model's verdicts on a compaction's summary, under that fact's number. They are null while the
+-- summary waits to be sent. A verdict points into the summary, and copies none of its text.
+CREATE TABLE judged_summary (
+    id       INTEGER PRIMARY KEY,
+    verdicts TEXT
+) STRICT;
