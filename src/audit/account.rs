@@ -2,20 +2,24 @@
 
 use std::collections::HashMap;
 
-use super::report::{Audit, Unit, UnitKind, Verdict};
+use super::report::{Audit, JudgedBy, Unit, UnitKind, Verdict};
 use crate::model::Confidence;
 use crate::text::counted;
+
+/// A unit that was not kept, and the compaction that did not keep it.
+pub type Loss<'a> = (&'a Audit, &'a Unit);
 
 /// Each unit once, at its worst, under the last compaction that gave it that verdict.
 pub struct Account<'a> {
     compactions: usize,
     /// The surest and gravest first.
-    units: Vec<(&'a Audit, &'a Unit)>,
+    units: Vec<Loss<'a>>,
 }
 
 impl<'a> Account<'a> {
     pub fn of(audits: &'a [Audit]) -> Self {
-        let (mut units, mut places) = (Vec::<(&Audit, &Unit)>::new(), HashMap::new());
+        let (mut units, mut places) = (Vec::<Loss>::new(), HashMap::new());
+        let weight = |unit: &Unit| (unit.is_certain(), unit.verdict);
         for audit in audits.iter().rev() {
             for unit in audit.units.iter().filter(|unit| unit.verdict != Verdict::Kept) {
                 // A file is the same loss whichever session wrote it, but its id is not.
@@ -23,7 +27,7 @@ impl<'a> Account<'a> {
                 let place = *places.entry(key).or_insert(units.len());
                 match units.get_mut(place) {
                     None => units.push((audit, unit)),
-                    Some(known) if unit.verdict > known.1.verdict => *known = (audit, unit),
+                    Some(known) if weight(unit) > weight(known.1) => *known = (audit, unit),
                     Some(_) => {}
                 }
             }
@@ -32,14 +36,10 @@ impl<'a> Account<'a> {
         Self { compactions: audits.len(), units }
     }
 
-    pub fn with(&self, verdict: Verdict) -> Vec<(&'a Audit, &'a Unit)> {
-        self.units.iter().copied().filter(|(_, unit)| unit.verdict == verdict).collect()
-    }
-
-    /// `3 compactions lost 2 instructions and 4 files`
+    /// `3 compactions lost 2 instructions and 4 files`. It counts only what is certain.
     pub fn headline(&self) -> String {
         let subject = counted(self.compactions, "compaction");
-        match self.by_kind(Verdict::Lost) {
+        match by_kind(&self.those(|unit| unit.is_certain() && unit.verdict == Verdict::Lost)) {
             _ if self.compactions == 0 => "No compactions yet".to_owned(),
             Some(lost) => format!("{subject} lost {lost}"),
             None if self.units.is_empty() => format!("No loss found in {subject}"),
@@ -47,21 +47,43 @@ impl<'a> Account<'a> {
         }
     }
 
-    /// `Partly kept: 1 instruction. Could not be checked: 2 files.` Empty if there is neither.
+    /// The losses that a model found in what was said or recorded.
+    pub fn sure(&self) -> Vec<Loss<'a>> {
+        self.those(|unit| unit.verdict.is_loss() && unit.judged_by == JudgedBy::Model)
+    }
+
+    /// Those that only a comparison of words found.
+    pub fn to_check(&self) -> Vec<Loss<'a>> {
+        self.those(|unit| unit.verdict.is_loss() && !unit.is_certain())
+    }
+
+    pub fn files(&self) -> Vec<Loss<'a>> {
+        self.those(|unit| unit.verdict.is_loss() && unit.kind == UnitKind::File)
+    }
+
+    /// What the headline leaves out: `Partly kept: 1 file. To check: 2 instructions.`
     pub fn doubts(&self) -> String {
-        let parts = [("Partly kept", Verdict::Partial), ("Could not be checked", Verdict::Unknown)];
-        let said =
-            parts.map(|(label, verdict)| Some(format!("{label}: {}.", self.by_kind(verdict)?)));
+        let partial = self.those(|unit| unit.is_certain() && unit.verdict == Verdict::Partial);
+        let parts = [
+            ("Partly kept", partial),
+            ("To check", self.to_check()),
+            ("Could not be checked", self.those(|unit| unit.verdict == Verdict::Unknown)),
+        ];
+        let said = parts.map(|(label, units)| Some(format!("{label}: {}.", by_kind(&units)?)));
         said.into_iter().flatten().collect::<Vec<_>>().join(" ")
     }
 
-    fn by_kind(&self, verdict: Verdict) -> Option<String> {
-        let units = self.with(verdict);
-        listed(UnitKind::ALL.into_iter().filter_map(|kind| {
-            let count = units.iter().filter(|(_, unit)| unit.kind == kind).count();
-            (count > 0).then(|| counted(count, &kind.to_string()))
-        }))
+    fn those(&self, is_wanted: impl Fn(&Unit) -> bool) -> Vec<Loss<'a>> {
+        self.units.iter().copied().filter(|(_, unit)| is_wanted(unit)).collect()
     }
+}
+
+/// `2 instructions and 4 files`
+fn by_kind(units: &[Loss]) -> Option<String> {
+    listed(UnitKind::ALL.into_iter().filter_map(|kind| {
+        let count = units.iter().filter(|(_, unit)| unit.kind == kind).count();
+        (count > 0).then(|| counted(count, &kind.to_string()))
+    }))
 }
 
 impl Audit {

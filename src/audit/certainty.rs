@@ -1,18 +1,31 @@
-//! What a report may claim. A brief loses little by handing back too much; a report that cries wolf
-//! is not read again. So a guess counts as a loss only on good grounds.
+//! Which guesses a report calls lost. A brief can afford to hand back too much, but a report with
+//! many false alarms is not read again.
 
 use std::collections::HashMap;
 
 use super::report::{Audit, Unit, UnitKind};
 use crate::detect::{Statement, Summary, Verdict};
-use crate::model::{Confidence, Form, Thread};
+use crate::model::{Confidence, Form, Thread, Time};
 
 /// A summary with less of a sentence's terms than this has not put it in other words.
 const NO_TRACE: f64 = 0.2;
 
-/// Drops what is no instruction, and calls `unknown` what is no sure loss.
-pub fn restrain(audit: &mut Audit, thread: &Thread) {
+/// By line, the options that the person picked from a menu, rather than typed.
+type Picks<'a> = HashMap<Option<u64>, Vec<&'a str>>;
+
+/// Drops the guesses that are no instruction, and calls `unknown` those whose loss is doubtful.
+pub fn restrain(audits: &mut [Audit], thread: &Thread) {
     let picks = menu_picks(thread);
+    let pairs = thread.compactions.windows(2);
+    let previous: HashMap<_, _> = pairs.map(|pair| (pair[1].id, pair[0].at)).collect();
+    for audit in audits {
+        let previous = previous.get(&audit.id).copied();
+        restrain_one(audit, &picks, previous);
+    }
+}
+
+/// `previous` is the time of the compaction before.
+fn restrain_one(audit: &mut Audit, picks: &Picks, previous: Option<Time>) {
     let is_pick = |unit: &Unit| {
         let picked = picks.get(&unit.line).map_or(&[][..], Vec::as_slice);
         is_weak(unit)
@@ -21,9 +34,7 @@ pub fn restrain(audit: &mut Audit, thread: &Thread) {
     audit.units.retain(|unit| !unit.is_remark() && !is_pick(unit));
 
     let Some(summary) = audit.summary.as_deref().map(Summary::new) else { return };
-    let earlier = thread.compactions.iter().take_while(|compaction| compaction.id != audit.id);
-    let previous = earlier.last().map(|compaction| compaction.at);
-    let is_guessed = |unit: &&mut Unit| unit.guess.is_some();
+    let is_guessed = |unit: &&mut Unit| unit.guess.is_some() && !unit.is_certain();
     for unit in audit.units.iter_mut().filter(is_guessed).filter(|unit| unit.verdict.is_loss()) {
         let statement = || Statement::new(&unit.text);
         let is_sure = match unit.verdict {
@@ -50,8 +61,7 @@ fn is_weak(unit: &Unit) -> bool {
     unit.kind == UnitKind::Instruction && unit.guess == Some(Confidence::Doubtful)
 }
 
-/// By line, the options that the person picked from a menu, rather than typed.
-fn menu_picks(thread: &Thread) -> HashMap<Option<u64>, Vec<&str>> {
+fn menu_picks(thread: &Thread) -> Picks<'_> {
     let choices = thread.messages.iter().filter(|message| message.form == Form::Choice);
     let picks = choices.map(|choice| {
         let picked = choice.asks.iter().flat_map(|ask| {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::candidates::Candidate;
-use super::report::{Unit, UnitKind};
+use super::report::{JudgedBy, ModelVerdict, Unit, UnitKind};
 use crate::detect::{Finding, Summary, Verdict};
 use crate::model::{Compaction, FileWrite, Id, Recorded, Thread, Time};
 
@@ -54,7 +54,8 @@ impl<'a> Judge<'a> {
         }
     }
 
-    pub fn units(&self, candidates: &[Candidate]) -> Vec<Unit> {
+    /// All that the summary had to keep. A model's verdict goes before that of the words.
+    pub fn units(&self, candidates: &[Candidate], by_model: &[ModelVerdict]) -> Vec<Unit> {
         let holds = |candidate: &&Candidate| {
             precedes(
                 candidate.item.session.as_deref(),
@@ -64,8 +65,10 @@ impl<'a> Judge<'a> {
             ) && candidate.ended_at.is_none_or(|ended| ended > self.compaction.at)
         };
         let preserved = self.preserved();
-        let said =
-            candidates.iter().filter(holds).map(|candidate| self.said(candidate, &preserved));
+        let by_model: HashMap<_, _> = by_model.iter().map(|given| (given.unit, given)).collect();
+        let said = candidates.iter().filter(holds).map(|candidate| {
+            self.said(candidate, &preserved, by_model.get(&candidate.item.id).copied())
+        });
         let mut units: Vec<_> = said.chain(self.files()).collect();
         units.sort_by_key(|unit| unit.kind);
         units
@@ -75,12 +78,18 @@ impl<'a> Judge<'a> {
         self.thread.compactions[..self.number].last()
     }
 
-    fn said(&self, candidate: &Candidate, preserved: &HashSet<Id>) -> Unit {
+    fn said(
+        &self,
+        candidate: &Candidate,
+        preserved: &HashSet<Id>,
+        by_model: Option<&ModelVerdict>,
+    ) -> Unit {
         let Candidate { item, kind, statement, .. } = candidate;
         let carried = item.message.is_some_and(|message| preserved.contains(&message));
-        let found = self.finding(carried, |summary| match kind {
-            UnitKind::Question => summary.question(statement),
-            _ => summary.statement(statement),
+        let found = self.finding(carried, |summary| match (by_model, kind) {
+            (Some(given), _) => Finding { verdict: given.verdict, evidence: self.passage(given) },
+            (None, UnitKind::Question) => summary.question(statement),
+            (None, _) => summary.statement(statement),
         });
         Unit {
             id: item.id,
@@ -90,11 +99,16 @@ impl<'a> Judge<'a> {
             line: item.line,
             at: item.at,
             verdict: found.verdict,
+            judged_by: by_model.map_or(JudgedBy::Words, |_| JudgedBy::Model),
             evidence: found.evidence.map(str::to_owned),
             carried,
             guess: item.guess,
             restored: false,
         }
+    }
+
+    fn passage(&self, given: &ModelVerdict) -> Option<&'a str> {
+        self.compaction.summary.as_deref()?.get(given.passage.clone()?)
     }
 
     fn files(&self) -> Vec<Unit> {
@@ -123,6 +137,7 @@ impl<'a> Judge<'a> {
                 line: line_of(write),
                 at: write.at,
                 verdict: found.verdict,
+                judged_by: JudgedBy::Words,
                 evidence: found.evidence.map(str::to_owned),
                 carried,
                 guess: None,

@@ -68,6 +68,13 @@ pub fn transcript(path: &Path, wanted: Option<&str>, latest: usize) -> Result<Re
     }
 }
 
+/// One compaction of a session with all its units, for a model to go over.
+pub fn of_compaction(ledger: &Ledger, session: &str, compaction: Id) -> Result<Option<Audit>> {
+    let thread = ledger.thread(session)?;
+    let place = place_of(&thread, |id| id == compaction);
+    Ok(audits(ledger, &thread, candidates::gather(ledger, &thread)?, place)?.pop())
+}
+
 /// What was said or recorded in a session, gathered once for all that a brief asks of it.
 pub struct Candidates(Vec<Candidate>);
 
@@ -109,7 +116,7 @@ fn add_session(
         return Ok(());
     }
     let mut audits = audits(ledger, thread, candidates::gather(ledger, thread)?, places)?;
-    audits.iter_mut().for_each(|audit| certainty::restrain(audit, thread));
+    certainty::restrain(&mut audits, thread);
     report.compactions.splice(..0, audits);
 
     let samples = thread.messages.iter().filter_map(|message| Some((message.at, message.tokens?)));
@@ -146,7 +153,7 @@ fn audits(
         let own_number = (number + 1).saturating_sub(inherited(thread));
         let handed: HashSet<_> =
             ledger.handover(&thread.session, own_number)?.into_iter().collect();
-        let mut units = judge.units(&candidates);
+        let mut units = judge.units(&candidates, &ledger.verdicts(compaction.id)?);
         units.iter_mut().for_each(|unit| unit.restored = handed.contains(&unit.id));
         let since = judge.previous().map(|previous| previous.at);
         audits.push(Audit {

@@ -1,8 +1,9 @@
 //! What an audit finds. The fields that serialise are the JSON that `ledger audit` prints.
 
 use std::cmp::Reverse;
+use std::ops::Range;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 pub use crate::detect::Verdict;
 use crate::model::{Confidence, Id, Time};
@@ -85,6 +86,7 @@ pub struct Unit {
     pub line: Option<u64>,
     pub at: Time,
     pub verdict: Verdict,
+    pub judged_by: JudgedBy,
     /// The passage that the verdict rests on: an exact substring of the summary.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub evidence: Option<String>,
@@ -95,6 +97,23 @@ pub struct Unit {
     pub guess: Option<Confidence>,
     /// Whether the brief that a hook sent after this compaction held it.
     pub restored: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum JudgedBy {
+    /// By comparing words, which takes a free paraphrase for a loss.
+    Words,
+    Model,
+}
+
+/// What a model said of one unit in one summary.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ModelVerdict {
+    pub unit: Id,
+    pub verdict: Verdict,
+    /// The bytes of the summary that it rests on.
+    pub passage: Option<Range<usize>>,
 }
 
 impl Timeline {
@@ -127,11 +146,18 @@ impl Unit {
         self.kind == UnitKind::Instruction && self.guess == Some(Confidence::Minor)
     }
 
+    /// Whether its verdict can be stated as a fact. A file is either named or not, but only a model
+    /// can tell that a sentence is missing, rather than put in other words.
+    pub fn is_certain(&self) -> bool {
+        self.kind == UnitKind::File || self.judged_by == JudgedBy::Model
+    }
+
     /// Sorts the surest and worst losses first.
     pub fn gravity(&self) -> impl Ord + use<> {
         let doubt = Reverse(self.guess.unwrap_or(Confidence::Sure));
         let is_file = self.kind == UnitKind::File;
         // A lost file is still on disk, so it yields to anything said that may matter.
-        (self.guess == Some(Confidence::Minor), is_file, doubt, Reverse(self.verdict), self.kind)
+        let is_remark = self.guess == Some(Confidence::Minor);
+        (is_remark, is_file, !self.is_certain(), doubt, Reverse(self.verdict), self.kind)
     }
 }

@@ -6,8 +6,7 @@ use serde::Deserialize;
 use super::tool::Tool;
 use crate::app::{App, Fresh};
 use crate::audit::account::Account;
-use crate::audit::report::{Report, UnitKind};
-use crate::detect::Verdict;
+use crate::audit::report::Report;
 use crate::error::{Error, Result};
 use crate::model::search::{Filter, Sort};
 use crate::model::{Time, parse_name, when};
@@ -135,12 +134,12 @@ fn losses(report: &Report) -> String {
             .trim_end()
             .to_owned(),
     ];
-    let mut losses = [account.with(Verdict::Lost), account.with(Verdict::Partial)].concat();
-    losses.sort_by_key(|(_, unit)| unit.kind == UnitKind::File);
+    let losses = [account.sure(), account.to_check(), account.files()].concat();
     for (_, unit) in losses.iter().take(MOST_LOSSES) {
         let guess = unit.guess_label().map(|label| format!(" (a {label})")).unwrap_or_default();
         let text = clip(&unit.text, WIDTH);
-        lines.push(format!("{} {} {}{guess}: {text}", unit.id, unit.verdict, unit.kind));
+        let doubt = if unit.is_certain() { "" } else { ", or reworded" };
+        lines.push(format!("{} {} {}{guess}{doubt}: {text}", unit.id, unit.verdict, unit.kind));
     }
     lines.extend(
         (losses.len() > MOST_LOSSES).then(|| format!("and {} more", losses.len() - MOST_LOSSES)),

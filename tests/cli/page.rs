@@ -19,14 +19,14 @@ fn the_sample_loses_what_it_was_written_to_lose() {
     let sandbox = Sandbox::outside_git();
     assert_has!(
         page(&sandbox, &["--transcript", SAMPLE]),
-        "<h1>3 compactions lost 1 instruction, 1 question and 2 files</h1>",
-        "Partly kept: 1 instruction.",
+        "<h1>3 compactions lost 2 files</h1>",
+        "To check: 2 instructions and 1 question.",
         "A failed event is retried 3 times before it is parked</bdi>",
         "Kept 1 of 3 instructions, 0 of 1 question and 5 of 7 files",
     );
     let report = sandbox.ok(&["audit", "--transcript", SAMPLE]);
     assert_has!(report, "5 times", "3 times");
-    assert!(report.lines().count() < 20, "it must fit the README's first screen:\n{report}");
+    assert!(report.lines().count() <= 24, "it must fit one screen:\n{report}");
 }
 
 #[test]
@@ -35,7 +35,7 @@ fn one_compaction_can_be_shown_alone() {
     let report = sandbox.json(&["audit", "--transcript", SAMPLE]);
     let last = report["compactions"][2]["id"].as_str().unwrap();
     let page = page(&sandbox, &[last, "--transcript", SAMPLE]);
-    assert_has!(page, "<h1>1 compaction lost 1 instruction");
+    assert_has!(page, "<h1>1 compaction lost 2 files", "To check: 2 instructions");
     assert_lacks!(page, "fell out at", "Staging");
 }
 
@@ -91,7 +91,12 @@ fn a_sweep_is_marked_where_it_happened() {
         .in_session("one")
         .at("2026-11-04T09:30:00Z")
         .sweep("decision: Queue events in Postgres");
-    assert_has!(page(&sandbox, &[]), "lost 1 item</h1>", "swept first", r#"class="sweep" x="50%""#);
+    assert_has!(
+        page(&sandbox, &[]),
+        "To check: 1 item.",
+        "swept first",
+        r#"class="sweep" x="50%""#
+    );
 }
 
 #[test]

@@ -132,7 +132,7 @@ def test_the_policy_would_stop_a_script_that_got_in(show: Show) -> None:
 
 def test_a_long_session_fits_the_screen(show: Show, long_session: Path) -> None:
     page = show(long_session)
-    expect(page.locator("h1")).to_have_text("20 compactions lost 1 instruction and 285 files")
+    expect(page.locator("h1")).to_have_text("20 compactions lost 285 files")
     expect(page.locator(".files li.row:visible")).to_have_count(10)
     page.get_by_text("275 more lost and 15 more kept").click()
     page.locator(".compaction summary").last.click()

@@ -8,7 +8,6 @@ use crate::audit::account::listed;
 use crate::audit::report::{Unit, UnitKind};
 use crate::detect::Verdict;
 use crate::items::wording::capitalised;
-use crate::model::Confidence;
 use crate::text::{clip, inline};
 
 /// A group shows its losses and folds the rest away, within these bounds: a few rows that were
@@ -18,6 +17,8 @@ const MOST_SHOWN: usize = 10;
 
 /// A quote beside a row is a reminder; the whole passage is a click away.
 const QUOTE_LENGTH: usize = 200;
+
+const TO_CHECK: &str = "to check";
 
 /// The rows of one kind, the surest and worst first.
 pub struct Group<'a> {
@@ -93,10 +94,10 @@ impl<'a> Group<'a> {
 }
 
 fn tally(rows: &[Row], qualifier: &str) -> String {
-    let verdicts = [Verdict::Lost, Verdict::Partial, Verdict::Unknown, Verdict::Kept];
-    let counts = verdicts.into_iter().filter_map(|verdict| {
-        let count = rows.iter().filter(|row| row.worst == verdict).count();
-        (count > 0).then(|| format!("{count} {qualifier}{verdict}"))
+    let label = |row: &Row| if row.is_to_check() { TO_CHECK.into() } else { row.worst.to_string() };
+    let counts = ["lost", "partial", TO_CHECK, "unknown", "kept"].into_iter().filter_map(|name| {
+        let count = rows.iter().filter(|row| label(row) == name).count();
+        (count > 0).then(|| format!("{count} {qualifier}{name}"))
     });
     listed(counts).unwrap_or_default()
 }
@@ -113,8 +114,10 @@ impl Row<'_> {
         (folder, name)
     }
 
-    pub fn is_weak_guess(&self) -> bool {
-        self.unit.guess.is_some_and(|confidence| confidence < Confidence::Sure)
+    /// Whether it seems lost, but only by a comparison of words.
+    pub fn is_to_check(&self) -> bool {
+        let units = self.cells.iter().flatten().map(|cell| cell.unit);
+        self.worst.is_loss() && !units.filter(|unit| unit.verdict.is_loss()).any(Unit::is_certain)
     }
 
     pub fn why(&self) -> String {

@@ -66,12 +66,6 @@ impl<'a> Session<'a> {
         }
     }
 
-    /// How many of the losses may never have been rules or open questions at all.
-    fn weak_losses(&self) -> usize {
-        let rows = self.groups.iter().flat_map(|group| &group.rows);
-        rows.filter(|row| row.worst == Verdict::Lost && row.is_weak_guess()).count()
-    }
-
     /// The marks that the grid uses, each with its meaning.
     fn legend(&self) -> Vec<(&'static str, &'static str)> {
         let units = || self.compactions.iter().flat_map(|compaction| &compaction.audit.units);

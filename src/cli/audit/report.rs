@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use console::measure_text_width;
 
-use crate::audit::account::Account;
+use crate::audit::account::{Account, Loss};
 use crate::audit::report::{Audit, Report, Unit, UnitKind};
 use crate::cli::output::{BAD, FAINT, GOOD, ID, STRONG, fit, paint, width};
 use crate::detect::{Verdict, is_bare_question};
@@ -15,7 +15,6 @@ use crate::text::{clip, counted, wrap};
 /// How much of a project's history fits a screen.
 pub const COMPACTIONS: usize = 12;
 const LOSSES: usize = 12;
-const PARTIALS: usize = 4;
 
 /// The columns before a loss's text, and before the lines below it.
 const LOSS_INDENT: usize = 29;
@@ -50,15 +49,18 @@ impl View {
             lines.push(paint(FAINT, format!("{earlier}: raise --limit")));
         }
         lines.extend([String::new(), paint(STRONG, account.headline())]);
-        let (lost, partial) = (account.with(Verdict::Lost), account.with(Verdict::Partial));
-        lines.extend(self.loss_lines(report, &lost, LOSSES));
-        lines.extend(
-            Some(account.doubts())
-                .filter(|doubts| !doubts.is_empty())
-                .map(|doubts| paint(STRONG, doubts)),
-        );
-        lines.extend(self.loss_lines(report, &partial, PARTIALS));
-        lines.extend(self.advice(&[lost, partial].concat()));
+        let doubts = wrap(&account.doubts(), width(), 0);
+        lines.extend((!doubts.is_empty()).then_some(doubts));
+        let sections = [
+            ("Missing from the summary, as a model read it", account.sure()),
+            ("Not found by its words, so lost or only reworded", account.to_check()),
+            ("Files that the summary does not name", account.files()),
+        ];
+        for (heading, losses) in sections.iter().filter(|(_, losses)| !losses.is_empty()) {
+            lines.extend([String::new(), paint(STRONG, heading)]);
+            lines.extend(self.loss_lines(report, losses));
+        }
+        lines.extend(self.advice(&sections.map(|(_, losses)| losses).concat()));
         lines.join("\n")
     }
 
@@ -67,8 +69,8 @@ impl View {
     }
 
     /// The worst losses. Among several sessions, each stands under the compaction that lost it.
-    fn loss_lines(&self, report: &Report, losses: &[(&Audit, &Unit)], most: usize) -> Vec<String> {
-        let worst = &losses[..losses.len().min(self.limit(most))];
+    fn loss_lines(&self, report: &Report, losses: &[Loss]) -> Vec<String> {
+        let worst = &losses[..losses.len().min(self.limit(LOSSES))];
         let (mut lines, mut seen) = (Vec::new(), HashSet::new());
         for (audit, _) in worst.iter().filter(|(audit, _)| seen.insert(audit.id)) {
             let place = format!("At {} in ", audit.id);
@@ -119,7 +121,7 @@ impl View {
         wrap(&text, room, 0).lines().map(str::to_owned).collect()
     }
 
-    fn advice(&self, losses: &[(&Audit, &Unit)]) -> Vec<String> {
+    fn advice(&self, losses: &[Loss]) -> Vec<String> {
         if losses.is_empty() {
             return Vec::new();
         }
@@ -128,6 +130,11 @@ impl View {
             let worst = losses[0].0.id;
             let file = if self.is_stored { "" } else { " --transcript FILE" };
             advice.push(format!("`ledger audit {worst}{file}` shows one compaction in full."));
+        }
+        let unsure = losses.iter().find(|(_, unit)| !unit.is_certain());
+        if let Some((audit, _)) = unsure.filter(|_| self.is_stored) {
+            let session = short(&audit.session);
+            advice.push(format!("`ledger distill {session}` has a model judge that session."));
         }
         if self.is_stored && losses.iter().any(|(_, unit)| unit.guess.is_some()) {
             advice.push(

@@ -5,7 +5,7 @@ mod paths;
 use std::cell::OnceCell;
 use std::collections::HashMap;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::claim::{Claim, Language, ends_in_denial};
@@ -40,7 +40,9 @@ static STRESS: Phrases = Phrases::new(
 );
 
 /// Declared from the best outcome to the worst.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display,
+)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Verdict {
