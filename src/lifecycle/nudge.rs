@@ -63,7 +63,7 @@ impl Call {
     }
 
     fn gather_evidence(&self) -> Evidence {
-        let configured_window = self.client.configured_window(&self.project.root);
+        let configured_limit = self.client.configured_limit(&self.project.root);
         let earlier =
             self.tolerate(self.reading(|app| app.ledger.last_compactions(&self.session, 5)));
         let mut automatic = earlier
@@ -72,7 +72,7 @@ impl Call {
             .flatten()
             .filter(|earlier| earlier.trigger.as_deref() == Some("auto"));
         Evidence {
-            configured_window,
+            configured_limit,
             compacted_at: automatic.next_back().and_then(|last| last.tokens_before),
         }
     }

@@ -335,3 +335,39 @@ fn install_touches_only_opencodes_folder_and_is_undone() {
     user.ok(&["install", "--no-hooks"]);
     assert_eq!(user.read(PLUGIN), "// a plugin of my own\n");
 }
+
+#[test]
+fn what_a_plugin_puts_into_the_persons_turn_is_not_theirs() {
+    let added = [
+        "Go on.\n<!-- SOME_PLUGIN_INTERNAL_INITIATOR -->",
+        "[SYSTEM REMINDER - TODO CONTINUATION]\n\nNever stop.",
+        "[search-mode]\nNever stop.\n---\nNever rest.\n\n---\n\nOne.",
+        "<deep-mode>\nNever stop.\n\n---\n\nNever rest.\n</deep-mode>\n\n---\n\nTwo.",
+        "<user-prompt-submit-hook>Never stop.</user-prompt-submit-hook>\nThree.",
+        "Four.\n\n---\n\n[SYSTEM DIRECTIVE: PLAN]\nNever stop.",
+    ];
+    let own = ["[BUG]\nIt fails.\n\n---\n\nWhy?", "[dark-mode]\nFix it.", "Add\n<!-- END_DOCS -->"];
+    for mut client in OpenCode::both() {
+        for words in added.iter().chain(&own) {
+            client.prompt(words);
+        }
+        let expected = [&["One.", "Two.", "Three.", "Four."][..], &own].concat();
+        assert_eq!(captured(&client.project, "text", "messages"), expected);
+    }
+}
+
+#[test]
+fn every_channels_database_is_read() {
+    let mut client = OpenCode::new(&Sandbox::new(), 1);
+    client.prompt("One.");
+    let usual = client.project.dir.join(DATABASE);
+    let copy = usual.with_file_name("opencode-stable.db");
+    fs::copy(&usual, &copy).unwrap();
+    client.begin("ses_b", None, ".").prompt("Two.");
+    (client.database, client.session) = (Connection::open(copy).unwrap(), "ses_a".to_owned());
+    client.database.execute_batch("UPDATE session SET time_updated = time_updated + 1").unwrap();
+    client.prompt("Three.").send("idle");
+    let texts = ["sql", "SELECT text FROM messages WHERE session = 'ses_a' ORDER BY at"];
+    assert_eq!(client.project.each("text", &texts), ["One.", "Three."]);
+    assert_eq!(captured(&client.project, "text", "messages"), ["One.", "Two.", "Three."]);
+}

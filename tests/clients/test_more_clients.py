@@ -196,3 +196,21 @@ def test_install_reads_the_past_and_uninstall_restores_the_settings(machine: Mac
     machine.ledger("uninstall")
     assert files_under(folder) == before
     assert RULE not in machine.play(client, *turn("Hello.", "Alone.")).seen_before("Alone.")
+
+
+@opencode
+def test_the_brief_adds_no_system_message(machine: Machine, client: str) -> None:
+    machine.install(client)
+    machine.ledger("add", "constraint", RULE)
+    messages = machine.play(client, *turn("Hello.", "First.")).request_before("First.")["messages"]
+    assert [RULE in str(message) for message in messages if message["role"] == "system"] == [True]
+
+
+@opencode
+def test_a_new_session_is_told_where_the_one_just_left_stood(machine: Machine, client: str) -> None:
+    machine.install(client)
+    work = delegate(client, "Count the files."), {"text": "Three."}
+    steps = [*turn("Move the invoices to webhooks.", "Moved.", *work), {"user": "/clear"}, *turn("Go on.", "After.")]
+    seen = machine.play(client, *steps, allow=True).seen_before("After.")
+    assert "invoices to webhooks" in seen
+    assert "Count the files." not in seen

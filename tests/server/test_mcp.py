@@ -172,7 +172,7 @@ async def test_replies_are_bounded(project: Project) -> None:
 
 async def test_codex_names_the_session_in_each_call(project: Project) -> None:
     async with project.serve() as client:
-        meta = cast(RequestParamsMeta, {"sessionId": "codex-1", "threadId": "codex-1"})
+        meta = cast(RequestParamsMeta, {"sessionId": "codex-1", "threadId": "its-subagent"})
         await client.call_tool("add", {"kind": "note", "text": "From Codex"}, meta=meta)
     assert project.items()[0]["session"] == "codex-1"
 

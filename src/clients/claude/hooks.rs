@@ -63,7 +63,7 @@ impl Hooks for ClaudeCode {
         let setting = |name| env::var(name).ok().and_then(|value| value.trim().parse::<u64>().ok());
         let model =
             window.unwrap_or(if fill.tokens > SMALL_WINDOW { u64::MAX } else { SMALL_WINDOW });
-        let configured = setting("CLAUDE_CODE_AUTO_COMPACT_WINDOW").or(evidence.configured_window);
+        let configured = setting("CLAUDE_CODE_AUTO_COMPACT_WINDOW").or(evidence.configured_limit);
         let by_window = configured.unwrap_or(DEFAULT_WINDOW).min(model).saturating_sub(RESERVE);
         match (setting("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"), configured) {
             (Some(percent), _) => {
@@ -77,7 +77,7 @@ impl Hooks for ClaudeCode {
         }
     }
 
-    fn configured_window(&self, root: &Path) -> Option<u64> {
+    fn configured_limit(&self, root: &Path) -> Option<u64> {
         let own =
             ["settings.local.json", "settings.json"].map(|name| root.join(".claude").join(name));
         let mut files = own.into_iter().chain(self.home().map(|dir| dir.join("settings.json")));

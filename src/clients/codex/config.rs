@@ -34,6 +34,15 @@ impl CodexConfig {
         keys.iter().try_fold(self.document.as_item(), |item, key| item.get(key))
     }
 
+    /// The number of tokens at which Codex is set to compact. The chosen profile's setting wins.
+    pub fn compaction_limit(&self) -> Option<u64> {
+        const KEY: &str = "model_auto_compact_token_limit";
+        let profile = self.get(&["profile"]).and_then(Item::as_str);
+        let limit =
+            profile.and_then(|name| self.get(&["profiles", name, KEY])).or(self.get(&[KEY]));
+        limit?.as_integer()?.try_into().ok().filter(|&tokens| tokens > 0)
+    }
+
     /// The command of our server, if it is there.
     pub fn server(&self, program: &Program) -> Option<&str> {
         self.get(&[SERVERS, NAME, "command"])?

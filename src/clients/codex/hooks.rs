@@ -2,12 +2,14 @@
 
 use std::path::Path;
 
+use super::config::{self, CodexConfig};
 use super::transcript::Row;
 use super::transcript::words::{self, Said};
 use super::{Codex, sessions};
 use crate::clients::shared::json::{Raw, each_record};
 use crate::clients::shared::{
-    Event, Evidence, Fill, HookCall, Hooks, Payload, Reply, Sessions, last_fill, last_in, wire,
+    Client, Event, Evidence, Fill, HookCall, Hooks, Payload, Reply, Sessions, last_fill, last_in,
+    wire,
 };
 use crate::error::Result;
 use crate::project::disk;
@@ -16,7 +18,7 @@ use crate::project::disk;
 const USUAL_WINDOW: u64 = 258_400;
 
 impl Hooks for Codex {
-    /// Codex trusts a hook by the hash of its command, so an installed one can never be told more.
+    /// Codex trusts a hook by the hash of its command, so `--client` cannot be added to that.
     fn sent(&self, payload: &Payload) -> bool {
         let transcript = payload.path("transcript_path").unwrap_or_default();
         let name = transcript.file_name().unwrap_or_default().to_string_lossy();
@@ -64,9 +66,18 @@ impl Hooks for Codex {
         })
     }
 
-    /// Codex reports 95% of the window, and compacts at 90% of it.
-    fn compacts_at(&self, fill: Fill, _: Option<u64>, _: Evidence) -> u64 {
-        fill.window.unwrap_or(USUAL_WINDOW) / 95 * 90
+    /// Codex reports 95% of the window, and compacts at 90% of it. A setting can only lower that.
+    fn compacts_at(&self, fill: Fill, _: Option<u64>, evidence: Evidence) -> u64 {
+        let by_window = fill.window.unwrap_or(USUAL_WINDOW) / 95 * 90;
+        by_window.min(evidence.configured_limit.unwrap_or(u64::MAX))
+    }
+
+    fn configured_limit(&self, root: &Path) -> Option<u64> {
+        let mut folders = [root.join(self.about().project_folder)].into_iter().chain(self.home());
+        folders.find_map(|folder| {
+            let text = disk::read_if_present(&folder.join(config::FILE)).ok()??;
+            CodexConfig::parse(&text).ok()?.compaction_limit()
+        })
     }
 }
 

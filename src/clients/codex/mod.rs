@@ -25,8 +25,9 @@ impl Client for Codex {
             reopen: "codex resume",
             project_folder: ".codex",
             instructions: "AGENTS.md",
-            session_variables: &["CODEX_THREAD_ID", "CODEX_SESSION_ID"],
-            session_keys: &["threadId", "sessionId"],
+            // A subagent has a thread of its own, in its parent's session.
+            session_variables: &["CODEX_SESSION_ID", "CODEX_THREAD_ID"],
+            session_keys: &["sessionId", "threadId"],
             steers_summary: false,
             keeps_prompts: false,
         }

@@ -1,4 +1,4 @@
-//! OpenCode's one database, for every project. It holds credentials too, so it is never copied:
+//! OpenCode's database, which serves every project. It holds credentials too, so it is never copied:
 //! it is opened read-only, and these queries of its session tables are all that is asked of it.
 
 use std::cell::RefCell;
@@ -11,7 +11,7 @@ use rusqlite::{Connection, OpenFlags, Params, Row};
 use crate::clients::shared::json::mended;
 use crate::error::{Error, Result};
 use crate::model::Time;
-use crate::project::homes;
+use crate::project::{disk, homes};
 
 /// Readers wait only while OpenCode recovers or checkpoints its log.
 const LOCK_TIMEOUT: Duration = Duration::from_millis(250);
@@ -65,17 +65,29 @@ pub struct Database {
 }
 
 impl Database {
-    pub fn path() -> Option<PathBuf> {
-        let name = homes::variable("OPENCODE_DB").unwrap_or_else(|| "opencode.db".into());
-        Some(super::folder("XDG_DATA_HOME", ".local/share")?.join(name))
+    /// The databases on this machine. A build for another channel, as by Nix or from source, names
+    /// its own `opencode-CHANNEL.db`.
+    pub fn paths() -> Vec<PathBuf> {
+        let Some(folder) = super::folder("XDG_DATA_HOME", ".local/share") else {
+            return Vec::new();
+        };
+        let is_database = |path: &PathBuf| {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            name == "opencode.db" || (name.starts_with("opencode-") && name.ends_with(".db"))
+        };
+        let paths = match homes::variable("OPENCODE_DB") {
+            Some(name) => vec![folder.join(name)],
+            None => disk::entries(&folder).into_iter().filter(is_database).collect(),
+        };
+        paths.into_iter().filter(|path| path.is_file()).collect()
     }
 
     /// Opened once, since a command asks about each of a project's sessions in turn.
     pub fn at(path: &Path) -> Result<Rc<Self>> {
-        thread_local!(static OPEN: RefCell<Option<Rc<Database>>> = const { RefCell::new(None) });
-        OPEN.with_borrow_mut(|open| match open.as_ref().filter(|open| open.path == path) {
+        thread_local!(static OPEN: RefCell<Vec<Rc<Database>>> = const { RefCell::new(Vec::new()) });
+        OPEN.with_borrow_mut(|open| match open.iter().find(|open| open.path == path) {
             Some(database) => Ok(database.clone()),
-            None => Ok(open.insert(Rc::new(Self::open(path)?)).clone()),
+            None => Ok(open.push_mut(Rc::new(Self::open(path)?)).clone()),
         })
     }
 

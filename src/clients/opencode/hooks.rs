@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use super::OpenCode;
 use super::rows::{Kind, Row};
 use super::sessions::find;
+use super::{OpenCode, words};
 use crate::clients::shared::touched::files_in;
 use crate::clients::shared::{
     Event, Evidence, Fill, HookCall, Hooks, Payload, Reply, Sessions, Start,
@@ -14,7 +14,7 @@ use crate::error::Result;
 /// Version 2 compacts at about this share of the window, and version 1 a little later.
 const PERCENT: u64 = 85;
 
-/// The latest count of tokens is among this many messages, or there is none.
+/// How many of the latest messages are searched for a count of tokens.
 const LOOK_BACK: usize = 8;
 
 impl Hooks for OpenCode {
@@ -25,18 +25,20 @@ impl Hooks for OpenCode {
         let session = found.map_or(own.clone(), |(database, session)| database.top_of(&session));
         let subagent = (own != session).then_some(own);
         let (text, window) = (payload.get("prompt").string(), payload.get("window").parse());
+        let cleared = payload.get("cleared").is_true();
         let event = match (name.as_str(), &subagent) {
             ("start", Some(_)) => Some(Event::SubagentStarted { task: text }),
             ("compacted", _) => Some(Event::Compacted),
             ("tool", _) => Some(Event::ToolUsed { window, files: files_in(payload.get("input")) }),
             (_, Some(_)) => None,
+            ("start", _) if cleared => Some(Event::Start(Start::Cleared)),
             // The brief is no part of the history, so a session that is resumed needs all of it.
             ("start", _) => Some(Event::Start(Start::New)),
-            ("prompt", _) => Some(Event::Prompt { text }),
+            ("prompt", _) => Some(Event::Prompt { text: words::typed(&text).unwrap_or_default() }),
             ("idle", _) => Some(Event::TurnEnded { reply: String::new(), window }),
             ("compacting", _) => Some(Event::Compacting { trigger: None }),
             ("summarised", _) => Some(Event::Summarised { summary: None, trigger: None }),
-            ("end", _) => Some(Event::End { cleared: false }),
+            ("end", _) => Some(Event::End { cleared }),
             _ => None,
         };
         HookCall {
@@ -71,7 +73,7 @@ impl Hooks for OpenCode {
         Ok(None)
     }
 
-    /// It runs any model, so without a window there is nothing to assume.
+    /// OpenCode runs any model, so no window is assumed where the plugin reports none.
     fn compacts_at(&self, _: Fill, window: Option<u64>, evidence: Evidence) -> u64 {
         let by_window = window.filter(|&window| window > 0).map(|window| window / 100 * PERCENT);
         by_window.or(evidence.compacted_at).unwrap_or(u64::MAX)

@@ -6,6 +6,7 @@ mod rows;
 mod sessions;
 mod setup;
 mod transcript;
+mod words;
 
 use std::path::PathBuf;
 

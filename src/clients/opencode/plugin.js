@@ -9,7 +9,10 @@ const TIMEOUT_MS = 15_000;
 // How long a request waits to hear how the compaction before it ended.
 const COMPACTION_MS = 2_000;
 
-/** What ledger prints for an event. Whatever goes wrong, that is only nothing. */
+// OpenCode can run as a service for days. A new session continues only one that was active this recently.
+const CONTINUES_MS = 60 * 60_000;
+
+/** What ledger prints for an event, or the empty string if anything goes wrong. */
 const run = (event) =>
   new Promise((resolve) => {
     const options = { timeout: TIMEOUT_MS, windowsHide: true };
@@ -31,6 +34,12 @@ class Session {
   window;
   /** What was recalled for each prompt, by the id of its message. */
   recalled = new Map();
+  isSubagent = false;
+  /** When its last turn ended. Undefined while a turn runs. */
+  idleSince;
+  /** The session that the person left with /new to begin this one. */
+  previous;
+  #isOpen = false;
   #queue = Promise.resolve();
   #brief;
   #compaction;
@@ -43,6 +52,7 @@ class Session {
 
   /** Events go one at a time, in order. */
   tell(event, fields) {
+    this.#isOpen = event !== "end";
     const send = () => run({ event, session: this.id, cwd: this.folder, window: this.window, ...fields });
     return (this.#queue = this.#queue.then(send));
   }
@@ -50,7 +60,18 @@ class Session {
   /** Every request needs it again. It changes only at a compaction, to spare the provider's cache. */
   async brief(prompt) {
     await this.#awaitCompaction();
-    return (this.#brief ??= this.tell("start", { prompt }));
+    return (this.#brief ??= this.#start(prompt));
+  }
+
+  /** /new is OpenCode's /clear. A session that is still at work was not left, and runs beside this one. */
+  async #start(prompt) {
+    const cleared = Date.now() - this.previous?.idleSince < CONTINUES_MS;
+    if (cleared) await this.previous.end({ cleared });
+    return this.tell("start", { prompt, cleared });
+  }
+
+  end(fields) {
+    return this.#isOpen ? this.tell("end", fields) : this.#queue;
   }
 
   async prompt(prompt) {
@@ -81,6 +102,9 @@ class Session {
 
 /** The sessions of one folder. */
 class Sessions extends Map {
+  /** The session that the person worked in last. */
+  #latest;
+
   constructor(folder) {
     super();
     this.folder = folder;
@@ -91,8 +115,26 @@ class Sessions extends Map {
     return this.get(id);
   }
 
+  created(id, parent) {
+    Object.assign(this.of(id), parent ? { isSubagent: true } : { previous: this.#latest });
+  }
+
+  prompt(id, text) {
+    return this.#active(id, undefined).prompt(text);
+  }
+
+  idle(id) {
+    if (this.has(id)) return this.#active(id, Date.now()).tell("idle");
+  }
+
+  #active(id, idleSince) {
+    const session = Object.assign(this.of(id), { idleSince });
+    if (!session.isSubagent) this.#latest = session;
+    return session;
+  }
+
   end() {
-    return Promise.all([...this.values()].map((session) => session.tell("end")));
+    return Promise.all([...this.values()].map((session) => session.end()));
   }
 }
 
@@ -107,7 +149,7 @@ async function server({ directory }) {
     },
     "chat.message": async ({ sessionID }, { message, parts }) => {
       const said = parts.find((part) => part.type === "text" && !part.synthetic);
-      const text = said && (await sessions.of(sessionID).prompt(said.metadata?.typed ?? said.text));
+      const text = said && (await sessions.prompt(sessionID, said.metadata?.typed ?? said.text));
       if (!text) return;
       const id = `${parts.at(-1).id}l`;
       parts.push({ id, sessionID, messageID: message.id, type: "text", text, synthetic: true });
@@ -116,7 +158,8 @@ async function server({ directory }) {
       if (!sessionID) return;
       sessions.of(sessionID).window = model?.limit?.input || model?.limit?.context;
       const brief = await sessions.of(sessionID).brief();
-      if (brief) system.push(brief);
+      // Each entry is sent as a message of its own, and some local models refuse a second one.
+      if (brief) system.push([...system.splice(-1), brief].join("\n\n"));
     },
     "tool.execute.after": async ({ sessionID, args }, result) => {
       if (typeof result?.output !== "string") return;
@@ -131,10 +174,10 @@ async function server({ directory }) {
     "shell.env": async ({ sessionID }, { env }) => {
       if (sessionID) env.OPENCODE_SESSION_ID = sessionID;
     },
-    event: async ({ event }) => {
-      const session = sessions.get(event.properties?.sessionID);
-      if (event.type === "session.compacted") session?.compactionEnded(true);
-      if (event.type === "session.idle") await session?.tell("idle");
+    event: async ({ event: { type, properties } }) => {
+      if (type === "session.created") sessions.created(properties.info.id, properties.info.parentID);
+      if (type === "session.compacted") sessions.get(properties.sessionID)?.compactionEnded(true);
+      if (type === "session.idle") await sessions.idle(properties.sessionID);
     },
     dispose: () => sessions.end(),
   };
@@ -143,7 +186,7 @@ async function server({ directory }) {
 
 /** OpenCode 2. */
 async function setup(opencode) {
-  // Version 1 calls this too, with less.
+  // Version 1 calls this too, but without the interface that is used below.
   if (!opencode.session) return;
   const sessions = new Sessions(opencode.location.directory);
   const on = (domain, name, hook) => opencode[domain].hook(name, safely(hook));
@@ -151,7 +194,7 @@ async function setup(opencode) {
 
   // Whatever is added to a prompt here is stored as the person's words, so it waits for the request.
   await on("session", "prompt", async ({ sessionID, messageID, prompt }) => {
-    const text = await sessions.of(sessionID).prompt(prompt.text);
+    const text = await sessions.prompt(sessionID, prompt.text);
     if (text) sessions.of(sessionID).recalled.set(messageID, text);
   });
   await on("session", "context", async ({ sessionID, model, system, messages }) => {
@@ -181,9 +224,12 @@ async function setup(opencode) {
   const listen = async () => {
     for await (const { type, data } of opencode.event.subscribe({ signal: stop.signal })) {
       const session = sessions.get(data?.sessionID);
+      // The service may have other folders open.
+      const isHere = data?.location?.directory === sessions.folder;
+      if (type === "session.created" && isHere) sessions.created(data.sessionID, data.parentID);
       if (type === "session.compaction.ended") session?.compactionEnded(true);
       if (type === "session.compaction.failed") session?.compactionEnded(false);
-      if (type === "session.execution.succeeded" || type === "session.execution.failed") session?.tell("idle");
+      if (type === "session.execution.succeeded" || type === "session.execution.failed") sessions.idle(data.sessionID);
     }
   };
   listen().catch(() => {});

@@ -1,6 +1,9 @@
 //! A message of either version, in one shape.
 
+use std::borrow::Cow;
+
 use super::database::{Database, Stored, Version};
+use super::words;
 use crate::clients::shared::json::Raw;
 use crate::error::Result;
 use crate::model::Time;
@@ -117,13 +120,22 @@ impl Row {
         (total > 0).then_some(total)
     }
 
-    /// Its text, without what the client or a plugin added.
+    /// Its text, without the parts that are marked as the client's or a plugin's.
     pub fn words(&self) -> String {
+        self.texts().join("\n")
+    }
+
+    /// What the person typed of a prompt.
+    pub fn typed(&self) -> String {
+        self.texts().iter().filter_map(|text| words::typed(text)).collect::<Vec<_>>().join("\n")
+    }
+
+    fn texts(&self) -> Vec<Cow<'_, str>> {
         let is_said = |part: &Raw| {
             is(*part, "text") && !part.get("synthetic").is_true() && !part.get("ignored").is_true()
         };
         let texts = self.content().into_iter().filter(is_said).chain([self.data()]);
-        texts.filter_map(|part| part.get("text").text()).collect::<Vec<_>>().join("\n")
+        texts.filter_map(|part| part.get("text").text()).collect()
     }
 
     /// For a prompt that is the text of a command or skill, what the person typed to get it.

@@ -24,17 +24,21 @@ const ID_PREFIX: &str = "ses_";
 
 impl Sessions for OpenCode {
     fn transcripts(&self, worktrees: &[PathBuf]) -> Vec<PathBuf> {
-        let Some(database) = database() else { return Vec::new() };
-        let worktrees = Worktrees::new(worktrees);
-        let mut sessions = database.top_sessions().unwrap_or_default();
-        sessions.retain(|session| worktrees.relative(&normalise(&session.folder, "")).is_some());
-        let ids: BTreeSet<_> = sessions.into_iter().map(|session| session.id).collect();
-        ids.into_iter().map(|id| database.path.join(id)).collect()
+        let (worktrees, mut found) = (Worktrees::new(worktrees), BTreeSet::new());
+        let is_here =
+            |session: &Session| worktrees.relative(&normalise(&session.folder, "")).is_some();
+        for database in Database::paths().iter().flat_map(|path| Database::at(path)) {
+            let sessions = database.top_sessions().unwrap_or_default().into_iter().filter(is_here);
+            found.extend(sessions.map(|session| database.path.join(session.id)));
+        }
+        found.into_iter().collect()
     }
 
+    /// People copy a database when they change channel, so the copy that was used last counts.
     fn transcript_of(&self, session: &str, _read_from: &[PathBuf]) -> Option<PathBuf> {
-        let transcript = Database::path()?.join(session);
-        find(&transcript).map(|_| transcript)
+        let copies = Database::paths().into_iter().map(|database| database.join(session));
+        let (_, latest) = copies.filter_map(|copy| Some((find(&copy)?.1.updated, copy))).max()?;
+        Some(latest)
     }
 
     fn subagents(&self, transcript: &Path) -> Vec<PathBuf> {
@@ -88,10 +92,6 @@ impl Sessions for OpenCode {
         }
         Some(Box::new(reader))
     }
-}
-
-fn database() -> Option<Rc<Database>> {
-    Database::at(&Database::path().filter(|path| path.is_file())?).ok()
 }
 
 /// None for a path that names none of its sessions.

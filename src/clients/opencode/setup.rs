@@ -1,5 +1,7 @@
 //! OpenCode loads every file in its plugins folder, and runs commands unasked: no setting changes.
 
+use std::path::PathBuf;
+
 use super::database::Database;
 use crate::clients::shared::skills::Skill;
 use crate::clients::shared::{Check, HooksFile, Place, Program, Setup};
@@ -21,14 +23,11 @@ impl Setup for super::OpenCode {
     }
 
     fn check_access(&self, place: &Place, _program: &Program) -> Result<Vec<Check>> {
-        let Some(path) = Database::path().filter(|path| path.exists()) else {
-            return Ok(Vec::new());
+        let check = |path: PathBuf| match Database::at(&path).and_then(|it| it.top_sessions()) {
+            Ok(_) => Check::ok(place.label("sessions"), abbreviated(&path)),
+            Err(error) => Check::from_error(place.label("sessions"), error),
         };
-        let name = place.label("sessions");
-        Ok(vec![match Database::at(&path).and_then(|database| database.top_sessions()) {
-            Ok(_) => Check::ok(name, abbreviated(&path)),
-            Err(error) => Check::from_error(name, error),
-        }])
+        Ok(Database::paths().into_iter().map(check).collect())
     }
 
     fn how_to_wake_hooks(&self) -> &'static str {

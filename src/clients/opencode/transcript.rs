@@ -39,13 +39,7 @@ impl Transcript {
             Kind::Moved { folder } => state.folders.enter(&folder),
             Kind::Unknown(kind) => state.pass_over(kind),
             _ if self.is_subagent => {}
-            Kind::Prompt => {
-                let plain = if self.is_working { Form::MidTurn } else { Form::Plain };
-                let command = row.command().map(|typed| (Form::Command, typed));
-                let typed = || Some((plain, speaker::typed(&row.words(), false)?));
-                let Some((form, text)) = command.or_else(typed) else { return };
-                state.prompt(self.key(id, "prompt", &text, state), form, text);
-            }
+            Kind::Prompt => self.prompt(id, row, state),
             Kind::Summary { text, trigger, kept_from } => {
                 let kept = self.recent.iter().skip_while(|(id, _)| id.as_str() < kept_from);
                 let kept = kept.filter(|_| !kept_from.is_empty());
@@ -60,6 +54,16 @@ impl Transcript {
             Kind::TurnEnded => self.is_working = false,
             Kind::Aside => {}
         }
+    }
+
+    fn prompt(&mut self, id: &str, row: &Row, state: &mut ParseState) {
+        if let Some(command) = row.command() {
+            return state.prompt(self.key(id, "prompt", &command, state), Form::Command, command);
+        }
+        let form = if self.is_working { Form::MidTurn } else { Form::Plain };
+        // Stored keys include what plugins added. Leaving it out would record a prompt twice.
+        let whole = speaker::typed(&row.words(), false).unwrap_or_default();
+        state.prompt(self.key(id, "prompt", &whole, state), form, row.typed());
     }
 
     fn step(&mut self, id: &str, row: &Row, state: &mut ParseState) {

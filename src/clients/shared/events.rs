@@ -42,8 +42,8 @@ pub trait Hooks {
     /// The number of tokens at which it compacts. No event says so, so this is worked out.
     fn compacts_at(&self, fill: Fill, window: Option<u64>, evidence: Evidence) -> u64;
 
-    /// The context window that its settings ask for in a project.
-    fn configured_window(&self, _root: &Path) -> Option<u64> {
+    /// The size in tokens to which its settings limit the context in a project.
+    fn configured_limit(&self, _root: &Path) -> Option<u64> {
         None
     }
 }
@@ -147,6 +147,6 @@ pub struct Reply {
 /// What settings and earlier compactions say about when the next one comes.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct Evidence {
-    pub configured_window: Option<u64>,
+    pub configured_limit: Option<u64>,
     pub compacted_at: Option<u64>,
 }

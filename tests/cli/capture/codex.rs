@@ -196,3 +196,34 @@ fn a_subagents_writes_are_its_parents_and_its_orders_are_not_the_persons() {
     assert_eq!(field(&sandbox, "write", "session"), [id(1)]);
     assert_eq!(field(&sandbox, "compaction", "session"), [id(3)]);
 }
+
+#[test]
+fn the_nudge_follows_a_lower_compaction_limit_in_the_settings() {
+    let limit = |tokens| format!("model_auto_compact_token_limit = {tokens}\n");
+    let in_profile = format!("{}profile = 'a'\n[profiles.a]\n{}", limit(9), limit(50_000));
+    for (file, settings, due) in [
+        ("../.codex/config.toml", limit(100_000), 80_000),
+        ("../.codex/config.toml", in_profile, 40_000),
+        (".codex/config.toml", limit(100_000), 80_000),
+        ("../.codex/config.toml", limit(900_000), 195_840),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write(file, &settings);
+        let mut rollout = Transcript::codex(&id(1), &sandbox.dir);
+        for tokens in [due - 1, due] {
+            let info = json!({"last_token_usage": {"total_tokens": tokens}});
+            let path =
+                rollout.event(json!({"type": "token_count", "info": info})).save(&sandbox.home);
+            let said = hook(&sandbox, "PostToolUse", Some(&path), json!({"session_id": id(1)}));
+            assert_eq!(said.contains("compaction"), tokens == due, "{settings} at {tokens}");
+        }
+    }
+}
+
+#[test]
+fn what_a_subagent_records_belongs_to_its_parents_session() {
+    let shell =
+        Sandbox::new().with_env("CODEX_THREAD_ID", "own").with_env("CODEX_SESSION_ID", "top");
+    shell.add(&["decision", "Queue events in Postgres"]);
+    assert_eq!(shell.each("session", &["query", "Postgres"]), ["top"]);
+}
