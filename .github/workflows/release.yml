@@ -48,6 +48,9 @@ jobs:
           sudo apt-get update -qq
           sudo apt-get install -qq musl-tools
           echo "CC_${TARGET//-/_}=musl-gcc" >>"$GITHUB_ENV"
+      - name: Let the tests fill a disk in a mount namespace
+        if: runner.os == 'Linux'
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: rustup toolchain install stable --profile minimal --target "$TARGET" --no-self-update
       - run: cargo test --locked --no-fail-fast --target "$TARGET"
       - run: python -m pip install --quiet 'maturin>=1.9,<2'
@@ -59,11 +62,11 @@ jobs:
           maturin build "${options[@]}"
       - name: Install the wheel, and record a sweep with it
         run: |
-          python -m pip install --no-index --find-links target/wheels session-ledger
+          python -m pip install --no-index --find-links target/wheels session-ledger-cli
           git init -q "$RUNNER_TEMP/trial"
           ledger -C "$RUNNER_TEMP/trial" sweep record <examples/billing.sweep
           test -s "$RUNNER_TEMP/trial/RESUME.md"
-      - run: .ci/archive "target/$TARGET/dist/ledger" "$GITHUB_REF_NAME" "$TARGET"
+      - run: .ci/archive "$(command -v ledger)" "$GITHUB_REF_NAME" "$TARGET"
       - run: cp target/wheels/*.whl target/dist
       - uses: actions/upload-artifact@v4
         with:
@@ -73,8 +76,10 @@ jobs:
             target/dist/*.whl
           if-no-files-found: error
 
+  # The draft gets every platform that passed. A failed one leaves the run red, and can be run again.
   draft:
     needs: [check, build]
+    if: ${{ !cancelled() && needs.check.result == 'success' }}
     runs-on: ubuntu-24.04
     permissions:
       contents: write
@@ -83,7 +88,16 @@ jobs:
         with:
           merge-multiple: true
       - run: sha256sum -- ledger-* *.whl >SHA256SUMS
-      - run: gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes ledger-* ./*.whl SHA256SUMS
+      - name: Draft the release, or add to the draft of an earlier attempt
+        run: |
+          tag=$GITHUB_REF_NAME
+          is_draft=$(gh release view "$tag" --json isDraft --jq .isDraft) ||
+            gh release create "$tag" --draft --verify-tag --generate-notes
+          if [ "$is_draft" = false ]; then
+            echo "$tag is already published, and was left as it is" >&2
+            exit 1
+          fi
+          gh release upload "$tag" --clobber ledger-* ./*.whl SHA256SUMS
         env:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
