@@ -1,13 +1,20 @@
-//! Replaces secrets with a marker. One is known by its own shape, or by its name and its
-//! randomness together: the less the name says, the more random the value has to be.
+//! Replaces secrets, and what the person marked as private, with a marker.
+//!
+//! A secret is known in one of three ways: by its own form (`tokens`, `shapes`), by looking like one
+//! near any sign of one (`nearby`), or, if it is a plain word, by being assigned to a secret's name
+//! (`named`).
 
+mod look;
 mod name;
 mod named;
 mod nearby;
 mod noise;
+mod private;
 mod shapes;
+mod signs;
 #[cfg(test)]
 mod tests;
+mod tokens;
 mod value;
 
 use std::borrow::Cow;
@@ -16,12 +23,17 @@ use std::ops::Range;
 const MARKER: &str = "[redacted]";
 
 /// Taking one secret out can bring the edge of another to light, so the text is read again.
-const PASSES: usize = 4;
+const PASSES: usize = 6;
 
 pub fn redact(text: &str) -> Cow<'_, str> {
     let mut text = Cow::Borrowed(text);
     for _ in 0..PASSES {
-        let spans = [shapes::find(&text), named::find(&text), nearby::find(&text)].concat();
+        let exact = [private::find, shapes::find, named::find, nearby::find_grouped];
+        let mut spans = exact.map(|find| find(&text)).concat();
+        // These know least of where a value ends, so they take only what the others have left.
+        if spans.is_empty() {
+            spans = [tokens::find, nearby::find].map(|find| find(&text)).concat();
+        }
         if spans.is_empty() {
             break;
         }

@@ -2,10 +2,18 @@
 
 use super::noise::pieces;
 
-const PASSWORDS: &[&str] = &["password", "passwd", "passphrase", "passwort"];
+/// These may end a run-together name.
+const PASSWORDS: &[&str] =
+    &["password", "passwd", "passphrase", "passwort", "kennwort", "wachtwoord", "senha"];
 
-/// The same in scripts that put no spaces around a word.
-pub const UNSPACED_PASSWORDS: &[&str] = &["密码", "密碼", "口令", "密钥", "パスワード", "비밀번호"];
+/// The same in languages whose letters are not all ASCII.
+pub const OTHER_PASSWORDS: &[&str] = &[
+    "密码", "密碼", "口令", "密钥", "パスワード", "비밀번호", "Пароль", "пароль", "Şifre", "şifre",
+];
+
+/// Before `pass` or `pw` in a run-together name, these make it a password. `bypass` is none.
+const OWNERS: &str = "db sql admin root user smtp mail ftp ssh ldap redis mongo pg wifi store key \
+    require master proxy bind";
 
 /// Before "key" or "token", these make it a secret.
 const GUARDED: &[&str] = &[
@@ -84,7 +92,8 @@ pub enum Name {
 impl Name {
     /// `before` is the text up to the name, whose last word counts for a name of one part.
     pub fn of(before: &str, written: &str) -> Option<Self> {
-        if UNSPACED_PASSWORDS.contains(&written) {
+        if OTHER_PASSWORDS.contains(&written)
+            || written == "passe" && before.ends_with("ot de ") {
             return Some(Self::Password);
         }
         let parts: Vec<_> = pieces(written).take(12).map(str::to_ascii_lowercase).collect();
@@ -111,11 +120,15 @@ impl Name {
                 .map(|joined| if joined.is_empty() { previous } else { joined })
         };
         let is_guarded = |sort: &str| GUARDED.iter().any(|word| sort.ends_with(word));
+        let is_owner = |start: &str| OWNERS.split(' ').any(|word| start.ends_with(word));
         Some(match part {
             _ if PASSWORDS.iter().any(|word| part.ends_with(word)) => Self::Password,
             _ if part.ends_with("secret") => Self::Secret,
             _ if part.ends_with("cookie") => Self::Cookie,
             "pass" | "pwd" | "pw" if !is_alone => Self::Secret,
+            _ if ["pass", "pwd", "pw"].iter().filter_map(|it| part.strip_suffix(it)).any(is_owner) => {
+                Self::Secret
+            }
             "authorization" => Self::Authorization,
             "jwt" => Self::Token,
             "keys" | "tokens" if is_guarded(previous) => Self::Key,

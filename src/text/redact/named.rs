@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use super::name::{Name, UNSPACED_PASSWORDS};
+use super::name::{Name, OTHER_PASSWORDS};
 use super::noise::{is_generated, is_scrambled, looks_random};
 use super::value::{
     is_amount, is_description, is_expression, is_in_name, is_location, is_placeholder,
@@ -81,7 +81,7 @@ fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
             let first = rest.chars().next()?;
             let length = match first.is_ascii() {
                 true => rest.bytes().take_while(|&b| is_in_name(b.into()) || b == b'-').count(),
-                false => UNSPACED_PASSWORDS
+                false => OTHER_PASSWORDS
                     .iter()
                     .find(|it| rest.starts_with(**it))
                     .map_or(0, |it| it.len()),
@@ -109,7 +109,7 @@ impl Link {
         if is_prose && !after.starts_with(" is") {
             return None;
         }
-        if let Some(value) = paired_value(after) {
+        if let Some(value) = paired_value(after).or_else(|| declared_value(name, after)) {
             return Some((Self::Label, value));
         }
         if let Some(value) = after.strip_prefix('>') {
@@ -137,7 +137,8 @@ impl Link {
             let is_flag = name.starts_with("--") && after.starts_with(' ');
             let value = after.trim_start_matches(BLANK);
             // As in SQL's `WITH PASSWORD '…'`.
-            let is_clause = name == "PASSWORD" && after.starts_with(" '");
+            let is_clause = after.starts_with(" '")
+                && (name == "PASSWORD" || name == "password" && before.ends_with("with "));
             (is_flag && !value.starts_with('-') || is_clause).then_some((Self::Flag, value))
         }
     }
@@ -279,6 +280,20 @@ fn paired_value(after: &str) -> Option<&str> {
             .strip_prefix([':', '='])?
             .trim_start_matches(' '),
     )
+}
+
+/// The quoted value in `password: &str = "…"`, or in `define('DB_PASSWORD', '…')`.
+fn declared_value<'a>(name: &str, after: &'a str) -> Option<&'a str> {
+    const QUOTES: [char; 2] = ['"', '\''];
+    let value = match after.strip_prefix(": ") {
+        Some(typed) => typed.trim_start_matches(|c| is_in_name(c) || "&?<>[]".contains(c)).strip_prefix(" =")?,
+        None if name.contains(char::is_lowercase) => return None,
+        None => after.strip_prefix(QUOTES)?.strip_prefix(',')?,
+    };
+    let value = value.trim_start_matches(' ');
+    // In a list of variables, another name comes next.
+    let next = value.strip_prefix(QUOTES)?.trim_start_matches(|c: char| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
+    (!next.starts_with(QUOTES)).then_some(value)
 }
 
 /// What follows `Basic `, `Api-Key ` or any other scheme.

@@ -3,7 +3,7 @@
 /// With digits after them, these name an encoding, an algorithm or a type: `base64`, `SHA-256`.
 const TERMS: &[&str] = &[
     "base", "utf", "sha", "md", "aes", "rsa", "hs", "rs", "es", "ed", "x", "argon", "pbkdf",
-    "oauth", "uuid", "uuidv", "v", "u", "i", "int", "uint", "bytes", "rfc", "iso", "pkcs",
+    "oauth", "uuid", "uuidv", "v", "u", "i", "int", "uint", "bytes", "rfc", "iso", "pkcs", "secp",
 ];
 
 /// After a number, these make it an amount: `128k`, `256bit`.
@@ -98,6 +98,6 @@ fn is_technical(run: &str) -> bool {
     match (stem, number.len() - suffix.len()) {
         (_, 0 | 6..) => false,
         ("", _) => UNITS.contains(&suffix),
-        _ => TERMS.contains(&stem) && ["", "id", "url", "array", "string"].contains(&suffix),
+        _ => TERMS.contains(&stem) && ["", "id", "url", "array", "string", "k1", "r1"].contains(&suffix),
     }
 }

@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 
 use regex::bytes::Regex;
 
-use super::noise::looks_random;
+use super::noise::{is_generated, looks_random};
 use super::value::is_placeholder;
 
 struct Shape {
@@ -37,7 +37,7 @@ const fn argument(
     Shape { keywords, may_follow, pattern, confirm: is_password }
 }
 
-const SHAPES: [Shape; 21] = [
+const SHAPES: [Shape; 24] = [
     // A key whose end line was cut off is taken as far as its base64 goes.
     Shape {
         may_follow: |_| true,
@@ -97,6 +97,25 @@ const SHAPES: [Shape; 21] = [
         may_follow: |rest| is_unbroken(rest.trim_start()),
         pattern: r"(?i:bearer) +(?P<secret>[A-Za-z0-9._~+/=-]{12,})",
         confirm: looks_random,
+    },
+    // A line of `.netrc`.
+    argument(
+        &["machine ", "default login "],
+        |rest| rest.split_whitespace().take(4).any(|word| word == "password"),
+        r"(?:machine \S+\s+(?:login \S+\s+)?|default login \S+\s+)password (?P<secret>\S+)",
+    ),
+    // A line of `.pgpass`.
+    argument(
+        &[":543", ":6432:", ":6543:", ":25060:", ":*:"],
+        |rest| rest.split_whitespace().next().is_some_and(|line| line.matches(':').count() >= 2),
+        r#"[\w*]:(?:543\d|6432|6543|25060|\*):[a-zA-Z_*][\w-]*:[a-zA-Z_*][\w.-]*:(?P<secret>[^\s"'`]+)"#,
+    ),
+    // A key in place of the user's name.
+    Shape {
+        keywords: &["curl "],
+        may_follow: |rest| rest.split_whitespace().any(|word| word.starts_with("-u") || word.starts_with("--user")),
+        pattern: r#"\s(?:-u ?|--user[ =])["']?(?P<secret>[\w.+/=-]{16,}):"#,
+        confirm: |user| is_generated(user, 12),
     },
     argument(
         &["IDENTIFIED BY ", "identified by "],

@@ -100,6 +100,91 @@ fn a_random_value_goes_after_the_name_of_a_secret() {
     assert_go(&frames, &"0f3a9c1e".repeat(5));
 }
 
+/// One on a line, with `\n` for a line break.
+fn hard_shapes() -> Vec<String> {
+    include_str!("hard_shapes.txt").lines().map(|line| line.replace("\\n", "\n")).collect()
+}
+
+#[test]
+fn what_looks_like_a_password_goes_near_any_sign_of_one() {
+    let passwords =
+        ["Tulipvq4100!", "S3cr3t#Pa55", "hunter2024", "k9Xw2mQp7Lz4", "Winter_2031", "p@ssw0rd!"];
+    let mut kept = Vec::new();
+    for (shape, password) in hard_shapes().iter().flat_map(|it| passwords.map(|own| (it, own))) {
+        let redacted = redact(&shape.replace('§', password)).into_owned();
+        if redacted != shape.replace('§', MARKER) {
+            kept.push(format!("{password}: {redacted}"));
+        }
+    }
+    assert!(kept.is_empty(), "{}", kept.join("\n"));
+}
+
+#[test]
+fn a_strong_password_needs_only_a_login_beside_it() {
+    let frames = [
+        "login: ann / §",
+        "sign in with ann@example.com and §",
+        "admin/§",
+        "ann@example.com:§",
+        "unzip -P § all.zip",
+        "net user ann § /add",
+        "sqlcmd -S db -U sa -P §",
+        "auth=('ann', '§') for the user",
+        "логин ann, §",
+    ];
+    assert_go(&frames, "Tulipvq4100!");
+}
+
+#[test]
+fn a_key_goes_near_any_sign_of_one() {
+    let frames = [
+        "AWS Secret Access Key [None]: §",
+        "Access key ID,Secret access key\nann,§",
+        "User,Secret access key,Console\nann,x,y\nbob,§,https://example.com",
+        "curl -u §: https://example.com",
+        "the API key that support sent for the sandbox is §",
+        "const apiKey: string = '§';",
+        "§ is my API key",
+        "客户端密钥为§",
+    ];
+    assert_go(&frames, &body());
+    assert_go(&frames, &"0f3a9c1e".repeat(5));
+    assert_go(&["Der Schlüssel lautet §", "вот токен §", "トークンは§です"], &body());
+    for prefix in ["dckr_pat_", "glrt-", "hvs.", "pplx-", "123456789:AA"] {
+        assert_go(&["use § here"], &format!("{prefix}{}", body()));
+    }
+}
+
+#[test]
+fn words_and_digits_go_where_nothing_else_could_stand() {
+    let frames = [
+        "define('DB_PASSWORD', '§');",
+        "let password: &str = \"§\";",
+        "alter user app with password '§';",
+        "machine example.com login ann password §",
+        "localhost:5432:shop:app:§",
+        "Mot de passe : §",
+        "Пароль: §",
+        "DBPASS=§",
+    ];
+    assert_go(&frames, "swordfish");
+    for password in ["eikg ktuk lhgr ppbh", "482913", "violet-anchor-mellow-tundra"] {
+        assert_go(&["SMTP_PASS=§", "the app password is §", "Passwort §"], password);
+    }
+}
+
+#[test]
+fn private_text_goes() {
+    for passage in [
+        "<private>my pay</private>",
+        "<PRIVATE>\nmy\n\npay</Private>",
+        "<private>a <private>b</private> c</private>",
+    ] {
+        assert_go(&["§", "Use § and then §.", "```\n§\n```"], passage);
+    }
+    assert_go(&["It is §", "Note:\n§"], "<private>my pay, never closed\nand more");
+}
+
 #[test]
 fn ordinary_text_stays() {
     for text in [
@@ -120,6 +205,12 @@ fn ordinary_text_stays() {
         "the --password flag, or --password-stdin; user:<password>@host",
         "mysql -p shop; docker run --name mysql -p3306:3306 -u 1000:1000",
         "Cookie: theme=dark",
+        "Put it between `<private>` and `</private>`; the log says user=<private> in List<Private>",
+        "Hash the password with argon2id or PBKDF2-HMAC-SHA256, as Web3Auth does since 9fceb02",
+        "The password form is in src/auth/Login2.tsx:120; see AUTH-1234, #4100 and bcrypt@5.1.0",
+        "We now log in with OAuth2! Mail ann99@example.com for the password",
+        "the password must stay very long",
+        "['DB_PASSWORD', 'DB_HOST'] and ['password', 'username']",
         "All tests pass: 9fceb02d0ae598e95dc970b7. Auth works in job_7Gw5ZMBpQA8h9GF832KGp7nw",
         "Use the colour token: grey-700, the design token = spacing2 and token: --radius-lg",
         r#"{"token": "identifier", "key": "a48445fd-4720-42a5-aa02-4ce8e248648f"}"#,
