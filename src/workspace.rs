@@ -97,6 +97,8 @@ impl Writable {
             project.create_ledger_dir()?;
             *ledger = Ledger::create(&project.ledger_dir, caller.lock_timeout())?;
         }
+        // For a ledger of an earlier release. Where this fails, the registry still vouches for it.
+        project.seal_ledger_dir().ok();
         registry::add(project);
         Ok(())
     }

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use chrono::TimeDelta;
 
-use super::Extent;
 use super::lineage::Lineage;
+use super::{Extent, kept_out};
 use crate::clients;
 use crate::clients::shared::jsonl::Opening;
 use crate::clients::shared::{Client, Cursor, Reader, Stamp};
@@ -35,6 +35,8 @@ pub struct Batch {
     pub is_last: bool,
     /// Whether the transcript is not expected to grow.
     pub is_over: bool,
+    /// Whether its session ran under `LEDGER_OFF`, so that none of it may be stored.
+    pub is_kept_out: bool,
     /// Whether the batch before it ended with words that might have closed a turn.
     pub follows_reply: bool,
     /// Lines that could not be read, and rows of unknown types.
@@ -69,6 +71,9 @@ impl Unread {
     /// Starting over is always safe, so that is what any doubt comes to: a file that was replaced,
     /// or a bookmark that another release wrote. None for a file that is no client's, or not yet.
     pub fn open(&self, worktrees: &[PathBuf], extent: Extent) -> Result<Option<Batches>> {
+        if kept_out::has_transcript(&self.path) {
+            return Ok(None);
+        }
         let resume = |mark: &Bookmark| {
             let (client, state, lineage): (&str, _, _) = serde_json::from_str(&mark.state).ok()?;
             let client = clients::named(client)?;
@@ -120,11 +125,20 @@ impl Batches {
             name_trigger(&mut facts, trigger);
         }
         let state = reader.state();
+        let is_kept_out = kept_out::has_session(&state.session);
+        self.is_done |= is_kept_out;
+        // A fork's transcript may begin with its parent's messages.
+        facts.retain(|fact| {
+            fact.body
+                .session()
+                .is_none_or(|its| its == state.session || !kept_out::has_session(its))
+        });
         Ok(Batch {
             facts,
             lineage: self.lineage.take(),
             is_last: self.is_done,
             is_over,
+            is_kept_out,
             follows_reply,
             damaged: state.damaged - damaged,
             unknown: unknown_in(reader) - unknown,

@@ -1,13 +1,16 @@
 //! Finds transcripts, whichever client wrote them.
 
 use std::path::{Path, PathBuf};
+use std::slice;
 use std::time::SystemTime;
 
 use super::starts;
+use super::visits::Visits;
 use crate::clients;
 use crate::clients::shared::Client;
 use crate::clients::shared::paths::Worktrees;
 use crate::error::Result;
+use crate::model::Time;
 use crate::project::{Project, homes};
 use crate::workspace::Workspace;
 
@@ -31,11 +34,21 @@ pub fn of_client(
 ) -> Vec<PathBuf> {
     let roots = project.worktree_roots();
     let worktrees = Worktrees::new(&roots);
+    let mut shared: Vec<_> = roots.iter().map(|root| (root, Visits::at(root, project))).collect();
+    shared.retain(|(_, visits)| visits.is_shared());
     let mut found = Vec::new();
     for (folder, mut paths) in starts::by_folder(client, client.transcripts(&roots), &is_known) {
-        if folder.is_some_and(|folder| !belongs(&folder, project, &worktrees)) {
+        let Some(folder) = folder else {
+            found.extend(paths);
+            continue;
+        };
+        let is_below =
+            |root: &PathBuf| Worktrees::new(slice::from_ref(root)).relative(&folder).is_some();
+        if !belongs(&folder, project, &worktrees) {
             // Its folder may have gone, or it may have been ingested by name.
             paths.retain(|path| is_known(path));
+        } else if let Some((_, visits)) = shared.iter().find(|(root, _)| is_below(root)) {
+            paths.retain(|path| is_known(path) || ran_here(path, visits));
         }
         found.extend(paths);
     }
@@ -52,6 +65,11 @@ pub fn oldest_first(mut paths: Vec<PathBuf>) -> Vec<PathBuf> {
 pub fn created(path: &Path) -> Option<SystemTime> {
     let of_file = path.metadata().and_then(|file| file.created().or(file.modified()));
     of_file.ok().or_else(|| clients::ALL.iter().find_map(|client| client.begun(path)))
+}
+
+fn ran_here(transcript: &Path, visits: &Visits) -> bool {
+    let session = clients::peek(transcript).ok().flatten().map(|header| header.session);
+    visits.is_ours(session.as_deref(), created(transcript).map_or_else(Time::now, Time::from))
 }
 
 fn belongs(folder: &str, project: &Project, worktrees: &Worktrees) -> bool {

@@ -5,11 +5,13 @@ pub mod drift;
 mod early;
 pub mod guesses;
 mod ingest;
+pub mod kept_out;
 mod lineage;
 pub mod locate;
 mod reading;
 mod starts;
 pub mod topic;
+pub mod visits;
 
 use std::path::Path;
 use std::time::{Duration, Instant};

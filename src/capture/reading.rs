@@ -99,8 +99,8 @@ impl Reading<'_> {
         for batch in batches {
             let mut batch = batch?;
             lineage = batch.lineage.take().unwrap_or(lineage);
-            // Its facts would all be refused, and a bookmark could keep some of its words.
-            if self.ledger.is_forgotten(Session::id(&batch.session))? {
+            // Not even a bookmark is stored, which could keep some of its words.
+            if batch.is_kept_out || self.ledger.is_forgotten(Session::id(&batch.session))? {
                 break;
             }
             let after = self.ledger.transaction(|| {

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::output;
 use crate::app::{App, Fresh};
+use crate::capture::{kept_out, visits};
 use crate::clients;
 use crate::error::{Fault, OnPath, Result};
 use crate::model::Item;
@@ -64,6 +65,10 @@ impl Context {
     }
 
     pub fn app(&self) -> Result<App> {
+        // Hooks may not be installed. A sandbox may forbid the mark, which is no reason to stop.
+        if let Some(session) = clients::current_session().filter(|_| kept_out::is_asked_for()) {
+            kept_out::mark(&session, None).ok();
+        }
         let given = self.session.clone().filter(|session| !session.is_empty());
         App::open(self.project()?, given.or_else(clients::current_session), Caller::Command)
     }
@@ -71,7 +76,13 @@ impl Context {
     /// Runs an operation on the project, and reports the steps that it did without.
     pub fn with_app<T>(&self, operation: impl FnOnce(&mut App) -> Result<T>) -> Result<T> {
         let mut app = self.app()?;
+        let appended = app.ledger.appended();
         let outcome = operation(&mut app);
+        if !app.ledger.is_stored() {
+            app.project.foreign_ledger().into_iter().for_each(|warning| app.warn(warning));
+        } else if app.ledger.appended() != appended {
+            visits::note(&app.project, None);
+        }
         // Reading from a sandbox is routine, and a write that it refuses is an error of its own.
         let warnings =
             app.take_warnings().into_iter().filter(|warning| warning.fault != Fault::ReadOnly);

@@ -47,6 +47,8 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     all.extend(
         secrets.into_iter().chain(project.other_ledgers().iter().map(|dir| other_ledger(dir))),
     );
+    let foreign = project.foreign_ledger().map(|it| Check::from_error("other ledger", it));
+    all.extend(foreign.map(|check| Check { status: Health::Warning, ..check }));
     all.push(hook_faults());
     context.print(&all, || all.iter().map(line).collect())?;
     match all.iter().filter(|check| check.status == Health::Failed).count() {

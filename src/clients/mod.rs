@@ -10,7 +10,7 @@ mod transcripts;
 
 use std::env;
 
-pub use notes::notes_home;
+pub use notes::{notes_home, project_notes};
 use shared::{Client, Payload};
 pub use transcripts::{identify, not_a_transcript, peek, stamp, threads, with_subagents};
 

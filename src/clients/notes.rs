@@ -1,8 +1,8 @@
 //! The folder for notepads and session files.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::ALL;
+use super::{ALL, claude};
 use crate::project::homes;
 
 /// That of the first client, where people know to look. But someone who uses only others gains no
@@ -12,4 +12,9 @@ pub fn notes_home() -> Option<PathBuf> {
     let Some(own) = homes::user_data().map(|dir| dir.join("notes")) else { return Some(usual) };
     let uses_another = || ALL.iter().any(|client| client.home().is_some_and(|home| home.is_dir()));
     Some(if own.is_dir() || (!usual.is_dir() && uses_another()) { own } else { usual })
+}
+
+/// The folder in it for the project at `root`.
+pub fn project_notes(root: &Path) -> Option<PathBuf> {
+    Some(claude::project_dir(&notes_home()?, root))
 }

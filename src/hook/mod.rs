@@ -11,6 +11,7 @@ use std::sync::OnceLock;
 use std::time::Duration;
 use std::{env, panic, process, thread};
 
+use crate::capture::kept_out;
 use crate::clients;
 use crate::clients::shared::Event;
 use crate::clients::shared::json::lenient_json;
@@ -35,9 +36,6 @@ static EVENT: OnceLock<(String, PathBuf)> = OnceLock::new();
 
 /// `dir` stands in for the event's own folder.
 pub fn run(dir: Option<&Path>, via: Option<Caller>, client: Option<&'static dyn Client>) {
-    if env::var_os("LEDGER_OFF").is_some_and(|off| !off.is_empty() && off != "0") {
-        return;
-    }
     panic::set_hook(Box::new(|panic| log(&panic.to_string())));
     thread::Builder::new().spawn(watch_the_clock).ok();
     match panic::catch_unwind(panic::AssertUnwindSafe(|| answer(dir, via, client))) {
@@ -55,6 +53,13 @@ fn answer(
     let payload = read_payload()?;
     let (is_named, client) =
         (client.is_some(), client.unwrap_or_else(|| clients::sender(&payload)));
+    if kept_out::is_asked_for() {
+        let HookCall { session, transcript, .. } = client.decode(&payload);
+        if let Some(session) = session.or_else(clients::current_session) {
+            kept_out::mark(&session, transcript.as_deref())?;
+        }
+        return Ok(String::new());
+    }
     if let Some(permission) = client.permit(&payload) {
         return Ok(permission);
     }

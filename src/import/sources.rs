@@ -1,15 +1,16 @@
 //! Finds the files to import, and reads each before anything is changed.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
 use super::Skipped;
 use crate::error::{Error, OnPath, Result};
+use crate::export;
 use crate::model::limits;
-use crate::project::disk;
+use crate::project::{DATABASE, Project, disk};
 use crate::text::without_bom;
 use crate::views::notes::{self, Notes};
 use crate::views::read::Format;
@@ -47,7 +48,9 @@ impl Sources {
     pub fn gather(workspace: &Workspace, paths: &[PathBuf]) -> Result<Self> {
         let mut sources = Self::default();
         for path in paths {
-            if path.is_dir() {
+            if path.join(DATABASE).is_file() {
+                sources.exports.push((name(workspace, path), export_of(workspace, path)?));
+            } else if path.is_dir() {
                 sources.add_folder(workspace, path)?;
             } else {
                 sources.add_file(workspace, path)?;
@@ -97,6 +100,16 @@ impl Sources {
 fn name(workspace: &Workspace, path: &Path) -> String {
     let real = dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     workspace.project.relative(&real.to_string_lossy())
+}
+
+/// All that the ledger in another folder holds. Its settings stay behind.
+fn export_of(workspace: &Workspace, dir: &Path) -> Result<File> {
+    let project = Project { ledger_dir: dir.to_owned(), ..workspace.project.clone() };
+    let mut copy = tempfile::tempfile().on_path("copy", dir)?;
+    export::lines(&Workspace::open(project, None, workspace.caller)?, |line| {
+        copy.write_all(line.as_bytes()).on_path("copy", dir).and(Ok(true))
+    })?;
+    Ok(copy)
 }
 
 fn open(path: &Path) -> Result<BufReader<File>> {

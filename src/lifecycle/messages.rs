@@ -16,6 +16,8 @@ pub const NUDGE_NOTICE: &str =
 pub const BROKEN_SETTINGS: &str =
     "ledger: nothing is being recorded, as a settings file has a fault; `ledger doctor` names it";
 
+pub const FOREIGN_LEDGER: &str = "ledger: the .ledger folder here came from elsewhere, and is not used; `ledger doctor` says how to adopt it";
+
 pub const SWEEP_CUT_SHORT: &str = "A sweep was cut short before it was recorded. Please finish it with the save-before-compact skill.";
 
 pub const RECOVERY_SWEEP: &str = "The person's settings ask for a sweep after each automatic \

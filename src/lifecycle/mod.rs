@@ -15,7 +15,7 @@ use std::time::Duration;
 
 use crate::app::{App, Guesses};
 use crate::brief::{self, Occasion};
-use crate::capture::{self, Extent};
+use crate::capture::{self, Extent, kept_out, visits};
 use crate::clients::shared::{Client, Event, Reply, Start};
 use crate::error::{Error, Fault, Result};
 use crate::model::{Body, SessionEvent, SessionStep, Time};
@@ -53,11 +53,17 @@ impl Call {
         transcript: Option<PathBuf>,
         client: &'static dyn Client,
     ) -> Self {
-        let (config, faults) = match Config::load(&project) {
+        let (mut config, faults) = match Config::load(&project) {
             Ok(config) => (config, Vec::new()),
             // The broken setting may be the one that says not to record.
             Err(error) => (Config { capture: false, ..Config::default() }, vec![error]),
         };
+        // It may have been resumed without `LEDGER_OFF`.
+        if kept_out::has_session(&session)
+            || transcript.as_deref().is_some_and(kept_out::has_transcript)
+        {
+            (config.capture, config.archive) = (false, false);
+        }
         Self { project, session, subagent, transcript, client, config, faults: faults.into() }
     }
 
@@ -142,6 +148,8 @@ impl Call {
         let mut reply = reply.unwrap_or_default();
         if !self.config.capture && Config::load(&self.project).is_err() {
             reply.for_person = messages::BROKEN_SETTINGS.to_owned();
+        } else if reply.for_person.is_empty() && self.project.foreign_ledger().is_some() {
+            reply.for_person = messages::FOREIGN_LEDGER.to_owned();
         }
         Ok(reply)
     }
@@ -194,6 +202,7 @@ impl Call {
 
     fn end(&self, cleared: bool) -> Result<()> {
         self.forget_cycle();
+        visits::note_again(&self.project, Some(&self.session));
         self.recording(|app| {
             // First, since the client may stop this hook at any moment.
             self.record_step(
@@ -262,6 +271,7 @@ impl Call {
     /// Works on the ledger, making one in a repository. Any other folder may be a passing visit,
     /// and capture works backwards, so there it waits for a compaction.
     fn recording<T>(&self, work: impl FnOnce(&App) -> Result<T>) -> Result<Option<T>> {
+        visits::note(&self.project, Some(&self.session));
         self.with_ledger(self.config.capture && self.project.git.is_some(), work)
     }
 

@@ -68,6 +68,12 @@ impl Time {
     }
 }
 
+impl From<std::time::SystemTime> for Time {
+    fn from(time: std::time::SystemTime) -> Self {
+        Self(DateTime::<Utc>::from(time).timestamp_millis())
+    }
+}
+
 impl Sub for Time {
     type Output = TimeDelta;
 

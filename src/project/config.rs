@@ -9,7 +9,7 @@ use toml_edit::{DocumentMut, Item};
 use super::{Project, disk, homes};
 use crate::error::{Error, Result};
 
-const FILE: &str = "config.toml";
+pub(super) const FILE: &str = "config.toml";
 
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]

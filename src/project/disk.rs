@@ -3,7 +3,7 @@
 use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
 use std::io::{ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use tempfile::NamedTempFile;
 
@@ -190,4 +190,19 @@ pub fn entries(folder: &Path) -> Vec<PathBuf> {
         fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
     paths.sort();
     paths
+}
+
+/// When a file or folder was made, where the file system says.
+pub fn born(path: &Path) -> Option<SystemTime> {
+    path.metadata().ok()?.created().ok().filter(|time| *time != SystemTime::UNIX_EPOCH)
+}
+
+/// Tells a folder from its copies, and from any other that has had its path. A move keeps it.
+pub fn birthmark(folder: &Path) -> String {
+    #[cfg(unix)]
+    let inode = folder.metadata().ok().as_ref().map(std::os::unix::fs::MetadataExt::ino);
+    #[cfg(not(unix))]
+    let inode = None::<u64>;
+    let since_1970 = born(folder).and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok());
+    format!("{:x}-{:x}", since_1970.unwrap_or_default().as_nanos(), inode.unwrap_or_default())
 }

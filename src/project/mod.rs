@@ -5,6 +5,7 @@ pub mod disk;
 mod git;
 pub mod homes;
 pub mod hook_log;
+mod outside_git;
 pub mod registry;
 mod remote;
 mod root;
@@ -17,10 +18,9 @@ use crate::model::Origin;
 pub use config::Config;
 pub use git::{Git, Tracked};
 pub use remote::{Remote, SHARED_REF};
-use root::{has_own_ledger, is_home};
+use root::is_home;
 
 pub const DATABASE: &str = "ledger.db";
-const OUTSIDE_GIT: &str = ".ledger";
 
 #[derive(Debug, Clone)]
 pub struct Project {
@@ -44,7 +44,7 @@ impl Project {
         let ledger_dir = match (homes::variable("LEDGER_DIR"), &git) {
             (Some(chosen), _) => start.join(chosen),
             (None, Some(git)) => awaiting_adoption(git).unwrap_or_else(|| in_git(git)),
-            (None, None) => root.join(OUTSIDE_GIT),
+            (None, None) => outside_git::dir(&root)?,
         };
         Ok(Self { root, ledger_dir, git })
     }
@@ -68,9 +68,23 @@ impl Project {
     pub fn other_ledgers(&self) -> Vec<PathBuf> {
         let home = self.root.ancestors().find(|dir| self.git.is_none() && is_home(dir));
         let mut others = Vec::from_iter(home.and_then(Git::at).as_ref().map(in_git));
-        others.extend(has_own_ledger(&self.root).then(|| self.root.join(OUTSIDE_GIT)));
+        others.extend(outside_git::own(&self.root));
         others.retain(|dir| *dir != self.ledger_dir && dir.join(DATABASE).exists());
         others
+    }
+
+    /// Says so if the project holds a ledger that came from elsewhere, and how to adopt it.
+    pub fn foreign_ledger(&self) -> Option<Error> {
+        let dir = outside_git::foreign(&self.root).filter(|dir| *dir != self.ledger_dir)?;
+        let dir = homes::abbreviated(&dir);
+        Some(
+            Error::failed(format!(
+                "{dir} was not made here, so its rules and settings are not used"
+            ))
+            .hint(format!(
+                "if you trust it, `ledger import {dir}` takes in what it holds; then remove it"
+            )),
+        )
     }
 
     pub fn name(&self) -> String {
@@ -130,12 +144,20 @@ impl Project {
         let is_new = !self.ledger_dir.exists();
         disk::create_private_dir(&self.ledger_dir)?;
         // A folder that was there before is the person's, and may hold files that they track.
-        if is_new || self.ledger_dir.ends_with(OUTSIDE_GIT) {
+        if is_new || outside_git::is_usual_place(&self.ledger_dir) {
             let ignore = self.ledger_dir.join(".gitignore");
             let file = disk::private_file().open(&ignore);
             file.and_then(|mut file| file.write_all(b"*\n")).on_ledger_path("write", &ignore)?;
         }
-        Ok(())
+        self.seal_ledger_dir()
+    }
+
+    /// Marks a `.ledger/` as made here. That comes before its database, for others who are looking.
+    pub fn seal_ledger_dir(&self) -> Result<()> {
+        match outside_git::is_usual_place(&self.ledger_dir) {
+            true => outside_git::seal(&self.ledger_dir),
+            false => Ok(()),
+        }
     }
 
     /// Where the ledger belongs, if it was made before its folder became a repository.
@@ -151,5 +173,5 @@ fn in_git(git: &Git) -> PathBuf {
 
 fn awaiting_adoption(git: &Git) -> Option<PathBuf> {
     let top = git.common_dir.parent()?;
-    (!in_git(git).exists() && has_own_ledger(top)).then(|| top.join(OUTSIDE_GIT))
+    if in_git(git).exists() { None } else { outside_git::own(top) }
 }

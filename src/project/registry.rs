@@ -2,16 +2,27 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use super::{DATABASE, Project, disk, homes};
 
 /// Notes the project's ledger. Failing costs only its place in a search of all projects.
 pub fn add(project: &Project) {
     let Some((folder, dir)) = folder().zip(project.ledger_dir.to_str()) else { return };
-    let entry = folder.join(&blake3::hash(dir.as_bytes()).to_hex()[..16]);
+    let entry = folder.join(entry_name(&project.ledger_dir));
     if !entry.exists() && disk::create_private_dir(&folder).is_ok() {
         disk::replace(&entry, dir.as_bytes()).ok();
     }
+}
+
+/// Whether a ledger was noted at this path, and not before its present folder was `born`.
+pub(super) fn has_since(ledger_dir: &Path, born: Option<SystemTime>) -> bool {
+    let entry = folder().and_then(|folder| folder.join(entry_name(ledger_dir)).metadata().ok());
+    entry.is_some_and(|entry| entry.modified().ok() >= born)
+}
+
+fn entry_name(ledger_dir: &Path) -> String {
+    blake3::hash(ledger_dir.to_string_lossy().as_bytes()).to_hex()[..16].to_owned()
 }
 
 /// The other projects whose ledgers are still there.

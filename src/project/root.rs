@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use super::{DATABASE, Git, OUTSIDE_GIT, homes};
+use super::{Git, homes, outside_git};
 use crate::error::{Error, Result};
 
 pub fn find(start: &Path) -> Result<(PathBuf, Option<Git>)> {
@@ -12,7 +12,7 @@ pub fn find(start: &Path) -> Result<(PathBuf, Option<Git>)> {
             return Ok((dir.to_owned(), Some(git)));
         }
         // A ledger in the home folder would otherwise swallow every project below it.
-        if has_own_ledger(dir) && (dir == start || !is_home(dir)) {
+        if outside_git::own(dir).is_some() && (dir == start || !is_home(dir)) {
             return Ok((dir.to_owned(), None));
         }
         check_link(dir)?;
@@ -22,14 +22,6 @@ pub fn find(start: &Path) -> Result<(PathBuf, Option<Git>)> {
         env::var_os("CLAUDE_PROJECT_DIR").and_then(|dir| dunce::canonicalize(dir).ok());
     let root = started_in.filter(|dir| start.starts_with(dir) && !is_home(dir));
     Ok((root.unwrap_or_else(|| start.to_owned()), None))
-}
-
-/// Whether the folder holds a ledger that was made here. One that git tracks came with a clone,
-/// and would let a stranger set the rules and the settings.
-pub fn has_own_ledger(dir: &Path) -> bool {
-    let ledger = dir.join(OUTSIDE_GIT);
-    ledger.join(DATABASE).exists()
-        && !dir.ancestors().find_map(Git::at).is_some_and(|git| git.may_track(&ledger))
 }
 
 pub fn is_home(dir: &Path) -> bool {

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::notes::dates;
 use super::{View, resume, write};
-use crate::clients::{claude, notes_home};
+use crate::capture::visits::Visits;
+use crate::clients::{notes_home, project_notes};
 use crate::error::{Error, OnPath, Result};
 use crate::model::Id;
 use crate::project::{disk, homes};
@@ -45,14 +46,17 @@ pub fn resume_path(workspace: &Workspace) -> PathBuf {
         .unwrap_or_else(|| project.ledger_dir.join(project.worktree()).join(RESUME_PATHS[0]))
 }
 
-/// The usual notepad, unless another project with the same slug had it first.
+/// The usual notepad, unless another project with the same slug or path had it first.
 pub fn notepad_path(workspace: &Workspace) -> Result<PathBuf> {
     let root = &workspace.project.root;
-    let dir = notes_home()
-        .map(|home| claude::project_dir(&home, root))
+    let dir = project_notes(root)
         .ok_or_else(|| Error::failed("the notepad has no home folder to go in").hint("set HOME"))?;
-    let second = dir.join(format!("notepad-{}.md", Id::of("notepad", &root.to_string_lossy())));
-    let is_taken = other_owner(&dir, root).is_some_and(|owner| owner.is_dir());
+    let visits = Visits::at(root, &workspace.project);
+    let newcomer = visits.name_as_newcomer();
+    let name = format!("{}{}", root.to_string_lossy(), newcomer.unwrap_or_default());
+    let second = dir.join(format!("notepad-{}.md", Id::of("notepad", &name)));
+    let is_taken =
+        newcomer.is_some() || other_owner(&dir, root).is_some_and(|owner| owner.is_dir());
     let path = if is_taken || second.exists() { second } else { dir.join(NOTEPAD) };
     if path.is_symlink() && !stays_inside(&path, root) {
         return Err(Error::failed(format!(

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::support::Sandbox;
+use crate::support::agent::Agent;
 use crate::support::facts::hash;
 use crate::support::transcript::Transcript;
 use crate::{assert_has, assert_lacks};
@@ -67,4 +68,41 @@ fn doctor_names_what_an_earlier_release_stored_and_its_mend_works() {
     assert_has!(project.ok(&Vec::from_iter(mend.split(' ').skip(1))), "Erased 2 messages");
     assert!(project.files_holding(&secret()).is_empty());
     assert_eq!(check(&project, "secrets"), None);
+}
+
+#[test]
+fn private_text_is_stored_nowhere() {
+    let project = Sandbox::new();
+    let said = "Draft the offer <private>for\nZebulon</private> today";
+    let mut agent = Agent::new(&project, "s1");
+    agent.turn(said, said);
+    agent.compact(said);
+    project.add(&["note", said, "--why", said]);
+    assert_has!(project.ok(&["query", "offer"]), "Draft the offer [redacted] today");
+    assert_eq!(project.files_holding("Zebulon"), [agent.transcript.save(&project.home)]);
+}
+
+#[test]
+fn a_session_that_ran_switched_off_is_never_read() {
+    for lost in [".local", ".claude/projects/*.ledger-off"] {
+        let project = Sandbox::new();
+        project.write(".git/ledger/config.toml", "archive = true");
+        project.add(&["decision", "Queue events in Postgres"]);
+        let mut agent = Agent::new(&project.with_env("LEDGER_OFF", "1"), "s1");
+        assert_eq!(agent.start("startup"), "");
+        agent.turn("Draft the offer for Zebulon", "Drafted for Zebulon.");
+        let file = agent.transcript.save(&project.home);
+        match lost {
+            ".local" => std::fs::remove_dir_all(project.home.join(lost)).unwrap(),
+            _ => std::fs::remove_file(file.with_extension("ledger-off")).unwrap(),
+        }
+
+        agent.project = project.in_session("s1");
+        agent.start("resume");
+        agent.turn("More for Zebulon", "Sent to Zebulon.");
+        agent.compact("All about Zebulon.");
+        project.ok(&["sessions"]);
+        project.ok(&["ingest", file.to_str().unwrap()]);
+        assert_eq!(project.files_holding("Zebulon"), [file]);
+    }
 }

@@ -25,7 +25,8 @@ pub enum Look {
 impl Look {
     pub fn of(value: &str) -> Option<Self> {
         let has = |class: fn(&u8) -> bool| value.as_bytes().iter().any(class);
-        let is_word = |word: &str| word.len() > 2 && word.bytes().all(|it| it.is_ascii_alphabetic());
+        let is_word =
+            |word: &str| word.len() > 2 && word.bytes().all(|it| it.is_ascii_alphabetic());
         let is_number = value.len() >= 4 && value.bytes().all(|byte| byte.is_ascii_digit());
         let has_digit = has(u8::is_ascii_digit);
         let inner = value.trim_start_matches(SYMBOLS).trim_end_matches('*');
@@ -35,7 +36,8 @@ impl Look {
             return Some(Self::Plain);
         }
         let is_odd = has_digit || has_symbol || is_noise;
-        if value.len() < 6 || !is_odd || !value.contains(char::is_alphabetic) || is_ordinary(value) {
+        if value.len() < 6 || !is_odd || !value.contains(char::is_alphabetic) || is_ordinary(value)
+        {
             return None;
         }
         let has_both_cases = has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase);
@@ -71,9 +73,9 @@ fn is_ordinary(value: &str) -> bool {
     let is_version = value.rsplit_once('@').is_some_and(|(_, version)| {
         version.contains('.') && !version.contains(SYMBOLS) || version.starts_with('v')
     });
-    let is_reference = value.rsplit_once('#').is_some_and(|(name, number)| {
-        is_amount(number) && !name.contains(char::is_lowercase)
-    });
+    let is_reference = value
+        .rsplit_once('#')
+        .is_some_and(|(name, number)| is_amount(number) && !name.contains(char::is_lowercase));
     let is_path = value.matches('/').count() > 1
         && value.split('/').take(2).all(|part| part.bytes().all(|byte| byte.is_ascii_lowercase()));
     is_placeholder(value)
@@ -117,6 +119,8 @@ fn is_joined_made_up(value: &str) -> bool {
     number.len() >= 2
         && number.bytes().all(|byte| byte.is_ascii_digit())
         && words.split(['-', '_', '.']).all(|word| {
-            word.len() > 2 && word.chars().all(char::is_alphabetic) && word.contains(char::is_lowercase)
+            word.len() > 2
+                && word.chars().all(char::is_alphabetic)
+                && word.contains(char::is_lowercase)
         })
 }

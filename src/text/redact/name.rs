@@ -8,7 +8,16 @@ const PASSWORDS: &[&str] =
 
 /// The same in languages whose letters are not all ASCII.
 pub const OTHER_PASSWORDS: &[&str] = &[
-    "密码", "密碼", "口令", "密钥", "パスワード", "비밀번호", "Пароль", "пароль", "Şifre", "şifre",
+    "密码",
+    "密碼",
+    "口令",
+    "密钥",
+    "パスワード",
+    "비밀번호",
+    "Пароль",
+    "пароль",
+    "Şifre",
+    "şifre",
 ];
 
 /// Before `pass` or `pw` in a run-together name, these make it a password. `bypass` is none.
@@ -92,8 +101,7 @@ pub enum Name {
 impl Name {
     /// `before` is the text up to the name, whose last word counts for a name of one part.
     pub fn of(before: &str, written: &str) -> Option<Self> {
-        if OTHER_PASSWORDS.contains(&written)
-            || written == "passe" && before.ends_with("ot de ") {
+        if OTHER_PASSWORDS.contains(&written) || written == "passe" && before.ends_with("ot de ") {
             return Some(Self::Password);
         }
         let parts: Vec<_> = pieces(written).take(12).map(str::to_ascii_lowercase).collect();
@@ -126,7 +134,11 @@ impl Name {
             _ if part.ends_with("secret") => Self::Secret,
             _ if part.ends_with("cookie") => Self::Cookie,
             "pass" | "pwd" | "pw" if !is_alone => Self::Secret,
-            _ if ["pass", "pwd", "pw"].iter().filter_map(|it| part.strip_suffix(it)).any(is_owner) => {
+            _ if ["pass", "pwd", "pw"]
+                .iter()
+                .filter_map(|it| part.strip_suffix(it))
+                .any(is_owner) =>
+            {
                 Self::Secret
             }
             "authorization" => Self::Authorization,

@@ -286,13 +286,17 @@ fn paired_value(after: &str) -> Option<&str> {
 fn declared_value<'a>(name: &str, after: &'a str) -> Option<&'a str> {
     const QUOTES: [char; 2] = ['"', '\''];
     let value = match after.strip_prefix(": ") {
-        Some(typed) => typed.trim_start_matches(|c| is_in_name(c) || "&?<>[]".contains(c)).strip_prefix(" =")?,
+        Some(typed) => typed
+            .trim_start_matches(|c| is_in_name(c) || "&?<>[]".contains(c))
+            .strip_prefix(" =")?,
         None if name.contains(char::is_lowercase) => return None,
         None => after.strip_prefix(QUOTES)?.strip_prefix(',')?,
     };
     let value = value.trim_start_matches(' ');
     // In a list of variables, another name comes next.
-    let next = value.strip_prefix(QUOTES)?.trim_start_matches(|c: char| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
+    let next = value
+        .strip_prefix(QUOTES)?
+        .trim_start_matches(|c: char| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
     (!next.starts_with(QUOTES)).then_some(value)
 }
 

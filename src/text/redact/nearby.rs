@@ -40,7 +40,8 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
 pub fn find_grouped(text: &str) -> Vec<Range<usize>> {
     const LENGTH: usize = 19;
     let is_unspeakable = |group: &str| {
-        group.contains(['j', 'q', 'z']) || group.split(|c| "aeiouy".contains(c)).any(|run| run.len() > 2)
+        group.contains(['j', 'q', 'z'])
+            || group.split(|c| "aeiouy".contains(c)).any(|run| run.len() > 2)
     };
     let (mut found, mut groups, mut start) = (Vec::new(), 0, 0);
     for run in text.as_bytes().split(|byte| !byte.is_ascii_alphanumeric()) {
@@ -59,8 +60,7 @@ pub fn find_grouped(text: &str) -> Vec<Range<usize>> {
 fn near_a_sign(text: &str, mut found: Vec<(Range<usize>, Look)>) -> Vec<Range<usize>> {
     let words = OnceCell::new();
     found.retain(|(span, look)| {
-        is_in_login(text, span, *look)
-            || words.get_or_init(|| Words::of(text)).tell_of(span, *look)
+        is_in_login(text, span, *look) || words.get_or_init(|| Words::of(text)).tell_of(span, *look)
     });
     found.into_iter().map(|(span, _)| span).collect()
 }
@@ -85,10 +85,14 @@ fn values(text: &str) -> Vec<(Range<usize>, Look)> {
         }
         for field in stretch.split(SEPARATORS) {
             // `admin/hunter22` is a login, and `docs/auth/v2` a path.
-            match field.split_once('/').filter(|(user, rest)| is_name(user) && !rest.contains('/')) {
+            match field.split_once('/').filter(|(user, rest)| is_name(user) && !rest.contains('/'))
+            {
                 Some((_, password)) => consider(password),
                 None => {
-                    consider(field) || field.rsplit_once('@').is_some_and(|(it, _)| it.len() > 11 && consider(it))
+                    consider(field)
+                        || field
+                            .rsplit_once('@')
+                            .is_some_and(|(it, _)| it.len() > 11 && consider(it))
                 }
             };
         }
@@ -112,7 +116,8 @@ fn is_name(text: &str) -> bool {
 
 /// Without the marks of the sentence, the Markdown or the escaped string around it.
 fn trimmed(value: &str) -> &str {
-    let value = value.trim_end_matches(['.', ',', ';', ':', '?', '\\']).trim_start_matches(['«', '¿']);
+    let value =
+        value.trim_end_matches(['.', ',', ';', ':', '?', '\\']).trim_start_matches(['«', '¿']);
     let value = value.trim_start_matches("**").trim_end_matches("**").trim_end_matches('»');
     value.strip_prefix('(').map_or(value, |inside| inside.trim_end_matches(')'))
 }
@@ -163,8 +168,14 @@ impl<'a> Words<'a> {
                 let first = all.len();
                 for word in words(cell) {
                     let span = span_of(word, text);
-                    let ends_sentence = [". ", "。", "? "].map(|end| text[span.end..].starts_with(end));
-                    all.push(Word { span, position, heading: heading.clone(), sign: OnceCell::new() });
+                    let ends_sentence =
+                        [". ", "。", "? "].map(|end| text[span.end..].starts_with(end));
+                    all.push(Word {
+                        span,
+                        position,
+                        heading: heading.clone(),
+                        sign: OnceCell::new(),
+                    });
                     position += 1 + word.matches(is_unspaced).count() / 4;
                     position += 4 * usize::from(ends_sentence.contains(&true));
                 }
@@ -180,13 +191,16 @@ impl<'a> Words<'a> {
 
     /// Whether a sign is near enough to a value that looks so.
     fn tell_of(&self, value: &Range<usize>, look: Look) -> bool {
-        let (before, rest) = self.all.split_at(self.all.partition_point(|it| it.span.end <= value.start));
+        let (before, rest) =
+            self.all.split_at(self.all.partition_point(|it| it.span.end <= value.start));
         let (own, after) = rest.split_at(rest.partition_point(|it| it.span.start < value.end));
         let Some((first, last)) = own.first().zip(own.last()) else { return false };
-        let may_be_id = self.text[value.clone()].chars().all(|c| c.is_alphanumeric() || "-_+/".contains(c));
+        let may_be_id =
+            self.text[value.clone()].chars().all(|c| c.is_alphanumeric() || "-_+/".contains(c));
         let labels = |word: &Word| is_label(&self.text[word.span.clone()]);
         let prefix = self.text[value.clone()].split('_').next().unwrap_or_default();
-        let is_labelled = prefix.len() < value.len() && is_label(prefix) || before.last().is_some_and(labels)
+        let is_labelled = prefix.len() < value.len() && is_label(prefix)
+            || before.last().is_some_and(labels)
             || self.all[first.heading.clone()].last().is_some_and(labels);
         let is_compared = look == Look::Plain && self.text[..value.start].ends_with("== ");
         if may_be_id && is_labelled || is_compared {
@@ -197,7 +211,8 @@ impl<'a> Words<'a> {
         };
         let back = before.iter().rev().map(|word| (word, first.position - word.position - 1));
         let on = after.iter().map(|word| (word, 2 * (word.position - last.position)));
-        let is_near = |(_, distance): &(&Word, usize)| Some(*distance) <= reach(look, Sign::Password);
+        let is_near =
+            |(_, distance): &(&Word, usize)| Some(*distance) <= reach(look, Sign::Password);
         let heading = self.all[first.heading.clone()].iter().map(|word| (word, 1));
         (back.take_while(is_near).chain(on.take_while(is_near)).chain(heading))
             .any(|(word, distance)| reaches(word, distance))
@@ -225,7 +240,8 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
         std::iter::from_fn(move || {
             let script = is_unspaced(rest.chars().next()?);
             let word;
-            (word, rest) = rest.split_at(rest.find(|c| is_unspaced(c) != script).unwrap_or(rest.len()));
+            (word, rest) =
+                rest.split_at(rest.find(|c| is_unspaced(c) != script).unwrap_or(rest.len()));
             Some(word.trim_matches('-'))
         })
     });

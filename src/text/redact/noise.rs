@@ -98,6 +98,9 @@ fn is_technical(run: &str) -> bool {
     match (stem, number.len() - suffix.len()) {
         (_, 0 | 6..) => false,
         ("", _) => UNITS.contains(&suffix),
-        _ => TERMS.contains(&stem) && ["", "id", "url", "array", "string", "k1", "r1"].contains(&suffix),
+        _ => {
+            TERMS.contains(&stem)
+                && ["", "id", "url", "array", "string", "k1", "r1"].contains(&suffix)
+        }
     }
 }

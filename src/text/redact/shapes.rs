@@ -113,7 +113,9 @@ const SHAPES: [Shape; 24] = [
     // A key in place of the user's name.
     Shape {
         keywords: &["curl "],
-        may_follow: |rest| rest.split_whitespace().any(|word| word.starts_with("-u") || word.starts_with("--user")),
+        may_follow: |rest| {
+            rest.split_whitespace().any(|word| word.starts_with("-u") || word.starts_with("--user"))
+        },
         pattern: r#"\s(?:-u ?|--user[ =])["']?(?P<secret>[\w.+/=-]{16,}):"#,
         confirm: |user| is_generated(user, 12),
     },

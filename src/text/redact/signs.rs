@@ -31,7 +31,10 @@ const WORDS: [(Sign, &str); 5] = [
          slaptažod* kata+sandi sandi kata+laluan mật+khẩu mat+khau nenosiri парол* лозинк* κωδικ* \
          συνθηματικ* סיסמ* הסיסמ* كلمة+المرور كلمة+السر رمز* گذرواژه پسورد पासवर्ड* পাসওয়ার্ড*",
     ),
-    (Sign::Secret, "secrets bearer clé+api de+api api-schlüssel api+ключ api-ключ geheim* secreto secreta segredo segreto sekret* секрет*"),
+    (
+        Sign::Secret,
+        "secrets bearer clé+api de+api api-schlüssel api+ключ api-ключ geheim* secreto secreta segredo segreto sekret* секрет*",
+    ),
     (Sign::Credentials, "pass cred creds credential* credenc* credenz* identifiants zugangsdaten"),
     (
         Sign::Key,
@@ -51,10 +54,16 @@ const WORDS: [(Sign, &str); 5] = [
 
 /// The same in scripts that put no spaces around a word.
 const UNSPACED: [(Sign, &str); 4] = [
-    (Sign::Password, "密码 密碼 口令 パスワード パスコード パスフレーズ 暗証 비밀번호 비번 암호 패스워드 รหัส"),
+    (
+        Sign::Password,
+        "密码 密碼 口令 パスワード パスコード パスフレーズ 暗証 비밀번호 비번 암호 패스워드 รหัส",
+    ),
     (Sign::Secret, "密钥 密鑰 秘钥 私钥 金鑰 凭证 凭据 憑證 秘密 シークレット 認証情報 시크릿"),
     (Sign::Key, "令牌 權杖 キー トークン 鍵 키 토큰 คีย์ โทเค"),
-    (Sign::Login, "账号 帐号 账户 帳號 用户 登录 登入 ログイン ユーザ アカウント 계정 로그인 아이디"),
+    (
+        Sign::Login,
+        "账号 帐号 账户 帳號 用户 登录 登入 ログイン ユーザ アカウント 계정 로그인 아이디",
+    ),
 ];
 
 /// In characters.
@@ -78,7 +87,8 @@ impl Sign {
             Name::Token if word.contains('_') => Self::Secret,
             Name::Token | Name::Cookie | Name::Key => Self::Key,
         });
-        let by_last_part = word.rfind(['_', '-']).and_then(|at| listed(&word[..=at], &word[at + 1..]));
+        let by_last_part =
+            word.rfind(['_', '-']).and_then(|at| listed(&word[..=at], &word[at + 1..]));
         // `pin` is a verb too.
         let pin = (word == "PIN").then_some(Self::Password);
         let is_flag = before.ends_with(" -") && ["p", "P", "w"].contains(&word);

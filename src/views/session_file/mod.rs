@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::places::sessions_folder;
+use crate::capture::visits::Visits;
 use crate::error::{Error, OnPath, Result};
 use crate::items::lookup;
 use crate::model::{FileNote, Item, Kind, Recorded, Status, Sweep, Tier, Time, when};
@@ -239,8 +240,7 @@ fn all() -> Result<Vec<Saved>> {
 }
 
 fn modified(path: &Path) -> Option<Time> {
-    let time: chrono::DateTime<chrono::Utc> = fs::metadata(path).ok()?.modified().ok()?.into();
-    Some(Time(time.timestamp_millis()))
+    fs::metadata(path).ok()?.modified().ok().map(Time::from)
 }
 
 /// Whether a file's `Project` means this one: any of its worktrees, or if no such folder is there,
@@ -267,6 +267,7 @@ impl Saved {
 
     fn is_of(&self, workspace: &Workspace) -> bool {
         self.header.project.as_ref().is_some_and(|project| is_this_project(workspace, project))
+            && Visits::at(&workspace.project.root, &workspace.project).is_ours(None, self.modified)
     }
 
     /// Nothing outside git.
