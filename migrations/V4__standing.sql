@@ -10,3 +10,8 @@ CREATE TABLE judged_summary (
     id       INTEGER PRIMARY KEY,
     verdicts TEXT
 ) STRICT;
+
+--------------------------------------------------------------------------------- Generated files
+
+-- When we last wrote the file. An agent's write to it since then makes its edits the agent's.
+ALTER TABLE generated ADD COLUMN at INTEGER NOT NULL DEFAULT 0;

@@ -54,7 +54,7 @@ impl Ledger {
         let earlier = self.generated_hashes(name)?.into_iter().filter(|line| seen.insert(*line));
         left.extend(earlier.take(EARLIER_LINES));
         self.execute(
-            "REPLACE INTO generated VALUES (?, ?, ?)",
+            "REPLACE INTO generated (name, lines, previous) VALUES (?, ?, ?)",
             params![name, lines.as_flattened(), left.as_flattened()],
         )?;
         Ok(())

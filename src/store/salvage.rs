@@ -91,7 +91,7 @@ impl Source {
         let rows = statement.query_map([], |row| <(String, Vec<u8>, Vec<u8>)>::try_from(row))?;
         for (name, lines, previous) in rows.map_while(Result::ok) {
             ledger.execute(
-                "REPLACE INTO generated VALUES (?, ?, ?)",
+                "REPLACE INTO generated (name, lines, previous) VALUES (?, ?, ?)",
                 params![name, lines, previous],
             )?;
         }
