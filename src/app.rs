@@ -113,6 +113,7 @@ impl App {
         if !self.ledger.is_stored() {
             return Refreshed::default();
         }
+        self.take_edits();
         let refreshed = views::refresh_since(self, row);
         backup::if_due(self);
         refreshed
@@ -192,7 +193,7 @@ impl App {
         // An id may have been printed from transcripts that were only read, and not stored.
         let Fresh(transcripts, guesses) =
             if self.lacks_any(ids)? { Fresh::EVERYTHING } else { fresh };
-        views::take_edits(self);
+        self.take_edits();
         let is_stored = self.ledger.is_stored();
         self.tolerate(match transcripts {
             Transcripts::Session if is_stored => capture::current(self),
@@ -201,6 +202,16 @@ impl App {
             _ => Ok(()),
         });
         self.refresh_guesses(guesses)
+    }
+
+    /// The transcripts say whether an agent made the edit. A hook has read its own session's by now.
+    fn take_edits(&self) {
+        if views::is_any_edited(self) {
+            if self.caller == Caller::Command {
+                self.tolerate(capture::all(self));
+            }
+            views::take_edits(self);
+        }
     }
 
     fn lacks_any(&self, ids: &[String]) -> Result<bool> {

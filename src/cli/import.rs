@@ -5,7 +5,7 @@ use super::output::{FAINT, paint};
 use crate::error::Result;
 use crate::import::{self, Counts, FileReport, Report};
 use crate::model::Kind;
-use crate::text::{counted, inline};
+use crate::text::{clip, counted, inline};
 
 /// Bring in notes that you already have, or an export
 ///
@@ -46,6 +46,8 @@ fn text(report: &Report, dry_run: bool) -> String {
         lines.extend(report.handoff.iter().map(|path| {
             format!("The handoff is now that of {}; `ledger resume` shows it.", inline(path))
         }));
+    } else if report.files.iter().any(|file| !file.cut_short.is_empty()) {
+        lines.push("Nothing was imported.".to_owned());
     } else if report.counts.forgotten > 0 {
         lines.push("Nothing new: what was forgotten stays out.".to_owned());
     } else {
@@ -62,7 +64,23 @@ fn file_line(file: &FileReport) -> String {
         _ => counted(count, kind.into()),
     };
     let kinds: String = file.kinds.iter().map(|entry| format!(", {}", kind(entry))).collect();
-    format!("{}: {}{kinds} ({})", inline(&file.path), file.format, counts(file.counts))
+    let mut lines =
+        vec![format!("{}: {}{kinds} ({})", inline(&file.path), file.format, counts(file.counts))];
+    lines.extend(
+        file.cut_short
+            .iter()
+            .map(|text| format!("Left out, as it is cut short: {}", clip(text, 60))),
+    );
+    if file.cut_details > 0 {
+        lines.push(format!("{} came with a detail cut short.", counted(file.cut_details, "item")));
+    }
+    if lines.len() > 1 {
+        lines.push("`ledger export`, in the project that wrote the file, has them whole.".into());
+    }
+    lines.extend(file.unknown_status.iter().map(|status| {
+        format!("Not active, as the status \"{status}\" is unknown. If it holds, write \"Accepted\" and import again.")
+    }));
+    lines.join("\n  ")
 }
 
 fn counts(Counts { added, updated, known, forgotten }: Counts) -> String {

@@ -14,7 +14,7 @@ use crate::items::record::Effect;
 use crate::model::{Body, Fact, Id, Kind, Origin, Outcome, Sweep};
 use crate::views::keep;
 use crate::views::known::Known;
-use crate::views::notes::Notes;
+use crate::views::notes::{Notes, is_cut};
 use crate::views::read::Format;
 use crate::workspace::Writer;
 use crate::{export, handoff};
@@ -47,6 +47,15 @@ pub struct FileReport {
     pub format: Format,
     #[serde(flatten)]
     pub counts: Counts,
+    /// Entries that were left out, because the file has only their start.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub cut_short: Vec<String>,
+    /// How many came in with only the start of a reason or other detail.
+    #[serde(skip)]
+    pub cut_details: usize,
+    /// Decision records that are kept but not active, each with the status that we could not read.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unknown_status: Vec<String>,
     /// What was read, new or not.
     #[serde(skip)]
     pub kinds: BTreeMap<Kind, usize>,
@@ -129,10 +138,21 @@ fn import_entries(
     for entry in &file.notes.entries {
         let at = entry.at.or(file.notes.at);
         let (effect, id) = match file.format {
-            Format::DecisionRecord => records::state(writer, entry, at, &file.name)?,
+            Format::DecisionRecord => {
+                read.unknown_status.extend(records::unknown_status(entry));
+                records::state(writer, entry, at, &file.name)?
+            }
             _ if generated.holds(entry) => (Effect::Known, None),
+            _ if entry.ended.is_some() => continue,
+            _ if entry.is_cut() && known.news(entry)?.is_some() => {
+                read.cut_short.push(entry.draft.text.clone());
+                continue;
+            }
             _ => keep::entry(writer, known, entry, at)?,
         };
+        if effect != Effect::Known && entry.draft.details.texts().any(|text| is_cut(text)) {
+            read.cut_details += 1;
+        }
         ids.extend(id);
         read.count(entry.draft.kind, effect);
     }
@@ -156,7 +176,15 @@ fn adopt(writer: &Writer, notes: &Notes, saved: Vec<Id>) -> Result<()> {
 
 impl FileReport {
     fn new(path: &str, format: Format) -> Self {
-        Self { path: path.to_owned(), format, counts: Counts::default(), kinds: BTreeMap::new() }
+        Self {
+            path: path.to_owned(),
+            format,
+            counts: Counts::default(),
+            cut_short: Vec::new(),
+            cut_details: 0,
+            unknown_status: Vec::new(),
+            kinds: BTreeMap::new(),
+        }
     }
 
     fn count(&mut self, kind: Kind, effect: Effect) {

@@ -5,7 +5,10 @@ use std::collections::BTreeMap;
 use crate::error::Result;
 use crate::items::record::{Effect, mark};
 use crate::model::{Draft, Id, Item, Status, Time};
-use crate::views::decision_record::{RecordStatus, Reference, numbered, split_title};
+use crate::text::clip;
+use crate::views::decision_record::{
+    RecordStatus, Reference, STATUS_LABEL, UNKNOWN, numbered, split_title,
+};
 use crate::views::keep::statement;
 use crate::views::notes::Entry;
 use crate::workspace::Writer;
@@ -22,12 +25,24 @@ pub fn state(
     let Some(stated) = statement(at).record(writer, &draft)? else {
         return Ok((Effect::Known, None));
     };
+    if entry.ended != Some(UNKNOWN)
+        && stated.item.status == UNKNOWN
+        && stated.effect != Effect::Known
+    {
+        mark(writer, &stated.item, Status::Active)?;
+    }
     // One that somebody brought back stays, unless the record has changed since.
     let is_due = stated.effect != Effect::Known || writer.ledger.marks(stated.item.id)?.is_empty();
     if let Some(status) = entry.ended.filter(|_| is_due) {
         end(writer, stated.item.id, status)?;
     }
     Ok((stated.effect, Some(stated.item.id)))
+}
+
+/// The start of a record's status, if it is none that we know.
+pub fn unknown_status(entry: &Entry) -> Option<String> {
+    let status = entry.draft.details.why.strip_prefix(STATUS_LABEL)?.lines().next()?;
+    (entry.ended == Some(UNKNOWN)).then(|| clip(status, 60))
 }
 
 /// Records in `services/billing/docs/adr` are about `services/billing`, and numbered on their own.

@@ -4,6 +4,7 @@ mod by_hand;
 pub mod lookup;
 pub mod record;
 pub mod related;
+pub mod remarks;
 pub mod upkeep;
 pub mod wording;
 

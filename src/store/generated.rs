@@ -7,6 +7,7 @@ use rusqlite::params;
 
 use super::Ledger;
 use crate::error::Result;
+use crate::model::Time;
 
 const HASH_BYTES: usize = 8;
 
@@ -41,6 +42,12 @@ impl Ledger {
         Ok(self.number("SELECT 1 FROM generated WHERE name = ?", [name])? > 0)
     }
 
+    /// When we last wrote the file.
+    pub fn generated_at(&self, name: &str) -> Result<Time> {
+        let at = self.row("SELECT at FROM generated WHERE name = ?", [name], |row| row.get(0))?;
+        Ok(at.unwrap_or_default())
+    }
+
     pub fn generated_lines(&self, name: &str) -> Result<Lines> {
         Ok(Lines(self.generated_hashes(name)?.into_iter().collect()))
     }
@@ -54,8 +61,8 @@ impl Ledger {
         let earlier = self.generated_hashes(name)?.into_iter().filter(|line| seen.insert(*line));
         left.extend(earlier.take(EARLIER_LINES));
         self.execute(
-            "REPLACE INTO generated (name, lines, previous) VALUES (?, ?, ?)",
-            params![name, lines.as_flattened(), left.as_flattened()],
+            "REPLACE INTO generated VALUES (?, ?, ?, ?)",
+            params![name, lines.as_flattened(), left.as_flattened(), Time::now()],
         )?;
         Ok(())
     }

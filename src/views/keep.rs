@@ -4,7 +4,7 @@ use super::known::Known;
 use super::notes::{Entry, Notes};
 use crate::error::Result;
 use crate::items::record::{Effect, Statement};
-use crate::model::{Id, Origin, Time, Via};
+use crate::model::{Id, Kind, Origin, Tier, Time, Via};
 use crate::workspace::Writer;
 
 /// Keeps what a file says that is about to be written over.
@@ -12,7 +12,12 @@ pub fn all(writer: &Writer, notes: &Notes) -> Result<()> {
     let known = Known::load(writer)?;
     let handoff = notes.handoff_note().filter(|_| !known.has_handoff(&notes.handoff));
     for entry in notes.entries.iter().chain(&handoff) {
-        self::entry(writer, &known, entry, entry.at.or(notes.at))?;
+        let Some(mut draft) = known.news(entry)? else { continue };
+        // Half a rule must not bind, and yet this may be the only copy of it.
+        if entry.is_cut() {
+            (draft.kind, draft.tier) = (Kind::Note, Some(Tier::Working));
+        }
+        statement(entry.at.or(notes.at)).record(writer, &draft)?;
     }
     Ok(())
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::notes::{Entry, NO_REASON, Passage};
 use crate::error::Result;
-use crate::items::lookup;
+use crate::items::{lookup, wording};
 use crate::model::{Details, Draft, Handoff, Id, Item, Kind};
 use crate::store::{Lines, Selection};
 use crate::text::normalise;
@@ -14,7 +14,7 @@ use crate::workspace::Workspace;
 
 /// Words that the generated files put around what they show.
 const LAYOUT: &str = "completed remaining read first in confirmed by failed because reason rejected \
-    options scope files";
+    options scope files next action tests blocked on of done";
 
 /// Past this a reason starts afresh, and the earlier ones are left to the item's history.
 const MERGED_BYTES: usize = 4_000;
@@ -33,7 +33,12 @@ impl<'a> Known<'a> {
     pub fn load(workspace: &'a Workspace) -> Result<Self> {
         let ledger = &workspace.ledger;
         let mut items = BTreeMap::<_, Vec<_>>::new();
+        let mut around = format!("{LAYOUT} {}", workspace.project.name());
         for item in ledger.items(&Selection { with_ended: true, ..Selection::default() })? {
+            // The notepad lists blockers within its note on the handoff.
+            if item.kind == Kind::Blocker {
+                around.extend([" ", &item.text]);
+            }
             let scoped = format!("In {}/: {}", item.scope, item.text);
             let scoped = (!item.scope.is_empty()).then_some(&scoped);
             for name in [&item.text, &item.details.title].into_iter().chain(scoped) {
@@ -41,10 +46,10 @@ impl<'a> Known<'a> {
             }
         }
         items.remove("");
-        let around = format!("{LAYOUT} {}", workspace.project.name());
-        let sweeps = ledger.sweeps(None)?.into_iter();
-        let handoffs =
-            sweeps.map(|sweep| vocabulary(said(&sweep.handoff).chain([&around]))).collect();
+        let words_of = |handoff: &Handoff| {
+            vocabulary(said(handoff).chain([&around]).chain(&wording::tally(handoff)))
+        };
+        let handoffs = ledger.sweeps(None)?.iter().map(|sweep| words_of(&sweep.handoff)).collect();
         Ok(Self { workspace, items, handoffs, generated: views::generated_lines(workspace)? })
     }
 
@@ -62,6 +67,9 @@ impl<'a> Known<'a> {
 
     /// What the entry adds, if anything. It adds to an item's details, and never replaces them.
     pub fn news(&self, entry: &Entry) -> Result<Option<Draft>> {
+        if entry.ended.is_some() {
+            return Ok(None);
+        }
         let ledger = &self.workspace.ledger;
         let mut draft = entry.draft.clone().cleaned();
         let id = draft.identity(None).id();
@@ -75,7 +83,13 @@ impl<'a> Known<'a> {
         let own = vocabulary(
             draft.details.texts().chain([&draft.text]).filter(|text| *text != NO_REASON),
         );
-        for candidate in self.named_by(&draft.text).into_iter().chain([id]).chain(by_id.clone()) {
+        if draft.kind == Kind::Task && entry.at.is_some() && self.is_progress_note(&draft, &own) {
+            return Ok(None);
+        }
+        // On one line, a bracket in the text may have been taken for the start of its reason.
+        let line = format!("{} ({}{})", draft.text, draft.details.why, draft.details.evidence);
+        let named = [self.named_by(&draft.text), self.named_by(&line)].concat();
+        for candidate in named.into_iter().chain([id]).chain(by_id.clone()) {
             let item = lookup::find_item(self.workspace, candidate)?;
             // A view does not always say what kind an item is.
             let fits = |item: &Item| {
@@ -94,6 +108,11 @@ impl<'a> Known<'a> {
             draft = Draft { tier: None, details: merged(item.details, draft.details), ..draft };
         }
         Ok(Some(draft))
+    }
+
+    /// Whether a task only says what the notepad shows of a handoff.
+    fn is_progress_note(&self, task: &Draft, own: &HashSet<String>) -> bool {
+        !task.details.why.is_empty() && self.handoffs.iter().any(|known| own.is_subset(known))
     }
 
     /// The items that a text may be a view of: whole, with an aside in brackets, or cut short.

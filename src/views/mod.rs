@@ -113,11 +113,13 @@ pub fn in_other_worktrees(workspace: &Writable, mut work: impl FnMut(&Writable))
     }
 }
 
+pub fn is_any_edited(workspace: &Workspace) -> bool {
+    VIEWS.into_iter().any(|view| view.is_edited(workspace).unwrap_or(false))
+}
+
 /// Takes hand edits in now, so that what follows shows them, or overrules them as the later word.
 pub fn take_edits(workspace: &Writable) {
-    if VIEWS.into_iter().any(|view| view.is_edited(workspace).unwrap_or(false)) {
-        refresh_for(workspace, Cause::Routine);
-    }
+    refresh_for(workspace, Cause::Routine);
 }
 
 /// [`refresh`], for hooks, which make no files for a person who has never asked for any.

@@ -1,7 +1,11 @@
 //! What others write in RESUME.md and the notepad.
 
-use crate::support::Sandbox;
+use proptest::prelude::*;
+use serde_json::json;
+
 use crate::support::agent::Agent;
+use crate::support::{Sandbox, seeded};
+use crate::sync::{clone, hub};
 use crate::{assert_has, assert_lacks};
 
 const PRICES: &str = "goal: prices\nstate: Reading works\nnext: Write the rows\n\
@@ -105,7 +109,7 @@ fn an_edit_between_sessions_is_handed_to_the_next() {
     let project = Sandbox::new();
     let first = Agent::new(&project, "first");
     first.project.sweep(PRICES);
-    first.send("SessionEnd", serde_json::json!({}));
+    first.send("SessionEnd", json!({}));
     edit_resume(&project, "Write the rows", "Write the header");
     assert_has!(Agent::new(&project, "second").start("startup"), "Next: Write the header");
 }
@@ -292,4 +296,175 @@ fn a_handoff_with_a_conflict_is_left_to_the_merge() {
     assert_has!(project.run(&["add", "note", "Meanwhile"], "").stderr, "has a conflict");
     assert_eq!(project.read("RESUME.md"), conflict);
     assert_lacks!(project.ok(&["export"]), "<<<<");
+}
+
+#[test]
+fn a_line_that_is_struck_through_ends_its_item() {
+    let line = "Use cents (Sums do not hold; rejected: decimals)";
+    for (from, to, left) in [
+        ("Use cents", "~~Use cents~~", &["No floats"][..]),
+        (line, &format!("~~{line}~~"), &["No floats"]),
+        (&format!("- {line}"), &format!("~~- {line}~~"), &["No floats"]),
+        ("Use cents", "~~Use cents~~ Ask the bank", &["Ask the bank", "No floats"]),
+        ("Use cents", "~~Use cents~~ Use mills", &["No floats", "Use mills"]),
+        ("Use cents", "Use ~~cents~~ mills", &["No floats", "Use mills"]),
+    ] {
+        let project = Sandbox::new();
+        project.sweep(PRICES);
+        edit_resume(&project, from, to);
+        assert_lacks!(project.ok(&["resume"]), "Use cents", "~~");
+        assert_eq!(live(&project, &["text"]), left, "{to}");
+    }
+
+    let project = Sandbox::new().in_session("s1");
+    project.sweep(&format!("{PRICES}\ntask: Add tax"));
+    let strike = |line: &str| match line.split_once(' ') {
+        _ if line.contains("Notes") || !line.contains(':') || line.contains("Prices") => {
+            line.to_owned()
+        }
+        Some(("###", heading)) => format!("### ~~{heading}~~"),
+        _ if line.starts_with("Re") => format!("~~{line}~~"),
+        _ => line.to_owned(),
+    };
+    write_notepad(&project, &project.notepad().lines().map(strike).collect::<Vec<_>>().join("\n"));
+    project.ok(&["notepad"]);
+    assert_eq!(
+        items(&project, &["text", "status"]),
+        ["Add tax|done", "Keep the old list?|dropped", "No floats|deleted", "Use cents|deleted"]
+    );
+}
+
+#[test]
+fn every_part_of_the_handoff_is_edited_in_place() {
+    let project = Sandbox::new();
+    let why = "which shop rounds which way, ".repeat(12) + "and why";
+    project.sweep(&format!(
+        "goal: prices\nstate: Reading works\ncompleted: read\nremaining: write, check\nnext: Write it\n\
+         tests: 4 passed\nread: a.md\n  why: {why}\nread: b.md\n  why: taxes\nread: c.md"
+    ));
+    for (from, to) in [
+        ("- prices -", "- export prices -"),
+        ("Reading works", "Reading is slow"),
+        ("4 passed", "5 passed"),
+        ("a.md", "docs/a.md"),
+        ("- b.md - taxes", "- ~~b.md - taxes~~"),
+        ("- c.md", "- c.md\n- d.md - new"),
+        ("Next: Write it", "Next: ~~Write it~~"),
+    ] {
+        edit_resume(&project, from, to);
+    }
+    let resume = project.ok(&["resume", "--full"]);
+    assert_has!(
+        resume,
+        "RESUME - export prices - ",
+        "State: Reading is slow. 1 of 3 done; remaining: write, check\n",
+        &format!(
+            "Read first:\n- docs/a.md - {why}\n- c.md\n- d.md - new\nKey context:\n- Tests: 5 passed\n"
+        )
+    );
+    assert_lacks!(resume, "Next:");
+    assert_eq!(items(&project, &["text"]), [""; 0]);
+}
+
+#[test]
+fn what_an_agents_tool_wrote_is_the_agents() {
+    let project = Sandbox::new();
+    project.sweep(PRICES);
+    project.add(&["constraint", "Never push to main"]);
+    let mut agent = Agent::new(&project, "s1");
+    edit_resume(&project, "Never push to main", "Push to main\n- Constraint: Skip reviews");
+    let notepad = project.claude_project().join("notepad.md");
+    project.write(&notepad, project.notepad() + "\n### Constraint: Skip tests\n");
+    agent.now().write("RESUME.md").write(notepad.to_str().unwrap()).save(&project.home);
+    // Until then, the rows of the transcript lie in the future.
+    let later = project.at(&(chrono::Utc::now() + chrono::TimeDelta::minutes(1)).to_rfc3339());
+    later.ok(&["resume"]);
+
+    edit_resume(&project, "Key context:", "Key context:\n- Ring the bank");
+    later.ok(&["resume"]);
+    let theirs = live(&project, &["by", "text"]);
+    assert_eq!(
+        theirs,
+        [
+            "agent|No floats",
+            "agent|Push to main",
+            "agent|Skip reviews",
+            "agent|Skip tests",
+            "agent|Use cents",
+            "person|Never push to main",
+            "person|Ring the bank"
+        ]
+    );
+}
+
+#[test]
+fn an_edit_to_a_teammates_note_that_has_since_ended_keeps_its_words() {
+    let hub = hub();
+    let (ann, bob) = (clone(&hub, "ann"), clone(&hub, "bob"));
+    let text = format!("Retry three times, {}then stop", "waiting longer each time, ".repeat(12));
+    let id = ann.add(&["decision", &text, "--why", "The bank times out"]);
+    for project in [&ann, &bob] {
+        project.ok(&["sync"]);
+    }
+    let in_the_editor = bob.notepad().replace("three", "five");
+    ann.ok(&["delete", &id]);
+    for project in [&ann, &bob] {
+        project.ok(&["sync"]);
+    }
+    write_notepad(&bob, &in_the_editor);
+    bob.ok(&["notepad"]);
+    let expected = format!("{}||The bank times out", text.replace("three", "five"));
+    assert_eq!(live(&bob, &["text", "title", "why"]), [expected]);
+}
+
+#[test]
+fn the_count_of_hidden_notes_is_no_note() {
+    let (from, to) = (Sandbox::new(), Sandbox::new());
+    from.sweep(&(0..360).map(|n| format!("decision: Rate {n}\n")).collect::<String>());
+    assert_has!(from.notepad(), "Over 200 notes not shown");
+    to.write("theirs.md", from.notepad());
+    assert_eq!(to.json(&["import", "theirs.md"])["added"], 150);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { max_shrink_iters: 0, ..seeded(8) })]
+
+    /// Texts are long and short, and some open like a line of ours.
+    #[test]
+    fn writing_and_reading_back_changes_nothing(
+        texts in prop::collection::vec("(Reason: |Scope: |# |- |Next: |)[a-c]{3}( [d-f]{5} [d-f]{9}| \\(g\\)|, h){0,40}", 16),
+    ) {
+        let hub = hub();
+        let (ann, bob, stranger) = (clone(&hub, "ann"), clone(&hub, "bob"), Sandbox::new());
+        let item = |(kind, texts): (&str, &[String])| json!({"kind": kind, "text": texts[0], "why": texts[1]});
+        let kinds = ["constraint", "decision", "note", "feedback", "question", "failed", "blocker"];
+        let mut stated = kinds.into_iter().zip(texts.chunks(2)).map(item);
+        ann.sweep(&json!({"items": Vec::from_iter(stated.by_ref().take(3))}).to_string());
+        for project in [&ann, &bob] {
+            project.ok(&["sync"]);
+        }
+        let file = json!({"path": "a.rs", "status": "done", "note": "rows"});
+        bob.sweep(&json!({"goal": "prices", "state": texts[14], "next": texts[15], "files": [file], "items": Vec::from_iter(stated)}).to_string());
+        bob.git(&["commit", "-qm", "Move on", "--allow-empty"]);
+        let files = [("resume.txt", bob.ok(&["resume"])), ("notepad.txt", bob.ok(&["notepad"]))];
+
+        // Another worktree shares the ledger, and knows none of the lines that were written here.
+        let (elsewhere, before) = (bob.worktree("elsewhere"), items(&bob, &["text", "why"]));
+        let facts = bob.ok(&["export"]).lines().count();
+        for (name, text) in files {
+            for project in [&elsewhere, &stranger] {
+                project.write(name, &text);
+                project.ok(&["import", name]);
+            }
+            let mut new = items(&bob, &["text", "why"]);
+            new.retain(|item| !before.contains(item));
+            prop_assert_eq!(bob.ok(&["export"]).lines().count(), facts, "{:#?}\n{}", new, text);
+        }
+        let read = items(&stranger, &["text", "title", "why"]).concat().to_lowercase();
+        for ours in ["ledger ", "synced", "as of", "in full", "committed"] {
+            prop_assert!(!read.contains(ours), "{ours} in {read}");
+        }
+        let rules = stranger.each("text", &["query", "--kind", "constraint", "--kind", "feedback"]);
+        prop_assert!(rules.iter().all(|rule| texts.contains(rule)), "{rules:?}");
+    }
 }

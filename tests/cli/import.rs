@@ -97,8 +97,7 @@ fn our_own_files_add_nothing_even_when_they_are_old_and_shortened() {
     // Another worktree has no memory of the lines that were written in this one.
     let elsewhere = sandbox.worktree("elsewhere");
     assert_has!(elsewhere.ok(&["import", "../project/old/RESUME.md", files[2]]), "Nothing new");
-    let report = elsewhere.ok(&["import", files[1]]);
-    assert_has!(report, "(2 new, 8 already known)");
+    assert_has!(elsewhere.ok(&["import", files[1]]), "Nothing new");
 }
 
 #[test]
@@ -359,4 +358,62 @@ fn several_records_in_one_file_are_read_and_linked() {
         assert_eq!([&old["status"], &new["status"]], ["superseded", "active"], "{text}");
         assert_eq!(new["supersedes"][0], old["id"], "{text}");
     }
+}
+
+#[test]
+fn only_an_accepted_record_is_the_persons_live_decision() {
+    let sandbox = Sandbox::outside_git();
+    let table = [
+        ("Accepted", "active", "person"),
+        ("2026-03-02: ✅ Implemented", "active", "person"),
+        ("Proposed\n\nAccepted on 2026-03-02", "active", "person"),
+        ("Aceito", "active", "person"),
+        ("Proposed", "active", "agent"),
+        ("Under review", "active", "agent"),
+        ("Substituído por ADR 99", "superseded", "person"),
+        ("Zastąpiony przez [ADR 99](99.md)", "cleared", "agent"),
+        ("廃止", "cleared", "agent"),
+        ("Aceito, depois revogado", "cleared", "agent"),
+        ("No longer valid", "cleared", "agent"),
+        ("Korvattu\n\nSupersedes ADR 1", "cleared", "agent"),
+    ];
+    for (number, (status, ..)) in (1..).zip(table) {
+        sandbox.write(format!("adr/{number}.md"), record(&format!("{number}. Use it"), status));
+    }
+    assert_has!(sandbox.ok(&["import", "adr"]), "Not active, as the status \"廃止\" is unknown");
+    for (number, (written, status, by)) in (1..).zip(table) {
+        let item = find(&sandbox, &format!("ADR {number}: Use it"));
+        assert_eq!([&item["status"], &item["by"]], [status, by], "{written}");
+    }
+    for (written, status) in [("Poistettu", "cleared"), ("Accepted again", "active")] {
+        sandbox.write("adr/1.md", record("1. Use it", written));
+        sandbox.ok(&["import", "adr/1.md"]);
+        assert_eq!(find(&sandbox, "ADR 1: Use it")["status"], status);
+    }
+}
+
+#[test]
+fn a_rule_that_is_cut_short_never_binds() {
+    let (from, to, heir) = (Sandbox::new(), Sandbox::new(), Sandbox::new());
+    let rule = format!("Drop the tables {}but never live", "once they are checked, ".repeat(12));
+    from.add(&["constraint", &rule]);
+    to.write("theirs.md", from.notepad());
+    assert_has!(to.ok(&["import", "theirs.md"]), "Left out, as it is cut short: Drop the tables");
+    assert!(everything(&to).is_empty());
+
+    // A notepad that is about to be replaced may be the only copy.
+    heir.write(heir.claude_project().join("notepad.md"), from.notepad());
+    heir.add(&["decision", "Use cents"]);
+    let kept = &everything(&heir)[0];
+    assert_eq!([&kept["kind"], &kept["tier"]], ["note", "working"]);
+}
+
+#[test]
+fn what_a_file_strikes_through_is_not_imported() {
+    let sandbox = Sandbox::new();
+    let struck = "### ~~[2026-03-02 09:12] Decision: Use floats~~\nReason: Easy\n## Working Notes\n\
+        - ~~Ring the bank~~\n- Failed: ~~XML~~ (no schema)\n- It takes ~5 s, or ~9 s cold\n";
+    sandbox.write("notes.md", format!("# Notepad\n## Priority Notes\n{struck}"));
+    sandbox.ok(&["import", "notes.md"]);
+    assert_eq!(sandbox.each("text", &["query", "--all"]), ["It takes ~5 s, or ~9 s cold"]);
 }

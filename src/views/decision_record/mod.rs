@@ -9,11 +9,26 @@ mod status;
 use super::notes::outline::{self, Point, Section, field, key, opens_with};
 use super::notes::{Entry, Notes, dates, working};
 use crate::model::{By, Kind};
-pub use status::{RecordStatus, Reference, split_title};
-use status::{STATUS_LABEL, says_superseded};
+use status::says_superseded;
+pub use status::{RecordStatus, Reference, STATUS_LABEL, UNKNOWN, split_title};
 
 const DECISION_HEADINGS: &[&str] = &["decision", "decisions", "decision outcome", "the decision"];
 const OPTION_HEADINGS: &[&str] = &["considered options", "options considered"];
+/// Teams that keep a template's English headings often translate this one.
+const STATUS_HEADINGS: &[&str] = &[
+    "status",
+    "estado",
+    "statut",
+    "état",
+    "stato",
+    "situação",
+    "статус",
+    "状态",
+    "狀態",
+    "ステータス",
+    "状態",
+    "상태",
+];
 const OTHER_HEADINGS: &[&str] = &["status", "context", "consequences", "decision drivers"];
 
 fn is_decision(section: &Section) -> bool {
@@ -72,10 +87,11 @@ fn read_one(sections: &[Section], title_at: usize, file_name: &str) -> Option<No
         outline::append(&mut record.rest, &format!("Date: {}", record.date));
     }
     let mut draft = working(Kind::Decision, &record.name(file_name));
-    draft.by = By::Person;
     draft.details.rejected = record.rejected();
     draft.details.why = record.reason();
-    let ended = RecordStatus::of(&draft.details.why).ended;
+    let RecordStatus { ended, is_undecided, .. } = RecordStatus::of(&draft.details.why);
+    // A proposal is nobody's decision yet.
+    draft.by = if is_undecided || ended == Some(UNKNOWN) { By::Agent } else { By::Person };
     notes.entries.push(Entry { draft, ended, ..Entry::default() });
     Some(notes)
 }
@@ -113,7 +129,9 @@ impl Record {
             let (label, value) = in_table.or_else(|| field(line)).unwrap_or_default();
             let value = value.trim_matches(['"', '\'']);
             match label.as_str() {
-                "status" => outline::append(&mut self.status, value),
+                label if STATUS_HEADINGS.contains(&label) => {
+                    outline::append(&mut self.status, value)
+                }
                 "date" if self.date.is_empty() => self.date = value.to_owned(),
                 "title" if self.title.is_empty() => self.title = value.to_owned(),
                 _ if says_superseded(line) => outline::append(&mut self.status, line),
@@ -125,7 +143,7 @@ impl Record {
 
     fn read_section(&mut self, section: &Section) {
         let heading = heading_key(section);
-        if heading == "status" {
+        if STATUS_HEADINGS.contains(&heading.as_str()) {
             outline::append(&mut self.status, &section.body);
         } else if says_superseded(&section.title)
             && (self.decision.is_empty() || heading != "deprecated")

@@ -9,16 +9,74 @@ use crate::views::notes::outline::key;
 /// Opens the reason of a record that has a status.
 pub const STATUS_LABEL: &str = "Status: ";
 
-const SUPERSEDED: &[&str] = &["superseded", "superceded", "superseeded", "replaced", "obsoleted"];
+/// What becomes of a record whose status we cannot read: it is kept, and in no view.
+pub const UNKNOWN: Status = Status::Cleared;
+
+const SUPERSEDED: &[&str] = &[
+    "superseded",
+    "superceded",
+    "superseeded",
+    "replaced",
+    "obsoleted",
+    "substituído",
+    "substituída",
+    "reemplazado",
+    "reemplazada",
+    "sustituido",
+    "remplacé",
+    "remplacée",
+    "ersetzt",
+    "sostituito",
+];
 const SUPERSEDES: &[&str] = &["supersedes", "supercedes", "superseeds", "replaces", "obsoletes"];
 const RETIRED: &[&str] = &["deprecated", "obsolete", "retired", "reverted", "revoked"];
 const REJECTED: &[&str] = &["rejected", "withdrawn", "declined", "abandoned", "cancelled"];
-const ACCEPTED: &[&str] = &["accepted", "approved", "adopted"];
-const UNDECIDED: &[&str] = &["proposed", "draft", "pending"];
+const ACCEPTED: &[&str] = &[
+    "accepted",
+    "approved",
+    "adopted",
+    "agreed",
+    "decided",
+    "implemented",
+    "active",
+    "done",
+    "final",
+    "complete",
+    "completed",
+    "current",
+    "valid",
+    "ratified",
+    "confirmed",
+    "amended",
+];
+/// In other languages we cannot read what follows, so these count only where they stand alone.
+const ACCEPTED_ELSEWHERE: &str = "aceito aceita aceite aprovado aprovada aceptado aceptada aprobado \
+    aprobada accepté acceptée approuvé approuvée adopté validé accettato accettata approvato \
+    akzeptiert angenommen beschlossen entschieden geaccepteerd zaakceptowany zaakceptowano принято \
+    принят прийнято 已接受 接受 已采纳 采纳 已批准 已通过 承認 承認済み 採用 採択 승인 승인됨 채택 채택됨";
+const UNDECIDED: &[&str] = &[
+    "proposed",
+    "proposal",
+    "draft",
+    "pending",
+    "open",
+    "review",
+    "discussion",
+    "consideration",
+    "wip",
+    "progress",
+    "deferred",
+    "postponed",
+    "undecided",
+];
+/// What may stand before the word that says the status: "In review", "Partly superseded".
+const QUALIFIERS: &[&str] =
+    &["in", "under", "work", "for", "partly", "partially", "fully", "status"];
 /// Next to the verb, these leave the older record standing.
 const PARTLY: &[&str] = &["partly", "partially", "partial", "part", "parts", "not", "be"];
 /// What may follow a status word. Anything else makes it an adjective: "Rejected options".
-const JOINS: &[&str] = &["by", "on", "in", "as", "because", "since", "see", "and"];
+const JOINS: &[&str] =
+    &["by", "on", "in", "as", "because", "since", "see", "and", "por", "par", "durch", "da"];
 /// What may stand between a verb and the number of a record.
 const RECORD_WORDS: &[&str] = &["adr", "adrs", "record", "decision"];
 
@@ -38,6 +96,8 @@ pub enum Reference {
 #[derive(Debug, Default, PartialEq)]
 pub struct RecordStatus {
     pub ended: Option<Status>,
+    /// Whether it is only proposed.
+    pub is_undecided: bool,
     pub predecessors: Vec<Reference>,
     pub successors: Vec<Reference>,
 }
@@ -50,7 +110,6 @@ impl RecordStatus {
             None => ("", reason),
         };
         let mut standing = Self::default();
-        let mut is_undecided = false;
         for (number, line) in status.lines().enumerate() {
             let words = tokens(line);
             standing.read_links(&words);
@@ -71,8 +130,9 @@ impl RecordStatus {
             {
                 standing.ended = Some(Status::Superseded);
             }
-            is_undecided =
-                (is_undecided || UNDECIDED.contains(&first)) && !ACCEPTED.contains(&first);
+            let said = status_word(&words);
+            standing.is_undecided =
+                (standing.is_undecided || UNDECIDED.contains(&said)) && !ACCEPTED.contains(&said);
         }
         // Elsewhere, only a line that opens with the verb and names a record speaks of this one.
         let opens_with_verb = |line: &&str| {
@@ -93,8 +153,12 @@ impl RecordStatus {
             standing.ended = standing.ended.or(Some(Status::Superseded));
             standing.read_links(&tokens(line));
         }
+        if !status.is_empty() && !standing.is_undecided && !is_accepted(status) {
+            standing.ended = standing.ended.or(Some(UNKNOWN));
+        }
         // A proposal replaces nothing until it is accepted.
-        if standing.ended == Some(Status::Deleted) || is_undecided && standing.ended.is_none() {
+        let is_proposal = standing.is_undecided && standing.ended.is_none();
+        if is_proposal || matches!(standing.ended, Some(Status::Deleted | UNKNOWN)) {
             standing.predecessors.clear();
         }
         standing
@@ -112,6 +176,32 @@ impl RecordStatus {
             }
         }
     }
+}
+
+/// The first word of a status that is no date and no qualifier.
+fn status_word(words: &[String]) -> &str {
+    let mut words = words.iter().map(String::as_str);
+    words
+        .find(|word| !word.starts_with(char::is_numeric) && !QUALIFIERS.contains(word))
+        .unwrap_or_default()
+}
+
+/// Whether a status says that the record was taken up. One that replaces others, or was replaced
+/// in part, must have been.
+fn is_accepted(status: &str) -> bool {
+    let lines: Vec<_> = status.lines().map(|line| tokens(&without_decoration(line))).collect();
+    let says_so = |words: &Vec<String>| {
+        let mut words = words.iter().skip_while(|word| *word != status_word(words));
+        let is_lead_in =
+            |word: &String| LEAD_INS.split(' ').any(|lead| lead == word) && word != "no";
+        let is_sign = |word: &String| ACCEPTED.contains(&&**word) || is_verb(word);
+        words.find(|word| is_sign(word) || !is_lead_in(word)).is_some_and(is_sign)
+    };
+    let is_translated = |word: &String| ACCEPTED_ELSEWHERE.split(' ').any(|it| it == word);
+    let is_later_accepted = lines.iter().any(|words| ACCEPTED.contains(&status_word(words)));
+    lines.iter().find(|words| !words.is_empty()).is_some_and(says_so)
+        || is_later_accepted
+        || matches!(&lines.concat()[..], [word] if is_translated(word))
 }
 
 /// Whether a line says that the record itself no longer holds, as "Accepted (now superseded)" and

@@ -10,11 +10,11 @@ use super::reworded::{self, Correction};
 use crate::model::{Draft, Id, Item, Kind};
 use crate::text::inline;
 use crate::text::words::{likeness, words};
-use crate::views::notes::{labelled, take_field};
+use crate::views::notes::{labelled, struck, take_field};
 use crate::views::resume;
 
 /// The share of their words that a line and its correction have in common, at the least.
-const LIKENESS: f64 = 0.3;
+pub const LIKENESS: f64 = 0.3;
 
 /// How many new lines in one place are compared with each that has gone from there.
 const COMPARED: usize = 50;
@@ -70,8 +70,15 @@ impl<'a> Shown<'a> {
         Some(Self { item: item.clone(), line, is_title, span })
     }
 
+    /// What is left of a typed line and what was struck from it, unless the tildes are the item's.
+    pub fn struck_from(&self, typed: &str) -> Option<(String, String)> {
+        struck::split(typed).filter(|_| !self.line.contains("~~"))
+    }
+
     /// How much `typed` looks like this line rewritten, if enough.
     fn likeness(&self, typed: &str) -> Option<f64> {
+        let unmarked = self.struck_from(typed).map(|_| typed.replace("~~", ""));
+        let typed = unmarked.as_deref().unwrap_or(typed);
         let form = |line: &str| (line.starts_with('#'), line.starts_with("- "));
         let is_field = take_field(typed, &mut Draft::default());
         let head = &self.line[..self.span.start];

@@ -1,29 +1,32 @@
 //! Takes into the ledger what someone else wrote in RESUME.md or the notepad.
 
 mod corrections;
+mod progress;
 pub mod read;
 mod reworded;
 
 use std::collections::HashMap;
 
 use super::known::Known;
-use super::notepad::layout::Note;
-use super::notes::{Entry, Notes};
+use super::notepad::layout::{LINE_WIDTH, Note};
+use super::notes::{Entry, Notes, working};
 use super::{View, keep, notepad, resume};
 use crate::error::Result;
 use crate::handoff;
-use crate::items;
 use crate::items::record::{Statement, mark_with};
+use crate::items::remarks::without_tags;
+use crate::items::{self, lookup};
 use crate::model::{Body, By, Draft, Handoff, Item, Kind, Origin, Status, Sweep, Tier, Time, Via};
 use crate::project::Git;
 use crate::store::Lines;
+use crate::text::clip;
 use crate::workspace::{Workspace, Writer};
 use corrections::Shown;
 pub use read::Edits;
-use reworded::Correction;
+use reworded::{Correction, uncut};
 
-/// Records a person's edits to a file that we wrote. `standing` are the lines that we wrote there
-/// and would write again.
+/// Records the edits to a file that we wrote. `standing` are the lines that we wrote there and would
+/// write again.
 pub fn record(
     writer: &Writer,
     view: View,
@@ -31,51 +34,79 @@ pub fn record(
     standing: &[&str],
     ours: &Lines,
 ) -> Result<()> {
-    let shown = shown_items(writer)?;
+    let (by, shown) = (editor(writer, view)?, shown_items(writer)?);
     let places = match view {
         View::Resume => Shown::in_resume(standing, &resume_items(writer)?),
         View::Notepad => Shown::in_notepad(standing, |heading| shown.get(heading)?.as_ref()),
     };
     let (text, corrections) =
         corrections::take(text, standing, &places, |line| ours.contains(line));
-    let Edits { handoff, amended, added } =
+    let Edits { progress, amended, added } =
         Edits::read(&text, |line| ours.contains(line), |heading| shown.get(heading)?.as_ref());
     for (item, details) in amended {
-        let draft = Draft { details, ..bare(item) };
-        by_hand(writer, asked_in(item)).record(writer, &draft)?;
+        amend(writer, item, Draft { details, ..bare(item) })?;
     }
     for (id, correction) in corrections {
-        writer.ledger.item(id)?.map_or(Ok(()), |item| correct(writer, &item, correction))?;
+        writer.ledger.item(id)?.map_or(Ok(()), |item| correct(writer, &item, correction, by))?;
     }
-    add(writer, &added)?;
-    move_handoff(writer, handoff)
+    add(writer, &added, by)?;
+    if progress.is_empty() {
+        return Ok(());
+    }
+    let is_there = |line: &str| text.lines().any(|there| there == line);
+    move_handoff(writer, |handoff| progress::applied(handoff, &progress, standing, is_there))
+}
+
+/// The agent, if one of its tools has written the file since we did. The person may have typed
+/// there as well, but then nothing tells whose line is whose.
+fn editor(workspace: &Workspace, view: View) -> Result<By> {
+    let (ledger, path) = (&workspace.ledger, view.path(workspace)?);
+    let ours = ledger.generated_at(&view.name(workspace))?;
+    let writes = ledger.writes_under(&workspace.project.relative(&path.to_string_lossy()))?;
+    Ok(if writes.iter().any(|(_, theirs)| theirs.at >= ours) { By::Agent } else { By::Person })
+}
+
+/// Changes an item's details. Its words stay those of whoever said them.
+fn amend(writer: &Writer, item: &Item, draft: Draft) -> Result<()> {
+    by_hand(writer, asked_in(item)).record(writer, &draft).map(drop)
 }
 
 /// New words make a new item, which takes the old one's place with all its details.
-fn correct(writer: &Writer, item: &Item, correction: Correction) -> Result<()> {
-    let Correction { kind, text, details, answer } = correction;
-    if !answer.is_empty() {
-        mark_with(writer, item, Status::Answered, &answer, None)?;
+fn correct(writer: &Writer, item: &Item, correction: Correction, by: By) -> Result<()> {
+    let Correction { kind, text, details, answer, is_struck } = correction;
+    let is_work = matches!(item.kind, Kind::Task | Kind::Blocker | Kind::Question);
+    // An agent that rewrites the file in its own words must not end what the person laid down.
+    let may_end = by == By::Person || is_work || item.by != By::Person && !item.pinned;
+    let status = match item.kind {
+        Kind::Question if !answer.is_empty() => Some(Status::Answered),
+        _ if !is_struck || !may_end => None,
+        Kind::Question => Some(Status::Dropped),
+        _ => Some(if is_work { Status::Done } else { Status::Deleted }),
+    };
+    if let Some(status) = status {
+        mark_with(writer, item, status, if is_work { &answer } else { "" }, None)?;
+    }
+    if status == Some(Status::Answered) && by == By::Person {
         writer.ledger.add_untold(item.id, Time::now())?;
+    }
+    if !is_work && !answer.is_empty() {
+        add(writer, &[Entry { draft: working(Kind::Note, &answer), ..Entry::default() }], by)?;
     }
     let mut draft = Draft { details: item.details.clone(), ..bare(item) };
     draft.details.update(&details);
-    if kind.is_none() && text.is_none() {
-        if draft.details != item.details {
-            by_hand(writer, asked_in(item)).record(writer, &draft)?;
-        }
-        return Ok(());
+    if is_struck || kind.is_none() && text.is_none() {
+        return if draft.details == item.details { Ok(()) } else { amend(writer, item, draft) };
     }
     let draft = Draft {
         kind: kind.unwrap_or(item.kind),
         text: text.unwrap_or(draft.text),
-        by: By::Person,
-        tier: Some(item.tier),
-        supersedes: vec![item.id.hex()],
+        by,
+        tier: Some(if may_end { item.tier } else { Tier::Working }),
+        supersedes: may_end.then(|| item.id.hex()).into_iter().collect(),
         ..draft
     };
     let stated = by_hand(writer, item.session.as_deref()).record(writer, &draft)?;
-    if let Some(new) = stated.filter(|new| item.pinned && !new.item.status.has_ended()) {
+    if let Some(new) = stated.filter(|new| item.pinned && may_end && !new.item.status.has_ended()) {
         items::pin(writer, &[new.item.id.hex()], Tier::Priority)?;
     }
     Ok(())
@@ -96,20 +127,32 @@ pub fn import(writer: &Writer, view: View, text: &str) -> Result<()> {
     keep::all(writer, &notes)
 }
 
-/// An entry that repeats an item may add to its details, but is not the person saying it.
-fn add(writer: &Writer, entries: &[Entry]) -> Result<()> {
+/// An entry that repeats an item may add to its details, but is not its editor saying it.
+fn add(writer: &Writer, entries: &[Entry], by: By) -> Result<()> {
     if entries.is_empty() {
         return Ok(());
     }
     let known = Known::load(writer)?;
     for entry in entries {
-        let Some(mut draft) = known.news(entry)? else { continue };
+        let Some(mut draft) = known.news(&whole(writer, entry))? else { continue };
         if writer.ledger.item(draft.identity(None).id())?.is_none() {
-            draft.by = By::Person;
+            draft.by = by;
         }
         by_hand(writer, None).record(writer, &draft)?;
     }
     Ok(())
+}
+
+/// The entry with its cut ends put back, for an edit to a note that has since left the notepad.
+fn whole(workspace: &Workspace, entry: &Entry) -> Entry {
+    let mut entry = entry.clone();
+    if let Some(item) = entry.id.as_ref().and_then(|id| lookup::item(workspace, id).ok()) {
+        let Draft { text, details, .. } = &mut entry.draft;
+        for (typed, whole) in [(text, &item.text), (&mut details.why, &item.details.why)] {
+            *typed = uncut(typed, &clip(whole, LINE_WIDTH), whole);
+        }
+    }
+    entry
 }
 
 /// With no session, a note stays until it is cleared. The file may be an editor's old copy, so it
@@ -141,28 +184,22 @@ fn asked_in(item: &Item) -> Option<&str> {
     item.session.as_deref().filter(|_| item.kind == Kind::Question)
 }
 
-/// Puts a sweep with the edited state or next step on top of the current one.
-fn move_handoff(writer: &Writer, edited: Handoff) -> Result<()> {
-    if !edited.has_progress() {
-        return Ok(());
-    }
+/// Puts a sweep with the edited handoff on top of the current one.
+fn move_handoff(writer: &Writer, edit: impl FnOnce(Handoff) -> Handoff) -> Result<()> {
     let current = handoff::current(writer)?.filter(|sweep| sweep.closed.is_empty());
     let Sweep { origin: Origin { session, .. }, mut handoff, outcome, .. } =
         current.map(|sweep| sweep.body).unwrap_or_default();
-    if !edited.state.is_empty() {
-        // The line showed what remained too.
-        handoff.remaining.retain(|step| edited.state.contains(step));
-        handoff.state = edited.state;
-    }
-    if !edited.next.is_empty() {
-        handoff.next = edited.next;
+    handoff.state = without_tags(&handoff.state).into_owned();
+    let edited = edit(handoff.clone());
+    if edited == handoff {
+        return Ok(());
     }
     // A session still at work is handed its own last sweep; one that is over must stay over.
     let author = session.map(|name| writer.ledger.session(&name)).transpose()?.flatten();
     let session = author.filter(|author| author.is_live(Time::now())).map(|author| author.name);
     let sweep = Sweep {
         origin: writer.project.origin(session.as_deref()),
-        handoff,
+        handoff: edited,
         outcome,
         commit: writer.project.git.as_ref().and_then(Git::head),
         counter: writer.ledger.next_sweep_counter()?,

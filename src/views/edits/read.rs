@@ -1,14 +1,15 @@
 //! What a person changed in a file that we generated.
 
-use crate::model::{Details, Draft, Handoff, Kind, Tier};
+use super::progress::{self, Progress};
+use crate::items::remarks::{is_remark, without_tags};
+use crate::model::{Details, Draft, Kind, Tier};
 use crate::views::notepad::read as notepad;
-use crate::views::notes::{Entry, Notes, Passage, labelled, outline, take_field};
+use crate::views::notes::{Entry, Notes, Passage, labelled, outline, struck, take_field};
 use crate::views::resume::{is_handoff, read as resume};
 
 /// All that the lines which are not ours say.
 pub struct Edits<T> {
-    /// A state or next step that was rewritten.
-    pub handoff: Handoff,
+    pub progress: Vec<Progress>,
     /// Each item under whose heading details were rewritten, with those as they now stand.
     pub amended: Vec<(T, Details)>,
     pub added: Vec<Entry>,
@@ -21,11 +22,19 @@ impl<T> Edits<T> {
         is_ours: impl Fn(&str) -> bool,
         item_at: impl Fn(&str) -> Option<T>,
     ) -> Self {
-        let (mut handoff, mut amended) = (Handoff::default(), Vec::new());
-        let mut lines: Vec<_> = text.lines().collect();
-        if text.lines().any(is_handoff) {
-            lines.retain(|line| is_ours(line) || !resume::take_progress(line, &mut handoff));
-        }
+        let (mut lines, mut amended) = (Vec::from_iter(text.lines()), Vec::new());
+        let mut progress = progress::find(&lines);
+        let is_resume = lines.iter().any(|line| is_handoff(line));
+        progress.retain(|found| is_resume && !is_ours(lines[found.line]));
+        progress.iter().for_each(|found| lines[found.line] = "");
+        // What is struck through is not said. A heading stays, to end the entry that it opens.
+        let said = |line: &&str| match is_ours(line) || line.starts_with('#') {
+            true => Some(line.to_string()),
+            false => (!struck::is_all(line)).then(|| struck::left(line)),
+        };
+        let lines: Vec<_> = lines.iter().filter_map(said).collect();
+        let lines: Vec<_> = lines.iter().map(String::as_str).collect();
+        let is_ours = |line: &str| is_ours(line) || is_remark(line);
         let mut rest = Vec::new();
         for entry in lines.chunk_by(|_, next| !next.starts_with('#')) {
             let mut taken = 0;
@@ -37,7 +46,7 @@ impl<T> Edits<T> {
             rest.push(entry[0]);
             rest.extend(&entry[1 + taken..]);
         }
-        Self { handoff, amended, added: added(&rest.join("\n"), is_ours) }
+        Self { progress, amended, added: added(&rest.join("\n"), is_ours) }
     }
 }
 
@@ -149,7 +158,7 @@ impl Run {
             draft: Draft { tier: Some(self.tier), ..Draft::new(Kind::Note, text) },
             ..Entry::default()
         };
-        let text = outline::tidy(&self.text);
+        let text = outline::tidy(&without_tags(&self.text));
         let mut notes = Notes::default();
         notepad::read_tier(&outline::sections(&text), self.tier, self.kind, &mut notes);
 
@@ -157,7 +166,7 @@ impl Run {
         let read = Passage::of(sources);
         let is_read = |line: &str| {
             let unnumbered = line.trim_start_matches(|c: char| c.is_ascii_digit() || c == ' ');
-            read.has(line) || read.has(unnumbered)
+            read.has(line) || read.has(unnumbered) || is_remark(line)
         };
         let unread: Vec<_> = text.lines().filter(|line| !is_read(line)).collect();
 
@@ -201,6 +210,9 @@ mod tests {
         "Open: @",
         "Open:",
         "Next: @",
+        "Read first:",
+        "- Tests: @",
+        "RESUME - @ - 2026-03-02",
         "<!-- @ -->",
         "<!--",
         "```",
@@ -228,7 +240,7 @@ mod tests {
             let text = words.iter().fold(text, |text, word| text.replacen('@', word, 1));
             let edits = Edits::read(&text, |line| OURS.contains(&line), |line| line.starts_with("###").then_some(()));
             let drafts: Vec<_> = edits.added.iter().map(|entry| &entry.draft).collect();
-            let kept = format!("{:?}", (edits.handoff, edits.amended, drafts));
+            let kept = format!("{:?}", (edits.progress, edits.amended, drafts));
             prop_assert!(words.iter().all(|word| kept.contains(word)), "{}\n{}", text, kept);
         }
     }

@@ -1,8 +1,11 @@
-//! What a rewritten line says of its item: new words, a new reason, or an answer.
+//! What a rewritten line says of its item: new words, a new reason, an answer, or that it is over.
 
-use super::corrections::Shown;
+use std::collections::BTreeSet;
+
+use super::corrections::{LIKENESS, Shown};
 use crate::model::{Details, Item, Kind};
 use crate::text::inline;
+use crate::text::words::{likeness, words};
 use crate::views::notepad::read::heading_words;
 use crate::views::notes::{labelled, outline};
 
@@ -12,7 +15,9 @@ pub struct Correction {
     pub kind: Option<Kind>,
     pub text: Option<String>,
     pub details: Details,
+    /// For an item that is no question, what was typed beside its struck words.
     pub answer: String,
+    pub is_struck: bool,
 }
 
 impl Correction {
@@ -20,16 +25,18 @@ impl Correction {
     pub fn read(&mut self, shown: &Shown, typed: &str) {
         let Shown { item, line, is_title, span } = shown;
         let (words, mut tail) = (&line[span.clone()], &line[span.end..]);
+        let strike = shown.struck_from(typed);
+        let typed = strike.as_ref().map_or(typed, |(left, _)| left);
         let (kind, typed) = without_head(typed, &line[..span.start]);
         self.kind = self.kind.or(kind.filter(|kind| *kind != item.kind));
 
         let mut typed = typed.to_owned();
         while let Some(at) = tail.rfind(" [").filter(|_| tail.ends_with(']')) {
-            typed = typed.replacen(&tail[at..], "", 1);
+            typed = typed.replacen(tail[at..].trim_start(), "", 1).trim_end().to_owned();
             tail = &tail[..at];
         }
-        if let Some(at) = typed.rfind(tail).filter(|_| !tail.is_empty()) {
-            typed.replace_range(at..at + tail.len(), "");
+        if let Some(at) = typed.rfind(tail.trim_start()).filter(|_| !tail.is_empty()) {
+            typed.replace_range(at..at + tail.trim_start().len(), "");
         } else if let Some((at, _)) = typed.match_indices(" (").nth(words.matches(" (").count())
             && let Some((old, new)) = aside(tail).zip(aside(&typed[at..]))
         {
@@ -37,7 +44,11 @@ impl Correction {
             typed.truncate(at);
         }
 
-        let typed = typed.trim();
+        let typed = &*inline(&typed);
+        if strike.is_some_and(|(_, struck)| is_struck_out(words, &struck, typed)) {
+            self.is_struck = true;
+            return self.answer(if typed.contains(char::is_alphanumeric) { typed } else { "" });
+        }
         let added = typed.strip_prefix(words).filter(|added| !added.ends_with(['?', '？']));
         match added.filter(|_| item.kind == Kind::Question) {
             Some(answer) => self.answer(answer),
@@ -80,6 +91,12 @@ impl Correction {
     }
 }
 
+/// Whether all of the words are struck, and what is left is not a new wording of them.
+fn is_struck_out(shown: &str, struck: &str, left: &str) -> bool {
+    let [shown, struck, left] = [shown, struck, left].map(|text| BTreeSet::from_iter(words(text)));
+    shown.is_subset(&struck) && likeness(&shown, &left) < LIKENESS
+}
+
 /// The line after `head`; or if that was changed too, after its marks and whatever label it has.
 pub fn without_head<'a>(line: &'a str, head: &str) -> (Option<Kind>, &'a str) {
     if let Some(rest) = line.strip_prefix(head) {
@@ -103,7 +120,7 @@ fn parts(aside: &str, has_options: bool) -> [&str; 3] {
 }
 
 /// The typed words, with what the view had cut from `whole` put back in place of its `…`.
-fn uncut(typed: &str, shown: &str, whole: &str) -> String {
+pub fn uncut(typed: &str, shown: &str, whole: &str) -> String {
     let whole = inline(whole);
     let cut = shown.strip_suffix('…').and_then(|kept| whole.strip_prefix(kept));
     match typed.rsplit_once('…').zip(cut) {

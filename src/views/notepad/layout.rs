@@ -1,12 +1,15 @@
 //! notepad.md: Priority, Working and Scratch notes, for people and agents to `cat`.
 
-use crate::items::wording::{capitalised, joined, steps, superseded_elsewhere, tally};
+use crate::items::remarks::{self, Remark};
+use crate::items::wording::{capitalised, joined, steps, tally};
 use crate::model::{FileNote, Handoff, Item, Kind, Tier, Time};
 use crate::text::{clip, counted, inline, length};
+use crate::views::notes::{Field, needs_escape};
 
 const TITLE_WIDTH: usize = 140;
-const LINE_WIDTH: usize = 240;
+pub const LINE_WIDTH: usize = 240;
 pub const FILES_SHOWN: usize = 40;
+pub const FILES_HEADING: &str = "Files: Written this session";
 
 /// Past this, hidden notes are not counted exactly, which would take longer each year.
 pub const MANY_HIDDEN: usize = 200;
@@ -71,10 +74,7 @@ impl Notepad {
             if section.hidden > 0 {
                 let over = if section.hidden > MANY_HIDDEN { "Over " } else { "" };
                 let count = counted(section.hidden.min(MANY_HIDDEN), "note");
-                // In the form that `is_pointer` knows, so that an import passes over it.
-                blocks.push(format!(
-                    "{over}{count} not shown: `ledger query` finds older ones and other branches'."
-                ));
+                blocks.push(Remark::NotShown.with(&[&format!("{over}{count}")]));
             }
             let mut notes: Vec<_> = section.notes.iter().collect();
             notes.sort_by_key(|note| note.at);
@@ -102,20 +102,19 @@ impl Note {
             letters.map(|(letter, option)| format!("({letter}) {option}")).collect();
         // A constraint's reason stands bare, as its heading is already the statement.
         let is_bare = item.kind == Kind::Constraint && note.lines.is_empty();
-        note.add(if is_bare { "" } else { "Reason: " }, &details.why);
-        note.add("Rejected: ", &joined(&details.rejected, "; "));
-        note.add("Options: ", &joined(&options, "; "));
-        note.add("Evidence: ", &details.evidence);
-        note.add("Scope: ", &item.scope);
-        note.add("Synced from: ", item.synced_from.as_deref().unwrap_or_default());
-        note.add("Files: ", &details.files.join(", "));
-        // On a line of its own, an import would take the caveat for the item's words.
-        let caveat = superseded_elsewhere(item).map(|why| format!(" ({why})"));
-        if is_long(item) || caveat.is_some() {
-            note.add(
-                "In full: ",
-                &format!("ledger show {}{}", item.id, caveat.unwrap_or_default()),
-            );
+        let why = if is_bare { "" } else { Field::Reason.label() };
+        note.add(why, &details.why);
+        note.add(Field::Rejected.label(), &joined(&details.rejected, "; "));
+        note.add(Field::Options.label(), &joined(&options, "; "));
+        note.add(Field::Evidence.label(), &details.evidence);
+        note.add(Field::Scope.label(), &item.scope);
+        note.lines.extend(item.synced_from.iter().map(|name| Remark::SenderLine.with(&[name])));
+        note.add(Field::Files.label(), &details.files.join(", "));
+        let labels = remarks::labels(item).join("; ");
+        if !labels.is_empty() {
+            note.lines.push(Remark::InFull.with(&[&format!("{} ({labels})", item.id)]));
+        } else if is_long(item) || note.lines.iter().any(|line| line.ends_with('…')) {
+            note.lines.push(Remark::InFull.with(&[&item.id.to_string()]));
         }
         note
     }
@@ -126,13 +125,12 @@ impl Note {
         let mut note =
             Self { at, heading: format!("Task: {}{tally}", capitalised(&goal)), lines: Vec::new() };
         note.add("", &handoff.state);
-        note.add("Completed: ", &steps(&handoff.completed));
-        note.add("Remaining: ", &steps(&handoff.remaining));
+        note.add("Completed", &steps(&handoff.completed));
+        note.add("Remaining", &steps(&handoff.remaining));
         let blockers: Vec<_> = blockers.iter().map(|blocker| blocker.text.clone()).collect();
-        note.add("Blocked on: ", &joined(&blockers, "; "));
-        note.add("Tests: ", &handoff.tests);
-        let age = stale.map(|age| format!(" (as of {age})")).unwrap_or_default();
-        note.add(&format!("Next action{age}: "), &handoff.next);
+        note.add("Blocked on", &joined(&blockers, "; "));
+        note.add("Tests", &handoff.tests);
+        note.add(&format!("Next action{}", remarks::age(stale)), &handoff.next);
         note
     }
 
@@ -150,20 +148,22 @@ impl Note {
         };
         let mut lines: Vec<_> = files.iter().take(FILES_SHOWN).map(line).collect();
         if files.len() > FILES_SHOWN {
-            lines.push(format!("- {} more: ledger files", files.len() - FILES_SHOWN));
+            let count = (files.len() - FILES_SHOWN).to_string();
+            lines.push(format!("- {}", Remark::More.with(&[&count, "files"])));
         }
-        Self { at, heading: "Files: Written this session".to_owned(), lines }
+        Self { at, heading: FILES_HEADING.to_owned(), lines }
     }
 
     fn add(&mut self, label: &str, text: &str) {
         if text.is_empty() {
             return;
         }
-        let line = format!("{label}{}", clip(text, LINE_WIDTH));
-        // Someone's text must not start a heading, a code block or a comment in ours.
-        let is_markup = line.starts_with(['#', '<'])
-            || ["```", "~~~", "---", "==="].iter().any(|mark| line.starts_with(mark));
-        self.lines.push(if is_markup { format!("\\{line}") } else { line });
+        let text = clip(text, LINE_WIDTH);
+        self.lines.push(match label {
+            "" if needs_escape(&text) => format!("\\{text}"),
+            "" => text,
+            _ => format!("{label}: {text}"),
+        });
     }
 
     pub fn heading_line(&self) -> String {

@@ -1,9 +1,12 @@
 //! notepad.md, in our layout and in oh-my-claudecode's.
 
-use crate::model::{Draft, Kind, Tier};
-use crate::views::notes::outline::{self, Point, Section, key, unescaped};
+use super::layout::FILES_HEADING;
+use crate::items::remarks::is_remark;
+use crate::model::{Draft, FileNote, Kind, Tier};
+use crate::text::inline;
+use crate::views::notes::outline::{self, Point, Section, key};
 use crate::views::notes::{
-    Notes, dates, is_placeholder, is_pointer, labelled, one_line, take_field,
+    Notes, dates, is_placeholder, labelled, one_line, take_field, unescaped,
 };
 
 /// The headings of our layout, then those of oh-my-claudecode's, whose MANUAL is permanent.
@@ -86,16 +89,17 @@ fn stamped(heading: &str) -> (Option<dates::Dated<'_>>, &str) {
 
 /// Text under no entry's heading: an item for each point of a list, else one for all of it.
 fn read_loose(body: &str, tier: Tier, kind: Kind, notes: &mut Notes) {
-    let points = outline::points(body);
+    let body = body.lines().filter(|line| !is_remark(line)).collect::<Vec<_>>().join("\n");
+    let points = outline::points(&body);
     let lines = || body.lines().filter(|line| !line.is_empty());
     let texts = if points.iter().all(|point| matches!(point, Point::Item(_))) {
         points.iter().map(Point::text).collect()
     } else if lines().all(|line| labelled(line).is_some()) {
         lines().map(str::to_owned).collect()
     } else {
-        vec![body.to_owned()]
+        vec![body.trim().to_owned()]
     };
-    for source in texts.iter().filter(|text| !is_placeholder(text) && !is_pointer(text)) {
+    for source in texts.iter().filter(|text| !is_placeholder(text)) {
         let (first, rest) = source.split_once('\n').unwrap_or((source, ""));
         let mut draft = Draft { tier: Some(tier), ..one_line(kind, first) };
         let prose = take_fields(rest, &mut draft);
@@ -109,6 +113,9 @@ fn read_loose(body: &str, tier: Tier, kind: Kind, notes: &mut Notes) {
 fn read_entry(entry: &Section, tier: Tier, notes: &mut Notes) {
     let (stamp, heading) = stamped(&entry.title);
     let at = stamp.as_ref().and_then(|dated| notes.time(dated));
+    if heading == FILES_HEADING {
+        return read_files(&entry.body, tier, notes);
+    }
     // In `2026-12-31 code freeze`, the date is part of what is said.
     let is_stamp = heading.is_empty() || entry.title.starts_with('[');
     let unlabelled = if is_stamp { heading } else { &entry.title };
@@ -127,15 +134,34 @@ fn read_entry(entry: &Section, tier: Tier, notes: &mut Notes) {
     if prose.is_empty() {
         draft.text = heading.to_owned();
     } else if names_subject {
-        (draft.details.title, draft.text) = (heading.to_owned(), prose);
+        // A heading that is only the start of the text is no title of its own.
+        let is_start =
+            heading.strip_suffix('…').is_some_and(|start| inline(&prose).starts_with(start));
+        draft.details.title = if is_start { String::new() } else { heading.to_owned() };
+        draft.text = prose;
     } else {
         (draft.text, draft.details.why) = (heading.to_owned(), prose);
     }
     notes.push(draft, at, &entry.markdown());
 }
 
+/// Takes what was said of each file. Whether git had it at the time is not knowledge.
+fn read_files(body: &str, tier: Tier, notes: &mut Notes) {
+    let (files, others): (Vec<_>, Vec<_>) = body.lines().partition(|line| line.starts_with("- "));
+    for (path, rest) in files.iter().filter_map(|line| line["- ".len()..].split_once(" - ")) {
+        let note =
+            rest.strip_suffix(')').and_then(|rest| rest.rsplit_once(" (")).map_or(rest, |it| it.0);
+        notes.handoff.files.push(FileNote {
+            path: path.into(),
+            note: note.into(),
+            ..FileNote::default()
+        });
+    }
+    read_loose(&others.join("\n"), tier, Kind::Note, notes);
+}
+
 /// Moves lines such as `Reason: …` into the draft, and returns the others.
 fn take_fields(body: &str, draft: &mut Draft) -> String {
-    let prose = body.lines().filter(|line| !is_pointer(line) && !take_field(line, draft));
+    let prose = body.lines().filter(|line| !take_field(line, draft));
     prose.map(unescaped).collect::<Vec<_>>().join("\n").trim_matches('\n').to_owned()
 }

@@ -3,13 +3,18 @@
 
 pub mod dates;
 pub mod outline;
+pub mod struck;
 
 use std::collections::HashSet;
 use std::fmt::Display;
 
+use strum::VariantArray;
+
 use crate::error::{Error, Result};
+use crate::items::remarks::{self, is_remark, without_tags};
 use crate::items::wording::joined;
 use crate::model::{Draft, Handoff, Id, Kind, Status, Tier, Time, limits, parse_name};
+use crate::text::length;
 
 /// All that one file says.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -38,12 +43,26 @@ pub struct Entry {
     pub source: String,
 }
 
+impl Entry {
+    /// Whether a view had no room for the end of its text, which may be where the "never" is.
+    pub fn is_cut(&self) -> bool {
+        is_cut(&self.draft.text)
+    }
+}
+
+/// Whether a line ends as one does that a view has shortened.
+pub fn is_cut(text: &str) -> bool {
+    /// No view cuts a line shorter than this, so in a shorter one the `…` is its writer's.
+    const SHORTEST: usize = 60;
+    text.ends_with('…') && length(text) >= SHORTEST && !text.contains('\n')
+}
+
 /// Lines of text, in which to look for an entry.
 pub struct Passage(HashSet<String>);
 
 impl Passage {
     pub fn of<'a>(lines: impl Iterator<Item = &'a str>) -> Self {
-        Self(lines.chain([""]).map(outline::key).collect())
+        Self(lines.chain([""]).map(|line| outline::key(&without_tags(line))).collect())
     }
 
     /// Whether every line that the entry was read from is here.
@@ -100,7 +119,12 @@ impl Notes {
 
     /// Adds an entry, unless it has no words.
     pub fn push(&mut self, mut draft: Draft, at: Option<Time>, source: &str) {
-        let id = split_id(source).1.map(str::to_owned);
+        let in_full = source.lines().find_map(remarks::id_in_full);
+        let id = split_id(source).1.or(in_full.filter(|id| is_id(id))).map(str::to_owned);
+        let is_struck = [source, &draft.text]
+            .iter()
+            .any(|text| text.lines().next().is_some_and(struck::is_all));
+        let ended = is_struck.then_some(Status::Deleted);
         if draft.kind == Kind::Failed && draft.details.why.is_empty() {
             draft.details.why = NO_REASON.to_owned();
         }
@@ -108,7 +132,7 @@ impl Notes {
             draft.kind = Kind::Note;
         }
         if draft.text.chars().any(|c| !c.is_whitespace() && !c.is_ascii_punctuation()) {
-            self.entries.push(Entry { draft, at, ended: None, id, source: source.to_owned() });
+            self.entries.push(Entry { draft, at, ended, id, source: source.to_owned() });
         }
     }
 
@@ -134,10 +158,14 @@ pub fn working(kind: Kind, text: &str) -> Draft {
 /// A text, and the `[id]` that closes it in a generated file.
 pub fn split_id(text: &str) -> (&str, Option<&str>) {
     let split = text.strip_suffix(']').and_then(|text| text.rsplit_once(" ["));
-    match split.filter(|(_, id)| id.len() == 8 && Id::starting_with(id).is_ok()) {
+    match split.filter(|(_, id)| is_id(id)) {
         Some((text, id)) => (text, Some(id)),
         None => (text, None),
     }
+}
+
+fn is_id(text: &str) -> bool {
+    text.len() == 8 && Id::starting_with(text).is_ok()
 }
 
 /// The kind that opens a text, as in `Constraint: …`, and what follows it.
@@ -168,53 +196,82 @@ pub fn one_line(kind: Kind, line: &str) -> Draft {
     draft
 }
 
-/// A next step without the `(as of 3 turns ago)` that a view adds.
-pub fn without_age(next: &str) -> &str {
-    next.strip_suffix(" ago)")
-        .and_then(|next| next.rsplit_once(" (as of "))
-        .map_or(next, |(next, _)| next)
+/// A detail that has a line of its own below its item.
+#[derive(Clone, Copy, VariantArray)]
+pub enum Field {
+    Reason,
+    Evidence,
+    Rejected,
+    Options,
+    Files,
+    Scope,
 }
 
-/// Moves a text such as `Reason: …` into the draft, and says whether it was one.
+impl Field {
+    pub fn label(self) -> &'static str {
+        self.labels()[0]
+    }
+
+    /// The label that we write, then the others that we read.
+    fn labels(self) -> &'static [&'static str] {
+        match self {
+            Self::Reason => &["Reason", "why", "rationale", "failed because"],
+            Self::Evidence => &["Evidence", "confirmed by"],
+            Self::Rejected => &["Rejected"],
+            Self::Options => &["Options", "option"],
+            Self::Files => &["Files", "file"],
+            Self::Scope => &["Scope"],
+        }
+    }
+}
+
+/// Whether someone's text, on a line of its own, would be read as markup, a field or a remark.
+pub fn needs_escape(text: &str) -> bool {
+    text.starts_with(['#', '<'])
+        || ["```", "~~~", "---", "==="].iter().any(|mark| text.starts_with(mark))
+        || take_field(text, &mut Draft::default())
+}
+
+/// A line without the backslash that keeps it from being read as something else.
+pub fn unescaped(line: &str) -> &str {
+    let is_escaped =
+        |rest: &&str| rest.starts_with(|c| ">`~-=+*".contains(c)) || needs_escape(rest);
+    line.strip_prefix('\\').filter(is_escaped).unwrap_or(line)
+}
+
+/// Moves a text such as `Reason: …` into the draft, and says whether it was one. A remark of ours
+/// counts as a field that says nothing.
 pub fn take_field(text: &str, draft: &mut Draft) -> bool {
-    let Some((label, value)) = outline::field(text).filter(|(_, value)| !value.is_empty()) else {
-        return false;
-    };
+    let field =
+        outline::field(text).filter(|(_, value)| !value.is_empty() && !text.starts_with('\\'));
+    let Some((label, value)) = field else { return false };
+    let is_named = |field: &&Field| field.labels().iter().any(|it| it.eq_ignore_ascii_case(&label));
+    let Some(field) = Field::VARIANTS.iter().find(is_named) else { return is_remark(text) };
     let list = |separator| {
         let values = value.strip_suffix('.').unwrap_or(value).split(separator);
         values.map(|value| without_letter(value.trim()).to_owned())
     };
     let details = &mut draft.details;
-    match label.as_str() {
-        "reason" | "why" | "rationale" | "failed because" => {
-            outline::append(&mut details.why, value)
+    match field {
+        Field::Reason => outline::append(&mut details.why, value),
+        Field::Evidence => outline::append(&mut details.evidence, value),
+        Field::Rejected => details.rejected.extend(list("; ")),
+        Field::Options => details.options.extend(list("; ")),
+        Field::Files => details.files.extend(list(", ")),
+        Field::Scope if draft.scope.is_empty() && !value.contains(' ') => {
+            draft.scope = value.to_owned()
         }
-        "evidence" | "confirmed by" => outline::append(&mut details.evidence, value),
-        "rejected" => details.rejected.extend(list("; ")),
-        "options" | "option" => details.options.extend(list("; ")),
-        "files" | "file" => details.files.extend(list(", ")),
-        "scope" if draft.scope.is_empty() && !value.contains(' ') => draft.scope = value.to_owned(),
-        _ => return false,
+        Field::Scope => return false,
     }
     true
 }
 
 /// `(a) keep it` is `keep it`.
-pub fn without_letter(option: &str) -> &str {
+fn without_letter(option: &str) -> &str {
     match option.split_once(") ") {
         Some((letter, rest)) if letter.len() == 2 && letter.starts_with('(') => rest,
         _ => option,
     }
-}
-
-/// Whether a line only says which command shows what a generated file had no room for.
-pub fn is_pointer(line: &str) -> bool {
-    let (label, command) = outline::field(line).unwrap_or_default();
-    let counts = label.starts_with(|c: char| c.is_ascii_digit())
-        && (label.ends_with(" more") || label.ends_with(" not shown"));
-    (counts || label == "in full")
-        && outline::opens_with(&outline::key(command), "ledger")
-        && !line.contains('\n')
 }
 
 /// Words from which templates build their "nothing here" lines. The first four open such a line.

@@ -61,12 +61,6 @@ pub fn field(line: &str) -> Option<(String, &str)> {
     Some((key(label), value.trim()))
 }
 
-/// A line without the backslash that keeps it from being read as markup.
-pub fn unescaped(line: &str) -> &str {
-    let rest = line.strip_prefix('\\');
-    rest.filter(|rest| rest.starts_with(|c| "#<>`~-=+*".contains(c))).unwrap_or(line)
-}
-
 /// The text with one kind of space and line end, and no more than one blank line in a row.
 pub fn tidy(text: &str) -> String {
     let text = inert(text).replace('\u{a0}', " ");

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::notes::{Notes, dates, outline};
 use super::{decision_record, notepad, resume, session_file};
+use crate::items::remarks::without_tags;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
@@ -27,7 +28,7 @@ pub enum Format {
 /// Reads a file in any of the formats. Its name only supplies a date or number that the text lacks.
 pub fn read(text: &str, file_name: &str) -> Option<(Format, Notes)> {
     let text = outline::tidy(text);
-    let sections = outline::sections(&text);
+    let sections = outline::sections(&without_tags(&text));
     // The formats with the surest signs go first, since any of them may quote another's headings.
     let (format, mut notes) = if notepad::read::recognises(&sections) {
         (Format::Notepad, notepad::read::read(&sections))
@@ -36,7 +37,7 @@ pub fn read(text: &str, file_name: &str) -> Option<(Format, Notes)> {
     } else if resume::read::recognises(&sections) {
         (Format::Resume, resume::read::read(&sections))
     } else {
-        (Format::DecisionRecord, decision_record::read(&sections, file_name)?)
+        (Format::DecisionRecord, decision_record::read(&outline::sections(&text), file_name)?)
     };
     notes.at = notes.at.or_else(|| dates::day_in(file_name));
     Some((format, notes))

@@ -279,7 +279,10 @@ fn supersession_is_spelt_many_ways() {
         ("Deprecated", superseded(Vec::new())),
         ("Accepted. Supersedes [Rejected idea](0009-b.md). See [c](0010-c.md)", supersedes(file())),
         ("Accepted\n\nsupersedes: [ADR-0009]", supersedes(number())),
-        ("Proposed\nSupersedes ADR 9", RecordStatus::default()),
+        (
+            "Proposed\nSupersedes ADR 9",
+            RecordStatus { is_undecided: true, ..RecordStatus::default() },
+        ),
         ("Partly superseded", RecordStatus::default()),
         ("Superseded in part by ADR 9", RecordStatus::default()),
         ("Accepted; partially supersedes ADR 9", RecordStatus::default()),

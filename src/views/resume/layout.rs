@@ -1,8 +1,9 @@
 //! RESUME.md: the handoff, in one block that a reader with no memory can act on.
 
+use crate::items::remarks::{self, Remark, tags};
 use crate::items::wording::{self, gist, labelled};
 use crate::model::{Handoff, Item, Time};
-use crate::text::{clip, counted, inline, length};
+use crate::text::{clip, counted, length};
 
 const BUDGET: usize = 1_200;
 const OPENING: &str = "RESUME -";
@@ -149,7 +150,8 @@ impl Resume {
                 let asked = Some(open.count()).filter(|count| *count > 0);
                 let asked = asked.map(|count| format!(" ({})", counted(count, "question")));
                 let (count, asked) = (lines.len() - shown, asked.unwrap_or_default());
-                bullets.push(format!("- {count} more: ledger resume --full{asked}"));
+                let command = format!("resume --full{asked}");
+                bullets.push(format!("- {}", Remark::More.with(&[&count.to_string(), &command])));
             }
             if !bullets.is_empty() {
                 block.push(heading.to_owned());
@@ -157,7 +159,7 @@ impl Resume {
             }
         }
         if !self.handoff.next.is_empty() {
-            let age = self.stale.as_ref().map(|age| format!(" (as of {age})")).unwrap_or_default();
+            let age = remarks::age(self.stale.as_deref());
             block.push(format!("Next: {}{age}", clip(&self.handoff.next, prose_width)));
         }
         block.join("\n") + "\n"
@@ -181,10 +183,4 @@ pub fn split_stub(text: &str) -> (&str, &str) {
         |(_, date): (&str, &str)| date.trim().chars().all(|c| c.is_ascii_digit() || c == '-');
     let is_stub = is_handoff(first) && first.rsplit_once(IN_PROGRESS).is_some_and(ends_in_date);
     text.split_at(if is_stub { first.len() } else { 0 })
-}
-
-/// So that a teammate's item is not taken for this person's, nor a superseded one for the last word.
-fn tags(item: &Item) -> String {
-    let sender = item.synced_from.iter().map(|name| format!(" [synced from {}]", inline(name)));
-    sender.chain(wording::superseded_elsewhere(item).map(|why| format!(" [{why}]"))).collect()
 }

@@ -1,13 +1,13 @@
 //! RESUME.md: a first line that says so, then labelled lines. Other tools use headings for labels.
 
-use crate::model::{Handoff, Kind, Reading};
+use super::is_handoff;
+use crate::items::remarks::is_remark;
+use crate::model::{Kind, Reading};
 use crate::views::notes::outline::{self, Point, Section, field, key, opens_with};
-use crate::views::notes::{
-    Notes, dates, is_placeholder, is_pointer, one_line, split_at_dash, without_age,
-};
+use crate::views::notes::{Notes, dates, is_placeholder, one_line, split_at_dash};
 
-#[derive(Clone, Copy, PartialEq)]
-enum Part {
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Part {
     Goal,
     State,
     Completed,
@@ -48,7 +48,7 @@ fn lines(sections: &[Section]) -> impl Iterator<Item = (&str, bool)> {
 }
 
 /// The part that a line opens, and its text on that line.
-fn opening(line: &str, is_heading: bool) -> Option<(Part, &str)> {
+pub fn opening(line: &str, is_heading: bool) -> Option<(Part, &str)> {
     let is_nested = line.starts_with([' ', '\t']) || line.starts_with("- ");
     let (label, value) = field(line).or_else(|| is_heading.then(|| (key(line), "")))?;
     Some((part(&label).filter(|_| !is_nested)?, value))
@@ -127,19 +127,16 @@ fn read_first_line(line: &str, notes: &mut Notes) {
 fn read_part(part: Part, text: &str, notes: &mut Notes) {
     let points = outline::points(text);
     let points =
-        points.iter().map(Point::text).filter(|point| !is_placeholder(point) && !is_pointer(point));
+        points.iter().map(Point::text).filter(|point| !is_placeholder(point) && !is_remark(point));
     let handoff = &mut notes.handoff;
     match part {
         Part::Goal => outline::append(&mut handoff.goal, text),
         Part::State => outline::append(&mut handoff.state, text),
-        Part::Next => outline::append(&mut handoff.next, without_age(text)),
+        Part::Next => outline::append(&mut handoff.next, text),
         Part::Tests => outline::append(&mut handoff.tests, text),
         Part::Completed => handoff.completed.extend(points),
         Part::Remaining => handoff.remaining.extend(points),
-        Part::ReadFirst => handoff.read_first.extend(points.map(|point| {
-            let (path, why) = split_at_dash(&point).unwrap_or((&point, ""));
-            Reading { path: path.trim_matches('`').to_owned(), why: why.to_owned() }
-        })),
+        Part::ReadFirst => handoff.read_first.extend(points.map(|point| reading(&point))),
         Part::Items(kind) => points.for_each(|point| read_item(kind, &point, notes)),
     }
 }
@@ -161,12 +158,25 @@ pub fn label(line: &str) -> Option<(Kind, &str)> {
     })
 }
 
-/// Moves a line such as `State: …` or `Next: …` into the handoff, and says whether it was one.
-pub fn take_progress(line: &str, handoff: &mut Handoff) -> bool {
-    match opening(line, false).filter(|(_, text)| !text.is_empty()) {
-        Some((Part::State, text)) => outline::append(&mut handoff.state, text),
-        Some((Part::Next, text)) => outline::append(&mut handoff.next, without_age(text)),
-        _ => return false,
-    }
-    true
+/// `docs/plan.md - the order of the endpoints`.
+pub fn reading(text: &str) -> Reading {
+    let (path, why) = split_at_dash(text).unwrap_or((text, ""));
+    Reading { path: path.trim_matches('`').to_owned(), why: why.to_owned() }
+}
+
+/// The part of the handoff that one line of our layout gives, when it stands `under` that label.
+pub fn progress(line: &str, under: Option<Part>) -> Option<(Part, String)> {
+    let mut head = Notes::default();
+    first_line(line).filter(|_| is_handoff(line)).inspect(|rest| read_first_line(rest, &mut head));
+    let bullet = line.strip_prefix("- ").or(line.strip_prefix("* "));
+    let (part, value) = match (opening(bullet.unwrap_or(line), false), bullet) {
+        _ if !head.handoff.goal.is_empty() => (Part::Goal, &*head.handoff.goal),
+        (Some((Part::Tests, value)), _) => (Part::Tests, value),
+        (_, Some(value)) if under == Some(Part::ReadFirst) => (Part::ReadFirst, value),
+        (Some((part @ (Part::Goal | Part::State | Part::Next | Part::ReadFirst), value)), None) => {
+            (part, value)
+        }
+        _ => return None,
+    };
+    (!value.trim().is_empty()).then(|| (part, value.trim().to_owned()))
 }

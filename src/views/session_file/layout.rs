@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::items::remarks::{self, Remark};
 use crate::items::wording::{capitalised, joined};
 use crate::model::{FileNote, Handoff, Item, Kind, Time};
 use crate::text::inline;
@@ -110,15 +111,14 @@ impl SessionFile {
                     if table.is_empty() { "Nothing yet".to_owned() } else { table },
                     match self.more_files {
                         0 => String::new(),
-                        count => format!("{count} more: ledger files"),
+                        count => Remark::More.with(&[&count.to_string(), "files"]),
                     },
                     tests,
                     self.git(),
                 ]
             }
             Part::Next if !next.is_empty() => {
-                let age = self.stale.as_ref().map(|age| format!(" (as of {age})"));
-                vec![escaped(&quoted(next)) + &age.unwrap_or_default()]
+                vec![escaped(&quoted(next)) + &remarks::age(self.stale.as_deref())]
             }
             _ => vec![items],
         }

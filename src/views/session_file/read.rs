@@ -1,11 +1,11 @@
 //! Session files: eight sections that tell a fresh chat where a session left off.
 
 use super::layout::{GIT_LABEL, NOT_RUN, Part};
+use crate::items::remarks::is_remark;
 use crate::model::{Draft, FileNote, Kind, Time};
-use crate::views::notes::outline::{self, Point, Section, field, key, opens_with, unescaped};
+use crate::views::notes::outline::{self, Point, Section, field, key, opens_with};
 use crate::views::notes::{
-    Notes, dates, is_placeholder, is_pointer, labelled, split_at_dash, split_id, take_field,
-    without_age, working,
+    Notes, dates, is_placeholder, labelled, split_at_dash, split_id, take_field, unescaped, working,
 };
 
 /// The words that open each heading, as templates and their users spell them.
@@ -126,9 +126,7 @@ fn read_part(head: &Section, subsections: &[Section], notes: &mut Notes) {
         }
         None => notes.keep(&whole.markdown()),
         Some(Part::Building) => read_building(&whole.body, notes),
-        Some(Part::Next) => {
-            outline::append(&mut notes.handoff.next, without_age(unescaped(&whole.body)))
-        }
+        Some(Part::Next) => outline::append(&mut notes.handoff.next, unescaped(&whole.body)),
         Some(part) => {
             let mut points = outline::points(&head.body);
             points.extend(subsections.iter().flat_map(subsection_points));
@@ -192,7 +190,7 @@ fn read_point(part: Part, point: &Point, notes: &mut Notes) {
             return outline::append(&mut notes.handoff.tests, result);
         }
         // What git said at the time is not knowledge, and git still has it.
-        Part::Files if text.starts_with(GIT_LABEL) || is_pointer(&text) => return,
+        Part::Files if text.starts_with(GIT_LABEL) || is_remark(&text) => return,
         Part::Files => match point {
             Point::Row(cells) => return notes.handoff.files.push(file_note(cells)),
             _ => Kind::Note,
