@@ -15,3 +15,20 @@ CREATE TABLE judged_summary (
 
 -- When we last wrote the file. An agent's write to it since then makes its edits the agent's.
 ALTER TABLE generated ADD COLUMN at INTEGER NOT NULL DEFAULT 0;
+
+------------------------------------------------------------------------------------------- Gate
+
+-- Who gave each of an item's reasons, where that is not whom `said_by` names.
+ALTER TABLE item ADD COLUMN reasons_by TEXT NOT NULL DEFAULT '{}'; -- JSON
+INSERT OR IGNORE INTO pending SELECT id FROM item;
+
+-- Each item that a sighting disputes; `id` is that of the sighting.
+CREATE TABLE dispute (
+    id      INTEGER NOT NULL,
+    old     BLOB NOT NULL,
+    new     BLOB NOT NULL,
+    said_by TEXT NOT NULL,
+    at      INTEGER NOT NULL,
+    PRIMARY KEY (id, old)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX dispute_by_old ON dispute (old, at);

@@ -16,6 +16,7 @@ mod distill;
 pub mod error;
 pub mod export;
 mod forget;
+mod gate;
 mod handoff;
 mod hook;
 mod import;

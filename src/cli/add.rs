@@ -2,7 +2,7 @@ use super::Context;
 use super::output::item_line;
 use crate::clients;
 use crate::error::Result;
-use crate::items;
+use crate::gate;
 use crate::model::{By, Details, Draft, Kind, Tier, parse_name};
 
 /// Record one decision, constraint, question or other item
@@ -17,6 +17,9 @@ pub struct Args {
     kind: Kind,
     /// What it says
     text: String,
+    /// For an agent: the person's exact words in this session, which make the item theirs
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    quote: Option<String>,
     /// The reason; required for `failed`
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     why: Option<String>,
@@ -55,7 +58,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let typist = if clients::current_session().is_some() { By::Agent } else { By::Person };
+    // Nobody quotes themselves, so a quote marks an agent even where its client names no session.
+    let by_hand = clients::current_session().is_none() && args.quote.is_none();
+    let typist = if by_hand { By::Person } else { By::Agent };
     let draft = Draft {
         details: Details {
             why: args.why.unwrap_or_default(),
@@ -68,16 +73,16 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
             ..Details::default()
         },
         by: args.by.unwrap_or(typist),
+        quote: args.quote.unwrap_or_default(),
         tier: args.tier,
         scope: args.scope.unwrap_or_default(),
         supersedes: args.supersedes,
         ..Draft::new(args.kind, args.text)
     };
-    let (stated, advice) = context.write(&draft.supersedes, |writer| {
-        let stated = items::add(writer, &draft)?;
-        items::upkeep::advice(writer, &stated).map(|advice| (stated, advice))
+    let added = context.with_app(|app| {
+        let speaker = gate::speaker_of(app, &draft, by_hand)?;
+        app.write(&draft.supersedes, |writer| gate::add(writer, &draft, &speaker))
     })?;
-    context.print(&stated.item, || {
-        item_line(stated.effect.verb(), &stated.item) + &stated.consequences() + &advice
-    })
+    let (item, verb) = (&added.stated.item, added.stated.effect.verb());
+    context.print(item, || item_line(verb, item) + &added.remarks)
 }

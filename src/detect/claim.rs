@@ -22,6 +22,12 @@ static DENIALS: Phrases = Phrases::new(
      prohibited, banned, disallowed, nunca, jamás, sin, não, nicht, nie, pas, jamais",
 );
 
+/// The few words that a statement can gain or lose and still say just the same. Stop words will
+/// not do for that: "to staging" is not "from staging".
+static INESSENTIAL: Phrases = Phrases::new(
+    "a, an, the, all, always, ever, please, must, should, do, don, does, doesn, use, we, you",
+);
+
 /// Before a denial these make it deny the whole clause: "floats are not allowed".
 static AUXILIARIES: Phrases = Phrases::new(
     "is, are, was, were, be, isn, aren, wasn, should, shouldn, must, mustn, can, may, will, won",
@@ -151,6 +157,24 @@ pub fn telling_words(text: &str) -> Vec<String> {
         is_slight || is_stop_word(word) || FILLER.has(word) || ["no", "not", "dont"].contains(&word)
     };
     words(text).into_iter().filter(|word| !says_little(word)).collect()
+}
+
+/// The stems of a text's essential words in order, with every denial spelt `not`, and last any
+/// symbols that change what a word means, as in `C++` or `x > 1`.
+pub fn outline(text: &str) -> Vec<String> {
+    let (words, mut at, mut outline) = (words(text), 0, Vec::new());
+    while let Some(word) = words.get(at) {
+        let denial = DENIALS.opening(&words[at..]);
+        match denial {
+            Some(_) => outline.push("not".to_owned()),
+            None if INESSENTIAL.has(word) => {}
+            None => outline.push(stem(word)),
+        }
+        at += denial.unwrap_or(1);
+    }
+    let symbols: String = text.matches(['+', '#', '<', '>', '=', '*', '/', '%', '$']).collect();
+    outline.extend((!symbols.is_empty()).then_some(symbols));
+    outline
 }
 
 /// Whether the words end by denying whatever comes next.

@@ -1,33 +1,133 @@
-//! Whether two statements are the same, when their hashes differ.
+//! The one comparison of two statements whose hashes differ: same, opposed or different.
 
 use std::collections::BTreeSet;
 
-use super::claim::Claim;
+use super::claim::{Claim, outline};
 use crate::text::words::{likeness, subject};
 
 /// The share of their words from which two statements are about the same thing.
 const NEAR: f64 = 0.6;
 
-/// What a statement is about, whatever its wording.
+/// The most words that one statement can swap for others and still be a rival of the first.
+const SWAPPED: usize = 2;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Relation {
+    /// They differ only in articles, endings and emphasis, so either can stand for the other.
+    Same,
+    /// Nearly the same words. What is left over may matter, so neither stands for the other.
+    Alike,
+    /// One denies, turns down or swaps something that the other says.
+    Opposed,
+    Different,
+}
+
+/// A statement, ready to be compared.
 pub struct Gist<'a> {
     text: &'a str,
+    rejected: &'a [String],
     subject: BTreeSet<String>,
 }
 
 impl<'a> Gist<'a> {
-    pub fn of(text: &'a str) -> Self {
-        Self { text, subject: subject(text) }
+    /// `rejected` are the alternatives that the statement turned down.
+    pub fn new(text: &'a str, rejected: &'a [String]) -> Self {
+        Self { text, rejected, subject: subject(text) }
     }
 
-    /// How alike the two are, if they are nearly the same. One may still deny the other.
-    pub fn nearness(&self, other: &Self) -> Option<f64> {
-        Some(likeness(&self.subject, &other.subject)).filter(|likeness| *likeness >= NEAR)
+    /// The share of their words that the two have in common, from 0 to 1.
+    pub fn likeness(&self, other: &Self) -> f64 {
+        likeness(&self.subject, &other.subject)
     }
 
-    /// Whether it says `known` again, perhaps with more around it, such as a reason and a date.
-    pub fn repeats(&self, known: &Self) -> bool {
+    /// How this statement stands to one that is already known.
+    pub fn compare(&self, known: &Self) -> Relation {
+        if self.subject.is_disjoint(&known.subject) {
+            return Relation::Different;
+        }
+        let (own_words, known_words) = (outline(self.text), outline(known.text));
+        if own_words == known_words {
+            return Relation::Same;
+        }
+        let (own, other) = (Claim::new(self.text), Claim::new(known.text));
+        let shared = own.shared(&other);
         let contains_it = known.subject.len() > 1 && known.subject.is_subset(&self.subject);
-        (contains_it || self.nearness(known).is_some())
-            && !Claim::new(self.text).contradicts(&Claim::new(known.text))
+        let is_near = contains_it || self.likeness(known) >= NEAR;
+        let shares_a_subject = shared > 1 && 2 * shared >= own.size().min(other.size());
+        if own.contradicts(&other) && (is_near || shares_a_subject)
+            || is_near && is_swap(&own_words, &known_words)
+            || names_another(&own, &other) && names_another(&other, &own)
+            || self.turns_down(&own, &other)
+            || known.turns_down(&other, &own)
+        {
+            return Relation::Opposed;
+        }
+        if is_near { Relation::Alike } else { Relation::Different }
+    }
+
+    /// Whether `rival` chooses one of the alternatives that this statement rejected.
+    fn turns_down(&self, own: &Claim, rival: &Claim) -> bool {
+        self.rejected.iter().map(|text| Claim::new(text)).any(|rejected| {
+            let mut apart = rejected.terms().filter(|term| !own.mentions(term));
+            let is_named = 2 * rival.shared(&rejected) >= rejected.size();
+            is_named && apart.any(|term| rival.mentions(term)) && !rival.denies(&rejected)
+        })
+    }
+}
+
+/// Whether the two have other words in one place, or two words the other way round. The first
+/// word is usually a verb, for which there are many synonyms, so it alone makes no swap.
+fn is_swap(one: &[String], other: &[String]) -> bool {
+    let start = one.iter().zip(other).take_while(|(a, b)| a == b).count();
+    let (one, other) = (&one[start..], &other[start..]);
+    let end = one.iter().rev().zip(other.iter().rev()).take_while(|(a, b)| a == b).count();
+    let (one, other) = (&one[..one.len() - end], &other[..other.len() - end]);
+    let is_short = |words: &[String]| (1..=SWAPPED).contains(&words.len());
+    let is_reversal = one.first() == other.last() && one.last() == other.first();
+    is_reversal || (start > 0 && is_short(one) && is_short(other))
+}
+
+/// Whether all that `own` adds to `rival` is a name, such as Kafka.
+fn names_another(own: &Claim, rival: &Claim) -> bool {
+    let (shared, is_name) =
+        (own.shared(rival), |term: &&String| term.starts_with(char::is_alphabetic));
+    shared > 1
+        && !own.has_denial
+        && own.size() == shared + 1
+        && own.exact.iter().filter(is_name).any(|name| !rival.mentions(name))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Relation::*;
+    use super::*;
+
+    #[test]
+    fn tells_the_same_from_the_opposed_and_the_merely_alike() {
+        for (new, known, expected) in [
+            ("Do not use floats for money", "Never use floats for money.", Same),
+            ("Always use pnpm instead of npm", "Use pnpm, never npm", Same),
+            ("Use npm, never pnpm", "Use pnpm, never npm", Opposed),
+            (
+                "Run the integration tests against SQLite",
+                "Run the integration tests against Postgres",
+                Opposed,
+            ),
+            ("Indent all source files with tabs", "Indent all source files with spaces", Opposed),
+            ("Prefer tabs over spaces", "Prefer spaces over tabs", Opposed),
+            ("Copy the seed data to staging", "Copy the seed data from staging", Opposed),
+            (
+                "Time each slow request out after 30 seconds",
+                "Time each slow request out after 60 seconds",
+                Opposed,
+            ),
+            ("Write the engine in C#", "Write the engine in C++", Opposed),
+            ("Never use floats for money or weights", "Never use floats for money", Alike),
+            ("Keep the user sessions in Redis", "Store the user sessions in Redis", Alike),
+            ("Cache sessions in memory", "Queue events in Postgres", Different),
+        ] {
+            let relation = Gist::new(new, &[]).compare(&Gist::new(known, &[]));
+            assert_eq!(relation, expected, "{new} / {known}");
+        }
     }
 }

@@ -3,19 +3,13 @@
 use super::lookup;
 use super::record::{self, Stated, Statement};
 use crate::error::{Error, Result};
-use crate::model::{Body, By, Details, Draft, Item, Sighting, Status, Tier, Via};
+use crate::model::{Body, Draft, Item, Sighting, Status, Tier, Via};
 use crate::workspace::Writer;
 
 pub fn add(writer: &Writer, draft: &Draft) -> Result<Stated> {
-    let faults = draft.faults();
-    if !faults.is_empty() {
-        return Err(Error::input(faults.join("\n")));
-    }
-    record::check_session(writer)?;
-    let id = record::placed(writer, draft).identity(writer.session.as_deref()).id();
-    record::lift(writer, id, draft.kind)?;
+    record::prepare_to_add(writer, draft)?;
     let stated = Statement::new(writer, Via::Hand).record(writer, draft)?;
-    stated.ok_or_else(|| Error::failed(format!("{id} could not be brought back")))
+    stated.ok_or_else(|| Error::failed(format!("the {} could not be brought back", draft.kind)))
 }
 
 /// Moves items into Priority, or back out into Working.
@@ -36,19 +30,9 @@ pub fn pin(writer: &Writer, ids: &[String], tier: Tier) -> Result<Vec<Item>> {
             let sightings = writer.ledger.history(item.id)?.map(|history| history.sightings);
             let highest = sightings.iter().flatten().map(|sighting| sighting.revision).max();
             writer.append(Body::Sighting(Box::new(Sighting {
-                item: item.id,
                 revision: highest.unwrap_or(0).saturating_add(1),
-                details: Details::default(),
                 tier: Some(tier),
-                supersedes: Vec::new(),
-                by: By::Agent,
-                via: Via::Pin,
-                origin: writer.origin(),
-                message: None,
-                line: None,
-                quote: String::new(),
-                commit: None,
-                spelling: String::new(),
+                ..Sighting::bare(item.id, Via::Pin, writer.origin())
             })))?;
         }
         Ok(Item { tier, pinned, ..item })

@@ -1,6 +1,6 @@
 //! Stating an item, and changing its status: the two writes that every feed comes down to.
 
-use super::{lookup, wording};
+use super::lookup;
 use crate::error::{Error, Result};
 use crate::model::{
     Body, Draft, Fact, Guards, Id, Item, Kind, Mark, Origin, Session, Sighting, Status, Time, Via,
@@ -9,6 +9,7 @@ use crate::store::History;
 use crate::workspace::{Workspace, Writer};
 
 /// The circumstances in which items are stated.
+#[derive(Clone)]
 pub struct Statement {
     pub via: Via,
     pub origin: Origin,
@@ -18,8 +19,10 @@ pub struct Statement {
     /// The captured message that the words come from, and its line.
     pub message: Option<Id>,
     pub line: Option<u64>,
-    /// The person's words there, if they are not the item's text.
+    /// The person's words there, if a model reported them, and the reasons that they gave too.
     pub quote: String,
+    pub quoted_details: Vec<String>,
+    pub disputes: Vec<Id>,
     pub commit: Option<String>,
 }
 
@@ -46,15 +49,6 @@ impl Effect {
     }
 }
 
-impl Stated {
-    /// What else whoever added the item should be told.
-    pub fn consequences(&self) -> String {
-        let superseded = self.superseded.iter().map(|id| format!("It supersedes {id}.\n"));
-        let stays = || format!("It stays {}.", wording::revival(&self.item));
-        superseded.chain(self.item.status.has_ended().then(stays)).collect()
-    }
-}
-
 impl Statement {
     /// Made now, in the workspace's session.
     pub fn new(workspace: &Workspace, via: Via) -> Self {
@@ -67,6 +61,8 @@ impl Statement {
             message: None,
             line: None,
             quote: String::new(),
+            quoted_details: Vec::new(),
+            disputes: Vec::new(),
             commit: workspace.project.head(),
         }
     }
@@ -118,6 +114,8 @@ impl Statement {
             message,
             line,
             quote: self.quote.clone(),
+            quoted_details: self.quoted_details.clone(),
+            disputes: self.disputes.iter().copied().filter(|old| *old != id).collect(),
             commit: self.commit.clone(),
             spelling: if respells { draft.text } else { String::new() },
         };
@@ -128,10 +126,10 @@ impl Statement {
         }
 
         if let Some(ended) = revived {
-            mark(writer, ended, ended.kind.live_status())?;
+            self.mark(writer, ended, ended.kind.live_status(), "")?;
         }
         for old in &live {
-            mark(writer, old, Status::Superseded)?;
+            self.mark(writer, old, Status::Superseded, "")?;
         }
 
         let Some(item) = ledger.item(id)? else { return Ok(None) };
@@ -145,6 +143,13 @@ impl Statement {
             Some(_) => Effect::Updated,
         };
         Ok(Some(Stated { item, effect, superseded: live.iter().map(|old| old.id).collect() }))
+    }
+
+    /// [`mark`], as part of this statement.
+    pub fn mark(&self, writer: &Writer, item: &Item, status: Status, answer: &str) -> Result<Item> {
+        let session = self.origin.session.as_deref().filter(|_| self.via.is_hearsay());
+        let (answer, found_in) = (answer.to_owned(), session.map(Session::id));
+        append_mark(writer, item, Mark { answer, found_in, ..Mark::new(item.id, status, 0) })
     }
 
     /// The sighting with its revision set, unless the ledger already has all that it says.
@@ -161,6 +166,7 @@ impl Statement {
         });
         let was_said_here = earlier().any(|earlier| {
             earlier.origin == sighting.origin
+                && earlier.by >= sighting.by
                 && (self.via.is_hearsay() || !earlier.via.is_hearsay())
         });
 
@@ -170,6 +176,7 @@ impl Statement {
             || sighting.sets_the_persons_ask() && details.ask != Guards::derive(&history.sightings).ask
             || !sighting.spelling.is_empty()
             || sighting.by > item.by
+            || (!sighting.disputes.is_empty() && !was_said)
             || sighting.supersedes.iter().any(|old| !item.supersedes.contains(old))
             // A tier that was asked for once and overruled by a pin is not news the second time.
             || sighting.tier.is_some_and(|tier| tier != item.tier && (!was_said || !is_pinned(history) || self.via.is_deliberate()));
@@ -202,6 +209,17 @@ pub fn placed(workspace: &Workspace, draft: &Draft) -> Draft {
     draft.cleaned()
 }
 
+/// Refuses a faulty draft. A sound one may be added even if it was once forgotten.
+pub fn prepare_to_add(writer: &Writer, draft: &Draft) -> Result<()> {
+    let faults = draft.faults();
+    if !faults.is_empty() {
+        return Err(Error::input(faults.join("\n")));
+    }
+    check_session(writer)?;
+    let id = placed(writer, draft).identity(writer.session.as_deref()).id();
+    lift(writer, id, draft.kind)
+}
+
 /// Nothing more is recorded of a forgotten session, so a write there is refused rather than lost.
 pub fn check_session(workspace: &Workspace) -> Result<()> {
     match &workspace.session {
@@ -230,13 +248,17 @@ pub fn mark_with(
     answer: &str,
     until: Option<Time>,
 ) -> Result<Item> {
-    let item = adopt(writer, item.clone())?;
     let answer = crate::text::clean(answer);
+    append_mark(writer, item, Mark { answer, until, ..Mark::new(item.id, status, 0) })
+}
+
+/// Gives the mark its counter.
+fn append_mark(writer: &Writer, item: &Item, mark: Mark) -> Result<Item> {
+    let item = adopt(writer, item.clone())?;
     if (item.status, item.answer.as_deref().unwrap_or_default(), item.until)
-        != (status, &answer, until)
+        != (mark.status, &mark.answer, mark.until)
     {
-        let counter = next_counter(writer, item.id)?;
-        writer.append(Body::Mark(Mark { item: item.id, status, counter, answer, until }))?;
+        writer.append(Body::Mark(Mark { counter: next_counter(writer, item.id)?, ..mark }))?;
     }
     writer
         .ledger
@@ -254,20 +276,14 @@ pub fn next_counter(workspace: &Workspace, id: Id) -> Result<u32> {
 pub fn adopt(writer: &Writer, item: Item) -> Result<Item> {
     let ledger = &writer.ledger;
     let Some(guess) = ledger.guess(item.id)? else { return Ok(item) };
+    let origin = Origin { session: Some(guess.session), branch: guess.branch, ..writer.origin() };
     let sighting = Sighting {
-        item: item.id,
-        revision: 0,
         details: guess.details,
         tier: Some(item.tier),
-        supersedes: Vec::new(),
         by: item.by,
-        via: Via::Guess,
-        origin: Origin { session: Some(guess.session), branch: guess.branch, ..writer.origin() },
         message: guess.message,
         line: guess.line,
-        quote: String::new(),
-        commit: None,
-        spelling: String::new(),
+        ..Sighting::bare(item.id, Via::Guess, origin)
     };
     ledger.append(&Fact::new(Body::Item(guess.identity), guess.at))?;
     ledger.append(&Fact::new(Body::Sighting(Box::new(sighting)), guess.at))?;
@@ -286,5 +302,5 @@ pub fn lift(writer: &Writer, item: Id, kind: Kind) -> Result<()> {
 /// A mark that outranks all that the item has.
 pub fn next_mark(workspace: &Workspace, item: Id, status: Status) -> Result<Body> {
     let counter = next_counter(workspace, item)?;
-    Ok(Body::Mark(Mark { item, status, counter, answer: String::new(), until: None }))
+    Ok(Body::Mark(Mark::new(item, status, counter)))
 }

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::record::Stated;
 use super::{lookup, related};
-use crate::detect::{Claim, Gist};
+use crate::detect::{Claim, Gist, Relation};
 use crate::error::Result;
 use crate::model::{Id, Item, Kind};
 use crate::text::clip;
@@ -27,7 +27,9 @@ pub struct Twin {
 
 impl Twin {
     pub fn of(item: &Item, earlier: Item) -> Self {
-        Self { id: item.id, opposite: is_opposite(item, &earlier), earlier }
+        let is_opposed = gist(item).compare(&gist(&earlier)) == Relation::Opposed;
+        let opposite = is_opposed && is_a_choice(item) && is_a_choice(&earlier);
+        Self { id: item.id, opposite, earlier }
     }
 
     pub fn line(&self) -> String {
@@ -38,7 +40,7 @@ impl Twin {
 
 /// The live item that this one most likely repeats or goes against, other than those in `except`.
 pub fn twin(workspace: &Workspace, item: &Item, except: &[Id]) -> Result<Option<Twin>> {
-    let own = Gist::of(&item.text);
+    let own = gist(item);
     let mut others = workspace.ledger.resembling(item)?;
     if is_a_choice(item) {
         let about = [item.text.clone(), item.details.rejected.join("\n")].join("\n");
@@ -46,9 +48,11 @@ pub fn twin(workspace: &Workspace, item: &Item, except: &[Id]) -> Result<Option<
     }
     others.retain(|other| other.id != item.id && !except.contains(&other.id));
     let ranked = others.into_iter().rev().filter_map(|other| {
-        let nearness = own.nearness(&Gist::of(&other.text)).filter(|_| other.kind == item.kind);
-        let twin = Twin::of(item, other);
-        (twin.opposite || nearness.is_some()).then(|| (nearness.unwrap_or_default(), twin))
+        let theirs = gist(&other);
+        let is_related = own.compare(&theirs) != Relation::Different;
+        let (likeness, is_of_a_kind) = (own.likeness(&theirs), other.kind == item.kind);
+        let twin = is_related.then(|| Twin::of(item, other))?;
+        (twin.opposite || is_of_a_kind).then_some((likeness, twin))
     });
     Ok(ranked.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, twin)| twin))
 }
@@ -92,27 +96,10 @@ pub fn line(item: &Item) -> String {
     format!("{} {}: {}", item.id, item.kind, clip(&item.text, WIDTH))
 }
 
-fn is_a_choice(item: &Item) -> bool {
-    item.kind == Kind::Decision || item.kind.is_rule()
+pub fn gist(item: &Item) -> Gist<'_> {
+    Gist::new(&item.text, &item.details.rejected)
 }
 
-/// One denies or turned down what the other says, or they differ in just the thing that they name.
-fn is_opposite(one: &Item, other: &Item) -> bool {
-    let (a, b) = (Claim::new(&one.text), Claim::new(&other.text));
-    let shared = a.shared(&b);
-    let turns_down = |item: &Item, own: &Claim, chosen: &Claim| {
-        item.details.rejected.iter().map(|text| Claim::new(text)).any(|rejected| {
-            let mut apart = rejected.terms().filter(|term| !own.mentions(term));
-            let is_named = 2 * chosen.shared(&rejected) >= rejected.size();
-            is_named && apart.any(|term| chosen.mentions(term)) && !chosen.denies(&rejected)
-        })
-    };
-    let names_another = |own: &Claim, rival: &Claim| {
-        let is_name = |term: &&String| term.starts_with(char::is_alphabetic);
-        own.size() == shared + 1 && own.exact.iter().filter(is_name).any(|t| !rival.mentions(t))
-    };
-    let is_swap = shared > 1 && names_another(&a, &b) && names_another(&b, &a) && !a.has_denial;
-    let denies = a.contradicts(&b) && 2 * shared >= a.size().min(b.size()) && shared > 1;
-    let rejects = shared > 0 && (turns_down(one, &a, &b) || turns_down(other, &b, &a));
-    is_a_choice(one) && is_a_choice(other) && (is_swap || denies || rejects)
+fn is_a_choice(item: &Item) -> bool {
+    item.kind == Kind::Decision || item.kind.is_rule()
 }

@@ -1,32 +1,49 @@
 //! One-line wordings that several views share.
 
 use crate::detect::unnumbered;
-use crate::model::{Handoff, Item, Kind, Status};
+use crate::model::{By, Handoff, Item, Kind, Status};
 use crate::text::{clip, counted, inline, length};
 
 /// An item with its reason, in at most `limit` characters. The reason is cut before the text is.
 pub fn gist(item: &Item, limit: usize) -> String {
     /// A reason cut shorter than this says nothing.
     const SHORTEST_ASIDE: usize = 24;
-    let details = &item.details;
     let mut text = inline(&item.text);
     if !item.scope.is_empty() {
         text = format!("In {}/: {text}", inline(&item.scope));
     }
-    let mut asides =
-        vec![if item.kind == Kind::Worked { &details.evidence } else { &details.why }.clone()];
-    if !details.options.is_empty() {
-        asides.insert(0, details.options.join(" / "));
+    if item.later.is_some() {
+        text = clip(&text, limit / 2);
     }
-    if !details.rejected.is_empty() {
-        asides.push(format!("rejected: {}", details.rejected.join(", ")));
-    }
-    let aside = joined(&asides, "; ");
+    let aside = aside(item);
     let room = limit.saturating_sub(length(&text) + " ()".len());
     if aside.is_empty() || room < SHORTEST_ASIDE.min(length(&aside)) {
         return clip(&text, limit);
     }
     format!("{} ({})", without_stop(&text), clip(&aside, room))
+}
+
+/// What goes in brackets after an item. A reason that someone else added comes last, as theirs.
+fn aside(item: &Item) -> String {
+    let details = &item.details;
+    let later = (item.later.iter())
+        .map(|later| format!("later, from {} in {}: {}", speaker(later.by), later.id, later.text));
+    let mut own: Vec<_> = later.chain([details.options.join(" / ")]).collect();
+    let mut added = Vec::new();
+    let unshown = if item.kind == Kind::Worked { "why" } else { "evidence" };
+    for (name, text) in details.reasons() {
+        if name != unshown && !text.is_empty() {
+            let side = if item.reasons_by.contains_key(name) { &mut added } else { &mut own };
+            side.push(if name == "rejected" { format!("rejected: {text}") } else { text });
+        }
+    }
+    let other = item.reasons_by.values().next().filter(|_| !added.is_empty());
+    own.extend(other.map(|&by| format!("{} adds: {}", speaker(by), joined(&added, "; "))));
+    joined(&own, "; ")
+}
+
+pub fn speaker(by: By) -> &'static str {
+    if by == By::Person { "the person" } else { "an agent" }
 }
 
 /// [`gist`], after a word for what the item is wherever its text alone would mislead.

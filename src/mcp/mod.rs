@@ -32,7 +32,7 @@ const TOOLS: &[Handler] = &[
 
 const INSTRUCTIONS: &str = "This project's ledger of decisions, rules and open questions, shared by \
     every agent and session. Query it before reopening a settled choice or retrying an approach. \
-    Add a hard constraint as soon as it is stated. Sweep before a compaction or a stop.";
+    Add a lasting rule as soon as it is stated, with their words. Sweep before a compaction or a stop.";
 
 /// About 3,000 tokens: room for a whole brief or receipt, and far below what clients cut off.
 const REPLY_CHARS: usize = 12_000;

@@ -12,7 +12,7 @@ use crate::model::{Answer, Confidence, Draft, Item, SweepDocument, Time};
 use crate::project::disk;
 use crate::text::{clip, counted};
 use crate::workspace::Workspace;
-use crate::{items, questions, sweep};
+use crate::{gate, questions, sweep};
 
 /// Save what matters in this conversation before a compaction or a stop. First call it with `begin`
 /// to see what is already recorded; then send what is new, as these fields or as `lines`. Every
@@ -59,8 +59,10 @@ fn parse(text: &str) -> Result<SweepDocument> {
     sweep::document::parse(&disk::read_document(text.as_bytes(), "the sweep")?)
 }
 
-/// Record one item now, such as a constraint that the person has just stated. `text` is one sentence
-/// that stands on its own. `failed` needs `why`, and `worked` needs `evidence`.
+/// Record one item now, such as a constraint that the person has just stated, with their words as
+/// `quote`. `text` is one sentence that stands on its own. Give a rule `before` for a call that you
+/// could put right yourself, or `ask` for one that cannot be undone. `failed` needs `why`, and
+/// `worked` needs `evidence`.
 #[derive(Deserialize, JsonSchema)]
 pub struct Add {
     #[serde(flatten)]
@@ -83,9 +85,9 @@ impl Tool for Add {
             return Err(Error::input(faults.join("\n"))
                 .hint("nothing was recorded; mend this and call again"));
         };
-        let stated = app.write(&draft.supersedes, |writer| items::add(writer, draft))?;
-        let advice = items::upkeep::advice(app, &stated)?;
-        Ok(line(stated.effect.verb(), &stated.item) + &stated.consequences() + &advice)
+        let speaker = gate::speaker_of(app, draft, false)?;
+        let added = app.write(&draft.supersedes, |writer| gate::add(writer, draft, &speaker))?;
+        Ok(line(added.stated.effect.verb(), &added.stated.item) + &added.remarks)
     }
 }
 

@@ -17,6 +17,9 @@ pub struct Draft {
     /// `person` only if they said or confirmed it.
     #[schemars(default)]
     pub by: By,
+    /// The person's exact words for it in this session, which make it theirs.
+    #[schemars(default)]
+    pub quote: String,
     /// By default, as suits the kind. `working` is for what will not bind next month.
     pub tier: Option<Tier>,
     /// Ids of the earlier items that it replaces.
@@ -31,7 +34,7 @@ impl Draft {
 
     /// The draft as it will be stored: redacted, with its scope spelt one way.
     pub fn cleaned(mut self) -> Self {
-        clean_all([&mut self.text, &mut self.scope]);
+        clean_all([&mut self.text, &mut self.scope, &mut self.quote]);
         self.details.clean();
         self.scope = path::typed(&format!("./{}", self.scope), "").trim_matches('/').to_owned();
         self
@@ -62,8 +65,12 @@ impl Draft {
             faults.push("`failed` needs `why`: the exact error or reason".to_owned());
         }
         faults.extend(self.details.guard_faults(self.kind));
-        let size: usize =
-            self.details.texts().chain([&self.text, &self.scope]).map(|t| length(t)).sum();
+        let size: usize = self
+            .details
+            .texts()
+            .chain([&self.text, &self.scope, &self.quote])
+            .map(|t| length(t))
+            .sum();
         if size > limits::ITEM_CHARS {
             faults.push(format!(
                 "the {} has {size} characters, over the limit of {}; keep it in a file and name that",

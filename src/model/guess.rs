@@ -34,6 +34,8 @@ impl Guess {
             details: self.details.clone(),
             scope: String::new(),
             by: if is_question { By::Agent } else { By::Person },
+            reasons_by: Default::default(),
+            later: None,
             tier: Tier::Working,
             supersedes: Vec::new(),
             status: self.status,

@@ -1,8 +1,8 @@
 //! An item as it stands now, derived from its facts.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{
     By, Confidence, Details, Guards, Id, Identity, Kind, Mark, Recorded, Sighting, Status, Tier,
@@ -21,9 +21,15 @@ pub struct Item {
     pub details: Details,
     pub scope: String,
     pub by: By,
+    /// Who gave its `why`, `evidence` or `rejected`, where that is not whom `by` names.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub reasons_by: BTreeMap<String, By>,
     pub tier: Tier,
     #[serde(serialize_with = "Id::short_list")]
     pub supersedes: Vec<Id>,
+    /// The latest item that disputes it, until one of the two ends or this one is stated again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub later: Option<Dispute>,
     pub status: Status,
     pub answer: Option<String>,
     /// When a snoozed question comes back.
@@ -59,6 +65,15 @@ pub struct Item {
     /// For a question that was read from the ledger: whether plain `questions` shows it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub listed: Option<bool>,
+}
+
+/// An item that says otherwise than an earlier one, which it was not allowed to supersede.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Dispute {
+    #[serde(serialize_with = "Id::short")]
+    pub id: Id,
+    pub text: String,
+    pub by: By,
 }
 
 impl Item {
@@ -140,6 +155,12 @@ impl Item {
         let counted =
             || sightings.iter().filter(|sighting| !began_here || sighting.via != Via::Sync);
         let stated = || counted().filter(|sighting| sighting.via != Via::Pin);
+        let by = counted().map(|sighting| sighting.by).max().unwrap_or_default();
+        let reasons_by = details.reasons().into_iter().filter_map(|reason| {
+            let is_theirs = counted().any(|sighting| sighting.has_from_the_person(&reason));
+            let giver = if is_theirs { By::Person } else { By::Agent };
+            (giver != by && !reason.1.is_empty()).then(|| (reason.0.to_owned(), giver))
+        });
 
         Self {
             id: identity.id,
@@ -148,7 +169,9 @@ impl Item {
             synced_from: synced_from(&sightings, details.texts().chain(respelt)),
             details,
             scope: identity.scope.clone(),
-            by: counted().map(|sighting| sighting.by).max().unwrap_or_default(),
+            by,
+            reasons_by: reasons_by.collect(),
+            later: None,
             tier,
             supersedes: supersedes.into_iter().collect(),
             status: mark.map_or(identity.kind.live_status(), |mark| mark.status),
@@ -176,6 +199,11 @@ impl Item {
             (self.status, self.until) = (Status::Open, None);
         }
         self
+    }
+
+    /// Whether it is the person's, in words that a model chose.
+    pub fn is_paraphrased(&self) -> bool {
+        self.quote.as_ref().is_some_and(|quote| !normalise(quote).contains(&normalise(&self.text)))
     }
 
     /// Its title, or failing that its text.

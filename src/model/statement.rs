@@ -72,6 +72,12 @@ impl Details {
             .chain([rejected, options, files, cues, before, ask].into_iter().flatten())
     }
 
+    /// The details that argue for an item, by name. It matters who gave these.
+    pub fn reasons(&self) -> [(&'static str, String); 3] {
+        let Self { why, evidence, rejected, .. } = self;
+        [("why", why.clone()), ("evidence", evidence.clone()), ("rejected", rejected.join(", "))]
+    }
+
     pub(super) fn clean(&mut self) {
         let Self { title, why, rejected, options, evidence, files, cues, before, ask } = self;
         clean_all([title, why, evidence]);
@@ -135,6 +141,9 @@ pub struct Sighting {
     pub tier: Option<Tier>,
     #[serde(default)]
     pub supersedes: Vec<Id>,
+    /// The items that it would have superseded, had its speaker been allowed to.
+    #[serde(default)]
+    pub disputes: Vec<Id>,
     pub by: By,
     pub via: Via,
     #[serde(flatten)]
@@ -142,9 +151,12 @@ pub struct Sighting {
     /// The captured message that its words come from, and that message's line.
     pub message: Option<Id>,
     pub line: Option<u64>,
-    /// The person's own words in that message, where the item's text is someone else's wording.
+    /// The person's own words in that message, where a model reported them.
     #[serde(default)]
     pub quote: String,
+    /// Which of the [`Details::reasons`] are known to be the person's own, whoever `by` names.
+    #[serde(default)]
+    pub quoted_details: Vec<String>,
     /// The commit that was checked out.
     pub commit: Option<String>,
     /// The item's text, corrected in what its hash does not cover, such as letter case.
@@ -163,6 +175,39 @@ pub struct Mark {
     pub answer: String,
     /// When a snoozed question comes back.
     pub until: Option<Time>,
+    /// The id of the session in which a model found it, with which it is forgotten.
+    pub found_in: Option<Id>,
+}
+
+impl Sighting {
+    /// A statement of the item that says nothing more about it.
+    pub fn bare(item: Id, via: Via, origin: Origin) -> Self {
+        Self {
+            item,
+            revision: 0,
+            details: Details::default(),
+            tier: None,
+            supersedes: Vec::new(),
+            disputes: Vec::new(),
+            by: By::Agent,
+            via,
+            origin,
+            message: None,
+            line: None,
+            quote: String::new(),
+            quoted_details: Vec::new(),
+            commit: None,
+            spelling: String::new(),
+        }
+    }
+
+    /// Whether the person gave this reason in it, and not a model that reported their statement.
+    pub(super) fn has_from_the_person(&self, reason: &(&str, String)) -> bool {
+        let is_reported = !self.quote.is_empty() || matches!(self.via, Via::Summary | Via::Distill);
+        let is_theirs = (self.by == By::Person && !is_reported)
+            || self.quoted_details.iter().any(|name| name == reason.0);
+        is_theirs && self.details.reasons().contains(reason)
+    }
 }
 
 impl Recorded<Sighting> {
@@ -174,6 +219,10 @@ impl Recorded<Sighting> {
 }
 
 impl Mark {
+    pub fn new(item: Id, status: Status, counter: u32) -> Self {
+        Self { item, status, counter, answer: String::new(), until: None, found_in: None }
+    }
+
     /// The one of an item's marks that decides its status: the highest counter. Statuses are
     /// declared from the most alive to the most ended, so ties go to "ended".
     pub fn winner(marks: &[Recorded<Self>]) -> Option<&Recorded<Self>> {

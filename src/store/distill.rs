@@ -5,7 +5,7 @@ use rusqlite::params;
 use super::Ledger;
 use super::items::{ITEM, read_item};
 use crate::error::Result;
-use crate::model::{Id, Item, Time};
+use crate::model::{Id, Item, Session, Time};
 
 /// The calls that have failed since one last worked.
 pub struct Failures {
@@ -61,15 +61,11 @@ impl Ledger {
         })
     }
 
-    /// Puts the marks that came after that row down to what a model read in the session.
-    pub fn credit_marks(&self, session: &str, after: i64) -> Result<()> {
-        let sql = "INSERT OR IGNORE INTO distilled_mark
-                   SELECT ?, hash FROM mark JOIN fact USING (id) WHERE id > ?";
-        self.execute(sql, params![session, after]).map(drop)
-    }
-
+    /// The marks that a model found in a session. Before format 4 only `distilled_mark` said which.
     pub fn marks_distilled_from(&self, session: &str) -> Result<Vec<Id>> {
-        self.rows("SELECT mark FROM distilled_mark WHERE session = ?", [session], |row| row.get(0))
+        let sql = "SELECT hash FROM mark CROSS JOIN fact USING (id) WHERE body ->> 'found_in' = ?
+                   UNION SELECT mark FROM distilled_mark WHERE session = ?";
+        self.rows(sql, [&Session::id(session).hex(), session], |row| row.get(0))
     }
 
     /// The rules that nobody put in Priority but repetition, of which the person has not been told.

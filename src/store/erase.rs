@@ -8,7 +8,8 @@ use crate::error::Result;
 use crate::model::{Body, Fact, Id, Time};
 
 /// The tables whose rows are numbered like the facts that they come from.
-const BY_FACT: [&str; 9] = [
+const BY_FACT: [&str; 10] = [
+    "dispute",
     "item",
     "on_branch",
     "item_path",

@@ -9,7 +9,7 @@ use super::Ledger;
 use super::columns::Json;
 use super::packing::packed;
 use crate::error::Result;
-use crate::model::{Body, Envelope, Fact, Id, Session, Status, Tombstone};
+use crate::model::{Body, Envelope, Fact, Id, Mark, Session, Status, Tombstone};
 
 /// The columns that [`read_envelope`] reads.
 pub(super) const ENVELOPE: &str = "hash, type, version, at, body";
@@ -168,6 +168,9 @@ impl Ledger {
             Body::Tombstone(_) => return Ok(false),
             Body::Mark(mark) if mark.status == Status::Deleted && mark.answer.is_empty() => {
                 return Ok(false);
+            }
+            Body::Mark(Mark { found_in: Some(session), .. }) if self.is_forgotten(*session)? => {
+                return Ok(true);
             }
             _ => {}
         }

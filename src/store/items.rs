@@ -14,7 +14,11 @@ pub(super) const ITEM: &str = "item.hash, item.kind, item.text, item.details, it
     item.tier, item.status, item.answer, item.until, item.at, item.last_at, item.session, item.branch,
     item.author, item.seen, item.message, item.line,
     (SELECT json_group_array(hex(old)) FROM supersession WHERE new = item.hash), item.synced_from,
-    item.quote, item.sessions, item.pinned";
+    item.quote, item.sessions, item.pinned, item.reasons_by,
+    (SELECT json_object('id', hex(new.hash), 'text', new.text, 'by', dispute.said_by)
+     FROM dispute JOIN item AS new ON new.hash = dispute.new
+     WHERE dispute.old = item.hash AND new.status = 'active' AND dispute.at >= item.last_at
+     ORDER BY dispute.at DESC)";
 
 /// Every fact about one item.
 pub struct History {
@@ -112,6 +116,10 @@ impl Ledger {
         for old in &sighting.supersedes {
             self.execute("INSERT OR IGNORE INTO supersession VALUES (?, ?)", [old, item])?;
         }
+        for old in &sighting.disputes {
+            let sql = "INSERT OR IGNORE INTO dispute SELECT id, ?, ?, ?, at FROM fact WHERE id = ?";
+            self.execute(sql, params![old, item, sighting.by, row])?;
+        }
         self.derive_item(*item)
     }
 
@@ -134,7 +142,7 @@ impl Ledger {
         let earlier = self.item(id)?;
         self.execute(
             "REPLACE INTO item VALUES ((SELECT id FROM fact WHERE hash = ?1), ?1,
-                 ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                 ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
                 id,
                 item.kind,
@@ -158,6 +166,7 @@ impl Ledger {
                 item.quote,
                 item.sessions,
                 item.pinned,
+                json!(item.reasons_by),
             ],
         )?;
         let row = self.connection.last_insert_rowid();
@@ -208,6 +217,8 @@ pub(super) fn read_item(row: &Row) -> rusqlite::Result<Item> {
         quote: row.get(20)?,
         sessions: row.get(21)?,
         pinned: row.get(22)?,
+        reasons_by: row.get::<_, Json<_>>(23)?.0,
+        later: row.get::<_, Option<Json<_>>>(24)?.map(|later| later.0),
         guess: None,
         listed: None,
     };

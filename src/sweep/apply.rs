@@ -2,6 +2,7 @@
 
 use super::document::refusal;
 use crate::error::{Error, Fault, Result};
+use crate::gate::{self, Speaker};
 use crate::items::record::{self, Effect, Statement};
 use crate::items::{lookup, upkeep};
 use crate::model::{Body, Handoff, Id, Kind, Outcome, Status, Sweep, SweepDocument, Via};
@@ -12,8 +13,20 @@ pub fn digest(document: &SweepDocument) -> Id {
     Id::of("sweep document", document)
 }
 
-/// Gives the sweep, and whether it changed anything and so was recorded.
-pub fn apply(writer: &Writer, document: &SweepDocument, was_begun: bool) -> Result<(Sweep, bool)> {
+pub struct Applied {
+    pub sweep: Sweep,
+    /// Whether it changed anything, and so was recorded.
+    pub is_new: bool,
+    pub remarks: Vec<String>,
+}
+
+/// `speakers` says whose each of the document's items is.
+pub fn apply(
+    writer: &Writer,
+    document: &SweepDocument,
+    speakers: &[Speaker],
+    was_begun: bool,
+) -> Result<Applied> {
     let ledger = &writer.ledger;
     record::check_session(writer)?;
     check_references(writer, document)?;
@@ -24,12 +37,20 @@ pub fn apply(writer: &Writer, document: &SweepDocument, was_begun: bool) -> Resu
         && ledger.has_swept(writer.session.as_deref(), digest(document))?;
     let statement = Statement { is_replay: is_retry, ..Statement::new(writer, Via::Sweep) };
     let mut unsaved = document.unsaved.clone();
-    let mut outcome = Outcome::default();
-    for draft in &document.items {
-        match statement.record(writer, draft)? {
-            Some(stated) => note_outcome(&mut outcome, stated),
-            None => unsaved.push(format!("a {} that was erased with `ledger forget`", draft.kind)),
-        }
+    let (mut outcome, mut remarks, mut admitted) = (Outcome::default(), Vec::new(), Vec::new());
+    // The gate searches, and a search between two writes is slow.
+    for (draft, speaker) in document.items.iter().zip(speakers) {
+        admitted.extend(
+            gate::admit(writer, statement.clone(), draft, speaker)?.map(|it| (draft.kind, it)),
+        );
+    }
+    for (kind, admitted) in admitted {
+        let Some(stated) = admitted.record(writer)? else {
+            unsaved.push(format!("a {kind} that was erased with `ledger forget`"));
+            continue;
+        };
+        remarks.extend(admitted.remarks(stated.item.id));
+        note_outcome(&mut outcome, stated);
     }
     outcome.similar = near_duplicates(writer, &outcome.saved)?;
     if !is_retry {
@@ -60,7 +81,7 @@ pub fn apply(writer: &Writer, document: &SweepDocument, was_begun: bool) -> Resu
         sweep.counter = ledger.next_sweep_counter()?;
         writer.append(Body::Sweep(Box::new(sweep.clone())))?;
     }
-    Ok((sweep, is_new))
+    Ok(Applied { sweep, is_new, remarks })
 }
 
 /// Every id in the document, with the key that it stands under.

@@ -4,7 +4,6 @@ mod apply;
 mod begin;
 pub mod document;
 mod known;
-pub mod quote;
 pub mod receipt;
 pub mod summary_block;
 
@@ -12,12 +11,13 @@ use std::collections::HashSet;
 
 use crate::app::{App, Fresh};
 use crate::error::Result;
+use crate::gate::{self, Conversation, Speaker};
 use crate::items::lookup;
 use crate::items::upkeep::{self, Twin};
-use crate::model::{Recorded, Status, Sweep, SweepDocument};
+use crate::model::{By, Draft, Recorded, Status, Sweep, SweepDocument};
 use crate::views::{self, Refreshed, resume};
 use crate::workspace::Workspace;
-use apply::{apply, digest, references};
+use apply::{Applied, apply, digest, references};
 pub use begin::begin;
 use receipt::Receipt;
 
@@ -25,8 +25,9 @@ use receipt::Receipt;
 pub fn record(app: &mut App, document: &SweepDocument) -> Result<Receipt> {
     let was_begun = views::stub::is_own(app);
     let ids = Vec::from_iter(references(document).map(|(_, id)| id.clone()));
-    let ((sweep, is_new), before) =
-        app.commit(Fresh::SESSION, &ids, |writer| apply(writer, document, was_begun))?;
+    let speakers = speakers(app, &document.items)?;
+    let (Applied { sweep, is_new, remarks }, before) =
+        app.commit(Fresh::SESSION, &ids, |writer| apply(writer, document, &speakers, was_begun))?;
 
     // A retry may follow a crash between the commit and the files.
     let is_repeat = app.ledger.has_swept(app.session.as_deref(), digest(document))?;
@@ -34,7 +35,7 @@ pub fn record(app: &mut App, document: &SweepDocument) -> Result<Receipt> {
     app.tolerate(views::stub::finish(app, is_new));
     if is_new {
         let files = document.handoff.files.len();
-        Ok(Receipt { files, ..receipt_showing(app, &sweep, shown)? })
+        Ok(Receipt { files, remarks, ..receipt_showing(app, &sweep, shown)? })
     } else {
         let known = lookup::items(app, &sweep.outcome.known)?;
         let unsaved = sweep.unsaved[document.unsaved.len()..].to_vec();
@@ -42,10 +43,23 @@ pub fn record(app: &mut App, document: &SweepDocument) -> Result<Receipt> {
             nothing_new: true,
             known,
             unsaved,
+            remarks,
             partial: document.partial,
             ..Receipt::default()
         })
     }
+}
+
+/// A sweep's `by: person` needs no quote, since the person runs the sweep and sees its receipt.
+fn speakers(app: &App, drafts: &[Draft]) -> Result<Vec<Speaker>> {
+    let has_quotes = drafts.iter().any(|draft| !draft.quote.is_empty());
+    let conversation = if has_quotes { gate::conversation(app)? } else { Conversation::default() };
+    let speaker = |draft: &Draft| match draft.by {
+        _ if !draft.quote.is_empty() => gate::reported(&conversation, draft),
+        By::Person => Speaker::Claimed,
+        By::Agent => Speaker::Agent(None),
+    };
+    Ok(drafts.iter().map(speaker).collect())
 }
 
 /// The receipt of this session's last sweep, or outside a session of this worktree's.
@@ -82,6 +96,7 @@ fn receipt_showing(workspace: &Workspace, sweep: &Sweep, shown: Refreshed) -> Re
         ended,
         leaning,
         similar,
+        remarks: Vec::new(),
         files: sweep.handoff.files.len(),
         unsaved: sweep.unsaved.clone(),
         partial: sweep.partial,

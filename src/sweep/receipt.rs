@@ -26,6 +26,8 @@ pub struct Receipt {
     pub similar: Vec<Twin>,
     /// Live items that may have leaned on one that this sweep superseded.
     pub leaning: Vec<Item>,
+    /// Where an item was not recorded as the sweep asked.
+    pub remarks: Vec<String>,
     /// How many files the handoff describes.
     #[serde(skip)]
     pub files: usize,
@@ -77,6 +79,7 @@ impl Receipt {
             );
             list("Already known", known.into_iter().map(line).collect());
         }
+        list("Not as asked", self.remarks.clone());
         list(
             "Left unsaved on purpose",
             self.unsaved.iter().map(|text| clip(text, 2 * WIDTH)).collect(),

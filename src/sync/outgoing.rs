@@ -174,6 +174,8 @@ impl Collector<'_> {
             message: None,
             line: None,
             quote: String::new(),
+            quoted_details: Vec::new(),
+            disputes: Vec::new(),
             commit,
             spelling,
         };

@@ -45,6 +45,8 @@ pub fn statement(at: Option<Time>) -> Statement {
         message: None,
         line: None,
         quote: String::new(),
+        quoted_details: Vec::new(),
+        disputes: Vec::new(),
         commit: None,
     }
 }

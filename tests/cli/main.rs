@@ -21,6 +21,7 @@ mod export;
 #[cfg(target_os = "linux")]
 mod faults;
 mod forget;
+mod gate;
 mod guard;
 mod handover;
 mod hooks;

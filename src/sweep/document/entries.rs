@@ -31,6 +31,7 @@ const ITEM_FIELDS: &[&str] = &[
     "file",
     "scope",
     "by",
+    "quote",
     "tier",
     "supersedes",
     "cues",
@@ -153,6 +154,7 @@ pub(super) fn draft(kind: Kind, entry: &Node, faults: &mut Vec<String>) -> Optio
             "why" => append(&mut details.why, value),
             "evidence" => append(&mut details.evidence, value),
             "title" => append(&mut details.title, value),
+            "quote" => append(&mut draft.quote, value),
             "rejected" => details.rejected.push(value.clone()),
             "option" => details.options.push(value.clone()),
             "cues" => details

@@ -1,17 +1,15 @@
-//! Records the summariser's block. Its writer is a model, so each entry is checked against the
-//! session: a quote is the person's only if they said it, and a repeat adds nothing.
+//! Takes the summariser's block to the gate, without what it only copied from our own brief.
 
 mod format;
 
-use super::quote::{Spoken, quote_and_remark, spaced};
 use crate::app::{App, Guesses};
-use crate::detect::{Gist, answered};
+use crate::detect::{Gist, Relation};
 use crate::error::Result;
+use crate::gate::{self, Conversation, Doubt, Speaker, quote_and_remark, spaced};
 use crate::items::record::Statement;
+use crate::items::upkeep;
 use crate::items::wording::joined;
-use crate::model::{
-    By, Details, Draft, Guess, Item, Kind, Message, Recorded, Role, Thread, Tier, Time, Via,
-};
+use crate::model::{Details, Draft, Guess, Item, Kind, Tier, Time, Via};
 use crate::store::{Among, RECENT_PROMPTS, Selection};
 use crate::workspace::Workspace;
 pub use format::{drafts, request};
@@ -20,81 +18,104 @@ pub use format::{drafts, request};
 const BRIEFED: Option<usize> = Some(300);
 
 pub fn record(app: &App, session: &str, summaries: &[&str]) -> Result<()> {
-    let mut drafts: Vec<_> = summaries.iter().copied().flat_map(drafts).collect();
+    let mut drafts: Vec<_> = summaries.iter().copied().flat_map(drafts).map(unwrapped).collect();
     if drafts.is_empty() {
         return Ok(());
     }
     app.refresh_guesses(Guesses::Session)?;
-    let known = known_items(app, session)?;
-    let known: Vec<_> =
-        known.iter().map(|item| (item.kind == Kind::Question, Gist::of(&item.text))).collect();
-    drafts.retain(|draft| {
-        let (asks, gist) =
-            (draft.kind == Kind::Question, Gist::of(quote_and_remark(&draft.text).0));
-        !known.iter().any(|(is_question, known)| asks == *is_question && gist.repeats(known))
-    });
+    let own = Selection { among: Among::Session(session), with_ended: true, ..recent() };
+    let own = app.ledger.items(&own)?;
     // Three hooks offer each block, and only the first brings anything new.
+    drafts.retain(|draft| !own.iter().any(|item| has_recorded(item, draft)));
     if drafts.is_empty() {
         return Ok(());
     }
-    let thread = quoted_thread(app, session, &drafts)?;
-    let prompts = prompts(&thread);
+    let known = [own, other_known_items(app, session)?].concat();
+    let known: Vec<_> = known.iter().map(|item| (item.kind, upkeep::gist(item))).collect();
+    let speakers = speakers(app, session, &drafts)?;
+    let mut news: Vec<_> = drafts.into_iter().zip(speakers).collect();
+    news.retain(|(draft, speaker)| match speaker {
+        Speaker::Agent(doubt) => *doubt != Some(Doubt::Reversed) && !is_an_echo(draft, &known),
+        _ => true,
+    });
+    if news.is_empty() {
+        return Ok(());
+    }
     app.transaction(|writer| {
-        for draft in drafts {
-            let (text, remark) = quote_and_remark(&draft.text);
-            let said =
-                prompts.iter().rfind(|prompt| draft.kind.is_rule() && prompt.spoken.holds(text));
-            if said.is_some_and(|prompt| prompt.spoken.denies(text)) {
-                continue;
-            }
-            let given = joined(&[remark.to_owned(), draft.details.why.clone()], "; ");
-            let why = said
-                .filter(|_| given.is_empty())
-                .and_then(|prompt| prompt.context(text))
-                .unwrap_or(given);
-            let draft = Draft {
-                by: if said.is_some() { By::Person } else { By::Agent },
-                tier: Some(Tier::Working),
-                details: Details { why, ..draft.details },
-                ..Draft::new(draft.kind, text)
-            };
+        for (mut draft, speaker) in news {
             let mut statement = Statement::new(app, Via::Summary);
-            if let Some(Prompt { message, .. }) = said {
-                (statement.message, statement.line, statement.at) =
-                    (Some(message.id), message.line, message.at);
+            if let Some(quote) = speaker.quote() {
+                statement.at = quote.at;
+                if let Some(question) =
+                    quote.question.as_ref().filter(|_| draft.details.why.is_empty())
+                {
+                    draft.details.why = format!("in answer to: {question}");
+                }
             }
-            statement.record(writer, &draft)?;
+            gate::admit(writer, statement, &draft, &speaker)?
+                .map(|it| it.record(writer))
+                .transpose()?;
         }
         Ok(())
     })
 }
 
-/// As much of the session as it takes to check the quotes.
-fn quoted_thread(workspace: &Workspace, session: &str, drafts: &[Draft]) -> Result<Thread> {
-    let rules = drafts.iter().filter(|draft| draft.kind.is_rule());
-    let quotes: Vec<_> = rules.map(|rule| quote_and_remark(&rule.text).0).collect();
-    if quotes.is_empty() {
-        return Ok(Thread::default());
-    }
-    let recent = workspace.ledger.recent_thread(session)?;
-    let prompts = prompts(&recent);
-    let is_there = |quote: &&str| prompts.iter().any(|prompt| prompt.spoken.holds(quote));
-    match recent.since.is_none() || quotes.iter().all(is_there) {
-        true => Ok(recent),
-        false => workspace.ledger.thread(session),
+/// The entry with only what a summariser may say. A rule's text is asked for as a quote.
+fn unwrapped(entry: Draft) -> Draft {
+    let (text, remark) = quote_and_remark(&entry.text);
+    let why = joined(&[remark.to_owned(), entry.details.why.clone()], "; ");
+    let is_own_quote = entry.quote.is_empty() && entry.kind.is_rule();
+    Draft {
+        quote: if is_own_quote { text.to_owned() } else { entry.quote },
+        details: Details { why, ..entry.details },
+        ..Draft::new(entry.kind, text)
     }
 }
 
-/// All that the summariser may have read in our own brief, or that is already tracked.
-fn known_items(workspace: &Workspace, session: &str) -> Result<Vec<Item>> {
+/// Whether an item of this session already holds the entry, or was recorded from its very words.
+fn has_recorded(item: &Item, entry: &Draft) -> bool {
+    let has_the_quote = item.quote.as_ref().is_some_and(|quote| {
+        item.kind.is_rule() && entry.kind.is_rule() && spaced(quote).contains(&spaced(&entry.quote))
+    });
+    has_the_quote || (item.kind == entry.kind && spaced(&item.text) == spaced(&entry.text))
+}
+
+fn is_an_echo(entry: &Draft, known: &[(Kind, Gist)]) -> bool {
+    let gist = Gist::new(&entry.text, &[]);
+    known.iter().any(|(kind, known)| {
+        (*kind == Kind::Question) == (entry.kind == Kind::Question)
+            && matches!(gist.compare(known), Relation::Same | Relation::Alike)
+    })
+}
+
+/// Reads the whole of a long session only if a quote is not in its latest turns.
+fn speakers(workspace: &Workspace, session: &str, drafts: &[Draft]) -> Result<Vec<Speaker>> {
+    let check = |conversation: Conversation| -> Vec<_> {
+        drafts.iter().map(|draft| conversation.speaker(&draft.text, &draft.quote, None)).collect()
+    };
+    if drafts.iter().all(|draft| draft.quote.is_empty()) {
+        return Ok(check(Conversation::default()));
+    }
+    let latest = workspace.ledger.recent_thread(session)?;
+    let speakers = check(Conversation::of(latest.messages));
+    if latest.since.is_some() && speakers.iter().any(|it| it.doubt() == Some(Doubt::NotTyped)) {
+        return Ok(check(Conversation::of(workspace.ledger.thread(session)?.messages)));
+    }
+    Ok(speakers)
+}
+
+fn recent() -> Selection<'static> {
+    Selection { limit: BRIEFED, ..Selection::default() }
+}
+
+/// What else the summariser may have read in our brief, or is already tracked.
+fn other_known_items(workspace: &Workspace, session: &str) -> Result<Vec<Item>> {
     let ledger = &workspace.ledger;
-    let recent = Selection { limit: BRIEFED, ..Selection::default() };
     let since = ledger.turns_back(session, Time::LAST, RECENT_PROMPTS)?;
     let detected = ledger.guesses_as_found(session, since.unwrap_or(Time::FIRST))?;
     Ok([
-        ledger.items(&Selection { among: Among::Session(session), with_ended: true, ..recent })?,
-        ledger.items(&Selection { kinds: &Kind::RULES, tier: Some(Tier::Priority), ..recent })?,
-        ledger.items(&recent)?,
+        ledger.items(&Selection { kinds: &Kind::RULES, tier: Some(Tier::Priority), ..recent() })?,
+        ledger.items(&recent())?,
         // A detected question follows the person's later replies, which a recorded one would not.
         detected
             .iter()
@@ -103,34 +124,4 @@ fn known_items(workspace: &Workspace, session: &str) -> Result<Vec<Item>> {
             .collect(),
     ]
     .concat())
-}
-
-struct Prompt<'a> {
-    message: &'a Recorded<Message>,
-    spoken: Spoken,
-    reply_before: &'a str,
-}
-
-fn prompts(thread: &Thread) -> Vec<Prompt<'_>> {
-    let (mut prompts, mut reply_before) = (Vec::new(), "");
-    for message in &thread.messages {
-        match message.role {
-            Role::Reply => reply_before = &message.text,
-            Role::Prompt => {
-                prompts.push(Prompt { message, spoken: Spoken::of(message), reply_before })
-            }
-        }
-    }
-    prompts
-}
-
-impl Prompt<'_> {
-    /// What a terse quote was an answer to.
-    fn context(&self, quote: &str) -> Option<String> {
-        let picked =
-            self.message.asks.iter().find(|ask| spaced(&ask.answer).contains(&spaced(quote)));
-        let question =
-            picked.map(|ask| ask.question.clone()).or_else(|| answered(quote, self.reply_before));
-        question.map(|question| format!("in answer to: {question}"))
-    }
 }

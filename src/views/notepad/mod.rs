@@ -10,9 +10,7 @@ use crate::branches::{Branches, Reach};
 use crate::error::{Error, Result};
 use crate::handoff;
 use crate::items::record;
-use crate::model::{
-    Body, FileNote, Id, Item, Kind, Mark, Recorded, Session, Status, Sweep, Tier, Time,
-};
+use crate::model::{FileNote, Id, Item, Kind, Recorded, Session, Status, Sweep, Tier, Time};
 use crate::project::Git;
 use crate::store::{Among, Selection};
 use crate::text::{clip, normalise};
@@ -152,14 +150,7 @@ pub fn clear(writer: &Writer, tier: Tier) -> Result<Vec<Item>> {
     let worktree = writer.project.worktree();
     if tier == Tier::Working && !work_in_progress(writer)?.is_empty() {
         let item = progress_id(writer);
-        let counter = record::next_counter(writer, item)?;
-        writer.append(Body::Mark(Mark {
-            item,
-            status: Status::Cleared,
-            counter,
-            answer: String::new(),
-            until: None,
-        }))?;
+        writer.append(record::next_mark(writer, item, Status::Cleared)?)?;
     }
     let among = Among::LiveIn(&worktree, Time::now());
     clear_all(

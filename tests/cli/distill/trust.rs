@@ -59,7 +59,11 @@ fn it_cannot_end_or_rewrite_what_was_pinned_typed_or_is_the_persons() {
         ),
     );
     assert!(texts.iter().all(|text| model.requests()[1].contains(text)));
-    assert_eq!(texts.map(|text| model.item(text)), before);
+    let mut after = texts.map(|text| model.item(text));
+    for disputed in &mut after[..2] {
+        assert_eq!(disputed.as_object_mut().unwrap().remove("later").unwrap()["text"], "Quoted");
+    }
+    assert_eq!(after, before);
     assert_eq!([&model.item("Quoted")["status"], &model.item("Unquoted")["status"]], ["active"; 2]);
 }
 

@@ -1,0 +1,218 @@
+//! The one way in for what a model reports: an agent's `add`, a sweep, the summariser's block and
+//! `distill`. It settles who said a thing, whether it is already known, and what it may replace.
+
+mod add;
+mod speaker;
+
+use crate::app::{App, Fresh};
+use crate::capture::locate;
+use crate::clients;
+use crate::detect::{Gist, Relation};
+use crate::error::Result;
+use crate::items::record::{self, Stated, Statement};
+use crate::items::{lookup, related, upkeep};
+use crate::model::{By, Details, Draft, Id, Item, Kind, Sighting, Status, Tier, Via};
+use crate::workspace::{Workspace, Writer};
+pub use add::{add, speaker_of};
+pub use speaker::{Conversation, Doubt, Quote, Speaker, quote_and_remark, spaced};
+
+/// How many of the nearest live items, and of the latest deleted ones, a statement is compared with.
+const NEAREST: usize = 12;
+const DELETED: usize = 500;
+
+/// A statement as it is to be recorded.
+pub struct Admitted {
+    draft: Draft,
+    statement: Statement,
+    /// The items that it asked to replace, and may not.
+    spared: Vec<Item>,
+    doubt: Option<Doubt>,
+}
+
+impl Admitted {
+    /// Where it is not recorded as the agent asked, a line each.
+    pub fn remarks(&self, id: Id) -> Vec<String> {
+        let doubt = self.doubt.map(|doubt| {
+            format!("{id} is not kept as the person's: {doubt}. If they said it, record it again with their exact words as `quote`.")
+        });
+        let spared = self.spared.iter().map(|old| {
+            format!("{} still stands: only the person's own words, as `quote`, can end it.", old.id)
+        });
+        doubt.into_iter().chain(spared).collect()
+    }
+
+    /// Gives nothing if the item has been forgotten.
+    pub fn record(&self, writer: &Writer) -> Result<Option<Stated>> {
+        self.statement.record(writer, &self.draft)
+    }
+}
+
+/// Decides what becomes of a draft. Gives nothing for a finding that adds nothing; what someone set
+/// out to record is always admitted.
+pub fn admit(
+    workspace: &Workspace,
+    mut statement: Statement,
+    given: &Draft,
+    speaker: &Speaker,
+) -> Result<Option<Admitted>> {
+    let mut draft = Draft { by: speaker.by(), ..record::placed(workspace, given) };
+    if let Some(quote) = speaker.quote() {
+        (statement.message, statement.line) = (Some(quote.message), quote.line);
+        statement.quote.clone_from(&quote.words);
+    }
+    if speaker.doubt() == Some(Doubt::Pasted) {
+        draft.tier = Some(Tier::Working);
+    }
+
+    let mut spared = Vec::new();
+    for typed in std::mem::take(&mut draft.supersedes) {
+        let old = lookup::item(workspace, &typed)?;
+        match replacing(workspace, &old, &draft, &statement)? {
+            Replacing::Allowed => draft.supersedes.push(typed),
+            Replacing::Disputed => statement.disputes.push(old.id),
+            Replacing::Refused => spared.push(old),
+        }
+    }
+    let changes_nothing_else = draft.supersedes.is_empty() && statement.disputes.is_empty();
+    let mut known =
+        workspace.ledger.item(draft.identity(statement.origin.session.as_deref()).id())?;
+    if known.is_none() && changes_nothing_else && !matches!(speaker, Speaker::Typist) {
+        known = same_as(workspace, &draft, statement.via)?;
+        if let Some(same) = &known {
+            (draft.kind, draft.text) = (same.kind, same.text.clone());
+        }
+    }
+
+    if statement.via.is_hearsay() {
+        let adds_something = match &known {
+            None => !was_deleted(workspace, &draft, &statement)?,
+            // Going back to an earlier choice is the one way that an ended item comes back.
+            Some(item) if item.status.has_ended() => {
+                item.status == Status::Superseded && !draft.supersedes.is_empty()
+            }
+            Some(_) => draft.by == By::Person || !changes_nothing_else,
+        };
+        if !adds_something {
+            return Ok(None);
+        }
+        draft = as_a_finding(workspace, draft, known.as_ref())?;
+    }
+    if let Some(quote) = speaker.quote() {
+        statement.quoted_details = quote.details_among(&draft.details);
+    }
+    Ok(Some(Admitted { draft, statement, spared, doubt: speaker.doubt() }))
+}
+
+/// Whose statement it is, when the agent at work reports it. That agent can try again, so unlike a
+/// finding its wording has to stay near the person's.
+pub fn reported(conversation: &Conversation, draft: &Draft) -> Speaker {
+    match conversation.speaker(&draft.text, &draft.quote, None) {
+        Speaker::Quoted(quote) if !quote.bears_on(&draft.text) => {
+            Speaker::Agent(Some(Doubt::Unrelated))
+        }
+        speaker => speaker,
+    }
+}
+
+/// The conversation of the session at work, up to this moment.
+pub fn conversation(app: &App) -> Result<Conversation> {
+    let Some(session) = &app.session else { return Ok(Conversation::default()) };
+    app.catch_up(Fresh::SESSION, &[])?;
+    let mut messages = app.ledger.thread(session)?.messages;
+    // With no ledger yet, or with capture off, only the transcript has it.
+    if messages.is_empty()
+        && let Some(path) = locate::of_session(app, session)?
+    {
+        let threads = app.tolerate(clients::threads(&path)).unwrap_or_default();
+        messages = threads.into_iter().flat_map(|thread| thread.messages).collect();
+    }
+    Ok(Conversation::of(messages))
+}
+
+enum Replacing {
+    Allowed,
+    /// Both items stand, and the old one is shown with the new.
+    Disputed,
+    Refused,
+}
+
+fn replacing(workspace: &Workspace, old: &Item, new: &Draft, how: &Statement) -> Result<Replacing> {
+    let is_persons = new.by == By::Person;
+    // The person sees what the agent at work records, and can undo it. Nobody sees a finding.
+    if !how.via.is_hearsay() {
+        let asks_them = old.by == By::Person && !old.details.ask.is_empty();
+        return Ok(if is_persons || !asks_them { Replacing::Allowed } else { Replacing::Refused });
+    }
+    let is_later = old.status == Status::Active && old.last_at <= how.at;
+    let binds = old.by == By::Person || old.tier == Tier::Priority;
+    let is_only_theirs_to_dispute = old.pinned || (old.kind.is_rule() && binds);
+    if !is_later || new.kind == Kind::Question || (is_only_theirs_to_dispute && !is_persons) {
+        return Ok(Replacing::Refused);
+    }
+    let was_typed = |said: &Sighting| said.via == Via::Hand && said.message.is_none();
+    let is_kept = old.pinned
+        || !old.details.ask.is_empty()
+        || was_ever(workspace, old, |said| was_typed(said) || came_from_outside(said))?;
+    Ok(if is_kept || (binds && !is_persons) { Replacing::Disputed } else { Replacing::Allowed })
+}
+
+/// The live item that the draft says again in other words. Sayings are counted only for rules, so
+/// any other item that someone set out to record keeps its own wording.
+fn same_as(workspace: &Workspace, draft: &Draft, via: Via) -> Result<Option<Item>> {
+    if draft.kind == Kind::Question || !(draft.kind.is_rule() || via.is_hearsay()) {
+        return Ok(None);
+    }
+    let gist = Gist::new(&draft.text, &draft.details.rejected);
+    Ok(related::nearest(workspace, &draft.text, NEAREST)?.into_iter().find(|item| {
+        (item.kind == draft.kind || (item.kind.is_rule() && draft.kind.is_rule()))
+            && item.scope == draft.scope
+            && gist.compare(&upkeep::gist(item)) == Relation::Same
+    }))
+}
+
+/// Whether the finding is other words for a deleted item. What the person has said since they
+/// deleted it is not dropped for being merely alike.
+fn was_deleted(workspace: &Workspace, draft: &Draft, how: &Statement) -> Result<bool> {
+    let gist = Gist::new(&draft.text, &draft.details.rejected);
+    for item in workspace.ledger.deleted_items(DELETED)? {
+        let stays_deleted = match gist.compare(&upkeep::gist(&item)) {
+            Relation::Same => true,
+            Relation::Alike if item.kind == draft.kind => {
+                draft.by == By::Agent || workspace.ledger.last_marked(item.id)? >= how.at
+            }
+            _ => false,
+        };
+        if stays_deleted {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// A finding starts in Working, and stops no call unless it is the person's. To a known item it
+/// gives only the cues and guards that it lacks.
+fn as_a_finding(workspace: &Workspace, mut draft: Draft, known: Option<&Item>) -> Result<Draft> {
+    if draft.by == By::Agent {
+        (draft.details.before, draft.details.ask) = Default::default();
+    }
+    let Some(known) = known else { return Ok(Draft { tier: Some(Tier::Working), ..draft }) };
+    let mut details = Details::default();
+    if known.details.before.is_empty() && known.details.ask.is_empty() {
+        (details.before, details.ask) = (draft.details.before, draft.details.ask);
+    }
+    if known.details.cues.is_empty() {
+        details.cues = draft.details.cues;
+    }
+    // Working yields to a sweep's or a pin's tier, but would override an import's or a teammate's.
+    let tier = (!was_ever(workspace, known, came_from_outside)?).then_some(Tier::Working);
+    Ok(Draft { details, tier, ..draft })
+}
+
+fn came_from_outside(sighting: &Sighting) -> bool {
+    matches!(sighting.via, Via::Import | Via::Sync)
+}
+
+fn was_ever(workspace: &Workspace, item: &Item, test: impl Fn(&Sighting) -> bool) -> Result<bool> {
+    let sightings = workspace.ledger.history(item.id)?.map(|history| history.sightings);
+    Ok(sightings.iter().flatten().any(|sighting| test(sighting)))
+}

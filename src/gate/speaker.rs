@@ -1,0 +1,231 @@
+//! The one check of who said something. A model's word for it is not enough: what it read may have
+//! been written to steer it.
+
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+
+use crate::detect::{Claim, answered, own_words, sentences};
+use crate::model::{By, Details, Id, Message, Recorded, Role, Time};
+use crate::text::words::{subject, words};
+use crate::text::{clean, clip, inline};
+
+const QUOTE_CHARS: usize = 400;
+
+/// A statement comes from a paste if one pasted sentence has this share of its words, and more of
+/// them than the person typed. The lower share is for a paste beside which they typed none.
+const PASTED_SHARE: f64 = 0.6;
+const PASTED_SHARE_IF_NONE_TYPED: f64 = 0.3;
+
+/// Whose statement it is, and how we know.
+pub enum Speaker {
+    /// The person ran the command themselves.
+    Typist,
+    /// A model gave the person's words, and they did type them.
+    Quoted(Quote),
+    /// A model says that it is the person's, where that is taken on trust.
+    Claimed,
+    /// With the reason, if it was offered as the person's.
+    Agent(Option<Doubt>),
+}
+
+/// Words that the person typed, and where.
+pub struct Quote {
+    pub words: String,
+    pub message: Id,
+    pub line: Option<u64>,
+    pub at: Time,
+    /// The agent's question, if the words answer one.
+    pub question: Option<String>,
+    /// All that they typed in that message.
+    typed: String,
+}
+
+/// Why a statement was not taken as the person's.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
+pub enum Doubt {
+    #[strum(to_string = "no quote of the person's was given")]
+    Unquoted,
+    #[strum(to_string = "the person did not type that quote in this session")]
+    NotTyped,
+    #[strum(to_string = "the quote is cut from a sentence that says the opposite")]
+    Reversed,
+    #[strum(to_string = "the quote has no word in common with it")]
+    Unrelated,
+    #[strum(to_string = "it comes from something that the person pasted")]
+    Pasted,
+}
+
+impl Speaker {
+    pub fn by(&self) -> By {
+        if matches!(self, Self::Agent(_)) { By::Agent } else { By::Person }
+    }
+
+    pub fn quote(&self) -> Option<&Quote> {
+        if let Self::Quoted(quote) = self { Some(quote) } else { None }
+    }
+
+    pub fn doubt(&self) -> Option<Doubt> {
+        if let Self::Agent(doubt) = self { *doubt } else { None }
+    }
+}
+
+impl Quote {
+    /// The names of the details that the person gave too, and that the model did not supply.
+    pub fn details_among(&self, details: &Details) -> Vec<String> {
+        let typed = subject(&self.typed);
+        let is_theirs = |text: &String| {
+            let is_the_question = self.question.as_ref().is_some_and(|asked| text.ends_with(asked));
+            is_the_question || subject(&spaced(text)).is_subset(&typed)
+        };
+        let stated = details.reasons().into_iter().filter(|(_, text)| !text.is_empty());
+        stated.filter(|(_, text)| is_theirs(text)).map(|(name, _)| name.to_owned()).collect()
+    }
+
+    /// Whether their message, or the question that it answers, has any word of the statement.
+    pub fn bears_on(&self, text: &str) -> bool {
+        let said = format!("{}\n{}", self.typed, self.question.as_deref().unwrap_or_default());
+        !subject(&said).is_disjoint(&subject(text))
+    }
+}
+
+/// The person's messages in a session.
+#[derive(Default)]
+pub struct Conversation(Vec<Prompt>);
+
+struct Prompt {
+    message: Recorded<Message>,
+    reply_before: String,
+    /// What they typed, as [`spaced`] gives it.
+    typed: OnceCell<String>,
+    /// The subject of each sentence that they did not type.
+    pasted: OnceCell<Vec<BTreeSet<String>>>,
+}
+
+impl Conversation {
+    pub fn of(messages: impl IntoIterator<Item = Recorded<Message>>) -> Self {
+        let (mut prompts, mut reply) = (Vec::new(), String::new());
+        for message in messages {
+            match message.role {
+                Role::Reply => reply = message.body.text,
+                Role::Prompt => prompts.push(Prompt {
+                    message,
+                    reply_before: std::mem::take(&mut reply),
+                    typed: OnceCell::new(),
+                    pasted: OnceCell::new(),
+                }),
+            }
+        }
+        Self(prompts)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Whose statement `text` is, going by the `quote` that a model gave for it. With a `line`,
+    /// the quote must be in the message there.
+    pub fn speaker(&self, text: &str, quote: &str, line: Option<u64>) -> Speaker {
+        match self.check(Some(text), quote, line) {
+            Ok(quote) => Speaker::Quoted(quote),
+            Err(doubt) => Speaker::Agent(Some(doubt)),
+        }
+    }
+
+    /// The quote, if the person typed it. It is to be kept as it is, so it may be as slight as "no".
+    pub fn find(&self, quote: &str, line: Option<u64>) -> Option<Quote> {
+        self.check(None, quote, line).ok()
+    }
+
+    fn check(&self, text: Option<&str>, quote: &str, line: Option<u64>) -> Result<Quote, Doubt> {
+        let quote = &inline(&clean(quote_and_remark(quote).0));
+        let quoted = spaced(quote);
+        if quoted.trim().is_empty() {
+            return Err(Doubt::Unquoted);
+        }
+        let is_cited = |prompt: &Prompt| line.is_none() || prompt.message.line == line;
+        let holds_it = |prompt: &Prompt| is_cited(prompt) && prompt.typed().contains(&quoted);
+        let place = self.0.iter().rposition(holds_it).ok_or(Doubt::NotTyped)?;
+        let prompt = &self.0[place];
+        let question = prompt.question_answered_by(quote);
+        // A word such as "the" is in any message.
+        let is_slight = subject(quote).is_empty() && quoted != prompt.typed();
+        if text.is_some() && is_slight && question.is_none() {
+            return Err(Doubt::Unrelated);
+        }
+        if prompt.denies(quote) {
+            return Err(Doubt::Reversed);
+        }
+        if text.is_some_and(|text| prompt.is_outdone_by_a_paste(text, &self.0[..place])) {
+            return Err(Doubt::Pasted);
+        }
+        let Recorded { id, at, body } = &prompt.message;
+        Ok(Quote {
+            words: clip(quote, QUOTE_CHARS),
+            message: *id,
+            line: body.line,
+            at: *at,
+            question,
+            typed: prompt.typed().to_owned(),
+        })
+    }
+}
+
+impl Prompt {
+    fn typed(&self) -> &str {
+        self.typed.get_or_init(|| spaced(&own_words(&self.message.own_text())))
+    }
+
+    fn pasted(&self) -> &[BTreeSet<String>] {
+        self.pasted.get_or_init(|| {
+            let pieces = self.message.text.lines().flat_map(|line| line.split(". "));
+            pieces.filter(|piece| !self.typed().contains(&spaced(piece))).map(subject).collect()
+        })
+    }
+
+    /// Whether the quote was cut from its opposite, as "use floats" from "never use floats".
+    fn denies(&self, quote: &str) -> bool {
+        let (quoted, claim) = (spaced(quote), Claim::new(quote));
+        let mut holding = sentences(&self.message.own_text());
+        holding.retain(|sentence| spaced(sentence).contains(&quoted));
+        !holding.is_empty() && holding.iter().all(|sentence| Claim::new(sentence).denies(&claim))
+    }
+
+    /// Whether something pasted, here or earlier, accounts for the text better than what they typed.
+    fn is_outdone_by_a_paste(&self, text: &str, earlier: &[Self]) -> bool {
+        let about = subject(text);
+        let typed = about.intersection(&subject(self.typed())).count();
+        let has_source = |prompt: &Self, share: f64| {
+            let mut counts =
+                prompt.pasted().iter().map(|pasted| about.intersection(pasted).count());
+            let least = ((share * about.len() as f64).ceil() as usize).max(about.len().min(2));
+            counts.any(|count| count > typed && count >= least)
+        };
+        let share_here = if typed == 0 { PASTED_SHARE_IF_NONE_TYPED } else { PASTED_SHARE };
+        typed < about.len()
+            && (has_source(self, share_here)
+                || earlier.iter().any(|prompt| has_source(prompt, PASTED_SHARE)))
+    }
+
+    fn question_answered_by(&self, quote: &str) -> Option<String> {
+        let quoted = spaced(quote);
+        let picked = self.message.asks.iter().find(|ask| spaced(&ask.answer).contains(&quoted));
+        picked.map(|ask| ask.question.clone()).or_else(|| answered(quote, &self.reply_before))
+    }
+}
+
+/// A quote without its quotation marks, and the remark that a model likes to add after it.
+pub fn quote_and_remark(text: &str) -> (&str, &str) {
+    let split = |(open, close): (char, char)| {
+        let inside = text.strip_prefix(open)?;
+        let with_remark = inside.split_once(&format!("{close} ("));
+        let remarked = with_remark.map(|(quote, remark)| (quote, remark.trim_end_matches(')')));
+        remarked.or_else(|| Some((inside.strip_suffix(close)?, "")))
+    };
+    let found = [('"', '"'), ('“', '”'), ('「', '」')].into_iter().find_map(split);
+    found.filter(|(quote, _)| !quote.trim().is_empty()).unwrap_or((text, ""))
+}
+
+/// Whole words between spaces, so that a quote is found whatever its case and punctuation.
+pub fn spaced(text: &str) -> String {
+    format!(" {} ", words(&text.replace(['\'', '’'], "")).join(" "))
+}
