@@ -32,3 +32,10 @@ CREATE TABLE dispute (
     PRIMARY KEY (id, old)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX dispute_by_old ON dispute (old, at);
+
+------------------------------------------------------------------------------------------ Search
+
+-- Words outside ASCII are split and stemmed differently now. While this has a row, the facts up to
+-- that number may have their old tokens. A command indexes them again; a hook does not wait for it.
+CREATE TABLE stale_search (up_to INTEGER NOT NULL) STRICT;
+INSERT INTO stale_search SELECT id FROM fact ORDER BY id DESC LIMIT 1;

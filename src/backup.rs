@@ -25,7 +25,8 @@ pub fn take(workspace: &Workspace) -> Result<()> {
     workspace.ledger.back_up(&Time::now().date())
 }
 
-/// Has a large ledger of an older format backed up and migrated, as any command does on opening it.
+/// Has a ledger of an older format backed up, migrated and indexed again, as any command does on
+/// opening it.
 pub fn upgrade(project: &Project) -> Result<()> {
     // One that fails, as on a full disk, is tried again a minute later at the soonest.
     let minute = Time::now().0 / 60_000;

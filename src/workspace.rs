@@ -45,6 +45,10 @@ impl Workspace {
     pub fn open(project: Project, session: Option<String>, caller: Caller) -> Result<Self> {
         let ledger = Ledger::open(&project.ledger_dir, caller.lock_timeout())?
             .map_or_else(Ledger::in_memory, Ok)?;
+        if caller == Caller::Command {
+            // Most searches work without it, and the next command goes on from where this one stopped.
+            ledger.rebuild_search().ok();
+        }
         Ok(Self { project, ledger, session, caller, warnings: RefCell::default() })
     }
 

@@ -6,7 +6,8 @@
 use ledger_fuzz::assert_inert;
 use session_ledger::detect::{self, Statement, Summary};
 use session_ledger::model::{Id, Message, Recorded, Role, Thread, Time};
-use session_ledger::text::search::{Snippet, Terms, tokens};
+use session_ledger::text::search::{Snippet, Terms};
+use session_ledger::text::terms::tokens;
 use session_ledger::text::{clean, clip, length};
 
 const SECRET: &str = "Zq7Lm2Xv9Rt4Bn6Kp1Wd8Hs3";

@@ -7,12 +7,14 @@ use crate::search::everywhere::search_everywhere;
 
 /// Search decisions, rules, questions and past conversations
 ///
-/// Ask in plain words. Words in double quotes must occur, in that order. With no words, the newest
-/// come first. --session keeps to one session; the start of its id is enough.
+/// Ask in plain words. Words in double quotes must occur, in that order, if anything has them so. A
+/// date such as "in May" or "last week" favours that time. With no words, the newest come first.
+/// --session keeps to one session; the start of its id is enough.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   ledger query why did we drop redis
+  ledger query what did we decide last week
   ledger query '\"out of memory\"' --since 2w
   ledger query retries --by person --all-projects
   ledger query --kind failed --file src/billing")]
@@ -31,6 +33,9 @@ pub struct Args {
     /// Only what was said since: 12h, 2w, yesterday, 2026-11-04
     #[arg(long, value_name = "WHEN")]
     since: Option<String>,
+    /// Only what was said until then; a day is taken whole
+    #[arg(long, value_name = "WHEN")]
+    until: Option<String>,
     /// Only what the person or the agent said
     #[arg(long, value_name = "person|agent", value_parser = parse_name::<By>)]
     by: Option<By>,
@@ -46,12 +51,14 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
+    let (since, until) = when::bounds(args.since.as_deref(), args.until.as_deref(), Time::now())?;
     let filter = Filter {
         sorts: args.kind,
         file: args.file,
         session: context.session.clone().filter(|session| !session.is_empty()),
         branch: args.branch,
-        since: args.since.map(|since| when::past(&since, Time::now())).transpose()?,
+        since,
+        until,
         by: args.by,
         with_ended: args.all,
     };
@@ -67,5 +74,8 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     let found = context.read(fresh, |workspace| {
         search::search(workspace, &typed, &filter, &context.folder()?, limit)
     })?;
+    if context.json && !found.reading().is_empty() {
+        output::remark(found.reading().trim_end());
+    }
     context.print(&found.hits, || found.render(&look))
 }

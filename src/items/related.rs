@@ -1,13 +1,12 @@
 //! The items that bear on a text. It is BM25 without term counts, scaled so that one threshold
 //! serves a ledger of any size and a text of any length.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
-use crate::detect::telling_words;
 use crate::error::Result;
 use crate::model::{Item, Status};
-use crate::text::search::token;
-use crate::text::words::words;
+use crate::text::terms::{self, Role, Term, token};
+use crate::text::words::{is_unspaced, words};
 use crate::workspace::Workspace;
 
 /// A word that this many items have tells none from another.
@@ -27,6 +26,13 @@ const REJECTED_WEIGHT: f64 = 1.45;
 
 /// Two words side by side in both, as in "job backlog", are seldom there by chance.
 const PHRASE_WEIGHT: f64 = 1.35;
+
+/// A common word such as "make" or "time" counts for this share of a subject word. All of them
+/// together add no more than the same share to a score, so by themselves they recall nothing.
+const COMMON_WORD_WEIGHT: f64 = 0.3;
+
+/// An unspaced script takes about this many tokens for each word.
+const PAIRS_PER_WORD: f64 = 3.0;
 
 /// Keeps a text of one or two words from outscoring every sentence.
 const SHORT_TEXT_TERMS: f64 = 5.0;
@@ -49,25 +55,47 @@ pub fn names_of(path: &str) -> impl Iterator<Item = &str> {
 }
 
 /// What a text is about.
+#[derive(PartialEq)]
 pub struct Terms {
-    tokens: Vec<String>,
-    /// The tokens that stand side by side in it.
-    phrases: HashSet<[String; 2]>,
+    list: Vec<Term>,
+    /// The places in `list` of the terms that stand side by side in the text.
+    phrases: HashSet<(usize, usize)>,
+    is_cut: bool,
 }
 
 impl Terms {
-    /// Takes the first `most` different telling words.
+    /// Takes the first `most` different terms. A number or a single letter matches by chance.
     pub fn of(text: &str, most: usize) -> Self {
-        let mut seen = HashSet::new();
-        let telling = telling_words(text).into_iter().map(|word| token(&word));
-        let tokens = telling.filter(|token| seen.insert(token.clone())).take(most).collect();
-        let all = tokens_of(text);
-        let phrases = all.array_windows().filter(|pair| pair.iter().all(|one| seen.contains(one)));
-        Self { tokens, phrases: phrases.cloned().collect() }
+        let (mut list, mut phrases, mut before) = (Vec::<Term>::new(), HashSet::new(), None);
+        let mut places = HashMap::new();
+        for term in terms::read(text) {
+            let is_slight = term.word.len() < 2 || term.word.bytes().all(|c| c.is_ascii_digit());
+            let place = if is_slight || term.role == Role::Grammar {
+                None
+            } else if let Some(&place) = places.get(&term.phrase) {
+                Some(place)
+            } else if list.len() < most {
+                places.insert(term.phrase.clone(), list.len());
+                list.push(term);
+                Some(list.len() - 1)
+            } else {
+                return Self { list, phrases, is_cut: true };
+            };
+            let place = place.filter(|&place| list[place].role == Role::Subject);
+            phrases.extend(before.zip(place));
+            before = place;
+        }
+        Self { list, phrases, is_cut: false }
     }
 
+    /// Whether the text has more terms than were taken.
+    pub fn is_cut(&self) -> bool {
+        self.is_cut
+    }
+
+    /// How many subject words it has.
     pub fn count(&self) -> usize {
-        self.tokens.len()
+        self.list.iter().filter(|term| term.role == Role::Subject).count()
     }
 }
 
@@ -87,17 +115,19 @@ pub fn scored(
     let rarity = |items: f64| ((size - items + 0.5) / (items + 0.5)).ln_1p();
     let scale = (terms.count() as f64 + SHORT_TEXT_TERMS).sqrt();
 
-    let mut matches: HashMap<i64, Vec<(&str, f64)>> = HashMap::new();
-    for term in &terms.tokens {
+    let mut matches: HashMap<i64, Vec<(usize, f64)>> = HashMap::new();
+    for (place, term) in terms.list.iter().enumerate() {
         let rows = ledger.item_rows_with(term, COMMON)?;
         let weight = (rarity(rows.len() as f64) / rarity(1.0)).sqrt() / scale;
         for &row in rows.iter().filter(|_| rows.len() < COMMON) {
-            matches.entry(row).or_default().push((term, weight));
+            matches.entry(row).or_default().push((place, weight));
         }
     }
-    let sum = |matched: &[(&str, f64)]| matched.iter().map(|(_, weight)| weight).sum::<f64>();
+    let sum = |matched: &[(usize, f64)]| total(terms, matched.iter().copied());
     let mut matches = Vec::from_iter(matches.into_iter().map(|(row, own)| (sum(&own), row, own)));
-    matches.retain(|(sum, ..)| sum * REJECTED_WEIGHT * PHRASE_WEIGHT / FIXED_SHARE >= least);
+    matches.retain(|&(sum, ..)| {
+        sum > 0.0 && sum * REJECTED_WEIGHT * PHRASE_WEIGHT / FIXED_SHARE >= least
+    });
     matches.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.cmp(&a.1)));
 
     let mut found = Vec::new();
@@ -115,22 +145,38 @@ pub fn scored(
     Ok(found)
 }
 
-fn score(item: &Item, terms: &Terms, matched: &[(&str, f64)]) -> f64 {
-    let tokens = |text: &str| HashSet::<String>::from_iter(tokens_of(text));
-    let mut rejected = tokens(&item.details.rejected.join("\n"));
-    if !rejected.is_empty() {
-        rejected = &rejected - &tokens(&item.text);
-    }
+/// `matched` has the place and the weight of each term that the item has.
+fn score(item: &Item, terms: &Terms, matched: &[(usize, f64)]) -> f64 {
+    let (rejected, own) = (tokens_of(&item.details.rejected.join("\n")), tokens_of(&item.text));
     let text = item.searched_text();
     let lines = Vec::from_iter(text.lines().map(tokens_of));
-    let pairs = lines.iter().flat_map(|line| line.array_windows());
-    let phrased = Vec::from_iter(pairs.filter(|pair| terms.phrases.contains(*pair)).flatten());
-    let weighed = |&(term, weight): &(&str, f64)| {
-        let if_rejected = if rejected.contains(term) { REJECTED_WEIGHT } else { 1.0 };
-        let if_phrased = if phrased.iter().any(|one| *one == term) { PHRASE_WEIGHT } else { 1.0 };
-        weight * if_rejected * if_phrased
+    let is_matched = |place| matched.iter().any(|(found, _)| *found == place);
+    let is_shared = |&&(first, second): &&(usize, usize)| {
+        is_matched(first)
+            && is_matched(second)
+            && lines.iter().any(|line| terms.list[first].precedes(&terms.list[second], line))
     };
-    let own = HashSet::<String>::from_iter(words(&text));
-    let length = FIXED_SHARE + (1.0 - FIXED_SHARE) * own.len() as f64 / USUAL_WORDS;
-    matched.iter().map(weighed).sum::<f64>() / length
+    let phrased = Vec::from_iter(terms.phrases.iter().filter(is_shared).flat_map(|&(a, b)| [a, b]));
+    let weighed = |&(place, weight): &(usize, f64)| {
+        let is_rejected = terms.list[place].is_in(&rejected) && !terms.list[place].is_in(&own);
+        let if_rejected = if is_rejected { REJECTED_WEIGHT } else { 1.0 };
+        let if_phrased = if phrased.contains(&place) { PHRASE_WEIGHT } else { 1.0 };
+        (place, weight * if_rejected * if_phrased)
+    };
+    let share =
+        |word: &String| if word.starts_with(is_unspaced) { 1.0 / PAIRS_PER_WORD } else { 1.0 };
+    let size: f64 = BTreeSet::from_iter(words(&text)).iter().map(share).sum();
+    let length = FIXED_SHARE + (1.0 - FIXED_SHARE) * size / USUAL_WORDS;
+    total(terms, matched.iter().map(weighed)) / length
+}
+
+fn total(terms: &Terms, weights: impl Iterator<Item = (usize, f64)>) -> f64 {
+    let (mut subject, mut common) = (0.0, 0.0_f64);
+    for (place, weight) in weights {
+        match terms.list[place].role {
+            Role::Subject => subject += weight,
+            Role::Common | Role::Grammar => common += weight,
+        }
+    }
+    subject + COMMON_WORD_WEIGHT * common.min(subject)
 }

@@ -284,8 +284,12 @@ impl Call {
             return Ok(None);
         }
         let opened = App::open(self.project.clone(), Some(self.session.clone()), Caller::Hook);
-        if opened.as_ref().is_err_and(|error| error.fault == Fault::Older) {
-            backup::upgrade(&self.project)?;
+        let is_behind = match &opened {
+            Ok(app) => app.ledger.has_stale_search().unwrap_or(false),
+            Err(error) => error.fault == Fault::Older,
+        };
+        if is_behind {
+            self.tolerate(backup::upgrade(&self.project));
         }
         let mut app = opened?;
         app.create_ledger()?;

@@ -35,6 +35,7 @@ pub struct Query {
     session: Option<String>,
     /// 2w, yesterday or 2026-11-04
     since: Option<String>,
+    until: Option<String>,
     /// person or agent
     by: Option<String>,
     /// Include what has ended
@@ -58,12 +59,15 @@ impl Tool for Query {
         }
         let sorts: Result<_, _> = self.kind.split_terminator(',').map(Sort::parse).collect();
         let by = given(self.by).map(|by| parse_name(&by)).transpose();
+        let (since, until) = (given(self.since), given(self.until));
+        let (since, until) = when::bounds(since.as_deref(), until.as_deref(), Time::now())?;
         let filter = Filter {
             sorts: sorts.map_err(|fault| Error::input(format!("kind: {fault}")))?,
             file: given(self.file),
             session: given(self.session),
             branch: given(self.branch),
-            since: given(self.since).map(|since| when::past(&since, Time::now())).transpose()?,
+            since,
+            until,
             by: by.map_err(|fault| Error::input(format!("by: {fault}")))?,
             with_ended: self.all,
         };

@@ -48,6 +48,8 @@ pub struct Filter {
     pub session: Option<String>,
     pub branch: Option<String>,
     pub since: Option<Time>,
+    /// The first moment that is left out.
+    pub until: Option<Time>,
     pub by: Option<By>,
     pub with_ended: bool,
 }

@@ -10,6 +10,28 @@ pub fn past(typed: &str, now: Time) -> Result<Time> {
     parse(typed, now, -1)
 }
 
+/// The end of a time to look back to, as in `--until yesterday`. A day is taken whole.
+fn end_of_past(typed: &str, now: Time) -> Result<Time> {
+    let time = past(typed, now)?;
+    let is_day = !typed.contains(':') && span(&typed.trim().to_lowercase()).is_none();
+    let next_day = time.local().date_naive().succ_opt().filter(|_| is_day);
+    Ok(next_day.map_or(Time(time.0 + 1), |day| local(day.and_time(NaiveTime::MIN))))
+}
+
+/// The two ends of a search, from `--since` and `--until`.
+pub fn bounds(
+    since: Option<&str>,
+    until: Option<&str>,
+    now: Time,
+) -> Result<(Option<Time>, Option<Time>)> {
+    let since = since.map(|typed| past(typed, now)).transpose()?;
+    let until = until.map(|typed| end_of_past(typed, now)).transpose()?;
+    if since.zip(until).is_some_and(|(since, until)| since >= until) {
+        return Err(Error::input("`since` is later than `until`").hint("swap the two"));
+    }
+    Ok((since, until))
+}
+
 /// A time to wait for, as in `snooze 2w`.
 pub fn future(typed: &str, now: Time) -> Result<Time> {
     parse(typed, now, 1)

@@ -1,5 +1,6 @@
 //! Recall: the few items that bear on a prompt or a file, at the moment that they matter.
 
+mod request;
 mod wording;
 
 use std::collections::HashSet;
@@ -10,6 +11,7 @@ use crate::error::Result;
 use crate::items::related::{self, Terms};
 use crate::model::{Id, Item, Kind, Message, Status, Tier};
 use crate::workspace::Workspace;
+use request::MOST_TERMS;
 pub use wording::Recalled;
 
 const MOST_ITEMS: usize = 3;
@@ -20,10 +22,6 @@ const SHARE_OF_BEST: f64 = 0.8;
 
 /// The same where the words are the agent's: "commit" after a reply need not be about that reply.
 const THRESHOLD_FOR_PROPOSAL: f64 = 0.9;
-
-/// Past this many terms a prompt is a paste, and its start says what it is for.
-const MOST_TERMS: usize = 64;
-const MOST_PROMPT_BYTES: usize = 8 << 10;
 
 /// A prompt with no more terms than this leans on the reply before it.
 const TERSE_TERMS: usize = 2;
@@ -40,17 +38,9 @@ pub struct Context<'a> {
 }
 
 pub fn at_prompt(workspace: &Workspace, context: &Context, prompt: &str) -> Result<Recalled> {
-    let prompt = &prompt[..prompt.floor_char_boundary(MOST_PROMPT_BYTES)];
-    let (mut terms, mut least) = (Terms::of(prompt, MOST_TERMS), THRESHOLD);
-    if terms.count() <= TERSE_TERMS
-        && let Some(proposal) = proposal(workspace, context, prompt)?
-    {
-        terms = Terms::of(&format!("{prompt}\n{proposal}"), MOST_TERMS);
-        least = THRESHOLD_FOR_PROPOSAL;
-    }
     let mut items: Vec<Item> = Vec::new();
     let (branches, mut best) = (Branches::of(workspace), None);
-    for (found, score) in related::scored(workspace, &terms, least, WEIGHED)? {
+    for (found, score) in scored(workspace, context, prompt)? {
         let standing = match found.status {
             Status::Superseded => workspace.ledger.successors(found.id)?,
             _ => vec![found],
@@ -68,6 +58,24 @@ pub fn at_prompt(workspace: &Workspace, context: &Context, prompt: &str) -> Resu
     items.truncate(MOST_ITEMS);
     let items = untold(workspace, context, items)?;
     wording::for_request(&branches, &items, context.session.is_some())
+}
+
+/// The items that bear on any reading of the prompt, each by its best score, the best first.
+fn scored(workspace: &Workspace, context: &Context, prompt: &str) -> Result<Vec<(Item, f64)>> {
+    let (mut readings, mut least) = (request::readings(prompt), THRESHOLD);
+    if readings.iter().all(|terms| terms.count() <= TERSE_TERMS)
+        && let Some(proposal) = proposal(workspace, context, request::start(prompt))?
+    {
+        readings = vec![Terms::of(&format!("{}\n{proposal}", request::start(prompt)), MOST_TERMS)];
+        least = THRESHOLD_FOR_PROPOSAL;
+    }
+    let (mut found, mut seen) = (Vec::new(), HashSet::new());
+    for terms in &readings {
+        found.extend(related::scored(workspace, terms, least, WEIGHED)?);
+    }
+    found.sort_by(|a, b| b.1.total_cmp(&a.1));
+    found.retain(|(item, _)| seen.insert(item.id));
+    Ok(found)
 }
 
 /// `paths` are as the ledger stores them. Each file and folder is looked up once in a context.
@@ -139,7 +147,7 @@ fn proposal(workspace: &Workspace, context: &Context, prompt: &str) -> Result<Op
     };
     let Some(Message { text, .. }) = reply else { return Ok(None) };
     let picked = answered(prompt, &text);
-    if picked.as_ref().is_some_and(|words| Terms::of(words, MOST_TERMS).count() > TERSE_TERMS) {
+    if picked.as_ref().is_some_and(|words| Terms::of(words, MOST_TERMS).count() >= TERSE_TERMS) {
         return Ok(picked);
     }
     // "Shall I?" says as little as "yes" does.

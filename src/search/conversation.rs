@@ -1,7 +1,7 @@
 //! The conversation that a search finds: a row for each exchange, and one for words said many times.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
 
 use super::query::{Query, best_first};
 use crate::error::Result;
@@ -43,7 +43,8 @@ pub fn find(workspace: &Workspace, query: &Query) -> Result<Vec<MessageHit>> {
     if hits.len() < limit && read > limit {
         (hits, _) = ranked(workspace, query, rows * WIDER)?;
     }
-    let count = |said: &Said| terms.count_in(&said.searched_text());
+    let count =
+        |said: &Said| terms.count_in(&said.searched_text()) as f64 * query.time_weight(said.at);
     let early = workspace.ledger.early_messages(filter, EARLY_MESSAGES)?;
     for said in early.into_iter().rev().map(Said::from) {
         if terms.admit(&said.searched_text()) {
@@ -56,12 +57,16 @@ pub fn find(workspace: &Workspace, query: &Query) -> Result<Vec<MessageHit>> {
 
 /// The best of up to `rows` exchanges, and how many were read.
 fn ranked(workspace: &Workspace, query: &Query, rows: usize) -> Result<(Vec<MessageHit>, usize)> {
-    let Query { terms, filter, .. } = *query;
+    let terms = query.terms;
     let favoured = query.favours_person.then_some(Part::Prompt);
-    let found = workspace.ledger.find_messages(terms, filter, favoured, rows)?;
+    let (mut found, mut seen) = (Vec::new(), HashSet::new());
+    for filter in query.filters() {
+        found.extend(workspace.ledger.find_messages(terms, &filter, favoured, rows)?);
+    }
+    found.retain(|(said, _)| seen.insert(said.id));
     let read = found.len();
     let weighed = found.into_iter().filter_map(|(said, score)| {
-        let weight = weight(query, &said)?;
+        let weight = weight(query, &said)? * query.time_weight(said.at);
         let substance = match terms.list.is_empty() {
             true => 1.0,
             false => ((said.text.len().min(LONG_BYTES) + SHORT_BYTES) as f64).powf(LENGTH_POWER),

@@ -1,14 +1,19 @@
 //! What a search found, as text.
 
+use super::dates::Period;
 use super::look::Look;
 use crate::model::search::Hit;
-use crate::text::clip;
 use crate::text::search::Terms;
+use crate::text::{clip, inline};
 
 #[derive(Default)]
 pub struct Found {
     pub hits: Vec<Hit>,
     pub terms: Terms,
+    /// The time that the search named.
+    pub period: Option<Period>,
+    /// Whether its quotes were dropped, since nothing has those words in that order.
+    pub is_unquoted: bool,
     /// Whether the limit left some out.
     pub has_more: bool,
     /// With hits: the typed words that nothing has.
@@ -23,15 +28,33 @@ pub struct Found {
 
 impl Found {
     pub fn render(&self, look: &Look) -> String {
+        let mut text = self.reading();
         if self.hits.is_empty() {
-            return self.nothing();
+            return text + &self.nothing();
         }
-        let mut text = String::new();
         if !self.unmatched.is_empty() {
             let words = self.unmatched.join("`, `");
             text += &format!("Nothing found for `{words}`. These match the other words:\n");
         }
         look.list(text, self.hits.iter().map(|hit| look.hit(hit, &self.terms)), self.has_more)
+    }
+
+    /// A line for each way in which the search was not taken word for word.
+    pub fn reading(&self) -> String {
+        let mut text = String::new();
+        if let Some(period) = &self.period {
+            let is_then = |hit: &Hit| match hit {
+                Hit::Item(hit) => period.contains(hit.item.at) || period.contains(hit.item.last_at),
+                Hit::Message(hit) => period.contains(hit.said.at),
+            };
+            let is_missed = !self.hits.is_empty() && !self.hits.iter().any(is_then);
+            let missed = if is_missed { " These are from other times." } else { "" };
+            text += &format!("Read `{}` as {period}.{missed}\n", inline(&period.typed));
+        }
+        if self.is_unquoted && !self.hits.is_empty() {
+            text += "Nothing has the quoted words as they stand. These match without the quotes.\n";
+        }
+        text
     }
 
     fn nothing(&self) -> String {
@@ -45,6 +68,8 @@ impl Found {
             "Without the filters there are hits.".to_owned()
         } else if !self.suggestions.is_empty() {
             format!("The nearest words in the ledger: {}.", self.suggestions.join(", "))
+        } else if self.terms.literal.is_empty() && self.period.is_some() {
+            "`ledger sessions` shows when there was work.".to_owned()
         } else if self.terms.literal.is_empty() {
             "`ledger add` records an item, and `ledger ingest` reads past sessions.".to_owned()
         } else {

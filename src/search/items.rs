@@ -32,8 +32,13 @@ fn recorded(workspace: &Workspace, query: &Query) -> Result<Vec<ItemHit>> {
     let (ledger, Query { terms, filter, limit, .. }) = (&workspace.ledger, query);
     let mut scored = Vec::new();
     let mut unfiltered = HashSet::new();
-    for (item, score) in ledger.find_items(terms, filter, limit + SPARE_ROWS)? {
-        let score = score * query.literal_weight(&item.searched_text());
+    let mut found = Vec::new();
+    for filter in query.filters() {
+        found.extend(ledger.find_items(terms, &filter, limit + SPARE_ROWS)?);
+    }
+    for (item, score) in found {
+        let time_weight = query.time_weight(item.at).max(query.time_weight(item.last_at));
+        let score = score * time_weight * query.literal_weight(&item.searched_text());
         let mut hit = ItemHit::from(item);
         if hit.item.status == Status::Superseded {
             let successors = ledger.successors(hit.item.id)?;

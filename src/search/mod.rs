@@ -2,6 +2,7 @@
 //! and events.
 
 mod conversation;
+mod dates;
 pub mod everywhere;
 pub mod files;
 mod hits;

@@ -3,12 +3,13 @@
 use std::cmp::Reverse;
 use std::path::Path;
 
+use super::dates::{self, Period};
 use super::hits::Found;
 use super::{conversation, files, items, suggest};
 use crate::app::Fresh;
 use crate::error::{Error, Result};
 use crate::model::search::{Filter, Hit, ItemHit};
-use crate::model::{By, limits};
+use crate::model::{By, Time, limits};
 use crate::text::length;
 use crate::text::phrases::Phrases;
 use crate::text::search::Terms;
@@ -29,18 +30,34 @@ const LEADING_MESSAGES: usize = 3;
 static SAYING: Phrases = Phrases::new("say, said, tell, told, ask, asked");
 
 /// What to look for, and where.
+#[derive(Clone, Copy)]
 pub(super) struct Query<'a> {
     pub terms: &'a Terms,
     pub filter: &'a Filter,
     /// Whether it asks what the person said.
     pub favours_person: bool,
+    /// The time that it favours.
+    pub period: Option<&'a Period>,
     pub limit: usize,
 }
 
 impl<'a> Query<'a> {
     /// For learning whether there is any hit.
     pub fn first(terms: &'a Terms, filter: &'a Filter) -> Self {
-        Self { terms, filter, favours_person: false, limit: 1 }
+        Self { terms, filter, favours_person: false, period: None, limit: 1 }
+    }
+
+    /// The best matches of all time may leave no room for those of the favoured time, so that is
+    /// searched by itself too.
+    pub fn filters(&self) -> impl Iterator<Item = Filter> {
+        self.period
+            .map(|period| period.around(self.filter))
+            .into_iter()
+            .chain([self.filter.clone()])
+    }
+
+    pub fn time_weight(&self, time: Time) -> f64 {
+        self.period.map_or(1.0, |period| period.weight(time))
     }
 
     pub fn literal_weight(&self, text: &str) -> f64 {
@@ -73,29 +90,72 @@ pub fn search(
     let file = filter.file.as_ref().map(|path| files::name(workspace, path, folder)).transpose()?;
     let file = file.filter(|name| !name.is_empty());
     let filter = &Filter { file, ..filter.clone() };
+    let Some((period, rest)) = dates::read(workspace, typed)? else {
+        return by_words(workspace, typed, filter, None, limit);
+    };
+    let subject = subject_of_own_words(&format!("{rest} about"));
+    let found = if Terms::new(subject.as_deref().unwrap_or(&rest)).have_subject() {
+        by_words(workspace, &rest, filter, Some(&period), limit)?
+    } else {
+        // "What did we decide in February" asks for all of that time, what was recorded first.
+        let by = filter.by.or(subject.map(|_| By::Person));
+        all_within(workspace, &Filter { by, ..period.only(filter) }, limit)?
+    };
+    if found.hits.is_empty() {
+        // The date may be the very thing that is looked for, as in a file's name.
+        let as_words = by_words(workspace, &format!("\"{}\"", period.typed), filter, None, limit)?;
+        if !as_words.hits.is_empty() && !as_words.is_unquoted && found.terms.literal.is_empty() {
+            return Ok(as_words);
+        }
+    }
+    Ok(Found { period: Some(period), ..found })
+}
+
+fn by_words(
+    workspace: &Workspace,
+    typed: &str,
+    filter: &Filter,
+    period: Option<&Period>,
+    limit: usize,
+) -> Result<Found> {
     let subject = subject_of_own_words(typed);
     let (favours_person, typed) = (subject.is_some(), subject.as_deref().unwrap_or(typed));
-    let find = |terms| hits(workspace, &Query { terms, filter, favours_person, limit: limit + 1 });
+    let find =
+        |terms| hits(workspace, &Query { terms, filter, favours_person, period, limit: limit + 1 });
 
     let (strict, loose) = (Terms::new(typed), Terms::loose(typed));
-    let (mut terms, mut hits) = (&strict, find(&strict)?);
+    let (mut hits, mut found) =
+        (find(&strict)?, Found { terms: strict.clone(), ..Found::default() });
     if hits.is_empty() && loose.list != strict.list {
-        (terms, hits) = (&loose, find(&loose)?);
+        hits = find(&loose)?;
+        found.is_unquoted = strict.list.iter().any(|term| term.is_required);
+        found.terms = loose.clone();
     }
-    let mut found =
-        Found { has_more: hits.len() > limit, terms: terms.clone(), ..Found::default() };
     if hits.is_empty() {
         suggest::explain(workspace, filter, &mut found)?;
     } else {
-        found.unmatched = suggest::unmatched(workspace, terms, filter, &hits)?;
+        found.unmatched = suggest::unmatched(workspace, &found.terms, filter, &hits)?;
     }
+    found.has_more = hits.len() > limit;
     hits.truncate(limit);
-    for hit in hits.iter_mut().filter(|_| !terms.literal.is_empty()) {
+    for hit in hits.iter_mut().filter(|_| !found.terms.literal.is_empty()) {
         if let Hit::Message(hit) = hit {
             hit.exchange = workspace.ledger.exchange(hit.said.id)?;
         }
     }
     Ok(Found { hits, ..found })
+}
+
+/// The latest items that pass the filter, then the latest messages.
+fn all_within(workspace: &Workspace, filter: &Filter, limit: usize) -> Result<Found> {
+    let terms = Terms::default();
+    let query = Query { limit: limit + 1, ..Query::first(&terms, filter) };
+    let items = items::find(workspace, &query)?.into_iter().map(|hit| Hit::Item(Box::new(hit)));
+    let messages = conversation::find(workspace, &query)?.into_iter();
+    let mut hits: Vec<_> = items.chain(messages.map(|hit| Hit::Message(Box::new(hit)))).collect();
+    let has_more = hits.len() > limit;
+    hits.truncate(limit);
+    Ok(Found { hits, has_more, ..Found::default() })
 }
 
 pub(super) fn hits(workspace: &Workspace, query: &Query) -> Result<Vec<Hit>> {
@@ -105,10 +165,14 @@ pub(super) fn hits(workspace: &Workspace, query: &Query) -> Result<Vec<Hit>> {
     let mut messages = conversation::find(workspace, query)?;
 
     let best = messages.first().map_or(0, |hit| terms.count_in(&hit.said.searched_text()));
+    let is_then = |time| query.period.is_some_and(|period| period.contains(time));
+    let is_best_then = messages.first().is_some_and(|hit| is_then(hit.said.at));
     let leads = |(place, hit): &(usize, ItemHit)| {
         let allowance = if *place < LEADING_ITEMS { 2 } else { 1 };
         let is_wanted = !query.favours_person || hit.item.by == By::Person;
-        best == 0 || is_wanted && terms.count_in(&hit.searched_text()) * allowance >= best
+        let is_timely = !is_best_then || is_then(hit.item.at) || is_then(hit.item.last_at);
+        best == 0
+            || is_wanted && is_timely && terms.count_in(&hit.searched_text()) * allowance >= best
     };
     let (leading, others): (Vec<_>, Vec<_>) = items.into_iter().enumerate().partition(leads);
     // An item that quotes a message stands for it, unless all is asked for.

@@ -6,7 +6,8 @@ use super::hits::Found;
 use super::query::{Query, hits};
 use crate::error::Result;
 use crate::model::search::{Filter, Hit};
-use crate::text::search::{Term, Terms};
+use crate::text::search::Terms;
+use crate::text::terms::Term;
 use crate::text::words::words;
 use crate::workspace::Workspace;
 

@@ -171,6 +171,7 @@ mod tests {
         ("renamed", "holds only hashes"),
         ("generated", "holds only hashes"),
         ("pending", "holds only row numbers"),
+        ("stale_search", "holds only a row number"),
         ("remote", "holds nothing that was said"),
         ("refinery_schema_history", "holds nothing that was said"),
     ];

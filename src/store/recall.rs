@@ -14,14 +14,6 @@ impl Ledger {
         Ok(self.number(sql, [most as i64])? as usize)
     }
 
-    /// The rows of up to `most` items that hold a token.
-    pub fn item_rows_with(&self, token: &str, most: usize) -> Result<Vec<i64>> {
-        self.flush_search()?;
-        let phrase = format!("\"{}\"", token.replace('"', ""));
-        let sql = "SELECT rowid FROM item_search(?) LIMIT ?";
-        self.rows(sql, params![phrase, most as i64], |row| row.get(0))
-    }
-
     /// The item in a row, if it is live or may lead to one that is.
     pub fn live_or_superseded(&self, row: i64) -> Result<Option<Item>> {
         let sql = format!(

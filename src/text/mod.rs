@@ -8,6 +8,7 @@ pub mod path;
 pub mod phrases;
 mod redact;
 pub mod search;
+pub mod terms;
 pub mod words;
 mod wrap;
 

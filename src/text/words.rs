@@ -1,4 +1,4 @@
-//! Splits text into the words that search and matching compare.
+//! Splits text into plain words. What a text is about, in any language, is for `terms` to say.
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -7,8 +7,10 @@ use std::sync::LazyLock;
 use foldhash::{HashMap, HashSet};
 use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
 
-/// English words that say nothing of a text's subject. Negations are not among them.
+/// The English words that the word rules and redaction pass over. Negations are not among them.
+/// What is redacted decides a fact's hash, so this list cannot follow a library's.
 const STOP_WORDS: &[&str] = &[
     "a", "about", "all", "also", "am", "an", "and", "any", "are", "as", "at", "be", "been", "but",
     "by", "can", "could", "d", "did", "do", "does", "for", "from", "had", "has", "have", "how",
@@ -33,8 +35,19 @@ pub fn is_cjk(c: char) -> bool {
         | '\u{ac00}'..='\u{d7af}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{323af}')
 }
 
+/// The same, or to Thai, Lao, Burmese or Khmer.
+pub fn is_unspaced(c: char) -> bool {
+    is_cjk(c)
+        || matches!(c, '\u{e01}'..='\u{eff}' | '\u{1000}'..='\u{109f}' | '\u{1780}'..='\u{17ff}')
+}
+
+/// Whether it can be part of a word. The scripts of South Asia spell with marks as well as letters.
+pub fn is_letter(c: char) -> bool {
+    c.is_alphanumeric() || (('\u{900}'..='\u{17ff}').contains(&c) && is_combining_mark(c))
+}
+
 /// Lower-case words without accents, in order. Identifiers are split at underscores and humps,
-/// and a run of CJK becomes overlapping pairs.
+/// and a run of an unspaced script becomes overlapping pairs of characters.
 pub fn words(text: &str) -> Vec<String> {
     let mut found = Vec::new();
     each_word(text, |word| found.push(word.to_owned()));
@@ -43,11 +56,12 @@ pub fn words(text: &str) -> Vec<String> {
 
 /// Visits each of [`words`], for a caller that need not keep them.
 pub fn each_word(text: &str, mut visit: impl FnMut(&str)) {
-    let is_accent = |c: &char| ('\u{300}'..='\u{36f}').contains(c);
+    // Latin, Greek and Cyrillic accents, and the vowel marks that Arabic mostly leaves out.
+    let is_accent = |c: &char| matches!(c, '\u{300}'..='\u{36f}' | '\u{64b}'..='\u{65f}');
     let same_word = |a: &char, b: &char| {
-        a.is_alphanumeric()
-            && b.is_alphanumeric()
-            && is_cjk(*a) == is_cjk(*b)
+        is_letter(*a)
+            && is_letter(*b)
+            && is_unspaced(*a) == is_unspaced(*b)
             && !(a.is_lowercase() && b.is_uppercase())
     };
     let (mut chars, mut word) = (Vec::new(), String::new());
@@ -63,8 +77,8 @@ pub fn each_word(text: &str, mut visit: impl FnMut(&str)) {
         } else {
             chars.extend(piece.nfkd().filter(|c| !is_accent(c)).nfc());
         }
-        for run in chars.chunk_by(same_word).filter(|run| run[0].is_alphanumeric()) {
-            let size = if is_cjk(run[0]) { run.len().min(2) } else { run.len() };
+        for run in chars.chunk_by(same_word).filter(|run| is_letter(run[0])) {
+            let size = if is_unspaced(run[0]) { run.len().min(2) } else { run.len() };
             for letters in run.windows(size) {
                 word.clear();
                 word.extend(letters.iter().flat_map(|c| c.to_lowercase()));

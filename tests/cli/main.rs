@@ -13,6 +13,7 @@ mod browse;
 mod capture;
 mod copilot;
 #[cfg(target_os = "linux")]
+mod dates;
 mod distill;
 mod doctor;
 mod edits;
@@ -29,6 +30,7 @@ mod import;
 mod install;
 mod items;
 #[cfg(target_os = "linux")]
+mod languages;
 mod limits;
 mod long_sessions;
 mod long_text;

@@ -144,7 +144,7 @@ fn quoted_words_must_occur_in_that_order() {
         texts(&project, &["\"out of memory\" workers"]),
         ["Workers run out of memory", "The build is out of memory"]
     );
-    assert_eq!(texts(&project, &["\"memory workers\""]), [""; 0]);
+    assert_has!(project.ok(&["query", "\"memory workers\""]), "without the quotes");
 }
 
 #[test]

@@ -8,7 +8,7 @@ use crate::model::Time;
 use crate::model::search::{Filter, Part};
 use crate::store::conditions::Conditions;
 use crate::store::sessions::IS_UNDONE;
-use crate::text::search::Term;
+use crate::text::terms::Term;
 
 impl Conditions {
     /// For the table `item`.
@@ -19,7 +19,8 @@ impl Conditions {
                 "+item.kind IN (SELECT value FROM json_each(?))",
                 (!kinds.is_empty()).then(|| json!(kinds).to_string()),
             )
-            .and_if("item.last_at >= ?", since(filter))
+            .and_if("item.last_at >= ?", milliseconds(filter.since))
+            .and_if("+item.at < ?", milliseconds(filter.until))
             .and_if("item.said_by = ?", filter.by.map(|by| by.to_string()))
             .and_if(
                 &format!("item.hash IN (SELECT item FROM sighting WHERE session IN ({SESSIONS}))"),
@@ -61,7 +62,8 @@ impl Conditions {
             .and(indexed, [])
             .and(&format!("+captured.kind IN ({})", kinds.join(", ")), [])
             .and(&format!("{} OR NOT {IS_UNDONE}", filter.with_ended), [])
-            .and_if("captured.at >= ?", since(filter))
+            .and_if("captured.at >= ?", milliseconds(filter.since))
+            .and_if("captured.at < ?", milliseconds(filter.until))
             .and_if(&format!("captured.session IN ({SESSIONS})"), filter.session.clone())
             .and_if("captured.branch = ?", filter.branch.clone());
         let Some(path) = &filter.file else { return conditions };
@@ -87,8 +89,8 @@ impl Conditions {
 /// The sessions whose id starts with the parameter.
 const SESSIONS: &str = "SELECT name FROM session WHERE name BETWEEN ? AND ? || char(0x10ffff)";
 
-fn since(filter: &Filter) -> Option<i64> {
-    filter.since.map(|Time(milliseconds)| milliseconds)
+fn milliseconds(time: Option<Time>) -> Option<i64> {
+    time.map(|Time(milliseconds)| milliseconds)
 }
 
 fn mention(path: &str) -> Value {

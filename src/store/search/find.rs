@@ -9,12 +9,13 @@ use super::rank::{Search, expression};
 use super::{ITEMS, Index, MESSAGES};
 use crate::error::Result;
 use crate::model::search::{Filter, Part, Sort};
-use crate::model::{Guess, Id, Item, Kind, Message, Recorded, Status};
+use crate::model::{Guess, Id, Item, Kind, Message, Recorded, Status, Time};
 use crate::store::Ledger;
 use crate::store::columns::Json;
 use crate::store::conditions::Conditions;
 use crate::store::items::{ITEM, read_item};
-use crate::text::search::{Term, Terms};
+use crate::text::search::Terms;
+use crate::text::terms::Term;
 
 impl Ledger {
     /// The best items with their scores, or without words the latest. Superseded ones are found by
@@ -47,6 +48,23 @@ impl Ledger {
     /// Whether any message at all has the term.
     pub fn was_said(&self, term: &Term) -> Result<bool> {
         Ok(self.number("SELECT 1 FROM message_search(?) LIMIT 1", [expression(term)])? > 0)
+    }
+
+    /// When the earliest and the latest item or message were said.
+    pub fn first_and_last_said(&self) -> Result<Option<(Time, Time)>> {
+        let sql = "SELECT min(at), max(at) FROM (
+                       SELECT min(last_at) AS at FROM item UNION ALL SELECT max(last_at) FROM item
+                       UNION ALL SELECT min(at) FROM captured WHERE kind IN ('prompt', 'reply')
+                       UNION ALL SELECT max(at) FROM captured WHERE kind IN ('prompt', 'reply'))
+                   HAVING count(at) > 0";
+        self.row(sql, [], |row| row.try_into())
+    }
+
+    /// The rows of up to `most` items that have the term.
+    pub fn item_rows_with(&self, term: &Term, most: usize) -> Result<Vec<i64>> {
+        self.flush_search()?;
+        let sql = format!("SELECT rowid FROM item_search(?) LIMIT {most}");
+        self.rows(&sql, [expression(term)], |row| row.get(0))
     }
 
     /// The latest guesses of the filter's kinds; with words, those in the messages that match best.

@@ -4,14 +4,14 @@ mod exchanges;
 mod filter;
 mod find;
 mod rank;
+mod rebuild;
 mod writing;
 
 use super::Ledger;
 use super::items::{ITEM, read_item};
 use crate::error::Result;
 use crate::model::Item;
-use crate::text::search::token;
-use crate::text::words::{is_stop_word, words};
+use crate::text::terms::terms;
 use rusqlite::params;
 pub(super) use writing::Waiting;
 
@@ -32,14 +32,13 @@ impl Ledger {
     /// A few live items of the same kind that might say nearly the same.
     pub fn resembling(&self, item: &Item) -> Result<Vec<Item>> {
         self.flush_search()?;
-        let terms = words(&item.text).into_iter().filter(|word| !is_stop_word(word));
-        let terms: Vec<_> = terms.take(30).map(|word| format!("\"{}\"", token(&word))).collect();
+        let terms: Vec<_> = terms(&item.text).iter().take(30).map(rank::expression).collect();
         if terms.is_empty() {
             return Ok(Vec::new());
         }
         // A text that differs in up to two words still holds one of three parts whole.
         let parts =
-            terms.chunks(terms.len().div_ceil(3)).map(|part| format!("({})", part.join(" ")));
+            terms.chunks(terms.len().div_ceil(3)).map(|part| format!("({})", part.join(" AND ")));
         let sql = format!(
             "SELECT {ITEM} FROM item NOT INDEXED WHERE id IN (SELECT rowid FROM item_search(?))
                  AND kind = ? AND hash != ? AND status IN ('active', 'open')

@@ -8,7 +8,7 @@ use super::Index;
 use crate::error::Result;
 use crate::store::Ledger;
 use crate::store::conditions::Conditions;
-use crate::text::search::Term;
+use crate::text::terms::Term;
 
 /// Scoring a row takes a microsecond or two, so no one statement scores more than this many.
 const ROWS_SCORED: usize = 1500;

@@ -13,7 +13,7 @@ use crate::model::search::searched_text;
 use crate::model::{Compaction, Item, Message};
 use crate::store::Ledger;
 use crate::store::columns::Json;
-use crate::text::search::tokens;
+use crate::text::terms::tokens;
 
 const MOST_WAITING_BYTES: usize = 1 << 20;
 
@@ -67,7 +67,7 @@ impl Ledger {
         Ok(())
     }
 
-    fn index_said(&self, row: i64, text: &str) -> Result<()> {
+    pub(super) fn index_said(&self, row: i64, text: &str) -> Result<()> {
         let body = tokens(text);
         let bytes = body.len();
         self.waiting.borrow_mut().messages.insert(row, body);

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::{other_spelling, runs, token};
 use crate::text::inline;
 use crate::text::phrases::Phrases;
-use crate::text::words::{is_cjk, is_stop_word, words};
+use crate::text::terms::{Languages, Role, Term, other_spelling, runs, token};
+use crate::text::words::{is_unspaced, words};
 
 /// More terms than this are a pasted page, and add only time.
 const MOST_TERMS: usize = 32;
@@ -19,23 +19,9 @@ const SHORTEST_STEM: usize = 5;
 /// The wording of a question about any decision, whatever it was about.
 static ASKING: Phrases = Phrases::new(
     "use, uses, used, using, pick, picked, choose, chose, chosen, decide, decided, decision, \
-     settle, settled, go with, go for, went, happened, get, got, put, supposed, own, one, another, \
-     every, more, rather, once, still, ever, often, really, anymore, up, down, out, no, not, don, \
-     doesn, didn, isn, aren",
+     settle, settled, go with, go for, went, happened, get, got, put, supposed, one, another, \
+     every, rather, still, ever, often, really, anymore",
 );
-
-/// One thing to look for.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Term {
-    /// Tokens that must follow one another.
-    pub phrase: Vec<String>,
-    /// One token that will do instead: `github` for `GitHub`.
-    pub joined: Option<String>,
-    /// Any token that starts with this will do too.
-    pub prefix: Option<String>,
-    /// It was in quotes, so every hit must have it.
-    pub is_required: bool,
-}
 
 #[derive(Debug, Clone, Default)]
 pub struct Terms {
@@ -44,80 +30,62 @@ pub struct Terms {
     pub list: Vec<Term>,
 }
 
-impl Term {
-    /// These words in this order.
-    pub fn exact(text: &str) -> Option<Self> {
-        let term = match &words(text)[..] {
-            [] => return None,
-            [word] if word.starts_with(is_cjk) => Self::word(word),
-            words => Self { joined: None, ..Self::compound(words) },
-        };
-        Some(Self { is_required: true, ..term })
-    }
-
-    pub fn token(token: String) -> Self {
-        Self { phrase: vec![token], joined: None, prefix: None, is_required: false }
-    }
-
-    fn word(word: &str) -> Self {
-        let size = word.chars().count();
-        let is_start = if word.starts_with(is_cjk) { size == 1 } else { size >= SHORTEST_PREFIX };
-        let stem = token(word);
-        let start = if stem.len() >= SHORTEST_STEM { &stem } else { word };
-        Self { prefix: is_start.then(|| start.to_owned()), ..Self::token(stem) }
-    }
-
-    /// An identifier or a path: its words side by side, or run together.
-    fn compound(parts: &[String]) -> Self {
-        let phrase = parts.iter().map(|part| token(part)).collect();
-        Self { phrase, joined: Some(token(&parts.concat())), prefix: None, is_required: false }
-    }
-
-    fn is_token(&self, token: &str) -> bool {
-        self.phrase == [token]
-            || self.joined.as_deref() == Some(token)
-            || self.prefix.as_ref().is_some_and(|prefix| token.starts_with(prefix))
-    }
-}
-
 impl Terms {
     pub fn new(typed: &str) -> Self {
         Self::read(typed, false)
     }
 
-    /// The same search, with identifiers and paths also taken apart.
+    /// The same search with no quotes, with identifiers and paths also taken apart, and with the
+    /// endings of any language set aside.
     pub fn loose(typed: &str) -> Self {
         Self::read(typed, true)
     }
 
-    fn read(typed: &str, take_apart: bool) -> Self {
+    fn read(typed: &str, is_loose: bool) -> Self {
         let typed = inline(typed);
+        let languages = Languages::of(&typed);
+        let languages = if is_loose { languages.or_any() } else { languages };
         let pieces: Vec<_> = typed.split(['"', '“', '”']).collect();
-        let (mut list, mut filler) = (Vec::new(), Vec::new());
+        let mut list = Vec::new();
         for (index, piece) in pieces.iter().enumerate() {
-            if index % 2 == 1 && index + 1 < pieces.len() {
+            if index % 2 == 1 && index + 1 < pieces.len() && !is_loose {
                 list.extend(Term::exact(piece));
                 continue;
             }
             let chunks = chunks(piece);
             for (place, chunk) in chunks.iter().enumerate() {
                 let next = chunks.get(place + 1).map_or(String::new(), |next| next.to_lowercase());
-                read_chunk(chunk, &next, take_apart, &mut list, &mut filler);
+                list.extend(read_chunk(chunk, &next, languages, is_loose));
             }
         }
-        if list.is_empty() {
+        let is_all_grammar = list.iter().all(|term| term.role == Role::Grammar);
+        // A question word is the last resort, as in a search for `decision`.
+        list.retain(|term| {
+            term.role != Role::Grammar || (is_loose && is_asking(term) && is_all_grammar)
+        });
+        if is_all_grammar {
             // `to be or not` or `don't` means those very words.
-            list.extend(Term::exact(&typed).map(|term| Term { is_required: false, ..term }));
-            filler.retain(|term| take_apart && !is_stop_word(&term.phrase[0]));
-            list.extend(filler);
+            let whole = Term::exact(&typed);
+            list.splice(
+                ..0,
+                whole.map(|term| Term { is_required: false, role: Role::Grammar, ..term }),
+            );
         }
-        let mut distinct = Vec::new();
+        let mut distinct: Vec<Term> = Vec::new();
         for term in list {
-            if distinct.len() < MOST_TERMS && !distinct.contains(&term) {
+            let is_same = |other: &Term| {
+                (&other.phrase, other.is_required) == (&term.phrase, term.is_required)
+            };
+            if distinct.len() < MOST_TERMS && !distinct.iter().any(is_same) {
                 distinct.push(term);
             }
         }
         Self { literal: typed.to_lowercase(), list: distinct }
+    }
+
+    /// Whether it names anything, unlike "what did we decide".
+    pub fn have_subject(&self) -> bool {
+        self.list.iter().any(|term| term.role != Role::Grammar)
     }
 
     /// Where the terms are in a text: the bytes of each match in order, with its term's number.
@@ -128,9 +96,15 @@ impl Terms {
         }
         let (mut placed, mut others) = (Vec::new(), Vec::new());
         for (at, run) in runs(text) {
-            let place = |word: &str| match run.find(word).filter(|_| word.starts_with(is_cjk)) {
-                Some(offset) => at + offset..at + offset + word.len(),
-                None => at..at + run.len(),
+            // The pairs of an unspaced run start one character apart.
+            let mut from = 0;
+            let mut place = |word: &str| match run[from..].find(word) {
+                Some(offset) if word.starts_with(is_unspaced) => {
+                    let start = from + offset;
+                    from = run.ceil_char_boundary(start + 1);
+                    at + start..at + start + word.len()
+                }
+                _ => at + from..at + run.len(),
             };
             placed.extend(words(run).iter().map(|word| (place(word), self.token_if_near(word))));
             others.extend(other_spelling(run).map(|other| (place(&other), other)));
@@ -168,54 +142,65 @@ impl Terms {
     /// Whether a text has what was typed, letter for letter but for case and spacing.
     pub fn are_literally_in(&self, text: &str) -> bool {
         let (text, literal) = (inline(text).to_lowercase(), self.literal.trim_end_matches('?'));
-        let is_letter = |c: char| c.is_alphanumeric() && !is_cjk(c);
+        let is_letter = |c: char| c.is_alphanumeric() && !is_unspaced(c);
         text.match_indices(literal).any(|(at, _)| {
             !text[..at].ends_with(is_letter) && !text[at + literal.len()..].starts_with(is_letter)
         })
     }
 
-    /// Stemming is slow and keeps a word's first letter, so most words can be spared it.
+    /// Stemming is slow and keeps an English word's first letter, so most words can be spared it.
     fn token_if_near(&self, word: &str) -> String {
         let mut tokens = self.list.iter().flat_map(|term| &term.phrase);
-        let is_near = tokens.any(|token| token.bytes().next() == word.bytes().next());
+        let is_near =
+            !word.is_ascii() || tokens.any(|token| token.bytes().next() == word.bytes().next());
         if is_near { token(word) } else { String::new() }
     }
 }
 
-/// Adds the terms of one stretch without spaces to those that carry the subject, or to the filler.
-fn read_chunk(
-    chunk: &str,
-    next: &str,
-    take_apart: bool,
-    list: &mut Vec<Term>,
-    filler: &mut Vec<Term>,
-) {
+/// The terms of one stretch without spaces. `next` is the stretch after it.
+fn read_chunk(chunk: &str, next: &str, languages: Languages, is_loose: bool) -> Vec<Term> {
     let mut signed = runs(chunk).filter(|(_, run)| run.ends_with(['+', '#'])).peekable();
     if signed.peek().is_some() {
-        return list.extend(signed.filter_map(|(_, run)| other_spelling(run)).map(Term::token));
+        return signed.filter_map(|(_, run)| other_spelling(run)).map(Term::token).collect();
     }
     // A hyphen, an apostrophe or nothing at all joins words that also stand alone.
     let (parts, is_prose) =
-        (words(chunk), chunk.starts_with(is_cjk) || chunk.contains(['\'', '’']));
+        (words(chunk), chunk.starts_with(is_unspaced) || chunk.contains(['\'', '’']));
+    let mut terms = Vec::new();
     if parts.len() > 1 && !is_prose {
-        list.push(Term::compound(&parts));
+        terms.push(Term::compound(&parts));
     }
-    if parts.len() == 1 || is_prose || take_apart || chunk.contains('-') {
-        for word in parts {
-            let term = Term::word(&word);
-            let is_filler = is_stop_word(&word) || ASKING.opens(&[word, next.to_owned()]);
-            if is_filler { &mut *filler } else { &mut *list }.push(term);
-        }
+    if parts.len() == 1 || is_prose || is_loose || chunk.contains('-') {
+        terms.extend(languages.read(chunk).into_iter().map(|term| {
+            let is_asking = ASKING.opens(&[term.word.clone(), next.to_owned()]);
+            with_longer_words(Term {
+                role: if is_asking { Role::Grammar } else { term.role },
+                ..term
+            })
+        }));
     }
+    terms
 }
 
-/// The stretches between spaces and commas, parted again where CJK starts or stops.
+fn is_asking(term: &Term) -> bool {
+    ASKING.has(&term.word)
+}
+
+/// People type the start of a word and expect the rest: `auth` finds `authentication`.
+fn with_longer_words(term: Term) -> Term {
+    let ([stem], [word]) = (&term.phrase[..], &words(&term.word)[..]) else { return term };
+    let start = if stem.chars().count() >= SHORTEST_STEM { stem } else { word };
+    let start = (start.chars().count() >= SHORTEST_PREFIX).then(|| start.clone());
+    Term { prefix: term.prefix.or(start), ..term }
+}
+
+/// The stretches between spaces and commas, parted again where an unspaced script starts or stops.
 fn chunks(text: &str) -> Vec<&str> {
     let mut chunks = Vec::new();
     for mut rest in text.split([' ', ',', '，', '、']) {
         while !rest.is_empty() {
-            let unspaced = rest.starts_with(is_cjk);
-            let end = rest.find(|c| is_cjk(c) != unspaced).unwrap_or(rest.len());
+            let unspaced = rest.starts_with(is_unspaced);
+            let end = rest.find(|c| is_unspaced(c) != unspaced).unwrap_or(rest.len());
             chunks.push(&rest[..end]);
             rest = &rest[end..];
         }
@@ -238,7 +223,8 @@ mod tests {
             ("a 5\" disk", &["5", "disk"]),
             ("C++ or C#", &["c++", "c#"]),
             ("don't", &["don t"]),
-            ("缓存改用redis", &["缓存", "存改", "改用", "redi"]),
+            ("为什么数据不用redis", &["数据", "redi"]),
+            ("warum haben wir nicht Redis", &["redi"]),
             ("*", &[]),
         ] {
             let terms: Vec<_> = Terms::new(typed).list.iter().map(|t| t.phrase.join(" ")).collect();
