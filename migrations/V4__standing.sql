@@ -39,3 +39,8 @@ CREATE INDEX dispute_by_old ON dispute (old, at);
 -- that number may have their old tokens. A command indexes them again; a hook does not wait for it.
 CREATE TABLE stale_search (up_to INTEGER NOT NULL) STRICT;
 INSERT INTO stale_search SELECT id FROM fact ORDER BY id DESC LIMIT 1;
+
+----------------------------------------------------------------------------------------- Distill
+
+-- A digest of where the call went. Null for calls that were made before this was kept.
+ALTER TABLE model_call ADD COLUMN destination TEXT;

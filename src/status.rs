@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::error::Result;
-use crate::model::{Handoff, Tier, Time};
+use crate::model::{Handoff, Kind, Tier, Time};
 use crate::store::Selection;
 use crate::workspace::Workspace;
 use crate::{distill, handoff, questions, views};
@@ -19,9 +19,16 @@ pub struct Status {
     #[serde(skip)]
     pub stale: Option<String>,
     pub cut_short: bool,
+    /// The items in force, but for questions; and of those, how many are rules, decisions, or in
+    /// Priority.
+    pub items: usize,
+    pub rules: usize,
+    pub decisions: usize,
     pub priority: usize,
     pub questions: usize,
     pub sessions: usize,
+    /// The sessions that have ended, and that no model has read.
+    pub unread: usize,
     pub compactions: usize,
     pub distill: distill::Usage,
 }
@@ -30,6 +37,7 @@ pub fn status(workspace: &Workspace) -> Result<Status> {
     let ledger = &workspace.ledger;
     let backlog = questions::backlog(workspace, false)?;
     let sweep = handoff::current(workspace)?.filter(|sweep| sweep.handoff.has_progress());
+    let count = |kinds: &[Kind]| ledger.count_items(&Selection { kinds, ..Selection::default() });
     Ok(Status {
         project: workspace.project.name(),
         branch: workspace.project.branch(),
@@ -40,6 +48,10 @@ pub fn status(workspace: &Workspace) -> Result<Status> {
             .flatten(),
         handoff: sweep.map(|sweep| (sweep.body.handoff, sweep.at)),
         cut_short: views::stub::is_present(workspace),
+        items: count(&[])? - count(&[Kind::Question])?,
+        rules: count(&Kind::RULES)?,
+        decisions: count(&[Kind::Decision])?,
+        unread: distill::unread_sessions(workspace)?,
         priority: ledger
             .count_items(&Selection { tier: Some(Tier::Priority), ..Selection::default() })?,
         questions: backlog.entries().len(),

@@ -9,31 +9,33 @@ use serde::Serialize;
 use super::Context;
 use super::output::{self, ID, fit, paint};
 use crate::app::{App, Fresh};
-use crate::distill::{self, Plan, Supervisor, Tally, auto, rules};
+use crate::distill::{self, Job, Plan, Supervisor, Tally, Unsent, auto, rules};
 use crate::error::{Error, Result};
 use crate::model::{Item, Kind};
-use crate::project::homes::abbreviated;
-use crate::project::{Config, hook_log};
+use crate::project::hook_log;
 use crate::text::{counted, grouped};
+
+const RULES_SHOWN: usize = 15;
 
 /// Have a model read ended sessions, and keep what matters
 ///
 /// One small call for each session finds its rules, decisions, failed approaches and open
-/// questions. It goes through the client that the session ran in, or through `distill_command`, and
-/// is sent your prompts and the agent's closing messages, redacted. At a terminal it asks first.
+/// questions. It goes where the session went (same client, endpoint and account) or nowhere, unless
+/// you set `distill_command`. It is sent your prompts and the agent's closing messages, redacted. At
+/// a terminal it asks first.
 #[derive(clap::Args)]
 #[command(
     visible_alias = "distil",
     after_help = "Examples:\n  ledger distill --limit 10\n  ledger distill --dry-run 5f0c2a9e"
 )]
 pub struct Args {
-    /// Only these sessions, by id or the start of one [default: all that have ended, oldest first]
+    /// Only these sessions, even if read before, by id or the start of one [default: all that have ended and are unread, oldest first]
     #[arg(value_name = "SESSION")]
     sessions: Vec<String>,
     /// Read at most N sessions
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
-    /// Say what it would take, and call nothing; with a SESSION, print the request
+    /// Say what would go where, and call nothing; with a SESSION, print the request
     #[arg(long)]
     dry_run: bool,
     /// How a hook has sessions read without waiting for it
@@ -42,7 +44,7 @@ pub struct Args {
 }
 
 #[derive(Default, Serialize)]
-struct Counts {
+struct Counts<'a> {
     sessions: usize,
     saved: usize,
     restated: usize,
@@ -51,6 +53,9 @@ struct Counts {
     tokens: u64,
     /// The sessions that are still to be read, or that nothing here can read.
     left: usize,
+    /// How many sessions go to each.
+    destinations: BTreeMap<String, usize>,
+    unsent: &'a [Unsent],
     #[serde(skip_serializing_if = "Vec::is_empty")]
     requests: Vec<String>,
 }
@@ -63,40 +68,66 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         });
     }
     context.with_app(|app| {
-        let plan =
+        let mut plan =
             app.read(Fresh::HISTORY, |ledger| Plan::of(ledger, &args.sessions, args.limit))?;
+        if context.can_ask() && !args.dry_run {
+            if !plan.jobs.is_empty() {
+                output::say(&cost(&plan))?;
+                output::confirm("Go ahead?")?;
+            }
+            plan.add_agreed(args.limit, agrees_to_send);
+        }
         if args.dry_run || plan.jobs.is_empty() {
             let requests = if args.sessions.is_empty() { Vec::new() } else { plan.requests(app)? };
             return preview(&plan, requests, context);
         }
-        if context.can_ask() {
-            output::confirm(&format!("{}. Go ahead?", cost(&plan)))?;
+        if args.sessions.is_empty() && args.limit.is_none() {
+            distill::remember_unsent(&app.project, &plan);
         }
         carry_out(app, &plan, context)
     })
 }
 
+fn agrees_to_send(why: &str, jobs: &[&Job]) -> bool {
+    let Some(first) = jobs.first() else { return false };
+    let (sessions, tokens) =
+        (counted(jobs.len(), "session"), about(jobs.iter().map(|job| job.tokens).sum()));
+    let told = output::say(&format!(
+        "\n{sessions} cannot be sent unasked: {why}. If you agree, that is {tokens}, through {}.",
+        first.model
+    ));
+    told.and_then(|()| output::confirm("Send there?")).is_ok()
+}
+
 fn preview(plan: &Plan, requests: Vec<String>, context: &Context) -> Result<()> {
-    let (sessions, tokens, left) = (plan.jobs.len(), plan.tokens(), plan.unserved);
-    let counts = Counts { sessions, tokens, left, requests, ..Counts::default() };
+    let counts = Counts {
+        sessions: plan.jobs.len(),
+        tokens: plan.tokens(),
+        left: plan.unsent.len(),
+        destinations: plan.destinations(),
+        unsent: &plan.unsent,
+        requests,
+        ..Counts::default()
+    };
     if !context.json && !counts.requests.is_empty() {
-        output::remark(&format!("{}. Nothing was sent.", cost(plan)));
+        output::remark(
+            format!("{}\nNothing was sent.\n{}", cost(plan), shortfall(plan)).trim_end(),
+        );
         return output::print(&counts.requests.join("\n"));
     }
     context.print(&counts, || match plan.jobs.first() {
-        None => {
-            plan.shortfall().unwrap_or("Nothing to distill: no ended session is unread.".into())
-        }
+        None if plan.unsent.is_empty() => "Nothing to distill: no ended session is unread.".into(),
+        None => shortfall(plan),
         Some(first) => format!(
-            "{}. Nothing was sent.\n`ledger distill --dry-run {}` prints the first request.\n{}",
+            "{}\nNothing was sent. `ledger distill --dry-run {}` prints the first request.\n{}",
             cost(plan),
             fit(&first.session, 0),
-            plan.shortfall().unwrap_or_default()
+            shortfall(plan)
         ),
     })
 }
 
-fn carry_out(app: &mut App, plan: &Plan, context: &Context) -> Result<()> {
+pub(super) fn carry_out(app: &mut App, plan: &Plan, context: &Context) -> Result<()> {
     let stop = on_interrupt()?;
     let tally = distill::run(app, plan, &mut Progress::of(plan), &stop)?;
     let unread = plan.jobs.len() - tally.sessions;
@@ -107,12 +138,14 @@ fn carry_out(app: &mut App, plan: &Plan, context: &Context) -> Result<()> {
         superseded: tally.superseded,
         answered: tally.answered,
         tokens: tally.tokens,
-        left: unread + plan.unserved,
+        left: unread + plan.unsent.len(),
+        destinations: plan.destinations(),
+        unsent: &plan.unsent,
         requests: Vec::new(),
     };
     // Where nobody is watching, a hook tells them later.
     let risen = if context.can_ask() { rules::take_risen(app)? } else { Vec::new() };
-    context.print(&counts, || summary(&tally, &risen) + &plan.shortfall().unwrap_or_default())?;
+    context.print(&counts, || summary(&tally, &risen) + &shortfall(plan))?;
 
     let again =
         format!("{} left; `ledger distill` carries on from here", counted(unread, "session"));
@@ -124,11 +157,24 @@ fn carry_out(app: &mut App, plan: &Plan, context: &Context) -> Result<()> {
     Err(if last.hint.is_some() { last } else { last.hint(again) })
 }
 
-/// `12 sessions to read, for about 48,000 tokens, through `claude``.
-fn cost(plan: &Plan) -> String {
-    let (sessions, programs) = (counted(plan.jobs.len(), "session"), plan.programs());
-    let tokens = grouped(plan.tokens().next_multiple_of(1_000));
-    format!("{sessions} to read, for about {tokens} tokens, through {programs}")
+/// What a plan would read, where, and for how many tokens.
+pub(super) fn cost(plan: &Plan) -> String {
+    let all =
+        format!("{} to read, for {}", counted(plan.jobs.len(), "session"), about(plan.tokens()));
+    match &Vec::from_iter(plan.destinations())[..] {
+        [(only, _)] => format!("{all}, through {only}."),
+        several => several.iter().fold(all + ":", |text, (destination, sessions)| {
+            format!("{text}\n  {sessions} through {destination}")
+        }),
+    }
+}
+
+pub(super) fn about(tokens: u64) -> String {
+    format!("about {} tokens", grouped(tokens.next_multiple_of(1_000)))
+}
+
+pub(super) fn shortfall(plan: &Plan) -> String {
+    plan.shortfall().iter().map(|line| format!("{line}\n")).collect()
 }
 
 fn summary(tally: &Tally, risen: &[Item]) -> String {
@@ -164,16 +210,23 @@ fn summary(tally: &Tally, risen: &[Item]) -> String {
     if !changes.is_empty() {
         text += &format!("Of what was known: {changes}.\n");
     }
+    let rules: Vec<_> = tally.saved.iter().filter(|item| item.kind.is_rule()).collect();
+    if !rules.is_empty() {
+        text += "\nRules that it found; `ledger delete ID` removes one:\n";
+        text.extend(rules.into_iter().take(RULES_SHOWN).map(rule_line));
+    }
     if !risen.is_empty() {
         text += "\nYou have repeated these, so they are now in Priority; `ledger unpin ID` undoes that:\n";
-        text.extend(
-            risen.iter().map(|rule| format!("  {} {}\n", paint(ID, rule.id), fit(&rule.text, 11))),
-        );
+        text.extend(risen.iter().map(rule_line));
     }
     if !tally.saved.is_empty() {
         text += "\n`ledger rules`, `ledger questions` and `ledger query` show it all.\n";
     }
     text
+}
+
+fn rule_line(rule: &Item) -> String {
+    format!("  {} {}\n", paint(ID, rule.id), fit(&rule.text, 11))
 }
 
 /// Drawn on stderr, and only on a terminal.
@@ -210,30 +263,4 @@ fn on_interrupt() -> Result<Arc<AtomicBool>> {
         signal_hook::flag::register(signal, Arc::clone(&stop)).map_err(Error::failed)?;
     }
     Ok(stop)
-}
-
-/// `install` asks this at a terminal, until the person has answered it once.
-pub fn offer(context: &Context) -> Result<()> {
-    // A fault in the settings has been reported by now, and without capture there is nothing to read.
-    let config = Config::load(&context.project()?).ok().filter(|config| config.capture);
-    let Some(config) = config.filter(|_| context.can_ask()) else { return Ok(()) };
-    if Config::user_has_set("auto_distill")? {
-        return Ok(());
-    }
-    let plan = context.read(Fresh::LEDGER, |workspace| Plan::of(workspace, &[], None))?;
-    let cap = grouped(config.distill_tokens_per_day);
-    let past = match plan.jobs.is_empty() {
-        true => String::new(),
-        false => format!(" This project's past is {}.", cost(&plan)),
-    };
-    output::say(&format!(
-        "\nA model can read each session once it has ended, and keep its rules, decisions and open \
-         questions. That is one small call through the client that the session ran in, which is sent \
-         your prompts and the agent's closing messages, redacted. It covers past sessions too, in \
-         every project that you work in, and stops at {cap} tokens a day.{past}"
-    ))?;
-    plan.shortfall().iter().try_for_each(|shortfall| output::say(shortfall))?;
-    let is_wanted = output::confirm("Turn that on?").is_ok();
-    let file = abbreviated(&Config::set_for_user("auto_distill", is_wanted)?);
-    output::say(&format!("Saved `auto_distill = {is_wanted}` in {file}."))
 }

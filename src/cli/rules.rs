@@ -1,7 +1,7 @@
 use super::Context;
 use super::output::{self, FAINT, ID, STRONG, fit, paint, width};
 use crate::app::Fresh;
-use crate::distill::rules;
+use crate::distill::{self, rules};
 use crate::error::Result;
 use crate::export::escaped;
 use crate::model::{By, Item, Tier};
@@ -36,6 +36,10 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         }
         return output::print(&priority.into_iter().map(bullet).collect::<String>());
     }
+    if all.is_empty() {
+        let unread = context.read(Fresh::AS_IT_IS, distill::unread_sessions)?;
+        return context.print(&all, || none_yet(unread));
+    }
     context.print(&all, || list(&priority, &others))
 }
 
@@ -51,11 +55,17 @@ fn list(priority: &[&Item], others: &[&Item]) -> String {
         section("Not in Priority; `ledger pin ID` puts one there", shown),
         (!rest.is_empty()).then_some(more),
     ];
-    match Vec::from_iter(sections.into_iter().flatten()).join("\n") {
-        none if none.is_empty() => "No rules yet. `ledger add constraint TEXT` records one, and \
-                                    `ledger distill` finds them in past sessions."
-            .to_owned(),
-        text => text,
+    Vec::from_iter(sections.into_iter().flatten()).join("\n")
+}
+
+fn none_yet(unread: usize) -> String {
+    let by_hand = "Tell your agent one, or record it with `ledger add constraint TEXT`.";
+    match unread {
+        0 => format!("No rules yet. {by_hand}"),
+        _ => format!(
+            "No model has looked for rules in your {} yet: `ledger distill` does that.\n{by_hand}",
+            counted(unread, "past session")
+        ),
     }
 }
 

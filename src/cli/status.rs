@@ -39,24 +39,26 @@ fn standing(status: &Status) -> Vec<String> {
             ),
         );
     }
-    let counts = [
-        (status.priority, "lasting item"),
-        (status.sessions, "session"),
-        (status.compactions, "compaction"),
-    ];
-    let held: Vec<_> = counts
-        .into_iter()
-        .filter(|(count, _)| *count > 0)
-        .map(|(count, noun)| counted(count, noun))
-        .collect();
-    add("Holds", &if held.is_empty() { "nothing lasting yet".to_owned() } else { held.join(", ") });
+    let notes = status.items - status.rules - status.decisions;
+    let held = listed(&[(status.rules, "rule"), (status.decisions, "decision"), (notes, "note")]);
+    add("Holds", if held.is_empty() { "no rules or decisions yet" } else { &held });
+    add("History", &listed(&[(status.sessions, "session"), (status.compactions, "compaction")]));
     add("Distill", &status.distill.summary().unwrap_or_default());
     add("Fault", status.distill.fault.as_deref().unwrap_or_default());
     lines
 }
 
+/// `2 rules, 1 note`, without the things of which there are none.
+fn listed(counts: &[(usize, &str)]) -> String {
+    let some = counts.iter().filter(|(count, _)| *count > 0);
+    Vec::from_iter(some.map(|&(count, noun)| counted(count, noun))).join(", ")
+}
+
 fn next_steps(status: &Status, is_installed: bool) -> String {
     let questions = format!("go through {}", counted(status.questions, "open question"));
+    let unread =
+        format!("have a model find the rules in {}", counted(status.unread, "past session"));
+    let unsent = format!("see why {} stayed unread", counted(status.distill.unsent, "session"));
     let steps = [
         (!is_installed, "ledger install", "set up your agent, and read this project's past"),
         (
@@ -72,14 +74,11 @@ fn next_steps(status: &Status, is_installed: bool) -> String {
         (status.handoff.is_some(), "ledger resume", "read the handoff"),
         (status.questions > 0, "ledger questions", &questions),
         (status.distill.fault.is_some(), "ledger distill", "try the model again"),
-        (
-            status.sessions > 1 && status.distill.summary().is_none(),
-            "ledger distill",
-            "have a model find what past sessions settled",
-        ),
-        (status.distill.sessions > 0, "ledger rules", "see the rules that you repeat"),
+        (status.unread > 0 && status.distill.summary().is_none(), "ledger distill", &unread),
+        (status.distill.unsent > 0, "ledger distill", &unsent),
+        (status.rules > 0, "ledger rules", "see the rules that hold here"),
         (status.compactions > 0, "ledger audit", "see what each compaction dropped"),
-        (status.priority + status.sessions > 0, "ledger query WORDS", "find a past decision"),
+        (status.items + status.sessions > 0, "ledger query WORDS", "find a past decision"),
         (true, "ledger --help", "list every command"),
     ];
     let line = |(_, command, what): (bool, &str, &str)| {

@@ -1,17 +1,17 @@
 //! `auto_distill`: the run that a hook starts and nobody waits for, with its cap and its back-off.
 
-use std::io::Write;
-use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::io;
+use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
 use chrono::TimeDelta;
 
-use super::{Plan, Supervisor};
+use super::budget::{self, Reservation};
+use super::{Plan, Supervisor, health};
 use crate::app::{App, Fresh};
-use crate::error::{Error, Fault, OnPath, Result};
+use crate::error::{Error, Fault, Result};
 use crate::model::Time;
-use crate::project::{Config, disk, homes};
+use crate::project::{Config, Project};
 use crate::store::Failures;
 use crate::workspace::Workspace;
 
@@ -23,40 +23,54 @@ pub fn start(workspace: &Workspace, config: &Config) -> Result<()> {
     if !config.auto_distill || is_waiting(workspace.ledger.failures(None)?) {
         return Ok(());
     }
-    let project = &workspace.project;
-    let started = std::env::current_exe().and_then(|program| {
-        let mut command = in_background(program);
-        command.args(["distill", "--auto"]).current_dir(&project.root);
-        command.env("LEDGER_DIR", &project.ledger_dir);
-        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()
-    });
-    started.map(drop).map_err(|error| Error::failed(format!("cannot start to distill: {error}")))
+    let started = std::env::current_exe().and_then(|us| in_background(&us, &workspace.project));
+    started.map_err(|error| Error::failed(format!("cannot start to distill: {error}")))
 }
 
 #[cfg(unix)]
-fn in_background(program: PathBuf) -> Command {
+fn in_background(program: &Path, project: &Project) -> io::Result<()> {
+    use std::os::unix::process::CommandExt;
+    use std::process::{Command, Stdio};
+
     let mut command = Command::new("nice");
-    std::os::unix::process::CommandExt::process_group(command.arg(program), 0);
-    command
+    command.arg(program).args(["distill", "--auto"]).current_dir(&project.root);
+    command.env("LEDGER_DIR", &project.ledger_dir).process_group(0);
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(drop)
 }
 
+/// The standard library would hand the run every handle of the hook's, whatever its own streams
+/// are, and the client would wait for the hook's stdout to close.
 #[cfg(windows)]
-fn in_background(program: PathBuf) -> Command {
-    const BELOW_NORMAL_PRIORITY_CLASS: u32 = 0x4000;
-    const CREATE_NO_WINDOW: u32 = 0x0800_0000;
-    let (mut command, flags) =
-        (Command::new(program), BELOW_NORMAL_PRIORITY_CLASS | CREATE_NO_WINDOW);
-    std::os::windows::process::CommandExt::creation_flags(&mut command, flags);
-    command
+fn in_background(program: &Path, project: &Project) -> io::Result<()> {
+    use winsafe::{CreateProcess, STARTUPINFO, co};
+
+    let (program, root) = (program.to_string_lossy(), project.root.to_string_lossy());
+    let (line, inherits_handles) = (format!("\"{program}\" distill --auto"), false);
+    let run = CreateProcess(
+        Some(&program),
+        Some(&line),
+        None,
+        None,
+        inherits_handles,
+        co::CREATE::NO_WINDOW,
+        // Empty for the hook's own environment, `LEDGER_DIR` included.
+        &[],
+        Some(&root),
+        &mut STARTUPINFO::default(),
+    );
+    let run = run.map_err(|code| io::Error::from_raw_os_error(code.raw() as i32))?;
+    run.hProcess.SetPriorityClass(co::PRIORITY_CLASS::BELOW_NORMAL).ok();
+    Ok(())
 }
 
 /// The detached run. What goes wrong with a call is kept for `doctor`.
 pub fn run(app: &mut App, stop: &AtomicBool) -> Result<()> {
     let config = Config::load(&app.project)?;
-    if !config.auto_distill || spent_today()? >= config.distill_tokens_per_day {
+    if !config.auto_distill || budget::spent_today()? >= config.distill_tokens_per_day {
         return Ok(());
     }
     let mut plan = app.read(Fresh::LEDGER, |workspace| Plan::of(workspace, &[], None))?;
+    health::remember_unsent(&app.project, &plan);
     // One client that is gone must not hold the others back; `doctor` names it.
     plan.jobs.retain(|job| job.model.locate().is_ok());
     match super::run(app, &plan, &mut Limits::default(), stop) {
@@ -70,6 +84,8 @@ pub fn run(app: &mut App, stop: &AtomicBool) -> Result<()> {
 struct Limits {
     has_begun: bool,
     is_over: bool,
+    /// For the call that is under way.
+    reservation: Option<Reservation>,
 }
 
 impl Supervisor for Limits {
@@ -80,36 +96,18 @@ impl Supervisor for Limits {
         // Read each time, so that turning it off also stops a run that is under way.
         let config = Config::load(&workspace.project)?;
         let cap = if config.auto_distill { config.distill_tokens_per_day } else { 0 };
-        if tokens > cap || is_waiting(workspace.ledger.failures(Some(session))?) {
+        if self.is_over || tokens > cap || is_waiting(workspace.ledger.failures(Some(session))?) {
             return Ok(false);
         }
-        self.is_over |= spent_today()? + tokens > cap;
+        self.reservation = budget::reserve(tokens, cap)?;
+        // A shorter session might still fit, but would be read out of order.
+        self.is_over = self.reservation.is_none();
         Ok(!self.is_over)
     }
 
-    /// One short line is appended, which the runs of several projects can do at once.
     fn spent(&mut self, tokens: u64) -> Result<()> {
-        let (folder, today) = spending()?;
-        disk::create_private_dir(&folder)?;
-        for earlier in disk::entries(&folder).iter().filter(|file| **file != today) {
-            std::fs::remove_file(earlier).ok();
-        }
-        let file = disk::private_file().append(true).open(&today);
-        file.and_then(|mut file| file.write_all(format!("{tokens}\n").as_bytes()))
-            .on_path("write", &today)
+        self.reservation.take().map_or(Ok(()), |reservation| reservation.settle(tokens))
     }
-}
-
-/// The tokens that automatic runs have used today, in all of the person's projects.
-pub fn spent_today() -> Result<u64> {
-    let calls = disk::read_if_present(&spending()?.1)?.unwrap_or_default();
-    Ok(calls.lines().flat_map(str::parse).fold(0, u64::saturating_add))
-}
-
-fn spending() -> Result<(PathBuf, PathBuf)> {
-    let state = homes::user_state().ok_or_else(|| Error::failed("there is no home folder"))?;
-    let folder = state.join("distill");
-    Ok((folder.clone(), folder.join(Time::now().date())))
 }
 
 /// The wait doubles with each failure in a row, up to a day.

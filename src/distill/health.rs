@@ -1,12 +1,15 @@
 //! What distilling has used in this project, and whether it works.
 
+use std::fs;
+
 use serde::Serialize;
 
-use super::{Plan, auto};
+use super::model::Model;
+use super::{Plan, auto, budget, route};
 use crate::clients::shared::Check;
 use crate::error::Result;
 use crate::model::Time;
-use crate::project::Config;
+use crate::project::{Config, Project};
 use crate::text::{counted, grouped};
 use crate::workspace::Workspace;
 
@@ -17,12 +20,28 @@ pub struct Usage {
     pub tokens: u64,
     /// What went wrong, if the last call failed.
     pub fault: Option<String>,
+    /// How many sessions the last automatic run could not send where they went.
+    pub unsent: usize,
+}
+
+/// Holds that number. Working it out means reading transcripts, which bare `ledger` does not do.
+const UNSENT_FILE: &str = "distill.unsent";
+
+pub fn remember_unsent(project: &Project, plan: &Plan) {
+    let file = project.ledger_dir.join(UNSENT_FILE);
+    match plan.unsent.len() {
+        0 => fs::remove_file(file).ok(),
+        count => fs::write(file, count.to_string()).ok(),
+    };
 }
 
 pub fn usage(workspace: &Workspace) -> Result<Usage> {
     let (sessions, tokens) = workspace.ledger.model_usage()?;
+    let auto = Config::load(&workspace.project).is_ok_and(|config| config.auto_distill);
+    let unsent = fs::read_to_string(workspace.project.ledger_dir.join(UNSENT_FILE));
     Ok(Usage {
-        auto: Config::load(&workspace.project).is_ok_and(|config| config.auto_distill),
+        auto,
+        unsent: unsent.ok().filter(|_| auto).and_then(|count| count.parse().ok()).unwrap_or(0),
         sessions,
         tokens,
         fault: workspace.ledger.failures(None)?.map(|failures| failures.fault),
@@ -51,8 +70,20 @@ fn inspect(workspace: &Workspace) -> Result<Check> {
     };
     if usage.auto {
         let cap = grouped(Config::load(&workspace.project)?.distill_tokens_per_day);
-        detail += &format!("; today {} of {cap}, in all projects", grouped(auto::spent_today()?));
+        let today = grouped(budget::spent_today()?);
+        detail += &format!("; today {today} of {cap}, in all projects");
+        budget::reserve(0, u64::MAX)?;
     }
+    let plan = Plan::of(workspace, &[], None)?;
+    for (destination, sessions) in plan.destinations() {
+        detail += &format!("\n{} to read, through {destination}", counted(sessions, "session"));
+    }
+    if plan.jobs.is_empty()
+        && let Some(model) = latest_destination(workspace)?
+    {
+        detail += &format!("\nthe latest session goes through {model}");
+    }
+    detail.extend(plan.shortfall().iter().map(|line| format!("\n{line}")));
     if let Some(failures) = workspace.ledger.failures(None)? {
         detail += &format!("\n{}, {}", failures.at.ago(Time::now()), failures.fault);
         let retry = match usage.auto {
@@ -65,13 +96,17 @@ fn inspect(workspace: &Workspace) -> Result<Check> {
             format!("`ledger distill` tries again{retry}"),
         ));
     }
-    let plan = if usage.auto { Plan::of(workspace, &[], None)? } else { Plan::default() };
-    detail.extend(plan.shortfall().map(|shortfall| format!("\n{shortfall}")));
-    Ok(match plan.jobs.iter().find_map(|job| job.model.locate().err()) {
+    Ok(match plan.jobs.iter().filter(|_| usage.auto).find_map(|job| job.model.locate().err()) {
         Some(missing) => {
             let detail = format!("{detail}\n{}", missing.message);
             Check::warning("distill", detail, missing.hint.unwrap_or_default())
         }
         None => Check::ok("distill", detail),
     })
+}
+
+fn latest_destination(workspace: &Workspace) -> Result<Option<Model>> {
+    let (config, sessions) =
+        (Config::load(&workspace.project)?, workspace.ledger.sessions(Time(0))?);
+    Ok(sessions.first().and_then(|latest| route::choose(workspace, &config, &latest.name).ok()))
 }

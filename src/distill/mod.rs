@@ -2,12 +2,16 @@
 //! place that calls a model, and it does so only when the person has asked.
 
 pub mod auto;
+mod budget;
+mod call;
 mod health;
 mod known;
 mod model;
 mod plan;
+mod process;
 mod record;
 mod request;
+pub mod route;
 pub mod rules;
 
 use std::collections::HashMap;
@@ -15,14 +19,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::app::{App, Fresh};
 use crate::error::{Error, Fault, Result};
-use crate::model::Item;
+use crate::model::{Id, Item};
 use crate::project::disk;
-use crate::sweep::document::findings;
-use crate::text::{clean, clip};
+use crate::sweep::document::{Finding, Subject, findings};
 use crate::workspace::Workspace;
-pub use health::{Usage, check, usage};
-pub use plan::{Job, Plan};
-use request::{Part, tokens};
+use call::{Caller, Outcome};
+pub use health::{Usage, check, remember_unsent, usage};
+pub use plan::{Job, Plan, Unsent, unread_sessions};
+use request::Part;
 
 /// A model that talks nonsense this many times in a row is not asked again in that run.
 const MOST_NONSENSE: usize = 3;
@@ -42,7 +46,7 @@ pub struct Tally {
 
 /// Whoever has a say in a run.
 pub trait Supervisor {
-    /// Asked before each call, with about what it will use.
+    /// Asked before each call, with about what it will use. If it agrees, `spent` follows.
     fn allows(&mut self, _workspace: &Workspace, _session: &str, _tokens: u64) -> Result<bool> {
         Ok(true)
     }
@@ -54,16 +58,6 @@ pub trait Supervisor {
 
     /// Told after each session.
     fn progress(&mut self, _tally: &Tally) {}
-}
-
-/// How one part went.
-enum Outcome {
-    Read,
-    /// It was not allowed, or the run was stopped.
-    Left,
-    /// The program worked, but its reply was of no use.
-    Nonsense(Error),
-    Failed(Error),
 }
 
 /// Carries out a plan until `stop` is set. Each part is committed as soon as it has been read.
@@ -88,15 +82,16 @@ pub fn run(
     // Nothing is spent on findings that could not be kept.
     app.transaction(|_| Ok(()))?;
 
-    let mut run = Run { app, supervisor, stop, tally: Tally::default() };
+    let mut run =
+        Run { app, caller: Caller { supervisor, stop, tokens: 0 }, tally: Tally::default() };
     let mut strikes = HashMap::new();
     for job in &plan.jobs {
-        let strikes = strikes.entry(&job.model.program).or_insert(0);
+        let strikes = strikes.entry(job.model.key()).or_insert(0);
         if *strikes >= MOST_NONSENSE || stop.load(Ordering::Relaxed) {
             continue;
         }
         match run.session(job)? {
-            Outcome::Read => (*strikes, run.tally.sessions) = (0, run.tally.sessions + 1),
+            Outcome::Read(()) => (*strikes, run.tally.sessions) = (0, run.tally.sessions + 1),
             Outcome::Left => {}
             Outcome::Nonsense(fault) => {
                 *strikes += 1;
@@ -108,28 +103,27 @@ pub fn run(
                 run.tally.faults.push(fault);
             }
         }
-        run.supervisor.progress(&run.tally);
+        run.caller.supervisor.progress(&run.tally);
     }
     run.app.refresh_views();
-    Ok(run.tally)
+    Ok(Tally { tokens: run.caller.tokens, ..run.tally })
 }
 
 struct Run<'a> {
     app: &'a mut App,
-    supervisor: &'a mut dyn Supervisor,
-    stop: &'a AtomicBool,
+    caller: Caller<'a>,
     tally: Tally,
 }
 
 impl Run<'_> {
-    fn session(&mut self, job: &Job) -> Result<Outcome> {
+    fn session(&mut self, job: &Job) -> Result<Outcome<()>> {
         // Another run may have read on since the plan was made.
         let read_to = self.app.ledger.distilled_to(&job.session)?;
         let (mut outcome, mut after) = (Outcome::Left, if job.is_named { 0 } else { read_to });
         // Cut afresh each time, since a message may be forgotten while an earlier part is read.
         while let Some(part) = self.next_part(job, after)? {
             outcome = self.part(job, &part)?;
-            if !matches!(outcome, Outcome::Read) {
+            if !matches!(outcome, Outcome::Read(())) {
                 break;
             }
             after = part.last_line;
@@ -142,42 +136,42 @@ impl Run<'_> {
         Ok(parts.into_iter().find(|part| part.is_worth_a_call))
     }
 
-    fn part(&mut self, Job { session, model, .. }: &Job, part: &Part) -> Result<Outcome> {
+    fn part(&mut self, Job { session, model, .. }: &Job, part: &Part) -> Result<Outcome<()>> {
         let request = part.request(self.app)?;
-        let sent = tokens(&request.text) + model.overhead();
-        if !self.supervisor.allows(self.app, session, sent)? {
-            return Ok(Outcome::Left);
-        }
-        let reply = match model.call(&request.text, self.stop) {
-            Ok(Some(reply)) => reply,
-            Ok(None) => return Ok(Outcome::Left),
-            Err(fault) => return self.note(session, 0, fault).map(Outcome::Failed),
-        };
-        let used = reply.tokens.unwrap_or(sent + tokens(&reply.text));
-        self.tally.tokens += used;
-        self.supervisor.spent(used)?;
-        let Some(found) = findings(&reply.text) else {
-            let (program, start) = (&model.program, clip(&clean(&reply.text), 80));
-            let fault =
-                Error::failed(format!("`{program}` gave a reply that makes no sense: {start}"));
-            return self.note(session, used, fault).map(Outcome::Nonsense);
+        let read = |reply: &str| takeable(findings(reply)?, part, &request.listed);
+        let found = match self.caller.ask(self.app, session, model, &request.text, read)? {
+            Outcome::Read(found) => found,
+            Outcome::Left => return Ok(Outcome::Left),
+            Outcome::Nonsense(fault) => return Ok(Outcome::Nonsense(fault)),
+            Outcome::Failed(fault) => return Ok(Outcome::Failed(fault)),
         };
         let (recorded, _) = self.app.commit(Fresh::AS_IT_IS, &[], |writer| {
-            writer.ledger.record_call(session, used, None)?;
             record::record(writer, part, &request.listed, &found)
         })?;
         self.tally.saved.extend(recorded.saved);
         self.tally.restated += recorded.restated;
         self.tally.superseded += recorded.superseded;
         self.tally.answered += recorded.answered;
-        Ok(Outcome::Read)
+        Ok(Outcome::Read(()))
     }
+}
 
-    /// Keeps a fault for `doctor`, and for the wait before the next try.
-    fn note(&self, session: &str, tokens: u64, fault: Error) -> Result<Error> {
-        self.app.transaction(|writer| {
-            writer.ledger.record_call(session, tokens, Some(&fault.message))
-        })?;
-        Ok(fault)
+/// Refuses findings of which none is about this request, so that they do not pass for "nothing".
+fn takeable(found: Vec<Finding>, part: &Part, listed: &[Item]) -> Result<Vec<Finding>> {
+    let is_listed = |typed: &str| {
+        Id::starting_with(typed).is_ok_and(|ids| listed.iter().any(|item| ids.contains(&item.id)))
+    };
+    let is_takeable = |finding: &Finding| {
+        let is_shown = part.messages.iter().any(|said| said.line == finding.line);
+        let has_source = finding.line.is_none() || is_shown;
+        match &finding.subject {
+            // Nothing is lost with a finding that is already on record.
+            Subject::New(draft) => has_source || listed.iter().any(|item| item.text == draft.text),
+            Subject::Restated(id) | Subject::Answered(id) => has_source && is_listed(id),
+        }
+    };
+    if found.is_empty() || found.iter().any(is_takeable) {
+        return Ok(found);
     }
+    Err(Error::failed("only findings about lines or items that it was not shown"))
 }

@@ -1,13 +1,16 @@
 //! Which sessions are to be read, by what, and at about what cost.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
+
+use serde::Serialize;
 
 use super::model::Model;
 use super::request;
+use super::route::{self, Held};
 use crate::error::{Error, Result};
 use crate::model::{Session, Time};
 use crate::project::Config;
-use crate::text::{clip, counted};
+use crate::text::{clean, clip, counted, inline};
 use crate::workspace::Workspace;
 
 /// A session that has failed this often goes last, in case the fault lies with it.
@@ -17,11 +20,23 @@ const SUSPECT_AFTER: u32 = 3;
 pub struct Plan {
     /// Oldest first.
     pub jobs: Vec<Job>,
-    /// How many more there are, for which there is no program to call.
-    pub unserved: usize,
+    pub unsent: Vec<Unsent>,
+}
+
+/// A session that stays unread, because it cannot be sent where it went.
+#[derive(Serialize)]
+pub struct Unsent {
+    pub session: String,
+    pub why: String,
+    pub mend: String,
+    /// How it would be read if the person, shown where it would go, agreed.
+    #[serde(skip)]
+    pub if_agreed: Option<Job>,
 }
 
 pub struct Job {
+    /// Its place in the order of reading.
+    turn: usize,
     pub session: String,
     pub model: Model,
     pub tokens: u64,
@@ -49,7 +64,7 @@ impl Plan {
         unread.sort();
 
         let mut plan = Self::default();
-        for (.., session, after) in unread {
+        for (turn, (.., session, after)) in unread.into_iter().enumerate() {
             if Some(plan.jobs.len()) == limit {
                 break;
             }
@@ -59,34 +74,66 @@ impl Plan {
             if parts.is_empty() {
                 continue;
             }
-            match Model::for_session(workspace, &config, session)? {
-                None => plan.unserved += 1,
-                Some(model) => {
-                    let tokens = parts.iter().map(|part| part.estimate() + model.overhead()).sum();
-                    let is_named = !named.is_empty();
-                    plan.jobs.push(Job { session: session.clone(), model, tokens, is_named });
-                }
+            let job = |model: Model| {
+                let tokens = parts.iter().map(|part| part.estimate() + model.overhead()).sum();
+                Job { turn, session: session.clone(), model, tokens, is_named: !named.is_empty() }
+            };
+            match route::choose(workspace, &config, session) {
+                Ok(model) => plan.jobs.push(job(model)),
+                Err(Held { why, if_agreed }) => plan.unsent.push(Unsent {
+                    session: session.clone(),
+                    why: inline(&clean(&why.message)),
+                    mend: why.hint.unwrap_or_default(),
+                    if_agreed: if_agreed.map(|model| job(*model)),
+                }),
             }
         }
         Ok(plan)
+    }
+
+    /// The part of the plan that reads its latest sessions.
+    pub fn latest(mut self, count: usize) -> Self {
+        Self {
+            jobs: self.jobs.split_off(self.jobs.len().saturating_sub(count)),
+            unsent: Vec::new(),
+        }
     }
 
     pub fn tokens(&self) -> u64 {
         self.jobs.iter().map(|job| job.tokens).sum()
     }
 
-    /// `` `a` and `b` ``.
-    pub fn programs(&self) -> String {
-        let names = self.jobs.iter().map(|job| format!("`{}`", job.model.program));
-        Vec::from_iter(BTreeSet::from_iter(names)).join(" and ")
+    /// Where the requests go, and how many sessions go to each place.
+    pub fn destinations(&self) -> BTreeMap<String, usize> {
+        tally(self.jobs.iter().map(|job| job.model.to_string()))
     }
 
-    /// What to say of the sessions that nothing here can read, if there are any.
-    pub fn shortfall(&self) -> Option<String> {
-        let sessions = counted(self.unserved, "session");
-        (self.unserved > 0).then(|| {
-            format!("{sessions} ran in a client that cannot serve as the model; `distill_command` names a program that can.")
-        })
+    /// A line for each reason why sessions stay unread, with its mend.
+    pub fn shortfall(&self) -> Vec<String> {
+        let reasons = tally(self.unsent.iter().map(|unsent| (&unsent.why, &unsent.mend)));
+        let line = |((why, mend), sessions)| {
+            format!("{} not sent: {why}; {mend}.", counted(sessions, "session"))
+        };
+        reasons.into_iter().map(line).collect()
+    }
+
+    /// Adds the unsent sessions that the person agrees to. `agrees` is asked once for each reason
+    /// and destination, with the sessions' jobs.
+    pub fn add_agreed(&mut self, limit: Option<usize>, agrees: impl Fn(&str, &[&Job]) -> bool) {
+        let offer = |unsent: &Unsent| {
+            Some((unsent.why.clone(), unsent.if_agreed.as_ref()?.model.to_string()))
+        };
+        for offered in tally(self.unsent.iter().filter_map(offer)).into_keys() {
+            let room = limit.map_or(usize::MAX, |limit| limit.saturating_sub(self.jobs.len()));
+            let is_offered = |unsent: &Unsent| offer(unsent).as_ref() == Some(&offered);
+            let alike = self.unsent.iter().filter(|unsent| is_offered(unsent)).take(room);
+            let jobs: Vec<_> = alike.flat_map(|unsent| &unsent.if_agreed).collect();
+            if !jobs.is_empty() && agrees(&offered.0, &jobs) {
+                let agreed = self.unsent.extract_if(.., |unsent| is_offered(unsent)).take(room);
+                self.jobs.extend(agreed.flat_map(|unsent| unsent.if_agreed));
+            }
+        }
+        self.jobs.sort_by_key(|job| job.turn);
     }
 
     /// The requests as they would be sent now.
@@ -103,6 +150,23 @@ impl Plan {
         }
         Ok(requests)
     }
+}
+
+/// How many sessions have ended with messages that no model has read.
+pub fn unread_sessions(Workspace { ledger, .. }: &Workspace) -> Result<usize> {
+    let mut count = 0;
+    for Session { name, .. } in
+        ledger.sessions(Time(0))?.iter().filter(|session| !session.is_live(Time::now()))
+    {
+        count += usize::from(ledger.last_message_line(name)? > Some(ledger.distilled_to(name)?));
+    }
+    Ok(count)
+}
+
+fn tally<T: Ord>(things: impl Iterator<Item = T>) -> BTreeMap<T, usize> {
+    let mut counts = BTreeMap::new();
+    things.for_each(|thing| *counts.entry(thing).or_default() += 1);
+    counts
 }
 
 fn full_name<'a>(sessions: &'a [Session], typed: &str) -> Result<&'a str> {

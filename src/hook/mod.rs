@@ -16,6 +16,7 @@ use crate::clients;
 use crate::clients::shared::Event;
 use crate::clients::shared::json::lenient_json;
 use crate::clients::shared::{Client, HookCall, Payload, Program, Reply};
+use crate::distill::route;
 use crate::error::{Error, Fault, Result};
 use crate::lifecycle::Call;
 use crate::project::{Project, hook_log};
@@ -87,6 +88,11 @@ fn answer(
             found => found?,
         };
 
+    if subagent.is_none() && matches!(event, Some(Event::Prompt { .. } | Event::TurnEnded { .. })) {
+        let (start, model) = (started_in.as_deref().unwrap_or(&folder), payload.text("model"));
+        let noted = route::note(&project, client, &session, start, transcript.as_deref(), model);
+        noted.unwrap_or_else(|error| log(&error.in_full()));
+    }
     let call = Call::new(project, session, subagent, transcript, client);
     let mut reply = Reply::default();
     for event in earlier.into_iter().chain(event) {

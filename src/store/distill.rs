@@ -35,9 +35,24 @@ impl Ledger {
         Ok(())
     }
 
-    pub fn record_call(&self, session: &str, tokens: u64, fault: Option<&str>) -> Result<()> {
-        let values = params![session, Time::now(), tokens as i64, fault];
-        self.execute("INSERT INTO model_call VALUES (NULL, ?, ?, ?, ?)", values).map(drop)
+    pub fn record_call(
+        &self,
+        session: &str,
+        destination: &str,
+        tokens: u64,
+        fault: Option<&str>,
+    ) -> Result<()> {
+        let sql = "INSERT INTO model_call (session, destination, at, tokens, fault)
+                   VALUES (?, ?, ?, ?, ?)";
+        self.execute(sql, params![session, destination, Time::now(), tokens as i64, fault])
+            .map(drop)
+    }
+
+    /// The sessions that were read at that destination and at no other, the latest first.
+    pub fn sessions_read_by(&self, destination: &str, limit: usize) -> Result<Vec<String>> {
+        let sql = "SELECT session FROM model_call WHERE fault IS NULL GROUP BY session
+                   HAVING min(destination IS ?) ORDER BY max(id) DESC LIMIT ?";
+        self.rows(sql, params![destination, limit as i64], |row| row.get(0))
     }
 
     /// How many sessions a model has read, and the tokens of all calls.

@@ -119,8 +119,12 @@ def chat_chunks(n: int, turn: Json, body: Json) -> list[Json]:
     ]
 
 
-def serve(script: Script) -> str:
-    """Starts the mock on a background thread and returns its base URL."""
+def serve(script: Script, port: int = 18080) -> str:
+    """Starts the mock on a background thread and returns its base URL.
+
+    Each run has a network of its own, so the port is free. It is fixed because `distill` goes
+    where a session went.
+    """
 
     class Handler(BaseHTTPRequestHandler):
         def answer(self) -> None:
@@ -155,6 +159,6 @@ def serve(script: Script) -> str:
         def log_message(self, format: str, *args: Any) -> None:
             pass
 
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    server = ThreadingHTTPServer(("127.0.0.1", port), Handler)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     return f"http://127.0.0.1:{server.server_port}"

@@ -17,13 +17,10 @@ TOOLS_LEFT = {"claude-code": set(), "codex": {"apply_patch", "tool_search"}}
 REPLY = "constraint: Keep money in whole cents\n  quote: money stays in whole cents\n"
 
 CODEX_SETTINGS = """\
-model_provider = "mock"
-model = "gpt-5.5"
 notify = ["touch", {mark}]
 check_for_update_on_startup = false
 analytics.enabled = false
 features.enable_request_compression = false
-model_providers.mock = {{ name = "OpenAI", base_url = "{url}/v1", env_key = "MOCK_API_KEY" }}
 """
 
 
@@ -35,16 +32,15 @@ class Findings(Script):
 def distill_offline(root: Path, home: Path, key: str) -> None:
     """Runs inside a namespace, where the mock is all that there is."""
     raise_loopback()
-    url = serve(Findings([], root / "distill.jsonl"))
+    serve(Findings([], root / "distill.jsonl"))
     config = home / ".codex" / "config.toml"
     config.parent.mkdir(exist_ok=True)
     own = config.read_text() if config.exists() else ""
-    config.write_text(CODEX_SETTINGS.format(url=url, mark=json.dumps(str(root / "fired"))) + own)
+    config.write_text(CODEX_SETTINGS.format(mark=json.dumps(str(root / "fired"))) + own)
     env = {
         "HOME": str(home),
         "PATH": f"{home / 'bin'}:{BASE_PATH}",
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
-        "ANTHROPIC_BASE_URL": url,
         "ANTHROPIC_API_KEY": key,
         "MOCK_API_KEY": key,
         # Codex's rig is gone before it can say that its session has ended.
@@ -82,12 +78,13 @@ def test_the_client_serves_as_the_model(machine: Machine, client: str) -> None:
         (machine.project / instructions).write_text("THE-PROJECT-INSTRUCTIONS")
     for work in ("fees", "taxes"):
         talk = turn(f"Add the {work}. And money stays in whole cents.", f"Added; see @{note} for more.")
-        machine.play(client, *talk, *turn("Thanks.", "You are welcome."))
+        run = machine.play(client, *talk, *turn("Thanks.", "You are welcome."))
+    session_model = run.request_before("You are welcome.")["model"]
     before = transcripts(machine)
 
-    lapsed = distill(machine, client, key="")
-    assert lapsed.returncode == 1
-    assert "Not logged in" in lapsed.stderr or "MOCK_API_KEY" in lapsed.stderr
+    keyless = json.loads(distill(machine, client, key="").stdout)
+    assert [keyless["sessions"], keyless["left"]] == [0, 2]
+    assert "_API_KEY is not set here" in keyless["unsent"][0]["why"]
 
     done = distill(machine, client)
     assert done.returncode == 0, done.stderr
@@ -100,7 +97,8 @@ def test_the_client_serves_as_the_model(machine: Machine, client: str) -> None:
         assert f"Add the {work}." in sent
         assert "THE-FILE-ITSELF" not in sent and "THE-PROJECT-INSTRUCTIONS" not in sent
         assert {tool.get("name", tool.get("type")) for tool in request.get("tools", [])} <= TOOLS_LEFT[client]
-        assert client == "codex" or "haiku" in request["model"]
+        # The mock is not the vendor, and may have no other model than the session's.
+        assert request["model"] == session_model
     assert not (machine.root / "fired").exists()
     assert transcripts(machine) == before
     assert json.loads(machine.ledger("rules", "--json"))[0]["tier"] == "priority"

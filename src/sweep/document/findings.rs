@@ -1,8 +1,11 @@
 //! A model's reading of a past session: sweep lines, in which each entry cites its message.
 
 use super::entries::{draft, ids, is_entry_key};
+use super::reply::{answer, as_bullets};
 use super::{Node, read};
+use crate::error::{Error, Result};
 use crate::model::{Draft, Kind};
+use crate::text::{clean, clip, inert};
 
 #[derive(Debug, PartialEq)]
 pub struct Finding {
@@ -11,6 +14,8 @@ pub struct Finding {
     pub line: Option<u64>,
     /// What the model gives as the person's words there.
     pub quote: String,
+    /// The ids, as typed, of earlier sayings of the same thing.
+    pub also: Vec<String>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -21,26 +26,53 @@ pub enum Subject {
     Answered(String),
 }
 
-/// The sound entries of a reply. None if it is something else, such as an apology or an error.
-pub fn findings(reply: &str) -> Option<Vec<Finding>> {
-    // A local model may think aloud first.
-    let reply = reply.rsplit("</think>").next().unwrap_or(reply);
-    let entries = rejoined(read(reply, &mut Vec::new()));
-    let findings: Vec<_> = entries.iter().filter_map(finding).collect();
-    // Prose may well open with "Note:".
-    let is_sweep_line = |entry: &Node| is_entry_key(&entry.key) && entry.key != "note";
-    let is_understood = !findings.is_empty()
-        || entries.iter().any(|entry| is_sweep_line(entry) && line(entry).is_some())
-        || reply.lines().all(is_filler)
-        || reply.lines().any(|line| line.trim().eq_ignore_ascii_case("none"));
-    is_understood.then_some(findings)
+/// The sound entries of a reply; none only if it says `none`. An error names what came instead.
+pub fn findings(reply: &str) -> Result<Vec<Finding>> {
+    let (answer, mut faults) = (as_bullets(&inert(answer(reply)?)), Vec::new());
+    let entries = rejoined(read(&answer, &mut faults));
+    let mut findings: Vec<_> = entries.iter().filter_map(finding).collect();
+    // Among prose, "Decision: maybe floats?" is the model thinking. An entry cites its message.
+    let cites = |finding: &Finding| finding.line.is_some() || !finding.quote.is_empty();
+    if !faults.is_empty() || findings.iter().any(cites) {
+        findings.retain(cites);
+    }
+    if findings.is_empty() && !says_none(&answer, &entries, faults.is_empty()) {
+        return Err(Error::failed(match clip(&clean(&answer), 80) {
+            start if start.is_empty() => "an empty reply".to_owned(),
+            start => format!("a reply that makes no sense: {start}"),
+        }));
+    }
+    Ok(findings)
+}
+
+/// `none`, perhaps with a sentence of explanation after it, or `none` for each kind.
+fn says_none(answer: &str, entries: &[Node], is_all_entries: bool) -> bool {
+    let mut lines = answer
+        .lines()
+        .map(str::trim)
+        .filter(|line| !bare(line).is_empty() && !line.starts_with("```"));
+    let is_listing = |line: &str| {
+        line.starts_with(['-', '*', '•', '#', '{', '|'])
+            || line.starts_with(char::is_numeric)
+            || line.contains([':', '：'])
+    };
+    let is_none_alone =
+        lines.next().is_some_and(|first| bare(first) == "none") && !lines.any(is_listing);
+    let is_empty_kind = |entry: &Node| {
+        let is_kind = is_entry_key(&entry.key) || entry.key == "restated";
+        is_kind
+            && bare(&entry.value) == "none"
+            && entry.fields.iter().all(|field| is_filler(&field.value))
+    };
+    is_none_alone || (is_all_entries && !entries.is_empty() && entries.iter().all(is_empty_kind))
 }
 
 /// Puts a `line` or `quote` that lost its indent back under its entry.
 fn rejoined(nodes: Vec<Node>) -> Vec<Node> {
     let mut entries: Vec<Node> = Vec::new();
     for mut node in nodes {
-        match entries.last_mut().filter(|_| ["line", "quote"].contains(&node.key.as_str())) {
+        match entries.last_mut().filter(|_| ["line", "quote", "also"].contains(&node.key.as_str()))
+        {
             Some(entry) => {
                 entry.fields.append(&mut node.fields);
                 entry.fields.push(node);
@@ -62,16 +94,22 @@ fn finding(entry: &Node) -> Option<Finding> {
             Subject::New(Box::new(item(kind, entry)?))
         }
     };
-    Some(Finding { subject, line, quote: field(entry, "quote").unwrap_or_default().to_owned() })
+    let quote = field(entry, "quote").unwrap_or_default().to_owned();
+    let also = entry.fields.iter().filter(|field| field.key == "also" && !is_filler(&field.value));
+    Some(Finding { subject, line, quote, also: also.flat_map(|field| ids(&field.value)).collect() })
 }
 
-/// A field that says nothing, or names no id, is no reason to lose its item.
+/// A field that says nothing, names no id or holds a bad pattern is no reason to lose its item.
 fn item(kind: Kind, entry: &Node) -> Option<Draft> {
     let mut bare = entry.clone();
     bare.fields.retain(|field| field.key != "supersedes" && !is_filler(&field.value));
+    let read = |entry: &Node| draft(kind, entry, &mut Vec::new());
+    if read(&bare).is_none() {
+        bare.fields.retain(|field| !["before", "ask"].contains(&field.key.as_str()));
+    }
     let supersedes = entry.fields.iter().filter(|field| field.key == "supersedes");
     let supersedes = supersedes.flat_map(|field| ids(&field.value)).collect();
-    Some(Draft { supersedes, ..draft(kind, &bare, &mut Vec::new())?.cleaned() })
+    Some(Draft { supersedes, ..read(&bare)?.cleaned() })
 }
 
 /// The entry's line, if it gives one. None if what it gives is no number.
@@ -86,43 +124,9 @@ fn field<'a>(entry: &'a Node, key: &str) -> Option<&'a str> {
 }
 
 fn is_filler(text: &str) -> bool {
-    let bare = text.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
-    ["", "none", "n/a"].contains(&bare.as_str())
+    ["", "none", "n/a"].contains(&bare(text).as_str())
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_reply_reads_the_same_however_a_model_dresses_it() {
-        let plain = "decision: Use Postgres\n  line: 4\n  quote: go with it\n  cues: db, sql\n";
-        for dressed in [
-            format!("Here is the list:\n\n```\n{plain}```\nThat is all."),
-            format!("<think>\nfact: It may be Redis\n</think>\n{plain}"),
-            format!("\u{feff}{}", plain.replace('\n', "\r\n")),
-            format!("{plain}  why: n/a\nquestion: none\n"),
-            plain.replace("  ", ""),
-            plain.replace("line: 4", "Line: [4]").replace("decision:", "- **Decision:**"),
-        ] {
-            assert_eq!(findings(&dressed), findings(plain), "{dressed}");
-        }
-        assert_eq!(findings(plain).unwrap()[0].line, Some(4));
-    }
-
-    #[test]
-    fn nothing_found_is_told_from_nonsense() {
-        for nothing in ["", "None.", "```\nnone\n```", "{}", "question: none", "done: 4be1c07a"] {
-            assert_eq!(findings(nothing), Some(Vec::new()), "{nothing}");
-        }
-        for nonsense in [
-            "I'm sorry, I cannot help with that.",
-            "Error: rate limit reached",
-            "Note: I could not read the session.",
-            r#"{"error": {"type": "overloaded"}}"#,
-            "fact: what was found\n  line: N",
-        ] {
-            assert_eq!(findings(nonsense), None, "{nonsense}");
-        }
-    }
+fn bare(text: &str) -> String {
+    text.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase()
 }

@@ -7,6 +7,7 @@ mod entries;
 mod findings;
 mod json;
 mod lines;
+mod reply;
 
 use crate::error::{Error, Result};
 use crate::model::{SweepDocument, limits};

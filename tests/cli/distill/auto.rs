@@ -66,6 +66,43 @@ fn a_project_can_turn_it_off_and_nothing_else() {
     assert_eq!(model.requests().len(), 1);
 }
 
+/// Turns it on, with a cap that is a little more than one short session takes.
+fn allow_one_call(model: &Model) {
+    let one = model.project.json(&["distill", "--dry-run"])["tokens"].as_u64().unwrap();
+    model.settings(&format!("{ON}distill_tokens_per_day = {}", one + 300));
+}
+
+#[test]
+fn the_daily_cap_counts_a_call_that_is_under_way_or_was_killed() {
+    let model = Model::new();
+    let other = Model { project: model.project.in_dir("../other") };
+    other.project.git_init();
+    model.ended("s1", &[CENTS]);
+    other.ended("s2", &[CENTS]);
+    allow_one_call(&model);
+    model.runs(r#"until [ -e "$HOME/go" ] || [ ! -d "$HOME" ]; do sleep 0.02; done; echo none"#);
+    let noon = |model: &Model| model.project.at("2099-01-01T12:00:00Z");
+    let mut first = noon(&model).command(&["distill", "--auto"]).spawn().unwrap();
+    eventually(|| model.requests().len() == 1);
+    noon(&other).with_env("LEDGER_TEST_TIMEOUT", "1").ok(&["distill", "--auto"]);
+    first.kill().unwrap();
+    first.wait().unwrap();
+    model.project.write(model.file("go"), "");
+    noon(&other).ok(&["distill", "--auto"]);
+    assert_eq!(model.requests().len(), 1);
+}
+
+#[test]
+fn no_call_is_made_that_cannot_be_counted() {
+    let model = Model::new();
+    model.ended("s1", &[CENTS]);
+    model.settings(ON);
+    model.project.write(model.file(".local/state/ledger/distill"), "not a folder");
+    assert_eq!(model.project.run(&["distill", "--auto"], "").code, Some(1));
+    assert!(model.requests().is_empty());
+    assert_has!(model.project.run(&["doctor"], "").stdout, "none could be counted");
+}
+
 #[test]
 fn the_daily_cap_holds_across_projects() {
     let model = Model::new();
@@ -73,8 +110,7 @@ fn the_daily_cap_holds_across_projects() {
     other.project.git_init();
     model.ended("s1", &[CENTS]);
     other.ended("s2", &[CENTS]);
-    let request = model.project.ok(&["distill", "--dry-run", "s1"]);
-    model.settings(&format!("{ON}distill_tokens_per_day = {}", request.len() / 3));
+    allow_one_call(&model);
     let noon = |model: &Model, day: &str| {
         model.project.at(&format!("2099-01-{day}T12:00:00Z")).ok(&["distill", "--auto"]);
         model.requests().len()

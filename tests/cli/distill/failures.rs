@@ -1,11 +1,9 @@
 //! A call that fails records nothing, is explained, and is tried again.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::time::Duration;
 
 use crate::support::model::{CENTS, CENTS_RULE, Model};
-use crate::support::transcript::Transcript;
 use crate::{assert_has, assert_lacks};
 
 /// Waits for what another process is about to do.
@@ -39,6 +37,7 @@ fn each_kind_of_failure_is_explained_and_tried_again() {
     for (script, seconds, explanation) in [
         (r#"cat "$HOME/reply"; echo Rate limit reached >&2; exit 3"#, "300", "Rate limit reached"),
         ("echo I cannot help with that.", "300", "I cannot help"),
+        ("(echo Failed to connect >&2; exit 7) | cat", "300", "Failed to connect (no reply)"),
         ("yes fact: More", "300", "would not stop"),
         (HANG, "2", "no reply in 2 seconds"),
     ] {
@@ -69,7 +68,7 @@ fn a_failing_program_is_called_once_and_nonsense_holds_no_other_session_up() {
     model.project.run(&["distill"], "");
     assert_eq!(model.requests().len(), 1);
 
-    model.runs(r#"[ -e "$HOME/once" ] || { : >"$HOME/once"; echo Pardon; }"#);
+    model.runs(r#"[ -e "$HOME/once" ] || { : >"$HOME/once"; echo Pardon; exit; }; echo none"#);
     assert_has!(
         model.project.run(&["distill", "--json"], "").stdout,
         r#""sessions": 3"#,
@@ -109,28 +108,4 @@ fn an_interrupted_run_keeps_what_it_had_and_ends_the_program() {
     eventually(|| child_is_gone(&model));
     model.replies(CENTS_RULE);
     assert_eq!(model.project.json(&["distill"])["restated"], 1);
-}
-
-#[test]
-fn a_conversation_goes_only_to_the_client_that_it_ran_in() {
-    let model = Model::new();
-    let project = &model.project;
-    fs::remove_file(model.config()).unwrap();
-    let mut rollout = Transcript::codex("c1", &project.dir);
-    rollout.at("2026-01-05T09:00:00Z").prompt("Add the walrus").reply("Added.").save(&project.home);
-    let gone = model.ended("s1", &[CENTS]).transcript.save(&project.home);
-    fs::remove_file(gone).unwrap();
-    let client = |printed: &str| {
-        let script = format!("#!/bin/sh\ncat >>\"$HOME/requests\"; echo '{printed}'\n");
-        let file = project.write(model.file("bin/claude"), script);
-        fs::set_permissions(file, fs::Permissions::from_mode(0o755)).unwrap();
-        project.at("2099-01-01T00:00:00Z").run(&["distill"], "")
-    };
-
-    let lapsed = client(r#"{"is_error": true, "result": "Not logged in"}"#);
-    assert_has!(lapsed.stderr, "`codex` is not on PATH", "`claude` failed: Not logged in");
-    let worked =
-        client(r#"{"result": "none", "usage": {"input_tokens": 1200, "output_tokens": 34}}"#);
-    assert_has!(worked.stdout, "Read 1 session for 1,234 tokens");
-    assert_lacks!(model.requests().concat(), "walrus");
 }

@@ -2,6 +2,8 @@
 
 mod auto;
 mod failures;
+mod replies;
+mod routes;
 mod trust;
 
 use serde_json::json;
@@ -199,24 +201,27 @@ fn a_later_session_answers_and_supersedes_until_it_is_forgotten() {
 fn the_program_runs_in_an_empty_folder_with_our_hooks_off() {
     let model = Model::new();
     model.ended("s1", &[CENTS]);
-    model.runs(r#"echo "[$(ls -A)] $LEDGER_OFF [$CLAUDE_CODE_SESSION_ID] $PWD" >"$HOME/seen""#);
+    model.runs(
+        r#"echo "[$(ls -A)] $LEDGER_OFF [$CLAUDE_CODE_SESSION_ID] $PWD" >"$HOME/seen"; echo none"#,
+    );
     model.project.in_session("caller").ok(&["distill"]);
     let seen = model.project.read(model.file("seen"));
     let folder = seen.trim_end().strip_prefix("[] 1 [] ").unwrap();
     assert!(!std::path::Path::new(folder).exists());
 }
 
-/// Runs a command at a terminal, answers its question, and gives all that it showed.
+/// Runs a command at a terminal, answers its questions in turn with the letters of `answers`, and
+/// gives all that it showed.
 #[track_caller]
-fn answering(model: &Model, args: &[&str], answer: &str) -> String {
+fn answering(model: &Model, args: &[&str], answers: &str) -> String {
     let mut command = model.project.with_env("NO_COLOR", "1").command(args);
     let inherit = std::process::Stdio::inherit;
     command.stdin(inherit()).stdout(inherit()).stderr(inherit());
     let mut terminal = rexpect::session::spawn_command(command, Some(60_000)).unwrap();
     let mut shown = String::new();
-    if !answer.is_empty() {
-        shown = terminal.exp_string("[y/N]").unwrap();
-        terminal.send_line(answer).unwrap();
+    for answer in answers.chars() {
+        shown += &terminal.exp_string("[y/N]").unwrap();
+        terminal.send_line(&answer.to_string()).unwrap();
     }
     (shown + &terminal.exp_eof().unwrap()).split_whitespace().collect::<Vec<_>>().join(" ")
 }
@@ -226,24 +231,29 @@ fn at_a_terminal_it_asks_first() {
     let model = Model::new();
     model.ended("s1", &[CENTS]);
     model.replies(CENTS_RULE);
-    assert_has!(answering(&model, &["distill"], "n"), "1 session to read, for about 3,000 tokens");
+    assert_has!(
+        answering(&model, &["distill"], "n"),
+        "1 session to read, for about",
+        "through `sh`"
+    );
     assert!(model.requests().is_empty());
     assert_has!(answering(&model, &["distill"], "y"), "Read 1 session for", "Saved 1 rule.");
 }
 
 #[test]
 fn install_offers_it_once_and_only_at_a_terminal() {
-    for (answer, saved) in [("y", "auto_distill = true\n"), ("n", "auto_distill = false\n")] {
+    for (answer, saved) in [("ny", "auto_distill = true\n"), ("nn", "auto_distill = false\n")] {
         let model = Model::new();
         model.ended("s1", &[CENTS]);
         model.settings("# Mine");
         let before = model.project.read(model.config());
-        model.project.ok(&["install"]);
+        let ending = model.project.ok(&["install"]);
+        assert_has!(ending.lines().last().unwrap(), "1 session to read, for about", "through `sh`");
         assert_eq!(model.project.read(model.config()), before);
 
         assert_has!(
             answering(&model, &["install"], answer),
-            "past is 1 session",
+            "1 session to read",
             "200,000 tokens a day"
         );
         assert_lacks!(answering(&model, &["install"], ""), "Turn that on");
@@ -255,4 +265,29 @@ fn install_offers_it_once_and_only_at_a_terminal() {
         );
         assert!(model.requests().is_empty());
     }
+}
+
+#[test]
+fn install_reads_the_latest_sessions_at_once_and_shows_their_rules() {
+    let model = Model::new();
+    model.ended("oldest", &[("Add the walrus", "Added.")]);
+    for number in 0..10 {
+        model.ended(&format!("s{number}"), &[CENTS]);
+    }
+    assert_has!(model.project.ok(&[]), "no rules or decisions yet", "rules in 11 past sessions");
+    assert_has!(model.project.ok(&["rules"]), "`ledger distill`", "11 past sessions");
+
+    model.replies(&format!(
+        "{CENTS_RULE}decision: Add fees\n  line: 1\nfact: Fees vary\n  line: 2\n"
+    ));
+    let shown = answering(&model, &["install"], "yn");
+    assert_has!(
+        shown,
+        "11 sessions to read",
+        "the latest 10 sessions now",
+        "Keep money in whole cents"
+    );
+    assert_eq!(model.requests().len(), 10);
+    assert_lacks!(model.requests().concat(), "walrus");
+    assert_has!(model.project.ok(&[]), "1 rule, 1 decision, 1 note");
 }

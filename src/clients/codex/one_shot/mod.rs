@@ -1,23 +1,24 @@
 //! `codex exec` as a plain call of a model. It has no switch for "no tools", so each is turned off
 //! by name, and the sandbox is read-only for those that remain.
 
+mod route;
+mod settings;
+
 use std::fs;
 use std::path::Path;
 use std::process::Command;
 
 use serde_json::Value;
-use toml_edit::{InlineTable, Item};
+use toml_edit::InlineTable;
 
 use super::Codex;
-use super::config::{CodexConfig, FILE};
-use crate::clients::shared::Client;
-use crate::clients::shared::one_shot::{Completion, OneShot, ROLE};
-use crate::error::{Error, OnPath, Result};
-use crate::project::disk;
+use crate::clients::shared::json::Raw;
+use crate::clients::shared::one_shot::{Completion, OneShot, ROLE, Route, Seen, Trace, Vendor};
+use crate::error::{OnPath, Result};
+use settings::Settings;
 
-const SMALL_MODEL: &str = "gpt-6-luna";
-
-const FEATURES_OFF: [&str; 11] = [
+const FEATURES_OFF: [&str; 12] = [
+    "fast_mode",
     "hooks",
     "shell_tool",
     "shell_snapshot",
@@ -31,7 +32,8 @@ const FEATURES_OFF: [&str; 11] = [
     "sleep_tool",
 ];
 
-const SETTINGS: [&str; 7] = [
+const SETTINGS: [&str; 8] = [
+    r#"service_tier="default""#,
     r#"approval_policy="never""#,
     r#"model_reasoning_effort="low""#,
     r#"web_search="disabled""#,
@@ -42,19 +44,36 @@ const SETTINGS: [&str; 7] = [
 ];
 
 impl OneShot for Codex {
-    fn prepare(&self, command: &mut Command, scratch: &Path) -> Result<()> {
-        let config = user_config()?;
-        command.args(["exec", "--ephemeral", "--skip-git-repo-check", "--json", "-s", "read-only"]);
-        // Another provider would not know the name, so there the person's usual model serves.
-        let provider = config.get(&["model_provider"]).and_then(Item::as_str);
-        if provider.is_none_or(|provider| provider == "openai") {
-            command.args(["-m", SMALL_MODEL]);
-        }
+    fn vendor(&self) -> &'static Vendor {
+        &Vendor { name: "OpenAI", small_model: "gpt-6-luna", overhead: 4_000 }
+    }
+
+    fn route(&self, folder: &Path, transcript: Option<&Path>, seen: Seen) -> Result<Route> {
+        route::observe(folder, transcript, seen)
+    }
+
+    fn trace(&self, row: Raw, trace: &mut Trace) {
+        route::trace(row, trace);
+    }
+
+    fn contradiction(&self, route: &Route, trace: &Trace) -> Option<String> {
+        route::contradiction(route, trace)
+    }
+
+    fn follow(&self, command: &mut Command, route: &Route, _folder: &Path) -> Result<()> {
+        let settings = route::follow(command.arg("exec"), route)?;
+        command.args(["-c", &servers_off(&settings)]);
+        Ok(())
+    }
+
+    fn prepare(&self, command: &mut Command, model: Option<&str>, scratch: &Path) -> Result<()> {
+        command.args(["--ephemeral", "--skip-git-repo-check", "--json", "-s", "read-only"]);
+        command.args(model.into_iter().flat_map(|model| ["-m", model]));
 
         let role = scratch.join("role.md");
         fs::write(&role, ROLE).on_path("write", &role)?;
         let role = toml_edit::Value::from(role.to_string_lossy().as_ref());
-        let own = [format!("model_instructions_file={role}"), servers_off(&config)];
+        let own = [format!("model_instructions_file={role}")];
         // `--disable` would refuse a feature that this release of Codex does not have.
         let features = FEATURES_OFF.map(|name| format!("features.{name}=false"));
         for setting in own.iter().chain(&features).map(String::as_str).chain(SETTINGS) {
@@ -77,22 +96,11 @@ impl OneShot for Codex {
             tokens: counts.into_iter().flatten().reduce(u64::saturating_add),
         }))
     }
-
-    fn overhead(&self) -> u64 {
-        4_000
-    }
-}
-
-fn user_config() -> Result<CodexConfig> {
-    let file = Codex.home().unwrap_or_default().join(FILE);
-    CodexConfig::parse(&disk::read_if_present(&file)?.unwrap_or_default())
-        .map_err(|error| Error::failed(format!("{}: {error}", file.display())))
 }
 
 /// An empty table would be merged with the person's, and change nothing.
-fn servers_off(config: &CodexConfig) -> String {
-    let servers = config.get(&["mcp_servers"]).and_then(Item::as_table_like);
-    let names = servers.into_iter().flat_map(|servers| servers.iter().map(|(name, _)| name));
+fn servers_off(Settings(settings): &Settings) -> String {
+    let names = settings["mcp_servers"].as_object().into_iter().flat_map(|servers| servers.keys());
     let off = names.map(|name| (name, InlineTable::from_iter([("enabled", false)])));
     format!("mcp_servers={}", InlineTable::from_iter(off))
 }

@@ -1,3 +1,5 @@
+mod offer;
+
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde::Serialize;
 use similar::TextDiff;
@@ -154,7 +156,7 @@ pub fn run(Args { target, no_hooks }: Args, context: &Context) -> Result<()> {
         });
         paragraphs.join("\n")
     })?;
-    if target.dry_run || no_hooks { Ok(()) } else { super::distill::offer(context) }
+    if target.dry_run || no_hooks { Ok(()) } else { offer::offer(context) }
 }
 
 /// The clients are set up by now, so a fault here is only a warning.
