@@ -44,3 +44,36 @@ INSERT INTO stale_search SELECT id FROM fact ORDER BY id DESC LIMIT 1;
 
 -- A digest of where the call went. Null for calls that were made before this was kept.
 ALTER TABLE model_call ADD COLUMN destination TEXT;
+
+---------------------------------------------------------------------------------------- Standing
+
+-- Each commit at which a line of work was seen, and by which session; '' stands for none. A line is
+-- a branch, or `detached:` and a worktree.
+CREATE TABLE spot (
+    line    TEXT NOT NULL,
+    head    TEXT NOT NULL,
+    session TEXT NOT NULL,
+    UNIQUE (line, head, session)
+) STRICT;
+INSERT OR IGNORE INTO spot
+SELECT coalesce(branch, iif(via = 'sync', '', 'detached:' || worktree)), coalesce(head, ''),
+    coalesce(session, '')
+FROM (
+    SELECT id, via, branch, worktree, head, session FROM sighting
+    UNION ALL SELECT id, '', branch, worktree,
+        iif(body ->> 'stood_at' IS NULL, body ->> 'commit', NULL), session
+    FROM sweep JOIN fact USING (id) WHERE json_valid(body)
+    UNION ALL SELECT id, '', body ->> 'branch', worktree, body ->> 'commit', session
+    FROM session_event JOIN fact USING (id) WHERE json_valid(body))
+WHERE branch NOT NULL OR head NOT NULL ORDER BY id;
+
+-- The spots whose work has reached the trunk.
+CREATE TABLE merge (
+    id   INTEGER PRIMARY KEY,
+    line TEXT NOT NULL,
+    head TEXT NOT NULL
+) STRICT;
+CREATE INDEX merge_by_spot ON merge (line, head);
+
+-- A superseded item may still hold on some branch, so it too is listed under its branches and files.
+INSERT OR IGNORE INTO pending SELECT id FROM item;

@@ -10,10 +10,11 @@ use std::path::Path;
 use crate::backup;
 use crate::capture::{self, Extent, Ingest, Tally, guesses};
 use crate::error::Result;
-use crate::model::{Id, Time};
+use crate::model::{Body, Id, Spot, Time};
 use crate::project::Project;
 use crate::questions::STALE_AFTER;
-use crate::store::Table;
+use crate::standing::Here;
+use crate::store::{Selection, Table};
 use crate::views::{self, Refreshed};
 use crate::workspace::{Caller, Workspace, Writable, Writer};
 
@@ -136,6 +137,28 @@ impl App {
         views::in_other_worktrees(self, refresh);
     }
 
+    /// Makes facts of the merges that git shows, before it forgets them. If the ledger cannot be
+    /// written now, the next call sees them too.
+    pub fn record_merges(&self) {
+        let merges = self.ledger.is_stored().then(|| self.branches().new_merges(&self.ledger));
+        if let Some(Ok(merges)) = merges
+            && !merges.is_empty()
+        {
+            let mut facts = merges.into_iter().map(Body::Merge);
+            self.transaction(|writer| facts.try_for_each(|fact| writer.append(fact).map(drop)))
+                .ok();
+        }
+    }
+
+    /// Notes the commit that this session has come to. Its worktree may be removed, with every
+    /// reflog, before the session ends.
+    pub fn note_spot(&self) -> Result<()> {
+        let git = self.project.git.as_ref().filter(|git| git.jj.is_none());
+        let Some(git) = git.filter(|_| !self.branches().is_on_trunk()) else { return Ok(()) };
+        let spot = Spot::new(git.branch().as_deref(), &git.worktree(), git.head());
+        self.ledger.note_spot(&spot, self.session.as_deref())
+    }
+
     pub fn back_up_if_due(&self) {
         backup::if_due(self);
     }
@@ -180,7 +203,10 @@ impl App {
     /// Runs someone's own SQL, after which the ledger is good for nothing else.
     pub fn select(&mut self, sql: &str) -> Result<Table> {
         self.catch_up(Fresh::LEDGER, &[])?;
-        self.0.0.ledger.select(sql)
+        // Judging every item takes time, which a query of the other views is spared.
+        let (all, is_needed) = (Selection::default(), sql.to_lowercase().contains("items"));
+        let judged = if is_needed { Here::of(self).select(&all, |_| true)? } else { Vec::new() };
+        self.0.0.ledger.select(sql, &judged)
     }
 
     /// For a caller that only learns the session from the ledger.
@@ -210,6 +236,7 @@ impl App {
             if self.caller == Caller::Command {
                 self.tolerate(capture::all(self));
             }
+            self.record_merges();
             views::take_edits(self);
         }
     }

@@ -30,6 +30,7 @@ mod questions;
 mod recall;
 mod repair;
 mod search;
+mod standing;
 mod status;
 mod store;
 pub mod sweep;

@@ -1,10 +1,11 @@
 //! A project, its ledger and the session at work in it: what every operation starts from.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::fs;
 use std::ops::Deref;
 use std::time::Duration;
 
+use crate::branches::Branches;
 use crate::error::{Error, OnPath, Result};
 use crate::model::{Body, Fact, Origin, Time};
 use crate::project::{Project, registry};
@@ -37,6 +38,7 @@ pub struct Workspace {
     pub ledger: Ledger,
     pub session: Option<String>,
     pub caller: Caller,
+    branches: OnceCell<Branches>,
     warnings: RefCell<Vec<Error>>,
 }
 
@@ -49,7 +51,20 @@ impl Workspace {
             // Most searches work without it, and the next command goes on from where this one stopped.
             ledger.rebuild_search().ok();
         }
-        Ok(Self { project, ledger, session, caller, warnings: RefCell::default() })
+        Ok(Self {
+            project,
+            ledger,
+            session,
+            caller,
+            branches: OnceCell::new(),
+            warnings: RefCell::default(),
+        })
+    }
+
+    /// What git says of the project's branches. To know whether an item holds, ask `standing::Here`.
+    pub fn branches(&self) -> &Branches {
+        let allowance = (self.caller == Caller::Hook).then_some(Duration::from_millis(1500));
+        self.branches.get_or_init(|| Branches::new(&self.project, &self.ledger, allowance))
     }
 
     pub fn origin(&self) -> Origin {

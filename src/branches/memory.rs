@@ -1,82 +1,72 @@
-//! Git's answers, kept in two small files beside the ledger. They hold only hashes, and losing
-//! them costs the time to ask again.
+//! Git's answers, kept in small files beside the ledger. They hold only hashes and file names, and
+//! losing them costs the time to ask again.
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::Reach;
+use super::squash::Search;
 use crate::model::{Id, Spot};
-use crate::project::{Git, disk};
-use crate::workspace::Workspace;
+use crate::project::disk;
 
-const LANDED: &str = "landed.json";
-
-pub struct Memory {
-    /// None until there is a ledger.
-    dir: Option<PathBuf>,
-    file: String,
-    here: Answers,
-    /// The commit that holds each spot's work. It outlasts the branch and its reflog.
-    landed: Option<BTreeMap<String, String>>,
-}
-
-/// True for as long as HEAD stays where it is.
+/// One worktree's answers by [`key`]. They are true for as long as no ref moves.
 #[derive(Default, Serialize, Deserialize)]
-struct Answers {
-    head: String,
-    reach: BTreeMap<String, Reach>,
+pub struct Answers {
+    pub stamp: String,
+    pub by_spot: BTreeMap<String, Answer>,
 }
 
-impl Memory {
-    pub fn load(workspace: &Workspace, git: &Git) -> Self {
-        let dir = workspace.ledger.dir().map(|dir| dir.join("branches"));
-        let file = format!("{}.json", Id::of("worktree", &git.worktree()));
-        let head = Id::of("head", &(git.head(), git.branch(), git.head_log_size())).hex();
-        let stored = read::<Answers>(dir.as_deref(), &file);
-        let here =
-            if stored.head == head { stored } else { Answers { head, ..Answers::default() } };
-        Self { dir, file, here, landed: None }
-    }
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Answer {
+    pub reach: Reach,
+    /// The latest commit of the work, if it has any of its own.
+    pub commit: Option<String>,
+    /// A commit of the trunk that holds the work.
+    pub landed: Option<String>,
+}
 
-    pub fn reach(&self, spot: &Spot) -> Option<Reach> {
-        self.here.reach.get(&key(spot)).copied()
-    }
+/// What stays true when refs move, in every worktree.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Findings {
+    /// The commits at which each unmerged spot's work was last seen to stop, by [`key`].
+    pub tips: BTreeMap<String, Vec<String>>,
+    pub searches: BTreeMap<String, Search>,
+}
 
-    pub fn landed(&mut self, spot: &Spot) -> Option<String> {
-        self.all_landed().get(&key(spot)).cloned()
-    }
+impl Findings {
+    /// Each commit on a branch starts a search. Past this many, those of no known tip are dropped.
+    const SEARCHES_KEPT: usize = 300;
 
-    pub fn remember(&mut self, spot: &Spot, reach: Reach, landed: Option<String>) {
-        self.here.reach.insert(key(spot), reach);
-        self.all_landed().extend(landed.map(|commit| (key(spot), commit)));
-    }
-
-    /// A sandbox may refuse this, and git is then asked again.
-    pub fn save(&self) {
-        let Some((dir, landed)) = self.dir.as_ref().zip(self.landed.as_ref()) else { return };
-        for (name, json) in
-            [(&*self.file, serde_json::json!(self.here)), (LANDED, serde_json::json!(landed))]
-        {
-            let write =
-                |()| disk::replace_from(Some(dir), &dir.join(name), json.to_string().as_bytes());
-            disk::create_private_dir(dir).and_then(write).ok();
+    pub fn prune(&mut self) {
+        self.tips.retain(|_, tips| !tips.is_empty());
+        if self.searches.len() > Self::SEARCHES_KEPT {
+            self.searches.retain(|tip, _| self.tips.values().any(|tips| tips.contains(tip)));
         }
     }
-
-    fn all_landed(&mut self) -> &mut BTreeMap<String, String> {
-        self.landed.get_or_insert_with(|| read(self.dir.as_deref(), LANDED))
-    }
 }
 
-fn key(spot: &Spot) -> String {
+pub fn key(spot: &Spot) -> String {
     Id::of("spot", spot).hex()[..16].to_owned()
 }
 
-fn read<T: DeserializeOwned + Default>(dir: Option<&Path>, name: &str) -> T {
-    let bytes = dir.and_then(|dir| fs::read(dir.join(name)).ok());
-    bytes.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
+/// The folder of those files; none until there is a ledger.
+pub struct Memory(pub Option<std::path::PathBuf>);
+
+impl Memory {
+    pub fn read<T: DeserializeOwned + Default>(&self, name: &str) -> T {
+        let bytes = self.0.as_ref().and_then(|dir| fs::read(dir.join(name)).ok());
+        bytes.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
+    }
+
+    /// A sandbox may refuse this, and git is then asked again.
+    pub fn write(&self, name: &str, content: &impl Serialize) {
+        let Some((dir, json)) = self.0.as_ref().zip(serde_json::to_vec(content).ok()) else {
+            return;
+        };
+        let write = |()| disk::replace_from(Some(dir), &dir.join(name), &json);
+        disk::create_private_dir(dir).and_then(write).ok();
+    }
 }

@@ -1,31 +1,32 @@
-//! Work follows git, not a branch's name: whether what was said at some spot holds here.
+//! Asks git how far the work at a spot has come, and where files have gone.
 //!
-//! Git is asked only after HEAD has moved, and only about the spots that someone wants to know of.
+//! Git is run only after a ref has moved, and only about the spots that someone wants to know of.
 
 mod graph;
 mod memory;
+mod moves;
 mod reflog;
 mod squash;
-mod superseded;
 mod survey;
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::time::{Duration, Instant};
 
-use memory::Memory;
+use memory::{Answer, Answers, Memory};
+pub use moves::Moves;
+use reflog::Reflog;
 use serde::{Deserialize, Serialize};
 use survey::Survey;
 
 use crate::error::Result;
-use crate::model::{Item, Spot};
-use crate::project::Git;
-use crate::workspace::{Caller, Workspace};
+use crate::model::{Id, Merge, Spot};
+use crate::project::{Git, Move, Project};
+use crate::store::Ledger;
 
 /// What was settled on these branches, and on the remote's default one, holds on every other.
 const TRUNKS: [&str; 4] = ["main", "master", "trunk", "develop"];
 
-/// A hook has no longer than this for git. What is left over is unknown until the next call.
-const HOOK_ALLOWANCE: Duration = Duration::from_millis(1500);
+const FINDINGS: &str = "findings.json";
 
 /// How a line of work stands to what is checked out, from the nearest to the farthest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -34,12 +35,14 @@ pub enum Reach {
     Here,
     /// It is the trunk's, or no branch's.
     Everywhere,
-    /// It has arrived here by a merge, a squash or a rebase.
+    /// It has arrived on the trunk or here, by a merge, a squash or a rebase.
     Merged,
-    /// Git no longer knows of it.
-    Unknown,
-    /// It has not been merged, or was abandoned.
+    /// Git cannot tell.
+    Unsure,
+    /// Its branch exists, and has not been merged.
     Elsewhere,
+    /// Its branch is gone, and its changes never came.
+    Abandoned,
 }
 
 impl Reach {
@@ -48,124 +51,186 @@ impl Reach {
     }
 }
 
-pub struct Branches<'a> {
-    workspace: &'a Workspace,
-    current: Option<String>,
-    trunks: Vec<String>,
+/// A workspace has one, so git is asked each thing at most once in a command.
+pub struct Branches {
+    git: Option<Git>,
+    /// The line of work that is checked out.
+    line: String,
+    memory: Memory,
     deadline: Option<Instant>,
-    /// The current branch's reflog.
-    log: OnceCell<String>,
-    memory: OnceCell<RefCell<Memory>>,
-    survey: OnceCell<Survey<'a>>,
+    default_branch: OnceCell<Option<String>>,
+    own_log: OnceCell<Vec<Move>>,
+    answers: OnceCell<RefCell<Answers>>,
+    has_news: Cell<bool>,
+    reflog: OnceCell<Reflog>,
+    survey: OnceCell<Survey>,
+    moves: OnceCell<Moves>,
 }
 
-impl<'a> Branches<'a> {
-    pub fn of(workspace: &'a Workspace) -> Self {
-        let default = workspace.project.git.as_ref().and_then(Git::default_branch);
+impl Branches {
+    /// What git has not answered within `allowance` is unsure until the next call.
+    pub fn new(project: &Project, ledger: &Ledger, allowance: Option<Duration>) -> Self {
         Self {
-            workspace,
-            current: workspace.project.branch(),
-            trunks: TRUNKS.map(str::to_owned).into_iter().chain(default).collect(),
-            deadline: (workspace.caller == Caller::Hook).then(|| Instant::now() + HOOK_ALLOWANCE),
-            log: OnceCell::new(),
-            memory: OnceCell::new(),
+            git: project.git.clone(),
+            line: Spot::line_of(project.branch().as_deref(), &project.worktree()),
+            memory: Memory(ledger.dir().map(|dir| dir.join("branches"))),
+            deadline: allowance.map(|allowance| Instant::now() + allowance),
+            default_branch: OnceCell::new(),
+            own_log: OnceCell::new(),
+            answers: OnceCell::new(),
+            has_news: Cell::new(false),
+            reflog: OnceCell::new(),
             survey: OnceCell::new(),
+            moves: OnceCell::new(),
         }
     }
 
-    pub fn is_trunk(&self, branch: Option<&str>) -> bool {
-        self.trunks.iter().any(|trunk| Some(trunk.as_str()) == branch)
+    pub fn is_trunk(&self, line: &str) -> bool {
+        TRUNKS.contains(&line) || self.default_branch() == Some(line)
     }
 
     pub fn is_on_trunk(&self) -> bool {
-        self.is_trunk(self.current.as_deref())
+        self.is_trunk(&self.line)
     }
 
-    pub fn reach(&self, spot: &Spot) -> Reach {
-        let Some(git) = &self.workspace.project.git else { return Reach::Here };
+    pub fn reach(&self, ledger: &Ledger, spot: &Spot) -> Reach {
+        self.reach_by(ledger, spot, |git| self.answer(git, ledger, spot).map(|answer| answer.reach))
+    }
+
+    /// [`reach`](Self::reach) without running git: by its last answer, however old.
+    pub fn last_known_reach(&self, ledger: &Ledger, spot: &Spot) -> Reach {
+        self.reach_by(ledger, spot, |_| {
+            let mut answers: Answers = self.memory.read(&self.file("answers"));
+            Some(answers.by_spot.remove(&memory::key(spot))?.reach)
+        })
+    }
+
+    /// Whether the spot is on the trunk, or its work has reached it.
+    pub fn is_settled(&self, ledger: &Ledger, spot: &Spot) -> bool {
+        *spot == Spot::default()
+            || self.is_trunk(&spot.line)
+            || ledger.is_merged(spot).unwrap_or(false)
+            || self.landing(ledger, spot).is_some()
+    }
+
+    /// The latest commit of the spot's work, if it has any of its own.
+    pub fn commit_of(&self, ledger: &Ledger, spot: &Spot) -> Option<String> {
+        self.answer(self.git.as_ref()?, ledger, spot)?.commit
+    }
+
+    /// The work that has reached the trunk since the ledger last recorded any.
+    pub fn new_merges(&self, ledger: &Ledger) -> Result<Vec<Merge>> {
+        let mut spots = ledger.unmerged_spots(&TRUNKS)?;
+        spots.retain(|spot| !self.is_trunk(&spot.line));
+        let merge = |spot| Some(Merge { landed: self.landing(ledger, &spot)?, spot });
+        Ok(spots.into_iter().filter_map(merge).collect())
+    }
+
+    pub fn moves(&self, ledger: &Ledger) -> &Moves {
+        self.moves.get_or_init(|| {
+            let (file, is_named) =
+                (self.file("moves"), |path: &str| ledger.is_named(path).unwrap_or(true));
+            let mut moves: Moves = self.memory.read(&file);
+            if let Some(git) = &self.git
+                && let Some(head) = git.head().filter(|head| *head != moves.head)
+                && moves.read_up_to(git, head, is_named).is_some()
+            {
+                self.memory.write(&file, &moves);
+            }
+            moves
+        })
+    }
+
+    /// The work that is checked out may go on, so it has not landed yet.
+    fn landing(&self, ledger: &Ledger, spot: &Spot) -> Option<String> {
+        let git = self.git.as_ref().filter(|git| !self.is_own(git, spot))?;
+        self.answer(git, ledger, spot)?.landed
+    }
+
+    fn reach_by(&self, ledger: &Ledger, spot: &Spot, ask: impl Fn(&Git) -> Option<Reach>) -> Reach {
+        let Some(git) = &self.git else { return Reach::Here };
         if *spot == Spot::default() {
-            return if self.current.is_none() { Reach::Here } else { Reach::Everywhere };
+            return if Spot::names_a_branch(&self.line) { Reach::Everywhere } else { Reach::Here };
         }
-        if self.is_trunk(spot.branch.as_deref()) && self.is_on_trunk() {
-            return if spot.branch == self.current { Reach::Here } else { Reach::Everywhere };
+        if self.is_trunk(&spot.line) && self.is_on_trunk() {
+            return if spot.line == self.line { Reach::Here } else { Reach::Everywhere };
         }
-        if spot.branch.is_some() && spot.branch == self.current && !self.is_of_namesake(git, spot) {
+        if self.is_own(git, spot) {
             return Reach::Here;
         }
-        let memory = self.memory.get_or_init(|| Memory::load(self.workspace, git).into());
-        let mut memory = memory.borrow_mut();
-        if let Some(reach) = memory.reach(spot) {
-            return reach;
+        let is_merged = ledger.is_merged(spot).unwrap_or(false);
+        // A spot with no commit goes by its branch's name alone, which may be in use again.
+        match (!is_merged || spot.commit.is_none()).then(|| ask(git)).flatten() {
+            Some(Reach::Unsure | Reach::Abandoned) | None if is_merged => Reach::Merged,
+            None if self.is_trunk(&spot.line) => Reach::Everywhere,
+            reach => reach.unwrap_or(Reach::Unsure),
+        }
+    }
+
+    /// Whether one file shows that the spot is on the branch that is checked out, and not on an
+    /// earlier one of that name.
+    fn is_own(&self, git: &Git, spot: &Spot) -> bool {
+        let has_been_at = |commit: &String| {
+            let log = self.own_log.get_or_init(|| git.branch_log(&self.line));
+            reflog::since_start(log).iter().any(|(own, _)| own == commit)
+        };
+        spot.line == self.line && spot.commit.as_ref().is_none_or(has_been_at)
+    }
+
+    fn answer(&self, git: &Git, ledger: &Ledger, spot: &Spot) -> Option<Answer> {
+        let answers = self.answers.get_or_init(|| {
+            let stamp = Id::of("refs", &git.refs_stamp()).hex();
+            let stored: Answers = self.memory.read(&self.file("answers"));
+            (if stored.stamp == stamp { stored } else { Answers { stamp, ..Answers::default() } })
+                .into()
+        });
+        let (mut answers, key) = (answers.borrow_mut(), memory::key(spot));
+        if let Some(answer) = answers.by_spot.get(&key) {
+            return Some(answer.clone());
         }
         if self.deadline.is_some_and(|deadline| Instant::now() > deadline) {
-            return Reach::Unknown;
+            return None;
         }
-        let survey =
-            self.survey.get_or_init(|| Survey::new(git, self.current.clone(), self.trunks.clone()));
-        let (reach, landed) = survey.reach(spot, memory.landed(spot));
-        memory.remember(spot, reach, landed);
-        reach
-    }
-
-    /// The same, for a caller to whom the trunk's work is simply everyone's. It spares asking git.
-    pub fn holding(&self, spot: &Spot) -> Reach {
-        match self.is_trunk(spot.branch.as_deref()) && spot.branch != self.current {
-            true => Reach::Everywhere,
-            false => self.reach(spot),
-        }
-    }
-
-    /// The nearest of the spots at which an item was stated, with its branch. A rule is about how
-    /// to work, whatever the work, and a pin says that an item holds for good.
-    pub fn of_item(&self, item: &Item) -> Result<(Reach, Option<String>)> {
-        if item.pinned || item.kind.is_rule() {
-            return Ok((Reach::Everywhere, None));
-        }
-        self.of_statements(item)
-    }
-
-    /// [`of_item`](Self::of_item), by where it was stated alone.
-    pub fn of_statements(&self, item: &Item) -> Result<(Reach, Option<String>)> {
-        if self.is_trunk(item.branch.as_deref()) && !self.is_on_trunk() {
-            return Ok((Reach::Everywhere, None));
-        }
-        let mut nearest = None;
-        for spot in self.spots(item)? {
-            let reach = self.holding(&spot);
-            if nearest.as_ref().is_none_or(|(nearest, _)| reach < *nearest) {
-                nearest = Some((reach, spot.branch));
+        let reflog = self.reflog.get_or_init(|| Reflog::read(git, &self.line));
+        let plain = |reach| Answer { reach, commit: None, landed: None };
+        let answer = if self.is_trunk(&spot.line) {
+            // Every branch is cut from the trunk, so only one that was cut right there carries on.
+            plain(if reflog.carries_on(spot, true) { Reach::Here } else { Reach::Everywhere })
+        } else if spot.commit.as_deref() == Some(Spot::UNTRACEABLE) {
+            plain(Reach::Unsure)
+        } else {
+            let survey = self.survey.get_or_init(|| {
+                let trunks: Vec<_> = TRUNKS.into_iter().chain(self.default_branch()).collect();
+                Survey::new(git, ledger, reflog, &self.line, &trunks, self.memory.read(FINDINGS))
+            });
+            let answer = survey.answer(spot, ledger, reflog);
+            if answer.landed.is_some() && ledger.is_stored() {
+                survey.findings.borrow_mut().tips.remove(&key);
             }
-            if reach == Reach::Here {
-                break;
-            }
-        }
-        Ok(nearest.unwrap_or((Reach::Everywhere, None)))
-    }
-
-    /// Whether the spot is on an earlier branch of the current one's name, since deleted.
-    fn is_of_namesake(&self, git: &Git, spot: &Spot) -> bool {
-        let Some((branch, commit)) = spot.branch.as_ref().zip(spot.commit.as_ref()) else {
-            return false;
+            answer
         };
-        let log = self.log.get_or_init(|| git.log_file(&format!("refs/heads/{branch}")));
-        log.starts_with("0000000000") && !log.contains(commit) && !git.is_detached()
+        self.has_news.set(true);
+        answers.by_spot.insert(key, answer.clone());
+        Some(answer)
     }
 
-    /// Where it was stated on this machine; else where a teammate last said that it stands.
-    fn spots(&self, item: &Item) -> Result<Vec<Spot>> {
-        if item.guess.is_some() {
-            return Ok(vec![Spot { branch: item.branch.clone(), commit: None }]);
-        }
-        let stated = self.workspace.ledger.spots_of(item.id)?;
-        let (mut synced, own): (Vec<_>, Vec<_>) =
-            stated.into_iter().partition(|(_, synced)| *synced);
-        let spots = if own.is_empty() { Vec::from_iter(synced.pop()) } else { own };
-        Ok(spots.into_iter().map(|(spot, _)| spot).collect())
+    fn default_branch(&self) -> Option<&str> {
+        self.default_branch.get_or_init(|| self.git.as_ref()?.default_branch()).as_deref()
+    }
+
+    fn file(&self, subject: &str) -> String {
+        format!("{subject}-{}.json", Id::of("worktree", &self.git.as_ref().map(Git::worktree)))
     }
 }
 
-impl Drop for Branches<'_> {
+impl Drop for Branches {
     fn drop(&mut self) {
-        self.memory.get().iter().for_each(|memory| memory.borrow().save());
+        if let Some(answers) = self.answers.get().filter(|_| self.has_news.get()) {
+            self.memory.write(&self.file("answers"), &*answers.borrow());
+        }
+        if let Some(survey) = self.survey.get_mut() {
+            survey.findings.get_mut().prune();
+            self.memory.write(FINDINGS, survey.findings.get_mut());
+        }
     }
 }

@@ -1,147 +1,215 @@
-//! What the reflogs tell of each branch, even one that has been renamed or deleted: where it was
-//! cut from, which commits were made on it, and where it stood whenever it was left.
+//! What ancestry cannot tell: which commits a branch had once it is deleted or rebased, what it was
+//! called before, and where it was cut.
 
-use std::collections::{BTreeMap, HashMap};
-
-use crate::project::Git;
+use crate::model::Spot;
+use crate::project::{Git, Move};
 
 #[derive(Default)]
 pub struct Reflog {
-    /// Each branch's commits in the order that it had them, with whether it was left there.
-    steps: HashMap<String, Vec<(String, bool)>>,
-    made_on: HashMap<String, String>,
-    renamed: HashMap<String, String>,
-    /// The branch and the commit that each branch began at. A detached HEAD has the empty name.
-    cut_from: HashMap<String, (String, String)>,
+    /// From each worktree's log of HEAD, which outlives the branches.
+    visited: Vec<Stretch>,
+    /// From the log of each branch that exists.
+    live: Vec<Stretch>,
+    /// The stretch that is checked out, among `visited`.
+    current: Option<usize>,
+    /// Each branch that `git merge` was given, and the commit that came of it.
+    pub merges: Vec<(String, String)>,
 }
 
-/// A commit, and what moved the ref there.
-type Move<'a> = (&'a str, &'a str);
+/// One piece of work on a line. A name that is used afresh begins another.
+#[derive(Default)]
+struct Stretch {
+    /// The present name comes last.
+    names: Vec<String>,
+    steps: Vec<Step>,
+    /// Whether its first commit is only where it was cut, and no work of its own.
+    is_cut: bool,
+    /// The stretch that it was cut from, among `visited`.
+    parent: Option<usize>,
+    is_live: bool,
+}
+
+#[derive(Clone)]
+pub struct Step {
+    pub commit: String,
+    /// Whether the commit was made on this line.
+    pub is_made: bool,
+    /// Whether the line was left at this commit, which makes it a likely one to have been merged.
+    pub is_stop: bool,
+}
+
+/// Where a spot's line went from there on.
+pub struct Trail<'a> {
+    pub steps: Vec<Step>,
+    /// What the line is called now, if it still exists.
+    pub live_as: Option<&'a str>,
+}
 
 impl Reflog {
-    pub fn read(git: &Git) -> Self {
-        let log = [
-            "log",
-            "--walk-reflogs",
-            "--all",
-            "--no-show-signature",
-            "--max-count=20000",
-            "--format=%gD%x09%H%x09%gs",
-        ];
-        let log = git.output(&log).unwrap_or_default();
-        let mut by_ref = BTreeMap::<_, Vec<Move>>::new();
-        for line in log.lines().rev() {
-            if let [name, commit, why] = line.splitn(3, '\t').collect::<Vec<_>>()[..] {
-                let name = name.rsplit_once("@{").map_or(name, |(name, _)| name);
-                by_ref.entry(name).or_default().push((commit, why));
-            }
-        }
+    /// `line` is the one that is checked out.
+    pub fn read(git: &Git, line: &str) -> Self {
         let mut reflog = Self::default();
-        for (name, moves) in by_ref.iter().filter(|(name, _)| name.ends_with("HEAD")) {
-            if !name.starts_with("refs/") {
-                reflog.read_head(moves, *name == "HEAD");
+        for (name, moves) in git.reflogs().iter().filter(|(_, moves)| !moves.is_empty()) {
+            let other = name.strip_prefix("worktrees/").and_then(|name| name.strip_suffix("/HEAD"));
+            if let Some(branch) = name.strip_prefix("refs/heads/") {
+                reflog.live.push(Stretch::of_branch(branch, moves));
+            } else if name == "HEAD" {
+                reflog.current = reflog.read_head(moves, &git.worktree(), line);
+            } else if let Some(worktree) = other {
+                let line = Spot::line_of(git.branch_in(worktree).as_deref(), worktree);
+                reflog.read_head(moves, worktree, &line);
             }
-        }
-        for (name, moves) in &by_ref {
-            name.strip_prefix("refs/heads/")
-                .into_iter()
-                .for_each(|name| reflog.read_branch(name, moves));
         }
         reflog
     }
 
-    /// What a branch is called now.
-    pub fn name<'a>(&'a self, branch: &'a str) -> &'a str {
-        let names =
-            std::iter::successors(Some(branch), |name| self.renamed.get(*name).map(String::as_str));
-        names.take(self.renamed.len() + 1).last().unwrap_or(branch)
+    pub fn trail(&self, spot: &Spot) -> Option<Trail<'_>> {
+        let commit = spot.commit.as_deref();
+        let visited =
+            self.visited.iter().rev().find_map(|one| Some((one, one.from(&spot.line, commit)?)));
+        let left_at = visited.as_ref().and_then(|(one, _)| one.names.last().zip(one.steps.last()));
+        let live = self.live.iter().find_map(|one| {
+            let resumed = || left_at.and_then(|(name, step)| one.from(name, Some(&step.commit)));
+            Some((one, one.from(&spot.line, commit).or_else(resumed)?))
+        });
+        let (stretches, steps): (Vec<_>, Vec<_>) = visited.into_iter().chain(live).unzip();
+        let is_base = |step: &Step| stretches.iter().any(|one| one.base() == Some(&step.commit));
+        let last = stretches.last()?;
+        Some(Trail {
+            steps: steps.concat().into_iter().filter(|step| !is_base(step)).collect(),
+            live_as: last.names.last().filter(|_| last.is_live).map(String::as_str),
+        })
     }
 
-    pub fn made_on(&self, commit: &str) -> Option<&str> {
-        self.made_on.get(commit).map(|branch| self.name(branch))
+    /// Whether what is checked out was cut from the spot's line, by one step or several: right at
+    /// the spot if `exactly`, or else at any time after it.
+    pub fn carries_on(&self, spot: &Spot, exactly: bool) -> bool {
+        let parent = |stretch: &&Stretch| stretch.parent.map(|index| &self.visited[index]);
+        let current = self.current.map(|index| &self.visited[index]);
+        std::iter::successors(current, parent).any(|child| {
+            let since =
+                parent(&child).and_then(|from| from.from(&spot.line, spot.commit.as_deref()));
+            let cut = child.base();
+            since.is_some_and(|steps| steps.iter().any(|step| Some(&step.commit) == cut))
+                && (!exactly || cut == spot.commit.as_ref())
+        })
     }
 
-    /// The branches that this one was cut from, nearest first, each with the commit of the cut.
-    pub fn forebears<'a>(&'a self, branch: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
-        let parent =
-            |name: &str| self.cut_from.get(name).map(|(from, at)| (self.name(from), at.as_str()));
-        std::iter::successors(parent(branch), move |(from, _)| parent(from))
-            .take(self.cut_from.len())
+    /// Whether the branch's log goes back to when it was cut, and so has all its commits.
+    pub fn is_complete(&self, branch: &str) -> bool {
+        self.live.iter().any(|one| one.is_cut && one.is_called(branch))
     }
 
-    /// Where a branch went after a commit: its next one, where it was next left, and its last.
-    pub fn after(&self, branch: &str, commit: Option<&str>) -> [Option<&str>; 3] {
-        let steps = [branch, self.name(branch)].into_iter().filter_map(|name| self.steps.get(name));
-        let mut steps = steps.map(Vec::as_slice);
-        let from =
-            |steps: &[(String, bool)]| steps.iter().position(|(own, _)| Some(&**own) == commit);
-        let since =
-            steps.clone().find_map(|steps| Some(&steps[from(steps)?..])).unwrap_or_default();
-        let next = since.iter().find(|(own, _)| Some(&**own) != commit);
-        let left = since.iter().find(|(own, is_left)| *is_left && Some(&**own) != commit);
-        let last = steps.next_back().and_then(<[_]>::last);
-        [next, left, last].map(|step| step.map(|(commit, _)| commit.as_str()))
+    pub fn stops(&self) -> impl Iterator<Item = &str> {
+        let steps = self.visited.iter().flat_map(|stretch| &stretch.steps);
+        steps.filter(|step| step.is_stop).map(|step| step.commit.as_str())
     }
 
-    /// HEAD's log names a branch only on leaving it, so the moves since the last checkout wait.
-    fn read_head(&mut self, moves: &[Move], is_own: bool) {
-        let mut start = 0;
-        for (index, (commit, why)) in moves.iter().enumerate() {
-            self.note_rename(why);
-            let Some((from, to)) = why
-                .strip_prefix("checkout: moving from ")
-                .and_then(|names| names.split_once(" to "))
-            else {
-                continue;
+    /// HEAD's log reliably names a line only on leaving it. Gives the stretch that it ends in.
+    fn read_head(&mut self, moves: &[Move], worktree: &str, last_line: &str) -> Option<usize> {
+        let visits: Vec<_> = moves.chunk_by(|_, next| checkout(next).is_none()).collect();
+        let mut previous = None;
+        for (index, visit) in visits.iter().enumerate() {
+            let left = visits.get(index + 1).and_then(|next| checkout(&next[0]));
+            let line = left.map_or(last_line.to_owned(), |(from, _)| {
+                Spot::line_of(Some(from).filter(|from| !super::graph::is_hash(from)), worktree)
+            });
+            previous = Some(self.read_visit(visit, line, previous));
+            let merged = |(commit, why): &Move| {
+                Some((why.strip_prefix("merge ")?.split_once(": ")?.0.to_owned(), commit.clone()))
             };
-            self.note_steps(from, &moves[start..index]);
-            let stays = index > 0 && moves[index - 1].0 == *commit;
-            let cut = stays.then(|| (from.to_owned(), (*commit).to_owned()));
-            if is_own {
-                self.cut_from.remove("");
-                self.cut_from.extend(cut.clone().map(|cut| (String::new(), cut)));
-            }
-            if let Some(cut) = cut.filter(|_| !self.steps.contains_key(to)) {
-                self.cut_from.insert(to.to_owned(), cut);
-            }
-            start = index;
+            self.merges.extend(visit.iter().filter_map(merged));
         }
+        self.visited[previous?].is_live = true;
+        previous
     }
 
-    fn read_branch(&mut self, name: &str, moves: &[Move]) {
-        moves.iter().for_each(|(_, why)| self.note_rename(why));
-        self.note_steps(name, moves);
-        let Some((commit, why)) = moves.first() else { return };
-        let first_name =
-            self.cut_from.keys().find(|old| !old.is_empty() && self.name(old) == name).cloned();
-        let switched =
-            first_name.and_then(|old| self.cut_from.remove(&old)).filter(|(_, at)| at == commit);
-        let cut = match why.strip_prefix("branch: Created from ") {
-            Some("HEAD") => switched,
-            from => from.map(|from| {
-                (from.trim_start_matches("refs/heads/").to_owned(), (*commit).to_owned())
-            }),
+    fn read_visit(&mut self, moves: &[Move], line: String, previous: Option<usize>) -> usize {
+        let names = names(moves, line);
+        // `git rebase main topic` changes branches with no checkout in the log.
+        let entered = checkout(&moves[0]).map(|(_, to)| to);
+        let has_switched =
+            Spot::names_a_branch(&names[0]) && entered.is_some_and(|to| to != names[0]);
+        let rebase = moves.iter().rposition(|(_, why)| has_switched && why.contains("(start)"));
+        let steps = steps(&moves[rebase.unwrap_or(0)..]);
+
+        let ends_here = |index: &usize| self.visited[*index].tip() == Some(&steps[0].commit);
+        let namesake = self.visited.iter().rposition(|one| one.is_called(&names[0]));
+        let parent = previous.filter(ends_here);
+        let is_detached = |index: &usize| {
+            !self.visited[*index].names.iter().any(|name| Spot::names_a_branch(name))
         };
-        self.cut_from.extend(cut.map(|cut| (name.to_owned(), cut)));
+        // A detached HEAD that is given a branch goes on under that name.
+        let same = (namesake.filter(|index| rebase.is_some() || ends_here(index)))
+            .or(parent.filter(|index| namesake.is_none() && is_detached(index)));
+        let index = same.unwrap_or_else(|| {
+            self.visited.push(Stretch { is_cut: parent.is_some(), parent, ..Stretch::default() });
+            self.visited.len() - 1
+        });
+        let stretch = &mut self.visited[index];
+        stretch.names.extend(names);
+        stretch.names.dedup();
+        stretch.steps.extend(steps);
+        stretch.is_live = false;
+        index
+    }
+}
+
+impl Stretch {
+    fn of_branch(name: &str, moves: &[Move]) -> Self {
+        let moves = since_start(moves);
+        let from = moves[0].1.strip_prefix("branch: ").and_then(|why| why.rsplit(' ').next());
+        // One that begins at its remote's branch of the same name takes that one's work up.
+        let is_cut = from.is_some_and(|from| !from.ends_with(&format!("/{name}")));
+        let names = names(moves, name.to_owned());
+        Self { names, steps: steps(moves), is_cut, parent: None, is_live: true }
     }
 
-    fn note_steps(&mut self, branch: &str, moves: &[Move]) {
-        let steps = self.steps.entry(branch.to_owned()).or_default();
-        for (index, (commit, why)) in moves.iter().enumerate() {
-            steps.push(((*commit).to_owned(), index + 1 == moves.len()));
-            let makes =
-                ["commit", "cherry-pick", "revert", "am:", "rebase (pick)", "rebase (continue)"];
-            if makes.iter().any(|verb| why.starts_with(verb)) {
-                self.made_on.insert((*commit).to_owned(), branch.to_owned());
-            }
-        }
+    /// Its steps from a commit on, if it has been on that line at that commit.
+    fn from(&self, line: &str, commit: Option<&str>) -> Option<&[Step]> {
+        self.names.iter().find(|name| *name == line)?;
+        let start = self.steps.iter().position(|step| commit.is_none_or(|id| id == step.commit))?;
+        Some(&self.steps[start..])
     }
 
-    fn note_rename(&mut self, why: &str) {
-        let names = why.strip_prefix("Branch: renamed refs/heads/");
-        if let Some((old, new)) = names.and_then(|names| names.split_once(" to refs/heads/")) {
-            self.renamed.remove(new);
-            self.renamed.insert(old.to_owned(), new.to_owned());
-        }
+    fn is_called(&self, line: &str) -> bool {
+        self.names.last().is_some_and(|name| name == line)
     }
+
+    fn base(&self) -> Option<&String> {
+        self.steps.first().filter(|_| self.is_cut).map(|step| &step.commit)
+    }
+
+    fn tip(&self) -> Option<&String> {
+        self.steps.last().map(|step| &step.commit)
+    }
+}
+
+/// A branch's log from when it was created, or last started afresh by `git switch -C`.
+pub fn since_start(moves: &[Move]) -> &[Move] {
+    &moves[moves.iter().rposition(|(_, why)| why.starts_with("branch: ")).unwrap_or(0)..]
+}
+
+fn checkout((_, why): &Move) -> Option<(&str, &str)> {
+    why.strip_prefix("checkout: moving from ")?.split_once(" to ")
+}
+
+fn names(moves: &[Move], last: String) -> Vec<String> {
+    let renamed =
+        moves.iter().filter_map(|(_, why)| why.strip_prefix("Branch: renamed refs/heads/"));
+    renamed.filter_map(|names| names.split(' ').next()).map(str::to_owned).chain([last]).collect()
+}
+
+fn steps(moves: &[Move]) -> Vec<Step> {
+    const MAKING: [&str; 6] = ["commit", "cherry-pick", "revert", "am", "(pick)", "(continue)"];
+    let mut has_made = false;
+    let step = |(index, (commit, why)): (usize, &Move)| {
+        let action = why.split(':').next().unwrap_or_default();
+        let is_made = action.split(' ').any(|word| MAKING.contains(&word))
+            && !action.starts_with("merge")
+            || has_made && action.ends_with("(finish)");
+        has_made |= is_made;
+        Step { commit: commit.clone(), is_made, is_stop: index + 1 == moves.len() }
+    };
+    moves.iter().enumerate().map(step).collect()
 }

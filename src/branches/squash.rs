@@ -1,55 +1,141 @@
 //! Finds work that arrived under other commits: by a squash, a rebase or a cherry-pick.
 //!
-//! Patch ids would miss a squash that met a conflict or took a last correction, so this compares
-//! the changed lines themselves.
+//! It has arrived in a commit if merging it there would change nothing. Trial merges are slow, so
+//! git is asked only once every file of the work has been touched, and each commit is looked at once.
 
-use std::collections::HashSet;
+use std::cell::RefCell;
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashMap};
 
+use serde::{Deserialize, Serialize};
+
+use super::graph::{FileChange, Graph, changed_files};
 use crate::project::Git;
 
-/// The share of a branch's changed lines that must have arrived, in tenths.
-const TENTHS: usize = 9;
-
 /// Enough of a large branch's files to know it by.
-const MOST_FILES: usize = 40;
+const MOST_FILES: usize = 100;
 
-const PATCH: [&str; 6] =
-    ["--patch", "--unified=0", "--no-renames", "--no-ext-diff", "--no-textconv", "--no-color"];
+/// How many new commits are read, the latest, and how many of those get a trial merge.
+const MOST_READ: usize = 1_000;
+const MOST_TRIED: usize = 16;
 
-/// The commit behind `head` with which the work of `tip` had arrived. None if it has not, or if
-/// git does not have the tip.
-pub fn landing(git: &Git, tip: &str, head: &str) -> Option<String> {
-    let base = git.output(&["merge-base", tip, head]).filter(|base| base != head)?;
-    let files = git.output(&["diff", "--name-only", "--no-renames", "-z", &base, tip, "--"])?;
-    let files: Vec<_> = files.split_terminator('\0').take(MOST_FILES).collect();
-    let range = format!("{base}..{head}");
-    let log = ["log", "--reverse", "--no-merges", "--no-show-signature", "--format=%x00%H"];
-    let log = Some(&files)
-        .filter(|files| !files.is_empty())
-        .and_then(|files| git.output(&[&log[..], &PATCH, &[&range, "--"], files].concat()));
-    let log = log.filter(|log| !log.is_empty())?;
-
-    let own = git.output(&[&["diff"][..], &PATCH, &[&base, tip, "--"], &files].concat())?;
-    let mut missing: HashSet<_> = changes(&own).collect();
-    let may_lack = missing.len() * (10 - TENTHS) / 10;
-    let mut commits = log.split('\0').filter_map(|commit| commit.split_once('\n'));
-    let landing = commits.find(|(_, patch)| {
-        for change in changes(patch) {
-            missing.remove(&change);
-        }
-        missing.len() <= may_lack
-    });
-    landing.map(|(commit, _)| commit.to_owned())
+/// How far the search for one tip's changes has come. It is kept between calls.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Search {
+    /// How many files the work changes.
+    pub size: usize,
+    /// Those files, also under the names that they have been given since.
+    files: BTreeSet<String>,
+    /// Those of them that no commit has touched yet.
+    untouched: BTreeSet<String>,
+    /// All that lies behind these commits has been looked at.
+    searched: Vec<String>,
+    /// The commits in which it has arrived.
+    pub landed: Vec<String>,
+    /// Whether a commit looks like its squash, but git cannot confirm that.
+    pub is_in_doubt: bool,
+    /// Whether git could not make the trial merges, as one older than 2.39 cannot.
+    #[serde(skip)]
+    pub is_untried: bool,
 }
 
-/// Each added or removed line, with its file. A file with no lines to show counts by its header.
-fn changes(patch: &str) -> impl Iterator<Item = (&str, &str)> {
-    patch.split("diff --git ").skip(1).flat_map(|part| {
-        let file = part.lines().next().unwrap_or_default();
-        let lines: Vec<_> = match part.split_once("\n@@") {
-            Some((_, hunks)) => hunks.lines().filter(|line| line.starts_with(['+', '-'])).collect(),
-            None => vec![""],
-        };
-        lines.into_iter().map(move |line| (file, line.trim_end()))
-    })
+pub struct Squashes {
+    /// The trunks and HEAD.
+    targets: Vec<String>,
+    changed: RefCell<HashMap<String, Vec<FileChange>>>,
+}
+
+impl Squashes {
+    pub fn among(targets: Vec<String>) -> Self {
+        Self { targets, changed: RefCell::default() }
+    }
+
+    /// Carries a search on over the commits that are new to it. None if git cannot answer.
+    pub fn search(
+        &self,
+        git: &Git,
+        graph: &Graph,
+        tip: &str,
+        earlier: Option<Search>,
+    ) -> Option<Search> {
+        let (arrived, own) = (graph.ancestors(&self.targets), graph.ancestors(&[tip]));
+        let mut search = earlier.or_else(|| {
+            let base = graph.list(|commit| arrived[commit] && own[commit]).next()?;
+            let changes = changed_files(git, &[&format!("{tip} {base}")])?.concat();
+            let files: BTreeSet<_> =
+                changes.into_iter().map(|(path, _)| path).take(MOST_FILES).collect();
+            Some(Search { size: files.len(), untouched: files.clone(), files, ..Search::default() })
+        })?;
+        let searched = graph.ancestors(&search.searched);
+        let is_new = |commit: usize| arrived[commit] && !own[commit] && !searched[commit];
+        let new: Vec<_> = graph.list(is_new).take(MOST_READ).collect();
+        self.read(git, &new)?;
+
+        let (changed, mut touching) = (self.changed.borrow(), Vec::new());
+        for commit in new.iter().rev() {
+            let mut touched = 0;
+            for (before, after) in &changed[*commit] {
+                let names = [Some(before), after.as_ref()].into_iter().flatten();
+                if names.clone().any(|name| search.files.contains(name)) {
+                    touched += 1;
+                    search.untouched.retain(|file| names.clone().all(|name| name != file));
+                    search.files.extend(after.clone());
+                }
+            }
+            touching.extend((touched > 0).then_some((*commit, touched)));
+        }
+        touching.reverse();
+        touching.sort_by_key(|(_, touched)| Reverse(*touched));
+        touching.truncate(MOST_TRIED);
+        // What was too far back to read may have touched the rest, and shows in the targets.
+        let is_partial = new.len() == MOST_READ && search.size > 0;
+        if is_partial || search.untouched.is_empty() && !touching.is_empty() {
+            touching.extend(self.targets.iter().map(|target| (target.as_str(), 0)));
+            let outcomes = trial_merges(git, tip, touching.iter().map(|(commit, _)| *commit));
+            search.is_untried = outcomes.is_none();
+            for (&(commit, touched), outcome) in touching.iter().zip(outcomes.into_iter().flatten())
+            {
+                search.landed.extend((outcome == Trial::ChangesNothing).then(|| commit.to_owned()));
+                search.is_in_doubt |= outcome == Trial::Conflicts && touched >= search.size;
+            }
+        }
+        search.searched.clone_from(&self.targets);
+        Some(search)
+    }
+
+    fn read(&self, git: &Git, commits: &[&str]) -> Option<()> {
+        let mut changed = self.changed.borrow_mut();
+        let unread: Vec<_> =
+            commits.iter().copied().filter(|id| !changed.contains_key(*id)).collect();
+        let files = changed_files(git, &unread).filter(|files| files.len() == unread.len())?;
+        changed.extend(unread.into_iter().map(str::to_owned).zip(files));
+        Some(())
+    }
+}
+
+#[derive(PartialEq)]
+enum Trial {
+    ChangesNothing,
+    Changes,
+    Conflicts,
+}
+
+/// What merging `tip` into each commit would do. It takes git 2.39, and leaves the repository as it was.
+fn trial_merges<'a>(
+    git: &Git,
+    tip: &str,
+    commits: impl Iterator<Item = &'a str>,
+) -> Option<Vec<Trial>> {
+    let (pairs, trees): (String, String) =
+        commits.map(|commit| (format!("{commit} {tip}\n"), format!("{commit}^{{tree}}\n"))).unzip();
+    let trees = git.feed(&["cat-file", "--batch-check=%(objectname)"], &trees, None)?;
+    let merge =
+        ["merge-tree", "--stdin", "--name-only", "--no-messages", "--allow-unrelated-histories"];
+    let printed = git.feed(&merge, &pairs, Some(tempfile::tempdir().ok()?.path()))?;
+    let trial = |(record, tree): (&str, &str)| match record.strip_prefix("1\0") {
+        Some(merged) if merged == tree => Trial::ChangesNothing,
+        Some(_) => Trial::Changes,
+        None => Trial::Conflicts,
+    };
+    Some(printed.split_terminator("\0\0").zip(trees.lines()).map(trial).collect())
 }

@@ -1,162 +1,311 @@
 //! Works out from git how far a spot's work has come.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::HashMap;
 
-use super::graph::Graph;
+use super::Reach;
+use super::graph::{Commits, Graph};
+use super::memory::{Answer, Findings};
 use super::reflog::Reflog;
-use super::{Reach, squash};
+use super::squash::{Search, Squashes};
 use crate::model::Spot;
 use crate::project::Git;
+use crate::store::Ledger;
 
-pub struct Survey<'a> {
-    git: &'a Git,
-    current: Option<String>,
-    head: String,
-    trunks: Vec<String>,
-    /// Each branch with its commit, the remotes' among them.
-    tips: Vec<(String, String)>,
-    reflog: Reflog,
-    behind_head: OnceCell<Graph>,
-    behind_trunks: OnceCell<Graph>,
-    squashes: RefCell<HashMap<String, Option<String>>>,
+/// How many of the commits at which a piece of work stopped are each sought on the trunk.
+const MOST_TIPS: usize = 4;
+
+pub struct Survey {
+    git: Git,
+    /// The line that is checked out.
+    line: String,
+    graph: Graph,
+    in_trunk: Commits,
+    on_trunk_line: Commits,
+    in_head: Commits,
+    on_head_line: Commits,
+    /// The branches but for the trunks, here and on remotes, and jj's nameless ones.
+    branches: Vec<Branch>,
+    /// Whether jj said which commit is its working copy. Else only the one below it is known.
+    knows_working_copy: bool,
+    squashes: Squashes,
+    merge_subjects: OnceCell<String>,
+    pub findings: RefCell<Findings>,
 }
 
-impl<'a> Survey<'a> {
-    pub fn new(git: &'a Git, current: Option<String>, trunks: Vec<String>) -> Self {
+struct Branch {
+    name: String,
+    is_local: bool,
+    tip: String,
+    ancestors: OnceCell<Commits>,
+}
+
+/// The commits that hold what was being done at a spot. A decision often comes before its commit,
+/// so those that followed count too.
+#[derive(Default)]
+struct Work {
+    commits: Vec<String>,
+    /// Those at which it stopped, any of which may have been squashed.
+    tips: Vec<String>,
+    /// The line that it is on now, if that still exists.
+    live_as: Option<String>,
+}
+
+impl Survey {
+    pub fn new(
+        git: &Git,
+        ledger: &Ledger,
+        reflog: &Reflog,
+        line: &str,
+        trunks: &[&str],
+        findings: Findings,
+    ) -> Self {
         let refs =
             ["for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/remotes"];
-        let tip = |line: &str| {
-            let (commit, name) = line.split_once(' ')?;
-            let remote = || Some(name.strip_prefix("refs/remotes/")?.split_once('/')?.1);
-            Some((name.strip_prefix("refs/heads/").or_else(remote)?.to_owned(), commit.to_owned()))
-        };
+        let refs = git.output(&refs).unwrap_or_default();
+        let (trunk, mut branches): (Vec<_>, Vec<_>) = refs
+            .lines()
+            .filter_map(Branch::read)
+            .partition(|branch| trunks.contains(&&*branch.name));
+        let trunk: Vec<_> = trunk.into_iter().map(|branch| branch.tip).collect();
+        let nameless = git.jj.iter().flat_map(|jj| jj.commits("visible_heads()"));
+        branches.extend(nameless.map(|tip| Branch::new("", true, tip)));
+        let knows_working_copy = branches.iter().any(|branch| branch.name.is_empty());
+        let head = Vec::from_iter(git.work_commit());
+
+        let spots = ledger.unmerged_spots(trunks).unwrap_or_default();
+        let known =
+            spots.iter().flat_map(|spot| &spot.commit).chain(findings.tips.values().flatten());
+        let tips = trunk.iter().chain(&head).chain(branches.iter().map(|branch| &branch.tip));
+        let graph = Graph::behind(git, tips.chain(known).map(String::as_str).chain(reflog.stops()));
+        let mut targets = [&trunk[..], &head].concat();
+        targets.sort();
+        targets.dedup();
         Self {
-            git,
-            current,
-            head: git.head().unwrap_or_default(),
-            trunks,
-            tips: git.output(&refs).unwrap_or_default().lines().filter_map(tip).collect(),
-            reflog: Reflog::read(git),
-            behind_head: OnceCell::new(),
-            behind_trunks: OnceCell::new(),
-            squashes: RefCell::default(),
+            git: git.clone(),
+            line: line.to_owned(),
+            in_trunk: graph.ancestors(&trunk),
+            on_trunk_line: graph.first_parents(&trunk),
+            in_head: graph.ancestors(&head),
+            on_head_line: graph.first_parents(&head),
+            graph,
+            branches,
+            knows_working_copy,
+            squashes: Squashes::among(targets),
+            merge_subjects: OnceCell::new(),
+            findings: findings.into(),
         }
     }
 
-    /// Also gives the commit that holds the work, if it has arrived. `landed` is an earlier answer.
-    pub fn reach(&self, spot: &Spot, landed: Option<String>) -> (Reach, Option<String>) {
-        // A teammate's spot is not trusted to be a hash, and must never be taken for an option.
-        let commit =
-            spot.commit.as_deref().filter(|id| id.bytes().all(|byte| byte.is_ascii_hexdigit()));
-        let branch = spot.branch.as_deref().map(|branch| self.now_called(branch));
-        if branch.is_some() && branch != spot.branch.as_deref() && branch == self.current.as_deref()
+    pub fn answer(&self, spot: &Spot, ledger: &Ledger, reflog: &Reflog) -> Answer {
+        let work = self.work(spot, ledger, reflog);
+        let answer = |reach| Answer { reach, commit: work.commits.last().cloned(), landed: None };
+        let merged =
+            |landed: &String| Answer { landed: Some(landed.clone()), ..answer(Reach::Merged) };
+        let find = |commits: &[String], among: &Commits| {
+            commits.iter().find(|commit| self.graph.has(among, commit)).cloned()
+        };
+        if work.live_as.as_ref() == Some(&self.line) {
+            return answer(Reach::Here);
+        }
+        if let Some(commit) = find(&work.commits, &self.in_trunk) {
+            return merged(&commit);
+        }
+        if find(&work.commits, &self.on_head_line).is_some() {
+            return answer(Reach::Here);
+        }
+
+        let searches: Vec<_> = work.tips.iter().filter_map(|tip| self.search(tip)).collect();
+        let landed: Vec<_> = searches.iter().flat_map(|search| search.landed.clone()).collect();
+        let named = || self.merge_naming(spot, reflog).filter(|_| work.commits.is_empty());
+        let is_alive = work.live_as.is_some() || self.holders(&work.commits).next().is_some();
+        if let Some(commit) = find(&landed, &self.in_trunk).or_else(|| (!is_alive).then(named)?) {
+            return merged(&commit);
+        }
+        // Its first commit alone may have been picked, or it went on after a squash.
+        let has_come_in_part = || {
+            let first = work.commits.first().filter(|first| !work.tips.contains(first));
+            first
+                .and_then(|first| self.search(first))
+                .is_some_and(|search| !search.landed.is_empty())
+        };
+        answer(if reflog.carries_on(spot, false) {
+            Reach::Here
+        } else if find(&work.commits, &self.in_head).or(find(&landed, &self.in_head)).is_some() {
+            Reach::Merged
+        } else if searches.iter().any(|search| search.is_untried) || has_come_in_part() {
+            Reach::Unsure
+        } else if is_alive {
+            Reach::Elsewhere
+        } else if searches.iter().any(|search| search.is_in_doubt) {
+            Reach::Unsure
+        } else if spot.is_shared() {
+            // A teammate's branch need never have been pushed.
+            Reach::Elsewhere
+        } else if searches.iter().any(|search| search.size > 0) {
+            Reach::Abandoned
+        } else {
+            Reach::Unsure
+        })
+    }
+
+    fn work(&self, spot: &Spot, ledger: &Ledger, reflog: &Reflog) -> Work {
+        let change =
+            spot.commit.as_deref().filter(|_| spot.branch().is_none() && !spot.is_shared());
+        let mut work = match (change.and_then(|commit| self.of_change(commit)), reflog.trail(spot))
         {
-            return (Reach::Here, None);
-        }
-        if let Some(trunk) = branch.filter(|branch| self.is_trunk(branch)) {
-            // Every branch is cut from the trunk, so only one that was cut right there carries on.
-            let carries_on = self.forebears().any(|(from, at)| from == trunk && Some(at) == commit);
-            return (if carries_on { Reach::Here } else { Reach::Everywhere }, None);
-        }
-
-        let work = self.commits_of(spot.branch.as_deref(), commit);
-        let arrived = |commit: &&String| self.head_graph().has(commit);
-        let own = work.iter().find(arrived);
-        let landed = own.or(landed.as_ref().filter(arrived)).cloned().or_else(|| {
-            let by_name = || {
-                Some(self.head_graph().merge_of(branch.filter(|_| work.is_empty())?)?.to_owned())
-            };
-            work.iter().rev().find_map(|tip| self.squash_of(tip)).or_else(by_name)
-        });
-
-        let is_on_trunk = self.current.as_deref().is_some_and(|current| self.is_trunk(current));
-        let is_finished = || landed.as_ref().is_some_and(|commit| self.trunk_graph().has(commit));
-        let was_cut = || {
-            let is_behind = commit.is_none_or(|commit| self.head_graph().has(commit));
-            self.forebears().any(|(from, _)| Some(from) == branch) && is_behind
-                || own.is_some_and(|commit| self.head_graph().has_on_own_line(commit))
-                || self.current.is_none() && self.is_detached_from(branch, commit)
-        };
-        let is_known = || {
-            branch.is_none_or(|branch| {
-                self.reflog.after(branch, None)[2].is_some()
-                    || self.tips_of(branch).next().is_some()
-            })
-        };
-        let reach = match &landed {
-            _ if !is_on_trunk && was_cut() && !is_finished() => Reach::Here,
-            Some(_) => Reach::Merged,
-            None if is_known() => Reach::Elsewhere,
-            None => Reach::Unknown,
-        };
-        (reach, landed.filter(|_| reach == Reach::Merged))
-    }
-
-    /// The commits that hold what was being done at a spot, oldest first. A sweep often comes before
-    /// the commit, so those that followed it on the branch count too.
-    fn commits_of(&self, branch: Option<&str>, commit: Option<&str>) -> Vec<String> {
-        let Some(branch) = branch else { return Vec::from_iter(commit.map(str::to_owned)) };
-        let name = self.now_called(branch);
-        let later =
-            self.reflog.after(branch, commit).into_iter().flatten().chain(self.tips_of(name));
-        let mut work: Vec<String> = Vec::new();
-        for candidate in commit.into_iter().chain(later) {
-            let is_own = match self.reflog.made_on(candidate) {
-                Some(maker) => maker == self.reflog.name(branch),
-                None => !self.trunk_graph().has_on_own_line(candidate),
-            };
-            if is_own && !work.iter().any(|known| known == candidate) {
-                work.push(candidate.to_owned());
+            _ if spot.is_shared() => Work::of(spot.commit.iter().cloned().collect()),
+            (Some(work), _) => work,
+            (None, Some(trail)) => {
+                let own =
+                    trail.steps.iter().filter(|step| step.is_made || !self.is_trunks(&step.commit));
+                let mut work = Work::of(own.clone().map(|step| step.commit.clone()).collect());
+                work.tips.extend(
+                    own.filter(|step| step.is_stop).map(|step| step.commit.clone()).take(1),
+                );
+                Work { live_as: trail.live_as.map(str::to_owned), ..work }
             }
+            (None, None) => self.without_reflog(spot, ledger, reflog),
+        };
+        // A branch may be deleted, with its reflog, before its work is merged or fetched.
+        let mut findings = self.findings.borrow_mut();
+        let remembered = findings.tips.entry(super::memory::key(spot)).or_default();
+        if work.live_as.is_none() {
+            let lost: Vec<_> =
+                remembered.iter().filter(|tip| !work.commits.contains(tip)).cloned().collect();
+            work.commits.extend(lost.clone());
+            work.tips.splice(..0, lost);
         }
+        work.tips.dedup();
+        work.tips.truncate(MOST_TIPS);
+        remembered.clone_from(&work.tips);
+        let further = self.holders(&work.commits).filter(|tip| !work.tips.contains(tip));
+        let further: Vec<_> = further.take(MOST_TIPS).cloned().collect();
+        work.tips.extend(further);
         work
     }
 
-    fn is_detached_from(&self, branch: Option<&str>, commit: Option<&str>) -> bool {
-        match branch {
-            Some(branch) => {
-                self.reflog.made_on(&self.head) == Some(branch)
-                    && !self.trunk_graph().has(&self.head)
+    /// Under jj, the work is every version of its change. One that is gone was most likely squashed
+    /// into the change below it, or was an empty one on top of that.
+    fn of_change(&self, commit: &str) -> Option<Work> {
+        let versions = self.graph.versions(commit);
+        if versions.is_empty() || !self.knows_working_copy && self.is_trunks(commit) {
+            return None;
+        }
+        let is_kept =
+            |id: &String| self.graph.has(&self.in_trunk, id) || self.graph.has(&self.in_head, id);
+        let is_gone = !versions.iter().any(is_kept) && self.holders(&versions).next().is_none();
+        let below = self.graph.parent(commit).filter(|below| is_gone && !self.is_trunks(below));
+        let mut work = below.and_then(|below| self.of_change(below)).unwrap_or_default();
+        work.tips.insert(0, versions[0].clone());
+        work.commits.extend(versions.into_iter().rev());
+        Some(work)
+    }
+
+    /// By the commits that the ledger saw on the line, and by a branch that still has its name.
+    fn without_reflog(&self, spot: &Spot, ledger: &Ledger, reflog: &Reflog) -> Work {
+        let seen = ledger.commits_on(&spot.line).unwrap_or_default();
+        let mut commits =
+            Vec::from_iter(spot.commit.clone().filter(|commit| !self.is_trunks(commit)));
+        let (mut last, mut sessions) = (spot.commit.as_ref(), Vec::new());
+        for (commit, session) in
+            seen.iter().skip_while(|(commit, _)| Some(commit) != spot.commit.as_ref())
+        {
+            // Otherwise the name has been used again, for other work.
+            let goes_on = || commits.last().is_some_and(|own| self.graph.descends(commit, own));
+            if last != Some(commit) && (sessions.contains(&session) || goes_on()) {
+                commits.push(commit.clone());
+                last = Some(commit);
             }
-            None => commit == Some(&self.head),
+            sessions.extend((last == Some(commit) && session.is_some()).then_some(session));
         }
+        let is_the_same = |branch: &&Branch| {
+            let descends = |commit| branch.is_local || self.graph.descends(&branch.tip, commit);
+            branch.name == spot.line
+                && !reflog.is_complete(&spot.line)
+                && spot.commit.as_deref().is_none_or(descends)
+        };
+        let branch = self.branches.iter().find(is_the_same);
+        commits.extend(branch.map(|branch| branch.tip.clone()).filter(|tip| !self.is_trunks(tip)));
+        Work { live_as: branch.map(|branch| branch.name.clone()), ..Work::of(commits) }
     }
 
-    fn squash_of(&self, tip: &str) -> Option<String> {
-        let mut known = self.squashes.borrow_mut();
-        known
-            .entry(tip.to_owned())
-            .or_insert_with(|| squash::landing(self.git, tip, &self.head))
-            .clone()
-    }
-
-    fn forebears(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.reflog.forebears(self.current.as_deref().unwrap_or_default())
-    }
-
-    /// A name that is in use again means the new branch, whatever became of the old one.
-    fn now_called<'b>(&'b self, branch: &'b str) -> &'b str {
-        if self.current.as_deref() == Some(branch) { branch } else { self.reflog.name(branch) }
-    }
-
-    fn tips_of(&self, branch: &str) -> impl Iterator<Item = &str> {
-        self.tips.iter().filter(move |(name, _)| name == branch).map(|(_, commit)| commit.as_str())
-    }
-
-    fn is_trunk(&self, branch: &str) -> bool {
-        self.trunks.iter().any(|trunk| trunk == branch)
-    }
-
-    fn head_graph(&self) -> &Graph {
-        self.behind_head.get_or_init(|| Graph::behind(self.git, &[&self.head]))
-    }
-
-    fn trunk_graph(&self) -> &Graph {
-        let tips: Vec<_> = self.trunks.iter().flat_map(|trunk| self.tips_of(trunk)).collect();
-        if !tips.is_empty() && tips.iter().all(|tip| *tip == self.head) {
-            return self.head_graph();
+    fn search(&self, tip: &str) -> Option<Search> {
+        let searches = &mut self.findings.borrow_mut().searches;
+        let search =
+            self.squashes.search(&self.git, &self.graph, tip, searches.get(tip).cloned())?;
+        if !search.is_untried {
+            searches.insert(tip.to_owned(), search.clone());
         }
-        self.behind_trunks.get_or_init(|| Graph::behind(self.git, &tips))
+        Some(search)
+    }
+
+    /// The tips of the branches that have any of these commits.
+    fn holders(&self, commits: &[String]) -> impl Iterator<Item = &String> {
+        let holds = move |branch: &&Branch| {
+            let ancestors = branch.ancestors.get_or_init(|| self.graph.ancestors(&[&branch.tip]));
+            commits.iter().any(|commit| self.graph.has(ancestors, commit))
+        };
+        self.branches.iter().filter(holds).map(|branch| &branch.tip)
+    }
+
+    /// A merge into the trunk, after the spot, that names its branch as git and the large hosts do.
+    fn merge_naming(&self, spot: &Spot, reflog: &Reflog) -> Option<String> {
+        let branch = spot.branch()?;
+        let log = [
+            "log",
+            "--merges",
+            "--branches",
+            "--remotes",
+            "--no-show-signature",
+            "-1000",
+            "--format=%H %s",
+        ];
+        let subjects =
+            self.merge_subjects.get_or_init(|| self.git.output(&log).unwrap_or_default());
+        let (quoted, pulled) = (format!("'{branch}'"), |from: &str| {
+            from.split_once('/').is_some_and(|(_, name)| name == branch)
+        });
+        let named =
+            subjects.lines().filter_map(|line| line.split_once(' ')).filter(|(_, subject)| {
+                let source = subject.split(" into ").next().unwrap_or(subject);
+                source.contains(&quoted)
+                    || source.split_once(" from ").is_some_and(|(_, from)| pulled(from))
+            });
+        let logged = reflog
+            .merges
+            .iter()
+            .filter(|(name, _)| name == branch)
+            .map(|(_, commit)| commit.as_str());
+        let is_later =
+            |merge| spot.commit.as_ref().is_none_or(|commit| self.graph.descends(merge, commit));
+        let mut merges = logged.chain(named.map(|(commit, _)| commit));
+        merges
+            .find(|merge| self.graph.has(&self.in_trunk, merge) && is_later(*merge))
+            .map(str::to_owned)
+    }
+
+    /// Whether a commit is on the trunk's own line, where it may be only what a branch was cut from.
+    fn is_trunks(&self, commit: &str) -> bool {
+        self.graph.has(&self.on_trunk_line, commit)
+    }
+}
+
+impl Work {
+    fn of(commits: Vec<String>) -> Self {
+        Self { tips: Vec::from_iter(commits.last().cloned()), commits, live_as: None }
+    }
+}
+
+impl Branch {
+    fn new(name: &str, is_local: bool, tip: String) -> Self {
+        Self { name: name.to_owned(), is_local, tip, ancestors: OnceCell::new() }
+    }
+
+    fn read(line: &str) -> Option<Self> {
+        let (tip, name) = line.split_once(' ')?;
+        let local = name.strip_prefix("refs/heads/");
+        let name =
+            local.or_else(|| Some(name.strip_prefix("refs/remotes/")?.split_once('/')?.1))?;
+        (name != "HEAD").then(|| Self::new(name, local.is_some(), tip.to_owned()))
     }
 }

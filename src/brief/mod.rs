@@ -19,6 +19,7 @@ use crate::error::Result;
 use crate::handoff::{self, Unswept};
 use crate::items::wording::{self, labelled};
 use crate::model::{Confidence, Id, Item, Kind, Recorded, Session, Sweep, Thread, Time, block_of};
+use crate::standing::Here;
 use crate::store::{Among, Selection};
 use crate::text::{clip, counted, length};
 use crate::workspace::Workspace;
@@ -58,6 +59,7 @@ pub struct Request {
 /// All that the sections are drawn from.
 struct Sources<'a> {
     workspace: &'a Workspace,
+    here: Here<'a>,
     request: &'a Request,
     /// The session whose work the context carries on; empty for a new one.
     thread: Thread,
@@ -145,7 +147,8 @@ fn lists(sources: &Sources) -> Result<Vec<Section>> {
 
 impl<'a> Sources<'a> {
     fn gather(workspace: &'a Workspace, request: &'a Request) -> Result<Self> {
-        let ledger = &workspace.ledger;
+        let (ledger, here) = (&workspace.ledger, Here::of(workspace));
+        let pinned = Selection { among: Among::Pinned, oldest_first: true, ..Selection::default() };
         let session = match &request.occasion {
             Occasion::New => None,
             Occasion::Cleared(session) => Some(session),
@@ -166,14 +169,15 @@ impl<'a> Sources<'a> {
         let unswept = if session.is_none() { handoff::unswept(workspace, false)? } else { None };
         let sources = Self {
             workspace,
+            here,
             request,
             thread,
             holding,
             audit,
             handoffs: Vec::new(),
             unswept,
-            pinned: ledger.pinned_items()?,
-            branches: handoff::branch_names(workspace)?,
+            pinned: here.items(&pinned)?,
+            branches: here.branch_names()?,
             now: Time::now(),
         };
         Ok(Self { handoffs: opening::handoffs(&sources)?, ..sources })
@@ -183,7 +187,8 @@ impl<'a> Sources<'a> {
         let Some(session) = self.session() else { return Ok(Vec::new()) };
         let among = Among::Session(session);
         let own = Selection { kinds, among, limit: Some(layout::MANY), ..Selection::default() };
-        let mut items = self.workspace.ledger.items(&own)?;
+        // A session's work moves with it from branch to branch.
+        let mut items = self.here.unended(&own)?;
         // A rule quoted from the conversation ends with the correction that replaced it.
         let holding: HashSet<_> = self.holding.iter().map(|item| item.id).collect();
         items.retain(|item| item.message.is_none() || holding.contains(&item.id));
@@ -205,7 +210,7 @@ impl<'a> Sources<'a> {
         let date = Some(item.at.date()).filter(|date| *date != self.now.date());
         let sender =
             item.synced_from.as_ref().map(|name| format!("from {}", clip(name, NAME_CHARS)));
-        let caveat = wording::superseded_elsewhere(item).map(str::to_owned);
+        let caveat = wording::caveats(item);
         let tag = sender.into_iter().chain(date).chain(caveat).collect::<Vec<_>>().join(", ");
         let tag = if tag.is_empty() { tag } else { format!(" [{tag}]") };
         Line { text: format!("{}{tag}", labelled(item, WIDTH)), ids: vec![item.id] }

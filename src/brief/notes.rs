@@ -5,18 +5,13 @@ use std::collections::HashSet;
 
 use super::Sources;
 use super::layout::{MANY, Section};
-use crate::branches::Branches;
 use crate::error::Result;
-use crate::handoff;
 use crate::items::related;
-use crate::model::{Item, Kind, Role, Status, Tier};
+use crate::model::{Item, Kind, Role, Tier};
 use crate::store::{Among, Selection};
 
 /// The rest is counted, and left to recall.
 const SHOWN: usize = 10;
-
-/// How many of the latest lasting items are looked through for those that hold on this branch.
-const LATEST: usize = 60;
 
 /// How much of the work says what it is about, and the score from which an item bears on it.
 const PATHS: usize = 12;
@@ -29,7 +24,7 @@ const KINDS: [Kind; 7] =
 
 /// What is pinned, this session's, what the work touches, this branch's, and then the latest.
 pub fn section(sources: &Sources) -> Result<Section> {
-    let (workspace, ledger) = (sources.workspace, &sources.workspace.ledger);
+    let (here, kept) = (sources.here, sources.kept());
     let is_note = |item: &&Item| !item.kind.is_rule() && item.kind != Kind::Question;
     let mut items: Vec<_> = sources.pinned.iter().filter(is_note).cloned().collect();
     let essential = items.len();
@@ -42,10 +37,10 @@ pub fn section(sources: &Sources) -> Result<Section> {
 
     let recent = |count| Selection { limit: Some(count), ..Selection::default() };
     let lasting = |count| Selection { kinds: &KINDS, tier: Some(Tier::Priority), ..recent(count) };
-    let here = Among::Branches(&sources.branches);
+    let among = Among::Branches(&sources.branches);
     let mut unfinished = Vec::new();
     let left = Selection { kinds: &[Kind::Task, Kind::Blocker], ..recent(SHOWN) };
-    for item in handoff::of_open_work(workspace, left)? {
+    for item in here.of_open_work(left)? {
         // What a parallel session has left to do is its own business.
         if !sources.is_parallel(&item)? {
             unfinished.push(item);
@@ -54,15 +49,13 @@ pub fn section(sources: &Sources) -> Result<Section> {
     let candidates = [
         own,
         touched(sources)?,
-        ledger.items(&Selection { kinds: &[Kind::Note], ..lasting(SHOWN / 2) })?,
-        ledger.items(&Selection { among: here, ..lasting(SHOWN / 2) })?,
-        ledger.items(&Selection { kinds: &[Kind::Failed], among: here, ..recent(SHOWN / 3) })?,
+        here.items(&Selection { kinds: &[Kind::Note], ..lasting(SHOWN / 2) })?,
+        here.items(&Selection { among, ..lasting(SHOWN / 2) })?,
+        here.items(&Selection { kinds: &[Kind::Failed], among, ..recent(SHOWN / 3) })?,
         unfinished,
-        ledger.items(&lasting(LATEST))?,
-        ledger.items(&Selection { among: here, ..lasting(SHOWN) })?,
+        here.items(&lasting(3 * SHOWN))?,
     ];
 
-    let (kept, branches) = (sources.kept(), Branches::of(workspace));
     let mut seen: HashSet<_> = items.iter().map(|item| item.id).collect();
     let mut passed = items.len();
     for item in candidates.into_iter().flatten() {
@@ -71,16 +64,10 @@ pub fn section(sources: &Sources) -> Result<Section> {
         }
         if item.tier != Tier::Scratch && seen.insert(item.id) {
             passed += usize::from(item.tier == Tier::Priority);
-            let holds = of_session.contains(&item.id) || branches.of_item(&item)?.0.holds();
-            if holds {
-                items.extend(Some(item).filter(|item| !kept.has_item(item)));
-            } else {
-                let earlier = branches.in_place_of(&item)?.into_iter();
-                items.extend(earlier.filter(|old| seen.insert(old.id) && !kept.has_item(old)));
-            }
+            items.extend(Some(item).filter(|item| !kept.has_item(item)));
         }
     }
-    let all = ledger.count_items_up_to(&lasting(0), MANY + passed)?;
+    let all = sources.workspace.ledger.count_items_up_to(&lasting(0), MANY + passed)?;
     let own_left = of_session.iter().filter(|id| !seen.contains(id)).count();
     Ok(Section {
         heading: "Decisions and notes".to_owned(),
@@ -108,24 +95,27 @@ fn touched(sources: &Sources) -> Result<Vec<Item>> {
     }
     about.extend(prompts.take(PROMPTS).map(|prompt| prompt.text.as_str()));
     let branch = sources.workspace.project.branch();
-    about.extend(branch.as_deref().filter(|_| !Branches::of(sources.workspace).is_on_trunk()));
+    about.extend(branch.as_deref().filter(|_| !sources.workspace.branches().is_on_trunk()));
 
-    let (mut found, mut seen) = (Vec::new(), HashSet::new());
-    let mut looked_up = HashSet::new();
+    let is_wanted = |item: &Item| {
+        let is_settled = matches!(item.kind, Kind::Decision | Kind::Failed);
+        let lasts = item.tier == Tier::Priority && KINDS.contains(&item.kind);
+        item.standing.applies() && (lasts || is_settled && item.synced_from.is_none())
+    };
+    let (mut found, mut seen, mut looked_up) = (Vec::new(), HashSet::new(), HashSet::new());
     for path in paths.into_iter().filter(|path| seen.insert(*path)).take(PATHS) {
-        for name in related::names_of(path).filter(|name| looked_up.insert(*name)) {
-            found.extend(sources.workspace.ledger.items_naming(name, SHOWN / 3)?);
+        let mut names = sources.here.names_of(path)?;
+        names.retain(|name| looked_up.insert(name.clone()));
+        for name in names.chunks(1) {
+            let (among, limit) = (Among::Naming(name), Some(SHOWN / 3));
+            let naming = Selection { kinds: &KINDS, among, limit, ..Selection::default() };
+            found.extend(sources.here.select(&naming, is_wanted)?);
         }
     }
     let terms = related::Terms::of(&about.join("\n"), TERMS);
     let by_words = related::scored(sources.workspace, &terms, BEARS, 2 * SHOWN)?;
     found.truncate(SHOWN / 2);
-    found.extend(by_words.into_iter().map(|(item, _)| item));
-    found.retain(|item| {
-        let is_settled = matches!(item.kind, Kind::Decision | Kind::Failed);
-        let lasts = item.tier == Tier::Priority && KINDS.contains(&item.kind);
-        item.status == Status::Active && (lasts || is_settled && item.synced_from.is_none())
-    });
+    found.extend(by_words.into_iter().map(|(item, _)| item).filter(is_wanted));
     found.truncate(SHOWN * 2 / 3);
     Ok(found)
 }

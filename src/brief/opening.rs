@@ -1,7 +1,7 @@
 //! The brief's opening: where the work stood, and the newest request.
 
 use super::{Occasion, Sources};
-use crate::branches::{Branches, Reach};
+use crate::branches::Reach;
 use crate::detect::answered;
 use crate::error::Result;
 use crate::handoff::{self, parallel};
@@ -56,8 +56,7 @@ pub fn handoffs(sources: &Sources) -> Result<Vec<Recorded<Sweep>>> {
         found.retain(|sweep| sweep.counter > closing.counter);
     }
     found.retain(|sweep| sweep.closed.is_empty() && sweep.handoff.has_progress());
-    let branches = Branches::of(sources.workspace);
-    found.retain(|sweep| branches.reach(&sweep.spot()) != Reach::Merged);
+    found.retain(|sweep| sources.here.reach(&sweep.spot()) != Reach::Merged);
     found.sort_by_key(|sweep| std::cmp::Reverse(sweep.counter));
     Ok(found)
 }

@@ -5,11 +5,10 @@ use std::collections::HashSet;
 
 use super::layout::{MANY, Section};
 use super::{Sources, written};
-use crate::branches::Branches;
 use crate::error::Result;
 use crate::handoff;
 use crate::model::{By, Item, Kind, Tier};
-use crate::store::Selection;
+use crate::store::{Among, Selection};
 
 /// Few rules take fewer characters, so no more are read than a budget of these has room for.
 const SHORT_RULE: usize = 40;
@@ -21,7 +20,6 @@ const HEADINGS: [&str; 3] =
 
 /// The rules that the context lacks, under [`HEADINGS`].
 pub fn sections(sources: &Sources) -> Result<[Section; 3]> {
-    let ledger = &sources.workspace.ledger;
     let mut rules = sources.of_session(&Kind::RULES)?;
     rules.extend(of_handoff(sources)?);
     let own: HashSet<_> = rules.iter().map(|rule| rule.id).collect();
@@ -29,20 +27,16 @@ pub fn sections(sources: &Sources) -> Result<[Section; 3]> {
     let tier = Some(Tier::Priority);
     let limit = Some((sources.request.budget / SHORT_RULE).clamp(10, MOST_RULES));
     let lasting = Selection { kinds: &Kind::RULES, tier, limit, ..Selection::default() };
-    let (mut project, more) = ledger.items_and_more(&lasting, MANY)?;
+    let mut latest = sources.here.items(&lasting)?;
+    let most = if Some(latest.len()) == limit { MANY } else { 0 };
+    let more = sources.workspace.ledger.count_others(&lasting, &latest, most)?;
     // A sweep lists the most important first, and the sort below keeps that order.
-    project.reverse();
+    latest.reverse();
+    rules.extend(latest);
     if more > 0 {
-        project.extend(ledger.repeated_rules()?);
+        rules.extend(sources.here.items(&Selection { among: Among::Repeated, ..lasting })?);
     }
-    project.extend(sources.pinned.iter().filter(|item| item.kind.is_rule()).cloned());
-    let branches = Branches::of(sources.workspace);
-    for rule in project {
-        // A folder may exist on one branch alone.
-        if rule.pinned || is_in_scope(sources, &rule) || branches.of_statements(&rule)?.0.holds() {
-            rules.push(rule);
-        }
-    }
+    rules.extend(sources.pinned.iter().filter(|item| item.kind.is_rule()).cloned());
 
     let (kept, mut seen) = (sources.kept(), HashSet::new());
     rules.retain(|rule| seen.insert(rule.id) && (rule.pinned || !kept.has_item(rule)));

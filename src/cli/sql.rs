@@ -16,7 +16,7 @@ use crate::text::inline;
 Views:
   items        id, kind, text, title, why, evidence, rejected, options, files,
                scope, said_by, tier, status, answer, supersedes, seen, at,
-               session, branch, author, line, cues, quote, sessions, before, ask
+               session, branch, author, line, cues, quote, sessions, before, ask, standing
   messages     id, kind, text, at, session, branch, line
   writes       path, at, session
   compactions  id, trigger, tokens_before, summary, at, session, line

@@ -6,6 +6,7 @@ use std::collections::HashSet;
 use crate::error::Result;
 use crate::items::related::nearest;
 use crate::model::{By, Item, Kind, Tier};
+use crate::standing::Here;
 use crate::store::{Among, Selection};
 use crate::workspace::Workspace;
 
@@ -21,7 +22,9 @@ const DELETED_RULES: usize = 10;
 /// Rules first, then the rest by kind.
 pub fn choose(workspace: &Workspace, session: &str, conversation: &str) -> Result<Vec<Item>> {
     let ledger = &workspace.ledger;
-    let latest = |limit, selection| ledger.items(&Selection { limit: Some(limit), ..selection });
+    let latest = |limit, selection| {
+        Here::of(workspace).unended(&Selection { limit: Some(limit), ..selection })
+    };
     let rules = |tier| Selection { kinds: &Kind::RULES, tier: Some(tier), ..Selection::default() };
 
     let mut items = latest(PRIORITY_RULES, rules(Tier::Priority))?;

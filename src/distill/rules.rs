@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use crate::error::Result;
 use crate::model::{By, Item, Kind, Tier};
+use crate::standing::Here;
 use crate::store::Selection;
 use crate::text::{clip, counted};
 use crate::workspace::{Workspace, Writable};
@@ -11,7 +12,7 @@ use crate::workspace::{Workspace, Writable};
 /// The rules in Priority, and the person's others; the most repeated first.
 pub fn standing(workspace: &Workspace) -> Result<Vec<Item>> {
     let all = Selection { kinds: &Kind::RULES, ..Selection::default() };
-    let mut rules = workspace.ledger.items(&all)?;
+    let mut rules = Here::of(workspace).items(&all)?;
     rules.retain(|rule| {
         rule.tier == Tier::Priority || (rule.tier == Tier::Working && rule.by == By::Person)
     });

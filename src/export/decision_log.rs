@@ -1,5 +1,5 @@
-//! The decision log: Markdown to commit and review. The same ledger gives the same bytes on every
-//! machine, and a new item adds lines at the end of its section.
+//! The decision log: Markdown to commit and review. The same ledger and checkout give the same bytes on
+//! every machine, and a new item adds lines at the end of its section.
 
 use std::collections::HashMap;
 
@@ -54,6 +54,7 @@ fn entry(item: &Item, successors: &[Id]) -> String {
     };
     let fields = [
         ("Status", format!("{}{by}", item.status)),
+        ("Caveat", item.caveats.join("; ")),
         ("Date", item.at.rfc3339().split('T').take(1).collect()),
         ("Author", item.author.clone().unwrap_or_default()),
         ("Scope", item.scope.clone()),

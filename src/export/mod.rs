@@ -8,6 +8,7 @@ use std::io::BufRead;
 
 use crate::error::{Error, Result};
 use crate::model::{Item, Kind, Status, Tier};
+use crate::standing::Here;
 use crate::store::Selection;
 use crate::text::counted;
 use crate::workspace::{Workspace, Writer};
@@ -24,8 +25,8 @@ pub fn lines(workspace: &Workspace, mut write: impl FnMut(&str) -> Result<bool>)
 
 /// What was decided, laid down or tried in vain, superseded items included.
 pub fn decision_log(workspace: &Workspace) -> Result<String> {
-    let mut items =
-        workspace.ledger.items(&Selection { with_ended: true, ..Selection::default() })?;
+    let mut items = Here::of(workspace)
+        .select(&Selection { with_ended: true, ..Selection::default() }, |_| true)?;
     items.retain(|item: &Item| {
         let lasts =
             item.tier == Tier::Priority || matches!(item.kind, Kind::Decision | Kind::Failed);

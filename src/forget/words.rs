@@ -107,7 +107,11 @@ pub fn texts(body: &Body) -> Vec<&str> {
                 .chain(files.iter().flat_map(|file| [&file.path, &file.status, &file.note]))
                 .collect()
         }
-        Body::Session(_) | Body::Write(_) | Body::Restore(_) | Body::Tombstone(_) => Vec::new(),
+        Body::Session(_)
+        | Body::Write(_)
+        | Body::Restore(_)
+        | Body::Tombstone(_)
+        | Body::Merge(_) => Vec::new(),
     };
     texts.into_iter().map(String::as_str).filter(|text| !text.is_empty()).collect()
 }

@@ -10,8 +10,8 @@ use crate::items::wording;
 use crate::model::{Body, Recorded, Sweep, Time};
 use crate::text::clean;
 use crate::workspace::{Workspace, Writer};
-pub use carried::{carried, of_open_work, working_rules};
-pub use line::{branch_names, on_this_branch};
+pub use carried::{carried, working_rules};
+pub use line::on_this_branch;
 pub use unswept::{Unswept, unswept};
 
 /// The sweep that says where the work stands. With none on this line of work it is this

@@ -3,10 +3,11 @@
 use chrono::TimeDelta;
 
 use super::on_this_branch;
-use crate::branches::{Branches, Reach};
+use crate::branches::Reach;
 use crate::detect::{own_words, telling_words};
 use crate::error::Result;
 use crate::model::{Form, Message, Recorded, Role, Session, Spot, Time};
+use crate::standing::Here;
 use crate::text::clip;
 use crate::workspace::Workspace;
 
@@ -48,7 +49,7 @@ pub fn unswept(workspace: &Workspace, with_running: bool) -> Result<Option<Unswe
         let Some(found) = read(workspace, &session.name, &messages, since)? else { continue };
         match reach(workspace, &session.name, &messages)? {
             Reach::Here => return Ok(Some(found)),
-            Reach::Merged => break,
+            Reach::Merged if workspace.branches().is_on_trunk() => break,
             _ => {}
         }
     }
@@ -98,11 +99,8 @@ fn reach(workspace: &Workspace, session: &str, messages: &[Recorded<Message>]) -
     let event = workspace.ledger.session_events(session)?.pop().map(|event| event.body);
     let spoken_on = messages.iter().rev().find_map(|message| message.branch.clone());
     let spot = match event {
-        Some(event) if spoken_on.is_none() || spoken_on == event.branch => {
-            Spot { branch: event.branch, commit: event.commit }
-        }
-        _ => Spot { branch: spoken_on, commit: None },
+        Some(event) if spoken_on.is_none() || spoken_on == event.branch => event.spot(),
+        _ => Spot::new(spoken_on.as_deref(), "", None),
     };
-    let branches = Branches::of(workspace);
-    Ok(if spot == Spot::default() { Reach::Here } else { branches.holding(&spot) })
+    Ok(if spot == Spot::default() { Reach::Here } else { Here::of(workspace).holding(&spot) })
 }

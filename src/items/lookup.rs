@@ -2,6 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::model::{Id, Item};
+use crate::standing::Here;
 use crate::workspace::Workspace;
 
 /// An item, a guess, a message, a sweep or a compaction.
@@ -19,7 +20,7 @@ pub fn id(workspace: &Workspace, typed: &str) -> Result<Id> {
     }
 }
 
-/// An item, or a guess as the item that it would be.
+/// An item as it stands here, or a guess as the item that it would be.
 pub fn item(workspace: &Workspace, typed: &str) -> Result<Item> {
     find_item(workspace, id(workspace, typed)?)?.ok_or_else(|| {
         Error::input(format!("{} is not an item", typed.trim()))
@@ -28,7 +29,7 @@ pub fn item(workspace: &Workspace, typed: &str) -> Result<Item> {
 }
 
 pub fn find_item(workspace: &Workspace, id: Id) -> Result<Option<Item>> {
-    match workspace.ledger.item(id)? {
+    match Here::of(workspace).item(id)? {
         None => Ok(workspace.ledger.guess(id)?.map(|guess| guess.to_item())),
         item => Ok(item),
     }
@@ -36,5 +37,5 @@ pub fn find_item(workspace: &Workspace, id: Id) -> Result<Option<Item>> {
 
 /// The items among `ids` that are still there.
 pub fn items(workspace: &Workspace, ids: &[Id]) -> Result<Vec<Item>> {
-    ids.iter().filter_map(|&id| workspace.ledger.item(id).transpose()).collect()
+    ids.iter().filter_map(|&id| Here::of(workspace).item(id).transpose()).collect()
 }

@@ -5,6 +5,7 @@ use crate::error::{Error, Result};
 use crate::model::{
     Body, Draft, Fact, Guards, Id, Item, Kind, Mark, Origin, Session, Sighting, Status, Time, Via,
 };
+use crate::standing::Here;
 use crate::store::History;
 use crate::workspace::{Workspace, Writer};
 
@@ -84,7 +85,7 @@ impl Statement {
         let replaces_itself = replaced.iter().any(|old| old.id == id);
         replaced.retain(|old| old.id != id);
 
-        let before = ledger.item(id)?;
+        let before = Here::of(writer).item(id)?;
         // A retried sweep has done its replacing already, and that may have been undone since.
         let is_retry = self.is_replay && self.via == Via::Sweep;
         let live: Vec<_> =
@@ -132,7 +133,7 @@ impl Statement {
             self.mark(writer, old, Status::Superseded, "")?;
         }
 
-        let Some(item) = ledger.item(id)? else { return Ok(None) };
+        let Some(item) = Here::of(writer).item(id)? else { return Ok(None) };
         let state = |item: &Item| {
             let Item { text, details, tier, status, by, supersedes, .. } = item.clone();
             (text, details, tier, status, by, supersedes)

@@ -4,7 +4,8 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use crate::error::Result;
-use crate::model::{Item, Status};
+use crate::model::{Item, Standing};
+use crate::standing::Here;
 use crate::text::terms::{self, Role, Term, token};
 use crate::text::words::{is_unspaced, words};
 use crate::workspace::Workspace;
@@ -43,15 +44,8 @@ const MOST_TERMS: usize = 400;
 /// Live items that bear on a text of any length, the nearest first.
 pub fn nearest(workspace: &Workspace, text: &str, count: usize) -> Result<Vec<Item>> {
     let found = scored(workspace, &Terms::of(text, MOST_TERMS), 0.0, 2 * count)?.into_iter();
-    let live = found.map(|(item, _)| item).filter(|item| item.status != Status::Superseded);
+    let live = found.map(|(item, _)| item).filter(|item| item.standing != Standing::Ended);
     Ok(live.take(count).collect())
-}
-
-/// The ways in which an item might name a file: whole, by its last folders, or by a folder above.
-pub fn names_of(path: &str) -> impl Iterator<Item = &str> {
-    let slashes = || path.match_indices('/').map(|(at, _)| at);
-    let endings = slashes().map(|at| &path[at + 1..]).filter(|ending| ending.contains('/'));
-    [path].into_iter().chain(endings).chain(slashes().rev().map(|at| &path[..at]))
 }
 
 /// What a text is about.
@@ -103,7 +97,7 @@ fn tokens_of(text: &str) -> Vec<String> {
     words(text).iter().map(|word| token(word)).collect()
 }
 
-/// Those of the `count` likeliest items that score `least` or more, best first. Some are superseded.
+/// Those of the `count` likeliest items that score `least` or more, best first. Some have ended.
 pub fn scored(
     workspace: &Workspace,
     terms: &Terms,
@@ -142,7 +136,7 @@ pub fn scored(
     }
     found.retain(|(_, score)| *score >= least);
     found.sort_by(|a, b| b.1.total_cmp(&a.1));
-    Ok(found)
+    found.into_iter().map(|(item, score)| Ok((Here::of(workspace).judge(item)?, score))).collect()
 }
 
 /// `matched` has the place and the weight of each term that the item has.

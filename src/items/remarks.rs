@@ -9,7 +9,6 @@ use std::sync::LazyLock;
 use regex::Regex;
 use strum::VariantArray;
 
-use super::wording;
 use crate::model::Item;
 use crate::text::inline;
 
@@ -68,7 +67,7 @@ impl Remark {
 
 /// What a reader must know of an item besides its words. The files show whatever is listed here.
 pub fn labels(item: &Item) -> Vec<String> {
-    wording::superseded_elsewhere(item).map(str::to_owned).into_iter().collect()
+    item.caveats.clone()
 }
 
 /// The tags that close an item's line: who sent it, and its labels.

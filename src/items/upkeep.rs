@@ -7,6 +7,7 @@ use super::{lookup, related};
 use crate::detect::{Claim, Gist, Relation};
 use crate::error::Result;
 use crate::model::{Id, Item, Kind};
+use crate::standing::Here;
 use crate::text::clip;
 use crate::workspace::Workspace;
 
@@ -59,7 +60,7 @@ pub fn twin(workspace: &Workspace, item: &Item, except: &[Id]) -> Result<Option<
 
 /// Live items that name a superseded one, or what it chose and its successor does not.
 pub fn leaning_on(workspace: &Workspace, old: &Item) -> Result<Vec<Item>> {
-    let successors = workspace.ledger.successors(old.id)?;
+    let successors = Here::of(workspace).successors(old.id)?;
     let (claim, id) = (Claim::new(&old.text), old.id.to_string());
     let standing: Vec<_> = successors.iter().map(|item| Claim::new(&item.text)).collect();
     let is_gone = |term: &&String| standing.iter().all(|new| !new.mentions(term));

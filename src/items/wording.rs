@@ -71,9 +71,9 @@ pub fn answer_with_options(question: &Item, answer: &str) -> String {
     format!("{} (the options: {})", answer.trim(), joined(&Vec::from_iter(numbered), "; "))
 }
 
-/// Why a superseded item is among those that hold.
-pub fn superseded_elsewhere(item: &Item) -> Option<&'static str> {
-    (item.status == Status::Superseded).then_some("superseded on a branch that is not merged here")
+/// An item's caveats on one line, if it has any.
+pub fn caveats(item: &Item) -> Option<String> {
+    (!item.caveats.is_empty()).then(|| item.caveats.join("; "))
 }
 
 /// Where the work stands. What remains is added if the state does not name it and there is room.

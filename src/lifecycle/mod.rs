@@ -136,6 +136,7 @@ impl Call {
                 (_, Some(cleared)) => Occasion::Cleared(cleared),
                 _ => Occasion::New,
             };
+            app.record_merges();
             app.refresh_views();
             app.back_up_if_due();
             app.tolerate(distill::auto::start(app, &self.config));
@@ -177,6 +178,7 @@ impl Call {
                 true => capture::hold_reply(app, &self.session, reply),
                 false => Ok(()),
             })?;
+            app.tolerate(ledger.lightly(|| app.note_spot()));
             if ledger.wrote_new_path(&self.session, last_row)? {
                 app.refresh_views();
             }

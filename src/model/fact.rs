@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 
 use super::statement::{clean_all, clean_list};
 use super::{
-    Compaction, FileWrite, Id, Identity, Mark, Message, Restore, SessionEvent, Sighting, Sweep,
-    Time, limits,
+    Compaction, FileWrite, Id, Identity, Mark, Merge, Message, Restore, SessionEvent, Sighting,
+    Sweep, Time, limits,
 };
 use crate::text::{clean, length};
 
@@ -33,6 +33,7 @@ pub enum Body {
     Compaction(Compaction),
     Restore(Restore),
     Tombstone(Tombstone),
+    Merge(Merge),
 }
 
 /// Says that something was erased, so that no transcript or peer brings it back.
@@ -89,7 +90,7 @@ impl Body {
     /// The session that it belongs to, if to any.
     pub fn session(&self) -> Option<&str> {
         match self {
-            Self::Item(_) | Self::Mark(_) | Self::Tombstone(_) => None,
+            Self::Item(_) | Self::Mark(_) | Self::Tombstone(_) | Self::Merge(_) => None,
             Self::Sighting(sighting) => sighting.origin.session.as_deref(),
             Self::Sweep(sweep) => sweep.origin.session.as_deref(),
             Self::Session(SessionEvent { session, .. })
@@ -147,7 +148,7 @@ impl Body {
             Self::Write(FileWrite { path, .. }) | Self::Restore(Restore { path, .. }) => {
                 clean_all([path])
             }
-            Self::Session(_) | Self::Tombstone(_) => {}
+            Self::Session(_) | Self::Tombstone(_) | Self::Merge(_) => {}
         }
     }
 }

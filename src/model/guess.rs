@@ -1,6 +1,6 @@
 //! What word rules find in a conversation. Guesses are rebuilt at will; only facts last.
 
-use super::{By, Confidence, Details, Id, Identity, Item, Kind, Status, Tier, Time};
+use super::{By, Confidence, Details, Id, Identity, Item, Kind, Standing, Status, Tier, Time};
 
 /// A question that the assistant asked, or a standing instruction that the person gave.
 ///
@@ -39,6 +39,8 @@ impl Guess {
             tier: Tier::Working,
             supersedes: Vec::new(),
             status: self.status,
+            standing: Standing::by(self.status),
+            caveats: Vec::new(),
             answer: self.answer.clone(),
             until: None,
             at: self.at,

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    By, Confidence, Details, Guards, Id, Identity, Kind, Mark, Recorded, Sighting, Status, Tier,
-    Time, Via,
+    By, Confidence, Details, Guards, Id, Identity, Kind, Mark, Recorded, Sighting, Standing,
+    Status, Tier, Time, Via,
 };
 use crate::text::normalise;
 
@@ -31,6 +31,11 @@ pub struct Item {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub later: Option<Dispute>,
     pub status: Status,
+    /// This, the caveats and `superseded` depend on what is checked out: see `standing::Here`.
+    pub standing: Standing,
+    /// What to tell whoever is shown it, such as that its branch has not been merged.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub caveats: Vec<String>,
     pub answer: Option<String>,
     /// When a snoozed question comes back.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -81,7 +86,7 @@ impl Item {
     /// of no present work, bar a question; nor is what a teammate shared, unless it has priority.
     pub fn branches<'a>(&self, sightings: &'a [Recorded<Sighting>]) -> BTreeSet<&'a str> {
         let counts = |sighting: &&Recorded<Sighting>| match sighting.via {
-            _ if self.status.has_ended() => false,
+            _ if self.status.has_ended() && self.status != Status::Superseded => false,
             Via::Import => self.tier == Tier::Priority || self.kind == Kind::Question,
             Via::Sync => self.tier == Tier::Priority && self.synced_from.is_some(),
             _ => true,
@@ -90,7 +95,7 @@ impl Item {
         sightings.iter().filter(counts).map(|sighting| branch(sighting).unwrap_or("")).collect()
     }
 
-    /// The files and folders that it is about: its scope, its files, and any path in its text.
+    /// The files and folders that it is about: those that it was given, and any path in its words.
     pub fn paths(&self) -> BTreeSet<&str> {
         let is_path = |word: &&str| {
             let has_ending = word.rsplit_once('.').is_some_and(|(name, ending)| {
@@ -100,14 +105,17 @@ impl Item {
             });
             (has_ending || word.contains('/')) && !word.contains("://")
         };
-        let words = self.text.split(|c: char| c.is_whitespace() || "`'\"(),;".contains(c));
+        let Details { title, why, evidence, .. } = &self.details;
+        let words = [&self.text, title, why, evidence]
+            .into_iter()
+            .flat_map(|text| text.split(|c: char| c.is_whitespace() || "`'\"(),;".contains(c)));
         let mentioned = words.map(|word| word.trim_end_matches(['.', ':', '?'])).filter(is_path);
-        let named = self.details.files.iter().chain([&self.scope]).map(String::as_str);
-        let paths = named.chain(mentioned).filter_map(|path| path.split([':', '#']).next());
-        paths
-            .map(|path| path.trim_start_matches("./").trim_end_matches(['/', '*']))
-            .filter(|path| !path.is_empty())
-            .collect()
+        mentioned.filter_map(bare_path).chain(self.given_paths()).collect()
+    }
+
+    /// Its files and its scope.
+    pub fn given_paths(&self) -> BTreeSet<&str> {
+        self.details.files.iter().chain([&self.scope]).filter_map(|path| bare_path(path)).collect()
     }
 
     /// Folds an item's facts. The order in which they are given, or arrived, makes no difference.
@@ -148,6 +156,7 @@ impl Item {
             _ => tier.and_then(|sighting| sighting.tier).unwrap_or(identity.kind.default_tier()),
         };
         let mark = Mark::winner(marks);
+        let status = mark.map_or(identity.kind.live_status(), |mark| mark.status);
         let supersedes: BTreeSet<_> =
             sightings.iter().flat_map(|s| &s.supersedes).copied().collect();
         // What was synced counts as a statement only of an item that began elsewhere.
@@ -174,7 +183,9 @@ impl Item {
             later: None,
             tier,
             supersedes: supersedes.into_iter().collect(),
-            status: mark.map_or(identity.kind.live_status(), |mark| mark.status),
+            status,
+            standing: Standing::by(status),
+            caveats: Vec::new(),
             answer: mark.map(|mark| mark.answer.clone()).filter(|answer| !answer.is_empty()),
             until: mark.and_then(|mark| mark.until),
             at: stated().map(|sighting| sighting.at).min().unwrap_or(identity.at),
@@ -210,6 +221,12 @@ impl Item {
     pub fn title(&self) -> &str {
         if self.details.title.is_empty() { &self.text } else { &self.details.title }
     }
+}
+
+/// A path without its line, anchor or wildcard.
+fn bare_path(path: &str) -> Option<&str> {
+    let path = path.split([':', '#']).next()?.trim_start_matches("./").trim_end_matches(['/', '*']);
+    Some(path).filter(|path| !path.is_empty())
 }
 
 /// Who sent the item, or else whoever sent details that nobody here has stated.

@@ -38,6 +38,33 @@ vocabulary! {
 vocabulary! { Status { Active, Open, Snoozed, Cleared, Done, Dropped, Answered, Superseded, Deleted } }
 
 vocabulary! {
+    /// Whether an item holds in what is checked out.
+    Standing {
+        Holds,
+        /// Git cannot tell whether its work has come.
+        Unsure,
+        /// Its branch exists, and has not been merged.
+        Elsewhere,
+        /// Its branch is gone, and its changes never came.
+        Abandoned,
+        /// Superseded by what holds here, deleted, done, or for work that is over.
+        Ended,
+    }
+}
+
+impl Standing {
+    /// What a status alone says of it.
+    pub fn by(status: Status) -> Self {
+        if status.has_ended() { Self::Ended } else { Self::Holds }
+    }
+
+    /// Whether an agent is handed it unasked. Doubt never hides.
+    pub fn applies(self) -> bool {
+        self <= Self::Unsure
+    }
+}
+
+vocabulary! {
     /// How far a guess deserves attention, from least to most.
     Confidence {
         /// Real but slight, such as an offer that was passed over.

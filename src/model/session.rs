@@ -3,7 +3,7 @@
 use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 
-use super::{Id, Time};
+use super::{Id, Spot, Time};
 
 /// Who was working where.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -14,15 +14,6 @@ pub struct Origin {
     /// Git's name for a linked worktree; empty for the main one.
     pub worktree: String,
     pub author: Option<String>,
-}
-
-/// Where in git's history something was said.
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
-pub struct Spot {
-    /// None on a detached HEAD, or outside git.
-    pub branch: Option<String>,
-    /// None in what earlier releases recorded.
-    pub commit: Option<String>,
 }
 
 impl Origin {
@@ -62,6 +53,12 @@ pub struct SessionEvent {
     pub follows: Option<String>,
     /// The commit that was checked out.
     pub commit: Option<String>,
+}
+
+impl SessionEvent {
+    pub fn spot(&self) -> Spot {
+        Spot::new(self.branch.as_deref(), &self.worktree, self.commit.clone())
+    }
 }
 
 /// A session as it stands now.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::guard::restate;
-use super::{By, Id, Kind, Origin, Recorded, Status, Tier, Time};
+use super::{By, Id, Kind, Origin, Recorded, Spot, Status, Tier, Time};
 use crate::text::{clean, normalise};
 
 /// What makes an item this item and no other.
@@ -162,6 +162,17 @@ pub struct Sighting {
     /// The item's text, corrected in what its hash does not cover, such as letter case.
     #[serde(default)]
     pub spelling: String,
+}
+
+impl Sighting {
+    pub fn spot(&self) -> Spot {
+        match self.via {
+            Via::Sync => Spot::shared(self.commit.clone()),
+            _ => {
+                Spot::new(self.origin.branch.as_deref(), &self.origin.worktree, self.commit.clone())
+            }
+        }
+    }
 }
 
 /// A change of an item's status.

@@ -167,13 +167,15 @@ pub struct Sweep {
     pub document: Option<Id>,
 }
 
-impl Recorded<Sweep> {
+impl Sweep {
     pub fn spot(&self) -> Spot {
         // A commit that was carried over from an earlier sweep may be another branch's.
         let commit = self.commit.clone().filter(|_| self.stood_at.is_none());
-        Spot { branch: self.origin.branch.clone(), commit }
+        Spot::new(self.origin.branch.as_deref(), &self.origin.worktree, commit)
     }
+}
 
+impl Recorded<Sweep> {
     /// The time at which its handoff was true.
     pub fn as_of(&self) -> Time {
         self.stood_at.unwrap_or(self.at)

@@ -2,11 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs::{self, OpenOptions};
-use std::io::Write;
+use std::io::{Seek, Write};
 use std::path::{Component, Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::OnceLock;
 
+use super::Jj;
 use crate::error::{Error, OnPath, Result};
 use crate::text::{clean, clip};
 
@@ -31,10 +32,14 @@ const REDIRECTIONS: [&str; 14] = [
 #[derive(Debug, Clone)]
 pub struct Git {
     root: PathBuf,
-    dir: PathBuf,
+    pub(super) dir: PathBuf,
     /// The folder that all worktrees share.
     pub common_dir: PathBuf,
+    pub jj: Option<Jj>,
+    /// Set in a jj workspace with no `.git`. Git has its commits, but neither its HEAD nor its index.
+    is_jj_only: bool,
     author: OnceLock<Option<String>>,
+    working_copy: OnceLock<Option<String>>,
 }
 
 /// A file that differs from the last commit.
@@ -55,8 +60,11 @@ pub enum Tracked {
 impl Git {
     /// The repository whose worktree has its top at `root`.
     pub(super) fn at(root: &Path) -> Option<Self> {
-        let dot_git = root.join(".git");
-        let dir = if dot_git.is_file() {
+        let (dot_git, jj) = (root.join(".git"), Jj::at(root));
+        let is_jj_only = jj.is_some() && !dot_git.exists();
+        let dir = if is_jj_only {
+            jj.as_ref()?.git_dir()?
+        } else if dot_git.is_file() {
             root.join(fs::read_to_string(&dot_git).ok()?.strip_prefix("gitdir:")?.trim())
         } else {
             dot_git
@@ -69,7 +77,15 @@ impl Git {
             Ok(relative) => dunce::canonicalize(dir.join(relative.trim())).ok()?,
             Err(_) => dir.clone(),
         };
-        Some(Self { root: root.to_owned(), dir, common_dir, author: OnceLock::new() })
+        Some(Self {
+            root: root.to_owned(),
+            dir,
+            common_dir,
+            jj,
+            is_jj_only,
+            author: OnceLock::new(),
+            working_copy: OnceLock::new(),
+        })
     }
 
     /// A git command in this worktree that takes paths literally and leaves the index alone.
@@ -78,6 +94,9 @@ impl Git {
         git.current_dir(&self.root).args(["--no-optional-locks", "--literal-pathspecs"]);
         for name in REDIRECTIONS {
             git.env_remove(name);
+        }
+        if self.is_jj_only {
+            git.env("GIT_DIR", &self.dir).env("GIT_WORK_TREE", &self.root);
         }
         git
     }
@@ -99,27 +118,39 @@ impl Git {
         Ok(String::from_utf8_lossy(&output.stdout).trim_end().to_owned())
     }
 
+    /// What git prints for some input. It fetches nothing, and with a `scratch` folder it puts
+    /// any new objects there.
+    pub fn feed(&self, arguments: &[&str], input: &str, scratch: Option<&Path>) -> Option<String> {
+        let mut git = self.command();
+        git.args(arguments).env("GIT_NO_LAZY_FETCH", "1").stdin(as_stdin(input.as_bytes()).ok()?);
+        if let Some(scratch) = scratch {
+            // Quoted, so that a colon in the path does not make it a list.
+            let objects = serde_json::to_string(&self.common_dir.join("objects")).ok()?;
+            git.env("GIT_OBJECT_DIRECTORY", scratch)
+                .env("GIT_ALTERNATE_OBJECT_DIRECTORIES", objects);
+        }
+        let output = git.output().ok().filter(|output| output.status.success())?;
+        Some(String::from_utf8_lossy(&output.stdout).into_owned())
+    }
+
     /// Why git does not work here, if it does not.
     pub fn check(&self) -> Result<()> {
         self.ask(&["rev-parse", "--git-dir"]).map(drop)
     }
 
     pub fn branch(&self) -> Option<String> {
-        let head = fs::read_to_string(self.dir.join("HEAD")).ok()?;
+        let head = fs::read_to_string(self.dir.join("HEAD")).ok().filter(|_| !self.is_jj_only)?;
         let Some(name) = head.trim().strip_prefix("ref: refs/heads/") else {
             return self.rebasing();
         };
         match name {
             // A reftable repository keeps only this placeholder in the file.
             ".invalid" => {
-                self.output(&["symbolic-ref", "--short", "HEAD"]).or_else(|| self.rebasing())
+                let ask = ["--git-dir", self.dir.to_str()?, "symbolic-ref", "--short", "HEAD"];
+                self.output(&ask).or_else(|| self.rebasing())
             }
             name => Some(name.to_owned()),
         }
-    }
-
-    pub fn is_detached(&self) -> bool {
-        fs::read_to_string(self.dir.join("HEAD")).is_ok_and(|head| !head.starts_with("ref:"))
     }
 
     /// A rebase detaches HEAD, but the work is still that branch's.
@@ -129,26 +160,22 @@ impl Git {
         Some(name.trim().strip_prefix("refs/heads/")?.to_owned())
     }
 
-    /// The branch that the remote calls its default.
-    pub fn default_branch(&self) -> Option<String> {
-        let target = fs::read_to_string(self.common_dir.join("refs/remotes/origin/HEAD")).ok()?;
-        Some(target.trim().strip_prefix("ref: refs/remotes/origin/")?.to_owned())
+    /// The branch that another worktree has checked out.
+    pub fn branch_in(&self, worktree: &str) -> Option<String> {
+        let linked = self.common_dir.join("worktrees").join(worktree);
+        let dir = if worktree.is_empty() { self.common_dir.clone() } else { linked };
+        Self { dir, is_jj_only: false, ..self.clone() }.branch()
     }
 
-    /// A ref's log as git keeps it in a file; empty where it keeps none.
-    pub fn log_file(&self, name: &str) -> String {
-        let dir = if name == "HEAD" { &self.dir } else { &self.common_dir };
-        let bytes = fs::read(dir.join("logs").join(name)).unwrap_or_default();
-        String::from_utf8_lossy(&bytes).into_owned()
-    }
-
-    /// Grows whenever HEAD moves or its branch is renamed.
-    pub fn head_log_size(&self) -> u64 {
-        self.dir.join("logs/HEAD").metadata().map_or(0, |log| log.len())
+    pub fn is_used_by_jj(&self) -> bool {
+        self.jj.is_some() || self.common_dir.join("refs/jj").exists()
     }
 
     pub fn worktree(&self) -> String {
-        let name = self.dir.file_name().filter(|_| self.dir != self.common_dir);
+        let name = match &self.jj {
+            Some(jj) if jj.first_root() != Some(&self.root) => self.root.file_name(),
+            _ => self.dir.file_name().filter(|_| self.dir != self.common_dir),
+        };
         name.unwrap_or_default().to_string_lossy().into_owned()
     }
 
@@ -173,7 +200,17 @@ impl Git {
     }
 
     pub fn head(&self) -> Option<String> {
+        if self.is_jj_only {
+            return self.jj.as_ref()?.commits("@-").pop();
+        }
         self.loose_head().or_else(|| self.output(&["rev-parse", "--verify", "HEAD"]))
+    }
+
+    /// The commit that stands for the work in hand. Under jj that is the working copy, whose change
+    /// keeps its id however it is rewritten.
+    pub fn work_commit(&self) -> Option<String> {
+        let ask = || self.jj.as_ref().and_then(|jj| jj.commits("@").pop());
+        self.working_copy.get_or_init(ask).clone().or_else(|| self.head())
     }
 
     /// The commit, where it has a file of its own. Starting git costs as much as a hook.
@@ -192,7 +229,7 @@ impl Git {
         if self.loose_head().as_deref() == Some(commit) {
             return Some(0);
         }
-        let range = format!("{commit}..HEAD");
+        let range = format!("{commit}..{}", self.head()?);
         self.output(&["rev-list", "--count", "--end-of-options", &range])?.parse().ok()
     }
 
@@ -225,7 +262,7 @@ impl Git {
     fn status(&self, ignored: &str, paths: &[&str]) -> Option<Vec<Change>> {
         let status =
             ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", ignored, "--"];
-        let listing = self.output(&[&status, paths].concat())?;
+        let listing = (!self.is_jj_only).then(|| self.output(&[&status, paths].concat()))??;
         let change = |entry: &str| {
             Some(Change { code: entry.get(..2)?.to_owned(), path: entry.get(3..)?.to_owned() })
         };
@@ -247,6 +284,13 @@ impl Git {
         let pattern = format!(":(literal,icase){}", inside.display());
         let listed = self.output(&["--no-literal-pathspecs", "ls-files", "--", &pattern]);
         listed.is_none_or(|files| !files.is_empty())
+    }
+
+    /// The tracked files of this name, in any folder.
+    pub fn files_called(&self, name: &str) -> Vec<String> {
+        let pattern = format!(":(glob)**/{}", name);
+        let listed = self.output(&["--no-literal-pathspecs", "ls-files", "-z", "--", &pattern]);
+        listed.unwrap_or_default().split_terminator('\0').map(str::to_owned).collect()
     }
 
     /// The file as the index has it: as git last wrote it, or was given it.
@@ -273,6 +317,12 @@ impl Git {
             .and_then(|mut rules| rules.write_all(format!("{gap}{rule}\n").as_bytes()))
             .on_path("write", &file)
     }
+}
+
+/// Unlike a pipe, a file cannot fill up while git waits for us to read its output.
+pub(super) fn as_stdin(input: &[u8]) -> std::io::Result<fs::File> {
+    let mut file = tempfile::tempfile()?;
+    file.write_all(input).and_then(|()| file.rewind()).map(|()| file)
 }
 
 pub(super) fn cannot_run(error: std::io::Error) -> Error {

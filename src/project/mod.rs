@@ -5,7 +5,9 @@ pub mod disk;
 mod git;
 pub mod homes;
 pub mod hook_log;
+mod jj;
 mod outside_git;
+mod refs;
 pub mod registry;
 mod remote;
 mod root;
@@ -17,6 +19,8 @@ use crate::error::{Error, OnPath, Result};
 use crate::model::Origin;
 pub use config::Config;
 pub use git::{Git, Tracked};
+pub use jj::Jj;
+pub use refs::Move;
 pub use remote::{Remote, SHARED_REF};
 use root::is_home;
 
@@ -95,8 +99,9 @@ impl Project {
         self.git.as_ref()?.branch()
     }
 
+    /// The commit that stands for the work in hand.
     pub fn head(&self) -> Option<String> {
-        self.git.as_ref()?.head()
+        self.git.as_ref()?.work_commit()
     }
 
     /// Git's name for a linked worktree, which survives a move; empty for the main one.
@@ -172,6 +177,6 @@ fn in_git(git: &Git) -> PathBuf {
 }
 
 fn awaiting_adoption(git: &Git) -> Option<PathBuf> {
-    let top = git.common_dir.parent()?;
+    let top = git.jj.as_ref().map_or(git.common_dir.parent(), Jj::first_root)?;
     if in_git(git).exists() { None } else { outside_git::own(top) }
 }

@@ -5,12 +5,12 @@
 //! tree, the index, HEAD and FETCH_HEAD are not touched.
 
 use std::collections::HashSet;
-use std::io::{BufRead, BufReader, Read, Seek, Write};
+use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 use std::process::{Command, Output, Stdio};
 
 use super::Git;
-use super::git::cannot_run;
+use super::git::{as_stdin, cannot_run};
 use crate::error::{Error, Result};
 use crate::model::limits;
 use crate::text::{clean, clip};
@@ -237,10 +237,7 @@ impl Remote {
         let mut git = self.git.command();
         git.args(options.split_whitespace()).args(arguments).stdin(Stdio::null());
         if !input.is_empty() {
-            // Unlike a pipe, a file cannot fill up while git waits for us to read its output.
-            let mut file = tempfile::tempfile().map_err(cannot_run)?;
-            file.write_all(input).and_then(|()| file.rewind()).map_err(cannot_run)?;
-            git.stdin(file);
+            git.stdin(as_stdin(input).map_err(cannot_run)?);
         }
         if !self.may_prompt {
             // ssh would open the controlling terminal, so its questions go to a program that declines.

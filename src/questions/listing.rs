@@ -3,13 +3,14 @@
 //! A recorded question is listed while it is open. A guessed one is listed only while it may still
 //! be waiting for someone, and makes sense to them.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
 use std::collections::HashMap;
 
-use crate::branches::{Branches, Reach};
+use crate::branches::Reach;
 use crate::detect::is_bare_question;
 use crate::error::Result;
-use crate::model::{Confidence, Item, Kind, Status, Time};
+use crate::model::{Confidence, Item, Kind, Spot, Status, Time};
+use crate::standing::Here;
 use crate::workspace::Workspace;
 
 /// The talk has moved on after this many more prompts in the session that asked.
@@ -20,14 +21,13 @@ const PROMPTS_IN_PROJECT: u32 = 30;
 
 pub struct Listing<'a> {
     workspace: &'a Workspace,
-    branches: OnceCell<Branches<'a>>,
     /// By session, or under none for the project: the time before which the talk has moved on.
     cutoffs: RefCell<HashMap<Option<String>, Time>>,
 }
 
 impl<'a> Listing<'a> {
     pub fn new(workspace: &'a Workspace) -> Self {
-        Self { workspace, branches: OnceCell::new(), cutoffs: RefCell::default() }
+        Self { workspace, cutoffs: RefCell::default() }
     }
 
     /// The item with `listed` set, if it is a question.
@@ -43,7 +43,7 @@ impl<'a> Listing<'a> {
             && guess.guess != Some(Confidence::Minor)
             && guess.at >= self.cutoff(guess.session.as_deref())?
             && stands_alone(guess)
-            && !self.is_merged(guess)?)
+            && !self.is_merged(guess))
     }
 
     pub fn cutoff(&self, session: Option<&str>) -> Result<Time> {
@@ -63,9 +63,9 @@ impl<'a> Listing<'a> {
         Ok(cutoff)
     }
 
-    fn is_merged(&self, guess: &Item) -> Result<bool> {
-        let branches = self.branches.get_or_init(|| Branches::of(self.workspace));
-        Ok(branches.of_statements(guess)?.0 == Reach::Merged)
+    fn is_merged(&self, guess: &Item) -> bool {
+        Here::of(self.workspace).holding(&Spot::new(guess.branch.as_deref(), "", None))
+            == Reach::Merged
     }
 }
 

@@ -5,11 +5,12 @@ mod wording;
 
 use std::collections::HashSet;
 
-use crate::branches::Branches;
 use crate::detect::{answered, sentences};
 use crate::error::Result;
 use crate::items::related::{self, Terms};
-use crate::model::{Id, Item, Kind, Message, Status, Tier};
+use crate::model::{Id, Item, Kind, Message, Standing, Status, Tier};
+use crate::standing::Here;
+use crate::store::{Among, Selection};
 use crate::workspace::Workspace;
 use request::MOST_TERMS;
 pub use wording::Recalled;
@@ -39,15 +40,13 @@ pub struct Context<'a> {
 
 pub fn at_prompt(workspace: &Workspace, context: &Context, prompt: &str) -> Result<Recalled> {
     let mut items: Vec<Item> = Vec::new();
-    let (branches, mut best) = (Branches::of(workspace), None);
+    let (here, mut best) = (Here::of(workspace), None);
     for (found, score) in scored(workspace, context, prompt)? {
         let standing = match found.status {
-            Status::Superseded => workspace.ledger.successors(found.id)?,
+            Status::Superseded => here.successors(found.id)?,
             _ => vec![found],
         };
-        for item in
-            with_what_holds_here(&branches, standing)?.into_iter().filter(is_worth_recalling)
-        {
+        for item in with_what_holds_here(here, standing)?.into_iter().filter(is_worth_recalling) {
             let is_new = items.iter().all(|other| other.id != item.id);
             if is_new && score >= *best.get_or_insert(score) * SHARE_OF_BEST {
                 items.push(item);
@@ -57,7 +56,7 @@ pub fn at_prompt(workspace: &Workspace, context: &Context, prompt: &str) -> Resu
     // Were the told ones left out first, each prompt on a subject would bring weaker matches.
     items.truncate(MOST_ITEMS);
     let items = untold(workspace, context, items)?;
-    wording::for_request(&branches, &items, context.session.is_some())
+    Ok(wording::for_request(&items, context.session.is_some()))
 }
 
 /// The items that bear on any reading of the prompt, each by its best score, the best first.
@@ -81,25 +80,28 @@ fn scored(workspace: &Workspace, context: &Context, prompt: &str) -> Result<Vec<
 /// `paths` are as the ledger stores them. Each file and folder is looked up once in a context.
 pub fn at_files(workspace: &Workspace, context: &Context, paths: &[String]) -> Result<Recalled> {
     let (mut items, mut looked_up, mut about) = (Vec::<Item>::new(), Vec::new(), None);
-    let branches = Branches::of(workspace);
+    let here = Here::of(workspace);
     for path in paths {
         looked_up.push(path_key(path));
-        for name in related::names_of(path).filter(|name| !context.told.contains(&path_key(name))) {
+        for name in
+            here.names_of(path)?.into_iter().filter(|name| !context.told.contains(&path_key(name)))
+        {
             if items.len() >= MOST_ITEMS {
                 break;
             }
-            let naming = workspace.ledger.items_naming(name, WEIGHED)?;
-            let mut found = with_what_holds_here(&branches, naming)?;
+            let among = Among::Naming(std::slice::from_ref(&name));
+            let naming = Selection { among, limit: Some(WEIGHED), ..Selection::default() };
+            let mut found = with_what_holds_here(here, here.select(&naming, is_worth_recalling)?)?;
             found.retain(|item| is_worth_recalling(item) && items.iter().all(|i| i.id != item.id));
-            found.sort_by_key(|item| (!item.pinned, !item.kind.is_rule(), item.tier));
+            found.sort_by_key(|item| !item.standing.applies());
             items.extend(untold(workspace, context, found)?);
-            looked_up.push(path_key(name));
+            looked_up.push(path_key(&name));
             about = about.or((!items.is_empty()).then_some(path));
         }
     }
     let more = items.split_off(items.len().min(MOST_ITEMS)).len();
     let about = about.map_or("", String::as_str);
-    let mut recalled = wording::for_file(&branches, &items, about, more)?;
+    let mut recalled = wording::for_file(&items, about, more);
     recalled.told.extend(looked_up);
     Ok(recalled)
 }
@@ -109,11 +111,12 @@ pub fn path_key(path: &str) -> Id {
 }
 
 /// Puts before each unmerged item what it is to supersede, once.
-fn with_what_holds_here(branches: &Branches, items: Vec<Item>) -> Result<Vec<Item>> {
+fn with_what_holds_here(here: Here, items: Vec<Item>) -> Result<Vec<Item>> {
     let (mut all, mut seen) = (Vec::new(), HashSet::new());
     for item in items {
-        all.extend(branches.in_place_of(&item)?.into_iter().filter(|old| seen.insert(old.id)));
-        all.push(item);
+        all.extend(
+            here.in_place_of(&item)?.into_iter().chain([item]).filter(|one| seen.insert(one.id)),
+        );
     }
     Ok(all)
 }
@@ -121,6 +124,7 @@ fn with_what_holds_here(branches: &Branches, items: Vec<Item>) -> Result<Vec<Ite
 /// What is settled. Tasks, questions and working notes are the brief's.
 fn is_worth_recalling(item: &Item) -> bool {
     match item.kind {
+        _ if item.standing == Standing::Ended => false,
         Kind::Task | Kind::Blocker | Kind::Question | Kind::Untried => false,
         Kind::Note => item.tier == Tier::Priority,
         _ => item.tier != Tier::Scratch,

@@ -6,10 +6,10 @@ use std::path::Path;
 use serde::Serialize;
 
 use crate::clients::shared::paths::Worktrees;
-use crate::detect::{Summary, Verdict};
 use crate::error::Result;
 use crate::model::{Item, Kind, Time};
-use crate::store::{Selection, SessionWrites};
+use crate::standing::Here;
+use crate::store::{Among, Selection, SessionWrites};
 use crate::text::path::normalise;
 use crate::workspace::Workspace;
 
@@ -87,12 +87,7 @@ fn add_git_status(workspace: &Workspace, place: &str, files: &mut BTreeMap<Strin
 }
 
 fn decisions_naming(workspace: &Workspace, path: &str) -> Result<Vec<Item>> {
-    let selection = Selection { kinds: &[Kind::Decision], ..Selection::default() };
-    let mut decisions = workspace.ledger.items(&selection)?;
-    let name = path.rsplit('/').next().unwrap_or(path);
-    let names_it = |text: &String| {
-        text.contains(name) && Summary::new(text).file(path, &[]).verdict == Verdict::Kept
-    };
-    decisions.retain(|item| item.details.texts().chain([&item.text]).any(names_it));
-    Ok(decisions)
+    let here = Here::of(workspace);
+    let among = Among::Naming(&here.names_of(path)?);
+    here.unended(&Selection { kinds: &[Kind::Decision], among, ..Selection::default() })
 }

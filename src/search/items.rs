@@ -6,8 +6,9 @@ use std::collections::HashSet;
 use super::query::{Query, best_first};
 use crate::error::Result;
 use crate::model::search::ItemHit;
-use crate::model::{Confidence, Id, Item, Kind, Status};
+use crate::model::{Confidence, Id, Item, Kind, Standing, Status};
 use crate::questions::Listing;
+use crate::standing::Here;
 use crate::workspace::Workspace;
 
 /// How many rows past the limit are read, since a literal match among them may move up.
@@ -27,38 +28,63 @@ pub fn find(workspace: &Workspace, query: &Query) -> Result<Vec<ItemHit>> {
     Ok([recorded(workspace, query)?, guessed(workspace, query)?].concat())
 }
 
-/// Live items before ended ones. A superseded item brings its successors with it.
+/// What has ended is known only once it is read, so more is read until there is enough.
 fn recorded(workspace: &Workspace, query: &Query) -> Result<Vec<ItemHit>> {
-    let (ledger, Query { terms, filter, limit, .. }) = (&workspace.ledger, query);
+    let names = query.filter.file.as_ref().map(|path| Here::of(workspace).names_of(path));
+    let (names, mut rows) = (names.transpose()?.unwrap_or_default(), query.limit + SPARE_ROWS);
+    loop {
+        let mut found = Vec::new();
+        for filter in query.filters() {
+            found.extend(workspace.ledger.find_items(query.terms, &filter, &names, rows)?);
+        }
+        let is_all = found.len() < rows;
+        let hits = ranked(workspace, query, &names, found)?;
+        if is_all || hits.len() >= query.limit {
+            return Ok(hits);
+        }
+        rows *= 4;
+    }
+}
+
+/// What has ended comes last. A superseded item brings its successors with it.
+fn ranked(
+    workspace: &Workspace,
+    query: &Query,
+    names: &[String],
+    found: Vec<(Item, f64)>,
+) -> Result<Vec<ItemHit>> {
+    let (ledger, here, Query { terms, filter, .. }) =
+        (&workspace.ledger, Here::of(workspace), query);
     let mut scored = Vec::new();
     let mut unfiltered = HashSet::new();
-    let mut found = Vec::new();
-    for filter in query.filters() {
-        found.extend(ledger.find_items(terms, &filter, limit + SPARE_ROWS)?);
-    }
     for (item, score) in found {
         let time_weight = query.time_weight(item.at).max(query.time_weight(item.last_at));
         let score = score * time_weight * query.literal_weight(&item.searched_text());
-        let mut hit = ItemHit::from(item);
+        // Superseded items are found by their words, whatever the filter.
+        unfiltered.extend((item.status == Status::Superseded).then_some(item.id));
+        let mut hit = ItemHit::from(here.judge(item)?);
         if hit.item.status == Status::Superseded {
-            let successors = ledger.successors(hit.item.id)?;
+            let successors = here.successors(hit.item.id)?;
             hit.superseded_by = successors.iter().map(|successor| successor.id).collect();
             for item in successors.into_iter().filter(|_| !terms.literal.is_empty()) {
                 unfiltered.insert(item.id);
                 let successor = ItemHit { found_through: Some(hit.item.clone()), ..item.into() };
                 scored.push((successor, score * SUCCESSOR_WEIGHT));
             }
-            unfiltered.insert(hit.item.id);
         }
-        scored.push((hit, score));
+        if filter.with_ended || hit.item.standing != Standing::Ended {
+            scored.push((hit, score));
+        }
     }
     if !unfiltered.is_empty() {
-        for id in ledger.passing(&Vec::from_iter(unfiltered.iter().copied()), filter)? {
+        for id in ledger.passing(&Vec::from_iter(unfiltered.iter().copied()), filter, names)? {
             unfiltered.remove(&id);
         }
     }
     let mut hits = best_first(scored);
-    hits.sort_by_key(|hit| !terms.literal.is_empty() && hit.item.status.has_ended());
+    if !terms.literal.is_empty() {
+        hits.sort_by_key(|hit| hit.item.standing == Standing::Ended);
+    }
     let mut seen: HashSet<Id> = unfiltered;
     hits.retain(|hit| seen.insert(hit.item.id));
     Ok(hits)

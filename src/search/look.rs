@@ -3,7 +3,7 @@
 use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
-use crate::items::wording::joined;
+use crate::items::wording::{caveats, joined};
 use crate::model::search::{Hit, ItemHit, MessageHit, Part, Said};
 use crate::model::{By, Form, Id, Item};
 use crate::text::search::{Snippet, Terms};
@@ -207,8 +207,13 @@ pub fn paint(style: Style, text: impl std::fmt::Display) -> String {
 /// Its kind, and whatever keeps it from being a plain live item: `decision (superseded)`.
 pub fn status_label(item: &Item) -> String {
     let status = (item.status != item.kind.live_status()).then(|| item.status.to_string());
-    let notes: Vec<_> =
-        item.guess.map(|_| "detected".to_owned()).into_iter().chain(status).collect();
+    let notes: Vec<_> = item
+        .guess
+        .map(|_| "detected".to_owned())
+        .into_iter()
+        .chain(status)
+        .chain(caveats(item))
+        .collect();
     if notes.is_empty() {
         item.kind.to_string()
     } else {

@@ -8,8 +8,9 @@ use crate::error::Result;
 use crate::model::{Body, Fact, Id, Time};
 
 /// The tables whose rows are numbered like the facts that they come from.
-const BY_FACT: [&str; 10] = [
+const BY_FACT: [&str; 11] = [
     "dispute",
+    "merge",
     "item",
     "on_branch",
     "item_path",
@@ -22,8 +23,16 @@ const BY_FACT: [&str; 10] = [
 ];
 
 /// What is kept for a session on this machine alone.
-const BY_SESSION: [&str; 7] =
-    ["early", "task_list", "bookmark", "handover", "distilled", "model_call", "distilled_mark"];
+const BY_SESSION: [&str; 8] = [
+    "spot",
+    "early",
+    "task_list",
+    "bookmark",
+    "handover",
+    "distilled",
+    "model_call",
+    "distilled_mark",
+];
 
 const OF_SESSION: &str = "SELECT hash FROM fact WHERE id IN (
     SELECT id FROM captured WHERE session = ?1 UNION ALL SELECT id FROM sighting WHERE session = ?1

@@ -185,6 +185,7 @@ impl Ledger {
 
     fn derive(&self, row: i64, fact: &Fact) -> Result<()> {
         self.derive_session(row, fact)?;
+        self.derive_spot(row, &fact.body)?;
         match &fact.body {
             Body::Item(_) => self.derive_item(fact.id),
             Body::Sighting(sighting) => self.derive_sighting(row, sighting),
@@ -200,7 +201,7 @@ impl Ledger {
             }
             Body::Write(_) | Body::Restore(_) => self.derive_captured(row, fact),
             Body::Tombstone(tombstone) => self.derive_tombstone(tombstone),
-            Body::Session(_) => Ok(()),
+            Body::Session(_) | Body::Merge(_) => Ok(()),
         }
     }
 

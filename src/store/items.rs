@@ -6,8 +6,7 @@ use serde_json::json;
 use super::Ledger;
 use super::columns::{Json, RECORDED, recorded};
 use crate::error::Result;
-use crate::model::Spot;
-use crate::model::{Id, Identity, Item, Kind, Mark, Recorded, Sighting, Status, Time};
+use crate::model::{Id, Identity, Item, Kind, Mark, Recorded, Sighting, Standing, Status, Time};
 
 /// The columns that [`read_item`] reads.
 pub(super) const ITEM: &str = "item.hash, item.kind, item.text, item.details, item.scope, item.said_by,
@@ -44,15 +43,6 @@ impl Ledger {
         }))
     }
 
-    /// The branch and commit of each statement of an item, with whether it came by sync.
-    pub fn spots_of(&self, item: Id) -> Result<Vec<(Spot, bool)>> {
-        let sql = "SELECT branch, head, via = 'sync' FROM sighting WHERE item = ? AND via != 'pin'
-                   ORDER BY id";
-        self.rows(sql, [item], |row| {
-            Ok((Spot { branch: row.get(0)?, commit: row.get(1)? }, row.get(2)?))
-        })
-    }
-
     /// Whether an item that was marked after that row now stands ended.
     pub fn has_ended_any_since(&self, row: i64) -> Result<bool> {
         let sql = "SELECT 1 FROM mark NOT INDEXED CROSS JOIN item ON item.hash = mark.item
@@ -74,7 +64,7 @@ impl Ledger {
         Ok(self.row(sql, [id], |row| row.get(0))?.unwrap_or_default())
     }
 
-    /// The items that have not ended at the far end of this one's chain of supersessions.
+    /// The live items at the far end of this one's chain of supersessions, on whatever branch.
     pub fn successors(&self, id: Id) -> Result<Vec<Item>> {
         let sql = format!(
             "WITH RECURSIVE chain (hash) AS (
@@ -174,7 +164,7 @@ impl Ledger {
             self.execute("DELETE FROM on_branch WHERE id = ?", [row])?;
             self.execute("DELETE FROM item_path WHERE id = ?", [row])?;
         }
-        for path in item.paths().into_iter().filter(|_| !item.status.has_ended()) {
+        for path in item.paths() {
             self.execute("INSERT INTO item_path VALUES (?, ?)", params![path, row])?;
         }
         for branch in item.branches(&history.sightings) {
@@ -202,6 +192,8 @@ pub(super) fn read_item(row: &Row) -> rusqlite::Result<Item> {
         by: row.get(5)?,
         tier: row.get(6)?,
         status: row.get(7)?,
+        standing: Standing::by(row.get(7)?),
+        caveats: Vec::new(),
         answer: row.get(8)?,
         until: row.get(9)?,
         at: row.get(10)?,

@@ -26,6 +26,7 @@ mod search;
 mod selection;
 mod sessions;
 mod sharing;
+mod spots;
 mod sql;
 mod sweeps;
 mod verify;

@@ -22,32 +22,13 @@ impl Ledger {
         self.row(&sql, [row], read_item)
     }
 
-    /// The latest live items that name exactly this file or folder.
-    pub fn items_naming(&self, path: &str, most: usize) -> Result<Vec<Item>> {
-        let sql = format!(
-            "SELECT {ITEM} FROM item_path CROSS JOIN item USING (id) WHERE path = ?
-             ORDER BY item_path.id DESC LIMIT ?"
-        );
-        self.rows(&sql, params![path, most as i64], read_item)
+    /// Whether any item names exactly this file or folder.
+    pub fn is_named(&self, path: &str) -> Result<bool> {
+        Ok(self.number("SELECT 1 FROM item_path WHERE path = ?", [path])? > 0)
     }
 
-    /// The live items that are pinned, oldest first.
-    pub fn pinned_items(&self) -> Result<Vec<Item>> {
-        let sql = format!(
-            "SELECT {ITEM} FROM item INDEXED BY item_pinned
-             WHERE pinned AND status IN ('active', 'open') ORDER BY at"
-        );
-        self.rows(&sql, [], read_item)
-    }
-
-    /// The live rules that the person has said in several sessions, the most repeated first.
-    pub fn repeated_rules(&self) -> Result<Vec<Item>> {
-        let sql = format!(
-            "SELECT {ITEM} FROM item INDEXED BY item_repeated WHERE sessions > 1 AND status = 'active'
-                 AND tier = 'priority' AND kind IN ('constraint', 'feedback')
-             ORDER BY sessions DESC LIMIT 30"
-        );
-        self.rows(&sql, [], read_item)
+    pub fn names_any_path(&self) -> Result<bool> {
+        Ok(self.number("SELECT 1 FROM item_path LIMIT 1", [])? > 0)
     }
 
     /// Whether a session has stated the item since its last compaction, and so still has it in view.

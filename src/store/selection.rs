@@ -11,6 +11,8 @@ use super::sessions::LIVE_SESSIONS;
 use crate::error::Result;
 use crate::model::{Item, Kind, Session, Status, Tier, Time};
 
+const LIVE: [Status; 3] = [Status::Active, Status::Open, Status::Snoozed];
+
 /// Which items to list. The default is all that have not ended, the latest stated first.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Selection<'a> {
@@ -31,8 +33,13 @@ pub enum Among<'a> {
     Session(&'a str),
     /// Stated in this worktree, by hand or by a session that is live at this time.
     LiveIn(&'a str, Time),
-    /// Part of the work on one of these branches, and not ended.
+    /// Part of the work on one of these branches.
     Branches(&'a [String]),
+    /// Naming one of these files or folders. Pinned items come first, then rules, then by tier.
+    Naming(&'a [String]),
+    Pinned,
+    /// Said by the person in several sessions, the most repeated first.
+    Repeated,
     /// Stated after this time.
     StatedSince(Time),
     /// With a mark, or the end of a snooze, after this time.
@@ -40,21 +47,30 @@ pub enum Among<'a> {
 }
 
 impl Ledger {
+    /// The items by their marks alone, on whatever branch. To show any, ask `standing::Here`.
     pub fn items(&self, selection: &Selection) -> Result<Vec<Item>> {
-        Ok(self.items_and_more(selection, 0)?.0)
+        self.page(selection, &LIVE, 0, selection.limit.unwrap_or(usize::MAX))
     }
 
-    /// The items, and how many more the limit left out, up to `most`.
-    pub fn items_and_more(&self, selection: &Selection, most: usize) -> Result<(Vec<Item>, usize)> {
-        let order = if selection.oldest_first { "at, id" } else { "last_at DESC, id DESC" };
-        let limit = selection.limit.map_or(-1, |limit| (limit + most) as i64);
+    /// A page of the items that may hold somewhere, whatever the limit: superseded ones too.
+    pub fn candidates(&self, selection: &Selection, skip: usize, take: usize) -> Result<Vec<Item>> {
+        self.page(selection, &[&LIVE[..], &[Status::Superseded]].concat(), skip, take)
+    }
+
+    fn page(
+        &self,
+        selection: &Selection,
+        statuses: &[Status],
+        skip: usize,
+        take: usize,
+    ) -> Result<Vec<Item>> {
         // Choosing the rows first spares reading the text of those past the limit.
-        let (chosen, Conditions { sql, values }) = selection.rows();
-        let sql = format!("{chosen} WHERE {sql} ORDER BY {order} LIMIT {limit}");
-        let mut rows = self.rows(&sql, params_from_iter(values), |row| row.get::<_, i64>(0))?;
-        let more = rows.drain(selection.limit.unwrap_or(usize::MAX).min(rows.len())..).len();
+        let (chosen, Conditions { sql, values }) = selection.rows(statuses);
+        let (order, take) = (selection.order(), i64::try_from(take).unwrap_or(-1));
+        let sql = format!("{chosen} WHERE {sql} ORDER BY {order} LIMIT {take} OFFSET {skip}");
+        let rows = self.rows(&sql, params_from_iter(values), |row| row.get::<_, i64>(0))?;
         let sql = format!("SELECT {ITEM} FROM json_each(?) CROSS JOIN item ON item.id = value");
-        Ok((self.rows(&sql, [json!(rows)], read_item)?, more))
+        self.rows(&sql, [json!(rows)], read_item)
     }
 
     /// How many items the selection holds, whatever its limit.
@@ -62,21 +78,62 @@ impl Ledger {
         self.count_items_up_to(selection, u32::MAX as usize)
     }
 
+    /// How many live items of the selection are not among `shown`, up to `most`.
+    pub fn count_others(
+        &self,
+        selection: &Selection,
+        shown: &[Item],
+        most: usize,
+    ) -> Result<usize> {
+        let (chosen, conditions) = selection.rows(&LIVE);
+        let shown = json!(Vec::from_iter(shown.iter().map(|item| item.id.hex()))).to_string();
+        let other =
+            "id NOT IN (SELECT item.id FROM json_each(?) CROSS JOIN item ON hash = unhex(value))";
+        let Conditions { sql, values } = conditions.and(other, [shown.into()]);
+        let sql = format!("SELECT count(*) FROM ({chosen} WHERE {sql} LIMIT {most})");
+        Ok(self.number(&sql, params_from_iter(values))? as usize)
+    }
+
     pub fn count_items_up_to(&self, selection: &Selection, most: usize) -> Result<usize> {
-        let (chosen, Conditions { sql, values }) = selection.rows();
+        let (chosen, Conditions { sql, values }) = selection.rows(&LIVE);
         let sql = format!("SELECT count(*) FROM ({chosen} WHERE {sql} LIMIT {most})");
         Ok(self.number(&sql, params_from_iter(values))? as usize)
     }
 }
 
 impl Selection<'_> {
+    fn order(&self) -> &'static str {
+        match self.among {
+            Among::Naming(_) => {
+                "pinned DESC, kind IN ('constraint', 'feedback') DESC, tier = 'priority' DESC, id DESC"
+            }
+            Among::Repeated => "sessions DESC",
+            _ if self.oldest_first => "at, id",
+            _ => "last_at DESC, id DESC",
+        }
+    }
+
     /// The start of a query for the rows' numbers, and its conditions.
-    fn rows(&self) -> (&'static str, Conditions) {
-        // A `+` keeps SQLite off the indexes by standing, where there is a shorter way.
-        let (by_standing, otherwise) = (self.standing(""), self.standing("+"));
+    fn rows(&self, statuses: &[Status]) -> (&'static str, Conditions) {
+        // A `+` keeps SQLite off the indexes by status, where there is a shorter way.
+        let (by_status, otherwise) =
+            (self.with_status("", statuses), self.with_status("+", statuses));
         let conditions = match self.among {
-            Among::All => by_standing,
-            Among::StatedSince(time) => by_standing.and("last_at > ?", [time.0.into()]),
+            Among::All => by_status,
+            Among::StatedSince(time) => by_status.and("last_at > ?", [time.0.into()]),
+            Among::Naming(paths) => otherwise.and(
+                "id IN (SELECT id FROM item_path WHERE path IN (SELECT value FROM json_each(?)))",
+                [json!(paths).to_string().into()],
+            ),
+            Among::Pinned => {
+                return ("SELECT id FROM item INDEXED BY item_pinned", otherwise.and("pinned", []));
+            }
+            Among::Repeated => {
+                return (
+                    "SELECT id FROM item INDEXED BY item_repeated",
+                    otherwise.and("sessions > 1", []),
+                );
+            }
             Among::MarkedSince(time) => {
                 otherwise.and("hash IN (SELECT item FROM mark WHERE due > ?)", [time.0.into()])
             }
@@ -102,9 +159,8 @@ impl Selection<'_> {
 
     /// Names every value that is wanted, even when all are. SQLite then walks one run of an index
     /// for each combination, and leaves it at the limit.
-    fn standing(&self, sign: &str) -> Conditions {
-        let live = [Status::Active, Status::Open, Status::Snoozed];
-        let statuses = names(if self.with_ended { &[] } else { &live });
+    fn with_status(&self, sign: &str, statuses: &[Status]) -> Conditions {
+        let statuses = names(if self.with_ended { &[] } else { statuses });
         self.sort(sign).and(&format!("{sign}status IN ({statuses})"), [])
     }
 

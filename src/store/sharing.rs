@@ -43,6 +43,12 @@ impl Ledger {
         Ok(self.number("SELECT 1 FROM sighting WHERE item = ? AND via = 'sync'", [item])? > 0)
     }
 
+    /// Whether the item was shared when the ledger stood at that row.
+    pub fn was_shared_by(&self, item: Id, row: i64) -> Result<bool> {
+        let sql = "SELECT 1 FROM sighting WHERE item = ? AND via = 'sync' AND +id <= ?";
+        Ok(self.number(sql, params![item, row])? > 0)
+    }
+
     /// Whether the fact came after that row.
     pub fn is_newer(&self, fact: Id, row: i64) -> Result<bool> {
         Ok(self.number("SELECT id > ? FROM fact WHERE hash = ?", params![row, fact])? > 0)
@@ -53,10 +59,12 @@ impl Ledger {
         self.rows("SELECT new FROM supersession WHERE old = ?", [item], |row| row.get(0))
     }
 
-    /// The live items that were last shared as part of unmerged work.
+    /// The items that were last shared as part of unmerged work, and are live or superseded another.
     pub fn shared_unmerged(&self) -> Result<Vec<Id>> {
         let sql = "SELECT item FROM sighting AS shared NOT INDEXED CROSS JOIN item ON hash = item
-                   WHERE via = 'sync' AND head IS NOT NULL AND status IN ('active', 'open', 'snoozed')
+                   WHERE via = 'sync' AND head IS NOT NULL
+                       AND (status IN ('active', 'open', 'snoozed', 'superseded')
+                           OR hash IN (SELECT new FROM supersession))
                        AND NOT EXISTS (SELECT 1 FROM sighting INDEXED BY sighting_by_item
                            WHERE item = shared.item AND via = 'sync' AND id > shared.id)";
         self.rows(sql, [], |row| row.get(0))

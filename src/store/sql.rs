@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::Ledger;
 use crate::error::{Error, Result};
-use crate::model::limits;
+use crate::model::{Item, limits};
 
 const VIEWS: &str =
     "the views are items, messages, writes and compactions; `ledger sql --help` has their columns";
@@ -19,10 +19,15 @@ pub struct Table {
 }
 
 impl Ledger {
-    /// After this call the connection is good for nothing else.
-    pub fn select(&mut self, sql: &str) -> Result<Table> {
+    /// After this call the connection is good for nothing else. `judged` are the items that may
+    /// hold somewhere, as they stand here.
+    pub fn select(&mut self, sql: &str, judged: &[Item]) -> Result<Table> {
+        self.connection.execute_batch(include_str!("views.sql"))?;
+        for item in judged {
+            let values = (item.id, item.status, item.standing.to_string());
+            self.execute("INSERT INTO judged VALUES (?, ?, ?)", values)?;
+        }
         let connection = &mut self.connection;
-        connection.execute_batch(include_str!("views.sql"))?;
         connection.pragma_update(None, "query_only", true)?;
         connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, limits::LINE_BYTES as i32)?;
         connection.authorizer(Some(authorise))?;

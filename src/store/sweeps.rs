@@ -52,7 +52,7 @@ impl Ledger {
         Ok(self.sweeps_where(condition, params![worktree, branch, decisive], Some(1))?.pop())
     }
 
-    /// The worktree and [`spot`](Recorded::spot) of the last sweep on each branch that has had one
+    /// The worktree and [`spot`](Sweep::spot) of the last sweep on each branch that has had one
     /// lately, newest first.
     pub fn swept_places(&self, after: Option<u32>) -> Result<Vec<(String, Spot)>> {
         let sql =
@@ -63,7 +63,9 @@ impl Ledger {
                    GROUP BY worktree, branch ORDER BY latest DESC LIMIT 12)
                    CROSS JOIN fact USING (id) ORDER BY latest DESC";
         self.rows(sql, [after.map_or(-1, i64::from)], |row| {
-            Ok((row.get(0)?, Spot { branch: row.get(1)?, commit: row.get(2)? }))
+            let (worktree, branch): (String, Option<String>) = (row.get(0)?, row.get(1)?);
+            let spot = Spot::new(branch.as_deref(), &worktree, row.get(2)?);
+            Ok((worktree, spot))
         })
     }
 

@@ -1,6 +1,9 @@
 -- The views of `ledger sql`. Their names and columns are public: add to them, never change them.
 -- They are made for each run, so that no other command pays for parsing them.
 
+-- How each item that may hold somewhere stands in what is checked out.
+CREATE TEMP TABLE judged (hash BLOB PRIMARY KEY, status TEXT, standing TEXT) WITHOUT ROWID;
+
 CREATE TEMP VIEW items AS SELECT
     lower(hex(substr(hash, 1, 4))) AS id,
     kind,
@@ -14,7 +17,7 @@ CREATE TEMP VIEW items AS SELECT
     scope,
     said_by,
     tier,
-    iif(status = 'snoozed' AND until <= unixepoch() * 1000, 'open', status) AS status,
+    coalesce(judged.status, item.status) AS status,
     answer,
     (SELECT json_group_array(lower(hex(substr(old, 1, 4)))) FROM supersession WHERE new = hash)
         AS supersedes,
@@ -28,8 +31,9 @@ CREATE TEMP VIEW items AS SELECT
     quote,
     sessions,
     coalesce(details -> 'before', '[]') AS before,
-    coalesce(details -> 'ask', '[]') AS ask
-FROM item;
+    coalesce(details -> 'ask', '[]') AS ask,
+    coalesce(standing, 'ended') AS standing
+FROM item LEFT JOIN judged USING (hash);
 
 CREATE TEMP VIEW messages AS SELECT
     lower(hex(substr(hash, 1, 4))) AS id,

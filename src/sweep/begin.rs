@@ -8,6 +8,7 @@ use crate::app::{App, Fresh};
 use crate::error::Result;
 use crate::items::related;
 use crate::model::{Handoff, Item, Kind, Role, Sweep, Tier, Time};
+use crate::standing::Here;
 use crate::store::{Among, Selection};
 use crate::text::clip;
 use crate::workspace::Workspace;
@@ -27,7 +28,7 @@ pub fn begin(app: &App, goal: &str) -> Result<Known> {
 }
 
 fn mark_and_gather(workspace: &Workspace, goal: &str) -> Result<Known> {
-    let ledger = &workspace.ledger;
+    let (ledger, here) = (&workspace.ledger, Here::of(workspace));
     let handoff = last_handoff(workspace)?;
     let known_goal = handoff.as_ref().map(|handoff| handoff.goal.as_str());
     let goal = [Some(goal), known_goal].into_iter().flatten().find(|goal| !goal.trim().is_empty());
@@ -39,7 +40,7 @@ fn mark_and_gather(workspace: &Workspace, goal: &str) -> Result<Known> {
     let all = Selection { limit: ENOUGH, ..Selection::default() };
     let priority = Selection { tier: Some(Tier::Priority), ..all };
     let worktree = workspace.project.worktree();
-    let mut items = ledger.items(&match workspace.session.as_deref() {
+    let mut items = here.unended(&match workspace.session.as_deref() {
         Some(session) => Selection { among: Among::Session(session), ..all },
         None => Selection { among: Among::LiveIn(&worktree, Time::now()), ..all },
     })?;
@@ -54,8 +55,7 @@ fn mark_and_gather(workspace: &Workspace, goal: &str) -> Result<Known> {
     let branch = workspace.project.branch();
     let rules = handoff::working_rules(workspace)?;
     let nearby = nearby(workspace, handoff.as_ref())?;
-    let mut earlier =
-        [ledger.items(&unfinished)?, rules, nearby, ledger.items(&priority)?].concat();
+    let mut earlier = [here.items(&unfinished)?, rules, nearby, here.items(&priority)?].concat();
     let unlisted = ledger.count_items(&priority)?.saturating_sub(ENOUGH.unwrap_or_default());
     let mut seen: HashSet<_> = items.iter().map(|item| item.id).collect();
     earlier.retain(|item| item.kind != Kind::Question && seen.insert(item.id));
@@ -86,12 +86,14 @@ fn nearby(workspace: &Workspace, handoff: Option<&Handoff>) -> Result<Vec<Item>>
             messages.partition(|said| said.role == Role::Prompt);
         about.extend(prompts.iter().chain(&replies).map(|said| clip(&said.text, MESSAGE_CHARS)));
         for (path, _) in ledger.paths_written(session, Time(0))?.iter().take(NEARBY) {
-            items.extend(ledger.items_naming(path, 1)?);
+            let (here, limit) = (Here::of(workspace), Some(1));
+            let among = Among::Naming(&here.names_of(path)?);
+            items.extend(here.items(&Selection { among, limit, ..Selection::default() })?);
         }
     }
     items.truncate(NEARBY / 3);
     items.extend(related::nearest(workspace, &about.join("\n"), NEARBY)?);
-    items.retain(|item| item.tier != Tier::Scratch);
+    items.retain(|item| item.tier != Tier::Scratch && item.standing.applies());
     Ok(items)
 }
 

@@ -7,7 +7,7 @@
 use std::collections::{HashSet, VecDeque};
 
 use super::incoming::{Incoming, shared_name};
-use super::unmerged::Unmerged;
+use super::unmerged;
 use crate::error::{Error, Result};
 use crate::export::jsonl;
 use crate::model::{
@@ -38,7 +38,6 @@ impl Outgoing {
 
 struct Collector<'a> {
     workspace: &'a Workspace,
-    unmerged: Unmerged<'a>,
     remote: &'a Incoming,
     outgoing: Outgoing,
 }
@@ -46,8 +45,7 @@ struct Collector<'a> {
 /// All that is to be shared and that the remote lacks.
 pub fn gather(workspace: &Workspace, remote: &Incoming) -> Result<Outgoing> {
     let ledger = &workspace.ledger;
-    let unmerged = Unmerged::of(workspace);
-    let mut collector = Collector { workspace, unmerged, remote, outgoing: Outgoing::default() };
+    let mut collector = Collector { workspace, remote, outgoing: Outgoing::default() };
     let mut pending = VecDeque::from(ledger.items_touched(remote.row)?);
     pending.extend(ledger.shared_unmerged()?);
     let mut shared = HashSet::new();
@@ -66,7 +64,7 @@ impl Collector<'_> {
         let ledger = &self.workspace.ledger;
         let Some(mut history) = ledger.history(id)? else {
             if ledger.is_forgotten(id)? {
-                self.withdraw(&ledger.marks(id)?)?;
+                self.withdraw(id, &ledger.marks(id)?)?;
             }
             return Ok(false);
         };
@@ -81,35 +79,56 @@ impl Collector<'_> {
         }
         history.sightings.sort_by_key(Recorded::<Sighting>::rank);
         let item = Item::derive(&history.identity, &history.sightings, &history.marks);
-        let was_shared = history.sightings.iter().any(|own| own.via == Via::Sync);
-        if item.status == Status::Deleted {
-            if was_shared {
-                self.withdraw(&history.marks)?;
-            }
-            return Ok(was_shared);
-        }
-        let mut is_wanted = item.tier == Tier::Priority
-            || item.tier == Tier::Working && matches!(item.kind, Kind::Failed | Kind::Question);
+        let was_shared = history.sightings.iter().any(|own| own.via == Via::Sync && !is_bare(own));
+        let mut replaces_shared = false;
         for old in &item.supersedes {
-            is_wanted = is_wanted || shared.contains(old) || ledger.is_shared(*old)?;
+            replaces_shared = replaces_shared || shared.contains(old) || ledger.is_shared(*old)?;
         }
-        let is_shared =
-            was_shared || is_wanted && history.sightings.iter().any(|own| !own.via.is_hearsay());
-        if is_shared {
-            self.send(item, history)?;
+        let is_wanted = replaces_shared
+            || item.tier == Tier::Priority
+            || item.tier == Tier::Working && matches!(item.kind, Kind::Failed | Kind::Question);
+        let is_stated = history.sightings.iter().any(|own| !own.via.is_hearsay() && !is_bare(own));
+        if item.status != Status::Deleted && (was_shared || is_wanted && is_stated) {
+            return self.send(item, history).map(|()| true);
         }
-        Ok(is_shared)
+        if was_shared {
+            self.withdraw(id, &history.marks)?;
+        }
+        if replaces_shared {
+            self.send_bare(&item, &history.sightings)?;
+        }
+        Ok(was_shared || replaces_shared)
+    }
+
+    /// For an item that stays here: only what it superseded, and whether that work is merged.
+    /// Without that, a teammate would take the older item's mark to hold on every branch.
+    fn send_bare(&mut self, item: &Item, ranked: &[Recorded<Sighting>]) -> Result<()> {
+        let Some(Fact { at, body: Body::Sighting(whole), .. }) = self.snapshot(item, ranked)?
+        else {
+            return Ok(());
+        };
+        let mut shared = ranked.iter().filter(|own| own.via == Via::Sync);
+        if shared.next_back().is_some_and(|last| {
+            (&last.supersedes, &last.commit) == (&whole.supersedes, &whole.commit)
+        }) {
+            return Ok(());
+        }
+        let bare =
+            Sighting { details: Details::default(), tier: None, spelling: String::new(), ..*whole };
+        let fact = Fact::new(Body::Sighting(Box::new(bare)), at);
+        self.outgoing.lines.push(jsonl::line(&Envelope::of(&fact)?)?);
+        self.outgoing.snapshots.push(fact);
+        Ok(())
     }
 
     fn send(&mut self, item: Item, history: History) -> Result<()> {
         let snapshot = self.snapshot(&item, &history.sightings)?;
         let synced = history.sightings.iter().filter(|own| own.via == Via::Sync);
         let mut news = Vec::new();
-        for id in
-            synced.clone().map(|own| own.id).chain(Mark::winner(&history.marks).map(|mark| mark.id))
-        {
+        for id in synced.clone().map(|own| own.id) {
             news.extend(self.is_news(id)?.then_some(id));
         }
+        news.extend(self.unsent_mark(item.id, &history.marks)?);
         if news.is_empty() && snapshot.is_none() {
             return Ok(());
         }
@@ -142,7 +161,8 @@ impl Collector<'_> {
     fn snapshot(&mut self, item: &Item, ranked: &[Recorded<Sighting>]) -> Result<Option<Fact>> {
         let Some(last) = ranked.last() else { return Ok(None) };
         let shared = ranked.iter().rfind(|own| own.via == Via::Sync).map(|own| &own.body);
-        let commit = self.unmerged.commit(item, shared)?;
+        let commit =
+            unmerged::commit(self.workspace, item, shared.and_then(|own| own.commit.as_deref()))?;
         let is_respelt = ranked.iter().any(|own| own.spelling == item.text);
         let spelling = if is_respelt { item.text.clone() } else { String::new() };
         let details = with_cleared_guards(item.details.clone(), ranked);
@@ -183,10 +203,19 @@ impl Collector<'_> {
         Ok(Some(Fact::new(Body::Sighting(Box::new(sighting)), at)))
     }
 
-    fn withdraw(&mut self, marks: &[Recorded<Mark>]) -> Result<()> {
-        if let Some(mark) = Mark::winner(marks).map(|mark| mark.id)
-            && self.is_news(mark)?
-        {
+    /// The winning mark, if the remote may lack it. One that was made before its item was shared
+    /// has never left.
+    fn unsent_mark(&self, item: Id, marks: &[Recorded<Mark>]) -> Result<Option<Id>> {
+        let Some(mark) = Mark::winner(marks).map(|mark| mark.id) else { return Ok(None) };
+        let ledger = &self.workspace.ledger;
+        let is_newly_shared =
+            !ledger.is_forgotten(item)? && !ledger.was_shared_by(item, self.remote.row)?;
+        Ok((self.is_news(mark)? || is_newly_shared && !self.remote.ids.contains(&mark))
+            .then_some(mark))
+    }
+
+    fn withdraw(&mut self, item: Id, marks: &[Recorded<Mark>]) -> Result<()> {
+        if let Some(mark) = self.unsent_mark(item, marks)? {
             let line = self.line(mark)?;
             self.outgoing.lines.extend(line);
             self.outgoing.withdrawn += 1;
@@ -202,6 +231,11 @@ impl Collector<'_> {
     fn line(&self, fact: Id) -> Result<Option<String>> {
         Ok(self.workspace.ledger.envelope_of(fact)?.as_ref().map(jsonl::line).transpose()?)
     }
+}
+
+/// Whether a shared sighting only says what its item superseded.
+fn is_bare(sighting: &Sighting) -> bool {
+    sighting.via == Via::Sync && sighting.tier.is_none() && !sighting.supersedes.is_empty()
 }
 
 /// An empty list states nothing, so a guard that was shared and is now gone is cleared in words.

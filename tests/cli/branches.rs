@@ -129,7 +129,8 @@ fn unmerged_work_stays_out_and_is_recalled_with_its_branch() {
             assert_lacks!(view, "Postgres", "handle_dispute");
         }
         let recalled = Agent::new(&project, &is_deleted.to_string()).prompt("queue the events");
-        assert_has!(recalled, "Postgres", "on branch billing, not merged");
+        let fate = if is_deleted { "abandoned" } else { "not merged" };
+        assert_has!(recalled, "Postgres", format!("on branch billing, {fate}"));
         project.program("git", &["branch", "-qD", "billing"]).output().unwrap();
     }
     assert_has!(project.ok(&["resume"]), "Next: Commit the fix");

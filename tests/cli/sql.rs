@@ -14,7 +14,7 @@ fn the_views_keep_their_columns_and_the_help_and_manual_name_them() {
     for (view, columns) in [
         (
             "items",
-            "id, kind, text, title, why, evidence, rejected, options, files, scope, said_by, tier, status, answer, supersedes, seen, at, session, branch, author, line, cues, quote, sessions, before, ask",
+            "id, kind, text, title, why, evidence, rejected, options, files, scope, said_by, tier, status, answer, supersedes, seen, at, session, branch, author, line, cues, quote, sessions, before, ask, standing",
         ),
         ("messages", "id, kind, text, at, session, branch, line"),
         ("writes", "path, at, session"),

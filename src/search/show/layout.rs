@@ -185,7 +185,7 @@ fn indented(text: &str) -> String {
 fn links(look: &Look, chain: &[Item]) -> String {
     let line = |item: &Item| look.item(&item.clone().into(), &Terms::default());
     let mut text: String = chain.iter().map(line).collect();
-    let live = chain.iter().filter(|item| !item.status.has_ended());
+    let live = chain.iter().filter(|item| item.standing.applies());
     let live: Vec<_> = live.map(|item| item.id.to_string()).collect();
     if live.len() > 1 {
         text += &format!(

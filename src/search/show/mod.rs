@@ -10,6 +10,7 @@ use crate::items::lookup;
 use crate::model::search::{Filter, ItemHit, Said};
 use crate::model::{Body, Fact, Id, Item, Message, Recorded, Status, Time};
 use crate::questions::Listing;
+use crate::standing::Here;
 use crate::sweep;
 use crate::workspace::Workspace;
 pub use layout::Shown;
@@ -69,7 +70,12 @@ pub fn show(workspace: &Workspace, typed: &str) -> Result<Shown> {
 
 fn item(workspace: &Workspace, item: Item) -> Result<Shown> {
     let ledger = &workspace.ledger;
-    let mut chain = ledger.lineage(item.id)?;
+    let here = Here::of(workspace);
+    let mut chain = ledger
+        .lineage(item.id)?
+        .into_iter()
+        .map(|one| here.judge(one))
+        .collect::<Result<Vec<_>>>()?;
     if chain.len() == 1 {
         chain.clear();
     }
@@ -80,7 +86,7 @@ fn item(workspace: &Workspace, item: Item) -> Result<Shown> {
     };
     let mut hit = Box::new(ItemHit::from(Listing::new(workspace).judged(item)?));
     if hit.item.status == Status::Superseded {
-        hit.superseded_by = ledger.successors(hit.item.id)?.iter().map(|item| item.id).collect();
+        hit.superseded_by = here.successors(hit.item.id)?.iter().map(|item| item.id).collect();
     }
     Ok(Shown::Item { hit, chain, history, exchange })
 }

@@ -11,8 +11,9 @@ use crate::store::sessions::IS_UNDONE;
 use crate::text::terms::Term;
 
 impl Conditions {
-    /// For the table `item`.
-    pub fn items(filter: &Filter) -> Self {
+    /// For the table `item`, where `names` are those of the filter's file. A superseded item passes,
+    /// since it may still hold here.
+    pub fn items(filter: &Filter, names: &[String]) -> Self {
         let kinds = filter.kinds();
         let conditions = Self::new()
             .and_if(
@@ -32,19 +33,19 @@ impl Conditions {
                 filter.branch.clone(),
             );
         let conditions = match &filter.file {
-            // It names the path, or holds for a folder that the path is in.
+            // It names the file, or one in the folder.
             Some(path) => conditions.and(
-                "item.id IN (
-                     SELECT id FROM item_search CROSS JOIN item ON id = item_search.rowid
-                     WHERE item_search MATCH ? AND instr(text || details || scope, ?)
-                     UNION ALL SELECT id FROM item WHERE scope != '' AND instr(? || '/', scope || '/') = 1)",
-                [mention(path), path.clone().into(), path.clone().into()],
+                "item.id IN (SELECT id FROM item_path WHERE path IN (SELECT value FROM json_each(?))
+                     OR path BETWEEN ? || '/' AND ? || '0')",
+                [json!(names).to_string().into(), path.clone().into(), path.clone().into()],
             ),
             None => conditions,
         };
         match filter.with_ended {
             true => conditions,
-            false => conditions.and("+item.status IN ('active', 'open', 'snoozed')", []),
+            false => {
+                conditions.and("+item.status IN ('active', 'open', 'snoozed', 'superseded')", [])
+            }
         }
     }
 

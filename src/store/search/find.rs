@@ -24,9 +24,10 @@ impl Ledger {
         &self,
         terms: &Terms,
         filter: &Filter,
+        names: &[String],
         limit: usize,
     ) -> Result<Vec<(Item, f64)>> {
-        let mut conditions = Conditions::items(filter);
+        let mut conditions = Conditions::items(filter, names);
         if !terms.literal.is_empty() {
             conditions.sql = format!("({} OR item.status = 'superseded')", conditions.sql);
         }
@@ -121,9 +122,9 @@ impl Ledger {
     }
 
     /// Those of the items that the filter lets through.
-    pub fn passing(&self, ids: &[Id], filter: &Filter) -> Result<Vec<Id>> {
+    pub fn passing(&self, ids: &[Id], filter: &Filter, names: &[String]) -> Result<Vec<Id>> {
         let ids: Vec<_> = ids.iter().map(Id::hex).collect();
-        let Conditions { sql, values } = Conditions::items(filter);
+        let Conditions { sql, values } = Conditions::items(filter, names);
         let sql = format!(
             "SELECT hash FROM json_each(?) CROSS JOIN item ON +unhex(value) = hash WHERE {sql}"
         );

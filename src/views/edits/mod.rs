@@ -18,6 +18,7 @@ use crate::items::remarks::without_tags;
 use crate::items::{self, lookup};
 use crate::model::{Body, By, Draft, Handoff, Item, Kind, Origin, Status, Sweep, Tier, Time, Via};
 use crate::project::Git;
+use crate::standing::Here;
 use crate::store::Lines;
 use crate::text::clip;
 use crate::workspace::{Workspace, Writer};
@@ -47,7 +48,7 @@ pub fn record(
         amend(writer, item, Draft { details, ..bare(item) })?;
     }
     for (id, correction) in corrections {
-        writer.ledger.item(id)?.map_or(Ok(()), |item| correct(writer, &item, correction, by))?;
+        Here::of(writer).item(id)?.map_or(Ok(()), |item| correct(writer, &item, correction, by))?;
     }
     add(writer, &added, by)?;
     if progress.is_empty() {

@@ -6,12 +6,13 @@ pub mod read;
 
 use std::collections::HashSet;
 
-use crate::branches::{Branches, Reach};
+use crate::branches::Reach;
 use crate::error::{Error, Result};
 use crate::handoff;
 use crate::items::record;
 use crate::model::{FileNote, Id, Item, Kind, Recorded, Session, Status, Sweep, Tier, Time};
 use crate::project::Git;
+use crate::standing::Here;
 use crate::store::{Among, Selection};
 use crate::text::{clip, normalise};
 use crate::workspace::{Workspace, Writer};
@@ -83,41 +84,29 @@ pub fn notes(workspace: &Workspace, tier: Tier) -> Result<(Vec<Item>, usize)> {
             Selection { kinds: &[Kind::Question], limit: Some(20), ..of_tier },
         ),
     };
-    let (mut items, mut hidden) = ledger.items_and_more(&main, 2 * layout::MANY_HIDDEN)?;
-    let shown: HashSet<_> = items.iter().map(|item| item.id).collect();
-    for item in ledger.items(&lasting)?.into_iter().filter(|item| !shown.contains(&item.id)) {
-        hidden = hidden.saturating_sub(1);
-        items.push(item);
-    }
+    // The work of a live session moves with it from branch to branch.
+    let list = if tier == Tier::Priority { Here::items } else { Here::unended };
+    let (here, mut seen) = (Here::of(workspace), HashSet::new());
+    let mut items = list(&here, &main)?;
+    let may_hide = tier == Tier::Priority || Some(items.len()) == SHOWN;
+    items.extend(list(&here, &lasting)?);
+    items.retain(|item| seen.insert(item.id));
+    let most = if may_hide { 2 * layout::MANY_HIDDEN } else { 0 };
+    let hidden = ledger.count_others(&main, &items, most)?;
     // A teammate's open question is in `questions`, but is no note on the work done here.
     let is_theirs = |item: &Item| {
         item.synced_from.is_some() && item.session.is_none() && tier != Tier::Priority
     };
     items.retain(|item| item.status != Status::Snoozed && !is_theirs(item));
     items.reverse();
-    // The work of a live session moves with it from branch to branch.
-    if tier != Tier::Priority {
-        return Ok((items, hidden));
-    }
-    let (branches, mut here, mut earlier) = (Branches::of(workspace), Vec::new(), HashSet::new());
-    for item in items {
-        let holding = branches.in_place_of(&item)?.into_iter();
-        here.extend(holding.filter(|old| old.tier == tier && earlier.insert(old.id)));
-        match branches.of_item(&item)?.0 == Reach::Elsewhere {
-            true => hidden += 1,
-            false => here.push(item),
-        }
-    }
-    Ok((here, hidden))
+    Ok((items, hidden))
 }
 
 /// Deletes the priority note with this title, or with the only title that holds these words.
 pub fn delete_priority(writer: &Writer, title: &str) -> Result<Item> {
     let wanted = normalise(title);
-    let mut items =
-        writer.ledger.items(&Selection { tier: Some(Tier::Priority), ..Selection::default() })?;
-    let shown = notes(writer, Tier::Priority)?.0;
-    items.extend(shown.into_iter().filter(|item| item.status == Status::Superseded));
+    let items = Here::of(writer)
+        .unended(&Selection { tier: Some(Tier::Priority), ..Selection::default() })?;
     let names = |item: &Item| {
         let shown = layout::title(item);
         [format!("{}: {shown}", item.kind), shown, item.text.clone(), item.id.to_string()]
@@ -155,7 +144,7 @@ pub fn clear(writer: &Writer, tier: Tier) -> Result<Vec<Item>> {
     let among = Among::LiveIn(&worktree, Time::now());
     clear_all(
         writer,
-        writer.ledger.items(&Selection { tier: Some(tier), among, ..Selection::default() })?,
+        Here::of(writer).unended(&Selection { tier: Some(tier), among, ..Selection::default() })?,
     )
 }
 
@@ -196,12 +185,12 @@ fn work_in_progress(workspace: &Workspace) -> Result<Vec<Work>> {
         Some(sweep) if !sweep.closed.is_empty() => Some(sweep),
         _ => ledger.last_closing_on(&worktree, branch.as_deref())?,
     };
-    let (cleared_at, branches) = (progress_cleared_at(workspace)?, Branches::of(workspace));
+    let cleared_at = progress_cleared_at(workspace)?;
     let is_open = |sweep: &Recorded<Sweep>| {
         sweep.at > cleared_at
             && sweep.closed.is_empty()
             && closed.as_ref().is_none_or(|closed| sweep.counter > closed.counter)
-            && branches.reach(&sweep.spot()) == Reach::Here
+            && Here::of(workspace).reach(&sweep.spot()) == Reach::Here
     };
     let live = ledger
         .sessions(now + -Session::SILENCE)?

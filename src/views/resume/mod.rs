@@ -3,11 +3,11 @@
 mod layout;
 pub mod read;
 
-use crate::branches::{Branches, Reach};
 use crate::error::Result;
 use crate::handoff::{self, parallel};
 use crate::items::lookup;
 use crate::model::{By, Item, Kind, Status, Tier};
+use crate::standing::Here;
 use crate::store::{Among, Selection};
 use crate::workspace::Workspace;
 pub use layout::{Resume, is_handoff, split_stub, stub};
@@ -17,24 +17,22 @@ const ENOUGH: Option<usize> = Some(50);
 
 pub fn view(workspace: &Workspace) -> Result<Option<Resume>> {
     let Some(sweep) = handoff::current(workspace)? else { return Ok(None) };
-    let ledger = &workspace.ledger;
+    let here = Here::of(workspace);
     let all = Selection { limit: ENOUGH, ..Selection::default() };
     let swept = lookup::items(workspace, &Vec::from_iter(sweep.outcome.stated()))?;
-    let branches = handoff::branch_names(workspace)?;
-    let here = Selection { among: Among::Branches(&branches), ..all };
-    let of_session = ledger.items(&match sweep.origin.session.as_deref() {
-        Some(session) => Selection { among: Among::Session(session), ..all },
-        None => here,
-    })?;
-    let mut rules = ledger.items(&Selection {
+    let of_session = match sweep.origin.session.as_deref() {
+        Some(session) => here.items(&Selection { among: Among::Session(session), ..all })?,
+        None => here.of_this_work(all)?,
+    };
+    let mut rules = here.items(&Selection {
         kinds: &Kind::RULES,
         tier: Some(Tier::Priority),
         oldest_first: true,
         ..all
     })?;
     rules.sort_by_key(|rule| (rule.by != By::Person, rule.kind));
-    let unfinished =
-        ledger.items(&Selection { kinds: &[Kind::Question, Kind::Blocker, Kind::Task], ..here })?;
+    let unfinished = here
+        .of_this_work(Selection { kinds: &[Kind::Question, Kind::Blocker, Kind::Task], ..all })?;
     let carried = handoff::carried(workspace)?;
 
     let mut resume = Resume {
@@ -48,14 +46,12 @@ pub fn view(workspace: &Workspace) -> Result<Option<Resume>> {
         resume.handoff.goal = workspace.project.name();
     }
     let was_swept = |item: &Item| swept.iter().any(|own| own.id == item.id);
-    let git = Branches::of(workspace);
     let mut seen = std::collections::HashSet::new();
     for item in rules.iter().chain(&swept).chain(&of_session).chain(&unfinished).chain(&carried) {
-        if item.status.has_ended() && !git.still_holds(item)?
+        if !item.standing.applies()
             || item.status == Status::Snoozed
             || item.tier == Tier::Scratch
             || !seen.insert(item.id)
-            || git.of_item(item)?.0 == Reach::Elsewhere
         {
             continue;
         }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::items::remarks::{self, Remark};
-use crate::items::wording::{capitalised, joined};
+use crate::items::wording::{capitalised, caveats, joined};
 use crate::model::{FileNote, Handoff, Item, Kind, Time};
 use crate::text::inline;
 use crate::text::words::words;
@@ -156,6 +156,7 @@ fn bullet(item: &Item) -> String {
         ("rejected", details.rejected.join("; ")),
         ("options", details.options.join("; ")),
         ("scope", item.scope.clone()),
+        ("caveat", caveats(item).unwrap_or_default()),
         ("files", details.files.join(", ")),
     ];
     let asides = asides.iter().filter(|(_, text)| !text.is_empty());

@@ -15,6 +15,7 @@ use crate::error::{Error, OnPath, Result};
 use crate::items::lookup;
 use crate::model::{FileNote, Item, Kind, Recorded, Status, Sweep, Tier, Time, when};
 use crate::project::{Git, Project, disk};
+use crate::standing::Here;
 use crate::store::{Among, Selection};
 use crate::text::{clean, clip};
 use crate::workspace::Workspace;
@@ -109,33 +110,26 @@ fn items(
     sessions: &[&str],
     sweep: Option<&Recorded<Sweep>>,
 ) -> Result<Vec<Item>> {
-    let ledger = &workspace.ledger;
+    let here = Here::of(workspace);
     let all = Selection { oldest_first: true, ..Selection::default() };
     let latest = Selection { limit: Some(ENOUGH), ..Selection::default() };
-    let branches = Vec::from_iter(workspace.project.branch());
-    let here = Selection { among: Among::Branches(&branches), ..latest };
-    let mut selections: Vec<_> = sessions
-        .iter()
-        .map(|&session| Selection { among: Among::Session(session), ..all })
-        .collect();
-    if sweep.is_none_or(|sweep| sweep.origin.session.is_none()) {
-        selections.push(here);
-    }
-    selections.push(Selection {
-        kinds: &[Kind::Constraint, Kind::Feedback, Kind::Setup],
-        tier: Some(Tier::Priority),
-        ..latest
-    });
-    selections.push(Selection {
-        kinds: &[Kind::Task, Kind::Blocker, Kind::Failed, Kind::Question],
-        ..here
-    });
-
     let swept = sweep.map(|sweep| sweep.outcome.saved.as_slice()).unwrap_or_default();
     let mut items = lookup::items(workspace, swept)?;
-    for selection in &selections {
-        items.extend(ledger.items(selection)?);
+    items.retain(|item| item.standing.applies());
+    for &session in sessions {
+        items.extend(here.unended(&Selection { among: Among::Session(session), ..all })?);
     }
+    if sweep.is_none_or(|sweep| sweep.origin.session.is_none()) {
+        items.extend(here.of_this_work(latest)?);
+    }
+    let lasting = &[Kind::Constraint, Kind::Feedback, Kind::Setup];
+    items.extend(here.items(&Selection {
+        kinds: lasting,
+        tier: Some(Tier::Priority),
+        ..latest
+    })?);
+    let unfinished = &[Kind::Task, Kind::Blocker, Kind::Failed, Kind::Question];
+    items.extend(here.of_this_work(Selection { kinds: unfinished, ..latest })?);
     items.extend(handoff::carried(workspace)?);
     items.extend(questions::to_settle(workspace)?);
     let mut seen = HashSet::new();

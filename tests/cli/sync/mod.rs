@@ -103,6 +103,9 @@ fn only_lasting_items_leave_and_only_as_they_stand() {
     assert_eq!((counts(&ana), counts(&ben)), ((0, 0), (0, 0)));
     assert_eq!(hub.git(&["rev-list", "--count", REF]), "1\n");
 
+    ana.git(&["checkout", "-q", "main"]);
+    ana.add(&["decision", "Use Redis"]);
+    assert_eq!((counts(&ana), counts(&ben)), ((1, 0), (0, 1)));
     ben.sweep("state: my own work");
     assert_lacks!(ben.notepad() + &ben.read("RESUME.md"), "Polling", "Keep the job");
     assert_has!(ben.notepad(), "Synced from: ana");

@@ -1,0 +1,174 @@
+//! The one answer to "does this item hold here, now?". Views only order and word what it gives them.
+
+mod files;
+mod supersession;
+mod work;
+
+use crate::branches::Reach;
+use crate::error::Result;
+use crate::model::{Id, Item, Spot, Standing};
+use crate::store::Selection;
+use crate::text::{clip, inline};
+use crate::workspace::Workspace;
+
+const NAME_CHARS: usize = 40;
+
+/// The ledger as it stands in what is checked out. It costs nothing to make, since the workspace
+/// keeps git's answers.
+#[derive(Clone, Copy)]
+pub struct Here<'a> {
+    workspace: &'a Workspace,
+    may_run_git: bool,
+}
+
+impl<'a> Here<'a> {
+    pub fn of(workspace: &'a Workspace) -> Self {
+        Self { workspace, may_run_git: true }
+    }
+
+    /// For the hook before every tool call. It goes by what git last said, and looks for no files.
+    pub fn without_git(workspace: &'a Workspace) -> Self {
+        Self { workspace, may_run_git: false }
+    }
+
+    /// Those of the selection that apply here: they hold, or git cannot tell.
+    pub fn items(&self, selection: &Selection) -> Result<Vec<Item>> {
+        self.select(selection, |item| item.standing.applies())
+    }
+
+    /// The same, and also those of other branches, which say so in their caveats.
+    pub fn unended(&self, selection: &Selection) -> Result<Vec<Item>> {
+        self.select(selection, |item| item.standing != Standing::Ended)
+    }
+
+    /// The selection's items, judged. Its limit counts only those that are wanted.
+    pub fn select(
+        &self,
+        selection: &Selection,
+        is_wanted: impl Fn(&Item) -> bool,
+    ) -> Result<Vec<Item>> {
+        let limit = selection.limit.unwrap_or(usize::MAX);
+        let (mut found, mut read, mut page) = (Vec::new(), 0, limit);
+        while found.len() < limit {
+            let candidates = self.workspace.ledger.candidates(selection, read, page)?;
+            let is_last = candidates.len() < page;
+            for item in candidates {
+                if found.len() < limit {
+                    found.extend(Some(self.judge(item)?).filter(&is_wanted));
+                }
+            }
+            if is_last {
+                break;
+            }
+            (read, page) = (read + page, 2 * page + 8);
+        }
+        Ok(found)
+    }
+
+    pub fn item(&self, id: Id) -> Result<Option<Item>> {
+        self.workspace.ledger.item(id)?.map(|item| self.judge(item)).transpose()
+    }
+
+    /// Gives an item, as the ledger has it, the status, standing and caveats that it has here.
+    pub fn judge(&self, mut item: Item) -> Result<Item> {
+        if item.guess.is_some() {
+            return Ok(item);
+        }
+        self.judge_supersession(&mut item)?;
+        item.standing = Standing::by(item.status);
+        if item.standing == Standing::Ended {
+            return Ok(item);
+        }
+        if !item.pinned {
+            self.judge_reach(&mut item)?;
+        }
+        if item.standing.applies() && self.may_run_git {
+            self.judge_files(&mut item);
+        }
+        Ok(item)
+    }
+
+    pub fn reach(&self, spot: &Spot) -> Reach {
+        let (branches, ledger) = (self.workspace.branches(), &self.workspace.ledger);
+        match self.may_run_git {
+            true => branches.reach(ledger, spot),
+            false => branches.last_known_reach(ledger, spot),
+        }
+    }
+
+    /// The same, for a caller to whom the trunk's work is simply everyone's. It spares asking git.
+    pub fn holding(&self, spot: &Spot) -> Reach {
+        let branches = self.workspace.branches();
+        match branches.is_trunk(&spot.line) && !branches.is_on_trunk() {
+            true => Reach::Everywhere,
+            false => self.reach(spot),
+        }
+    }
+
+    fn judge_reach(&self, item: &mut Item) -> Result<()> {
+        let is_for_its_work = self.is_for_its_work(item)?;
+        let is_trunks =
+            item.branch.as_ref().is_some_and(|name| self.workspace.branches().is_trunk(name));
+        if is_trunks && !is_for_its_work {
+            return Ok(());
+        }
+        let mut spots = self.workspace.ledger.spots_of(item.id)?;
+        if item.kind.is_rule() {
+            // A rule is shared at once, which says nothing of where it came from.
+            spots.retain(|spot| !spot.is_shared());
+        }
+        let (reach, spot) = self.nearest(spots);
+        if is_for_its_work && self.has_lapsed(item, reach)? {
+            item.standing = Standing::Ended;
+            item.caveats.push("for work that is over".to_owned());
+            return Ok(());
+        }
+        let place = match spot.branch() {
+            Some(name) => format!("branch {}", clip(&inline(name), NAME_CHARS)),
+            None if spot.is_shared() => "another branch".to_owned(),
+            None => "a detached HEAD".to_owned(),
+        };
+        let (standing, caveat) = match reach {
+            Reach::Unsure => (Standing::Unsure, format!("on {place}, perhaps not merged")),
+            Reach::Elsewhere => (Standing::Elsewhere, format!("on {place}, not merged")),
+            Reach::Abandoned => (Standing::Abandoned, format!("on {place}, abandoned")),
+            _ => return Ok(()),
+        };
+        // A rule is about how to work, whatever the work; but its folder may be on one branch alone.
+        let is_lasting_rule = item.kind.is_rule() && !is_for_its_work;
+        if !is_lasting_rule || !self.workspace.project.root.join(&item.scope).exists() {
+            item.standing = standing;
+            item.caveats.insert(0, caveat);
+        } else if reach == Reach::Abandoned {
+            item.caveats.insert(0, format!("said on {place}, which was abandoned"));
+        }
+        Ok(())
+    }
+
+    /// The nearest of the spots at which something was stated, which come oldest first.
+    fn nearest(&self, spots: Vec<Spot>) -> (Reach, Spot) {
+        let mut nearest: Option<(Reach, Spot)> = None;
+        for spot in telling(spots).into_iter().rev() {
+            let reach = self.holding(&spot);
+            if nearest.as_ref().is_none_or(|(nearest, _)| reach < *nearest) {
+                nearest = Some((reach, spot));
+            }
+            if reach <= Reach::Everywhere {
+                break;
+            }
+        }
+        nearest.unwrap_or((Reach::Everywhere, Spot::default()))
+    }
+}
+
+/// The spots that say where an item stands. A shared one with no commit says that it has reached
+/// the trunk. Any other counts only while it is the last word, and nobody has stated the item here.
+pub fn telling(spots: Vec<Spot>) -> Vec<Spot> {
+    let (mut shared, mut own): (Vec<_>, Vec<_>) = spots.into_iter().partition(Spot::is_shared);
+    if shared.contains(&Spot::default()) {
+        own.push(Spot::default());
+    } else if own.is_empty() {
+        own.extend(shared.pop());
+    }
+    own
+}

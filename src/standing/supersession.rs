@@ -1,0 +1,115 @@
+//! An item is superseded only where its successor holds.
+
+use std::collections::HashSet;
+
+use super::Here;
+use crate::branches::Reach;
+use crate::error::Result;
+use crate::model::{Id, Item, Standing, Status, Time};
+
+impl Here<'_> {
+    /// What has taken a superseded item's place here, however many steps on; oldest first.
+    pub fn successors(&self, old: Id) -> Result<Vec<Item>> {
+        let (mut found, mut seen, mut next) = (Vec::new(), HashSet::from([old]), vec![old]);
+        while let Some(old) = next.pop() {
+            for new in self.workspace.ledger.replacements(old)? {
+                if !self.replacement(old, new)?.0.holds() || !seen.insert(new) {
+                    continue;
+                }
+                match self.item(new)? {
+                    Some(item) if item.status == Status::Superseded => next.push(new),
+                    item => found.extend(item.filter(|item| item.standing != Standing::Ended)),
+                }
+            }
+        }
+        found.sort_by_key(|item| item.at);
+        Ok(found)
+    }
+
+    /// What holds here in place of an item whose work has not come.
+    pub fn in_place_of(&self, item: &Item) -> Result<Vec<Item>> {
+        let (mut found, mut seen) = (Vec::new(), HashSet::from([item.id]));
+        let mut next =
+            if item.standing == Standing::Holds { Vec::new() } else { item.supersedes.clone() };
+        while let Some(id) = next.pop() {
+            match self.item(id)?.filter(|old| seen.insert(old.id)) {
+                Some(old) if old.standing == Standing::Holds => found.push(old),
+                old => next.extend(old.into_iter().flat_map(|old| old.supersedes)),
+            }
+        }
+        Ok(found)
+    }
+
+    /// A mark knows nothing of branches, so it is right only where all that led to it holds.
+    /// Elsewhere the latest replacement that does hold decides: of the item, or by it, since
+    /// superseding its own successor brings an item back.
+    pub(super) fn judge_supersession(&self, item: &mut Item) -> Result<()> {
+        let may_be_back = !item.status.has_ended() && !item.supersedes.is_empty();
+        if item.status != Status::Superseded && !may_be_back {
+            return Ok(());
+        }
+        let successors = self.workspace.ledger.replacements(item.id)?;
+        if successors.is_empty() {
+            return Ok(());
+        }
+        let of_it = successors.iter().map(|&new| self.replacement(item.id, new));
+        let by_it = item.supersedes.iter().map(|&old| self.replacement(old, item.id));
+        let (of_it, by_it) =
+            (of_it.collect::<Result<Vec<_>>>()?, by_it.collect::<Result<Vec<_>>>()?);
+        if of_it.iter().chain(&by_it).all(|(reach, _)| reach.holds()) {
+            return Ok(());
+        }
+        let latest = |all: &[(Reach, Time)]| {
+            all.iter().filter(|(reach, _)| reach.holds()).map(|(_, at)| *at).max()
+        };
+        if latest(&of_it).is_some_and(|replaced| Some(replaced) >= latest(&by_it)) {
+            item.status = Status::Superseded;
+        } else if item.status == Status::Superseded {
+            item.status = item.kind.live_status();
+            item.caveats.extend(self.rival(&successors, &of_it)?);
+        }
+        Ok(())
+    }
+
+    /// The warning that a successor may yet come, or may have.
+    fn rival(&self, successors: &[Id], replacements: &[(Reach, Time)]) -> Result<Option<String>> {
+        for (&new, (reach, _)) in successors.iter().zip(replacements) {
+            match reach {
+                _ if self
+                    .workspace
+                    .ledger
+                    .item(new)?
+                    .is_none_or(|new| new.status == Status::Deleted) => {}
+                Reach::Unsure => {
+                    return Ok(Some(format!("superseded by {new} if that was merged")));
+                }
+                Reach::Elsewhere => {
+                    return Ok(Some("superseded on a branch that is not merged here".to_owned()));
+                }
+                _ => {}
+            }
+        }
+        Ok(None)
+    }
+
+    /// How near the replacement of `old` by `new` has come, and when it was made. It also holds
+    /// where `new` has been superseded in its turn.
+    fn replacement(&self, old: Id, new: Id) -> Result<(Reach, Time)> {
+        let ledger = &self.workspace.ledger;
+        let (mut seen, mut next) = (HashSet::from([old, new]), vec![(old, new)]);
+        let mut own = None;
+        while let Some((old, new)) = next.pop() {
+            let (spots, at) = ledger.spots_replacing(old, new)?;
+            let is_everywhere =
+                ledger.item(new)?.is_some_and(|new| new.pinned || new.kind.is_rule());
+            let reach = if is_everywhere { Reach::Everywhere } else { self.nearest(spots).0 };
+            if reach.holds() {
+                return Ok((reach, at));
+            }
+            own.get_or_insert((reach, at));
+            let later = ledger.replacements(new)?.into_iter().filter(|&later| seen.insert(later));
+            next.extend(later.map(|later| (new, later)));
+        }
+        Ok(own.unwrap_or((Reach::Unsure, Time::default())))
+    }
+}

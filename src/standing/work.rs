@@ -1,0 +1,94 @@
+//! The work in hand: its names, what was stated for it, and when a rule that was set for it lapses.
+
+use chrono::TimeDelta;
+
+use super::Here;
+use crate::branches::Reach;
+use crate::error::Result;
+use crate::model::{Item, Recorded, Spot, Sweep, Tier, Time, Via};
+use crate::store::{Among, Selection};
+
+/// Work is not always closed, and a rule that was meant for it must not bind for ever.
+const WORKING_RULES_LAST: TimeDelta = TimeDelta::days(14);
+
+impl Here<'_> {
+    /// Those of the selection that apply and were stated on this line of work.
+    pub fn of_this_work(&self, selection: Selection) -> Result<Vec<Item>> {
+        self.items(&Selection { among: Among::Branches(&self.branch_names()?), ..selection })
+    }
+
+    /// The same, since the work was last closed.
+    pub fn of_open_work(&self, selection: Selection) -> Result<Vec<Item>> {
+        let (closing, mut open) = (self.closing()?, Vec::new());
+        for item in self.of_this_work(selection)? {
+            open.extend((!self.precedes(&item, closing.as_ref())?).then_some(item));
+        }
+        Ok(open)
+    }
+
+    /// The names under which this work has been swept, the present one first.
+    pub fn branch_names(&self) -> Result<Vec<String>> {
+        let mut names = Vec::from_iter(self.workspace.project.branch());
+        if !self.workspace.branches().is_on_trunk() {
+            for (worktree, spot) in self.workspace.ledger.swept_places(None)? {
+                let name = spot.branch().map(str::to_owned).filter(|name| !names.contains(name));
+                names.extend(name.filter(|_| self.takes_up(&worktree, &spot)));
+            }
+        }
+        Ok(names)
+    }
+
+    /// Whether the work that was swept at a spot goes on here. A new worktree that is cut from the
+    /// trunk is for other work than the trunk's.
+    pub fn takes_up(&self, worktree: &str, spot: &Spot) -> bool {
+        (worktree == self.workspace.project.worktree()
+            || !self.workspace.branches().is_trunk(&spot.line))
+            && self.reach(spot) == Reach::Here
+    }
+
+    /// Whether it is a rule that someone put in Working as they recorded it. One that was only found
+    /// starts there too, but lasts.
+    pub fn is_for_its_work(&self, item: &Item) -> Result<bool> {
+        if !item.kind.is_rule() || item.tier != Tier::Working {
+            return Ok(false);
+        }
+        let sightings = self.workspace.ledger.history(item.id)?.map(|history| history.sightings);
+        let mut sightings = sightings.iter().flatten();
+        Ok(sightings.any(|said| {
+            matches!(said.via, Via::Sweep | Via::Hand) && said.tier == Some(Tier::Working)
+        }))
+    }
+
+    pub(super) fn has_lapsed(&self, rule: &Item, reach: Reach) -> Result<bool> {
+        if reach == Reach::Merged || Time::now() - rule.last_at >= WORKING_RULES_LAST {
+            return Ok(true);
+        }
+        let ledger = &self.workspace.ledger;
+        let sightings =
+            ledger.history(rule.id)?.map(|history| history.sightings).unwrap_or_default();
+        let stated = sightings.iter().filter(|said| !matches!(said.via, Via::Pin | Via::Sync));
+        let Some(last) = stated.max_by_key(|said| said.at) else { return Ok(false) };
+        let closed_there =
+            ledger.last_closing_on(&last.origin.worktree, last.origin.branch.as_deref())?;
+        Ok(self.precedes(rule, closed_there.as_ref())?
+            || self.reach(&last.spot()) == Reach::Here
+                && self.precedes(rule, self.closing()?.as_ref())?)
+    }
+
+    /// The sweep that last closed this work, under any of its names.
+    fn closing(&self) -> Result<Option<Recorded<Sweep>>> {
+        let (project, names) = (&self.workspace.project, self.branch_names()?);
+        let branches = names.iter().map(|name| Some(name.as_str()));
+        let mut closings = Vec::new();
+        for branch in branches.chain(project.branch().is_none().then_some(None)) {
+            closings.extend(self.workspace.ledger.last_closing_on(&project.worktree(), branch)?);
+        }
+        Ok(closings.into_iter().max_by_key(|sweep| sweep.counter))
+    }
+
+    fn precedes(&self, item: &Item, closing: Option<&Recorded<Sweep>>) -> Result<bool> {
+        closing.map_or(Ok(false), |closing| {
+            Ok(!self.workspace.ledger.is_stated_after(item.id, closing.id)?)
+        })
+    }
+}
