@@ -47,6 +47,8 @@ pub struct Batch {
     pub session: String,
     pub trailing_reply: Option<(Time, Message)>,
     pub tasks: Option<Vec<Task>>,
+    /// Whether the transcript has lost its beginning, so that facts may come again under new keys.
+    pub is_cut: bool,
     pub cursor: Cursor,
 }
 
@@ -146,6 +148,7 @@ impl Batches {
             session: state.session.clone(),
             trailing_reply: state.reply.clone(),
             tasks: state.tasks.clone(),
+            is_cut: state.is_cut,
             cursor: reader.cursor()?,
         })
     }

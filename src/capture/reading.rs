@@ -123,7 +123,8 @@ impl Reading<'_> {
 
     fn store(&self, batch: &Batch, lineage: &mut Lineage, tally: &mut Tally) -> Result<()> {
         for fact in &batch.facts {
-            let is_new = self.ledger.append(fact)?;
+            let is_repeated = batch.is_cut && self.ledger.has_captured(fact)?;
+            let is_new = !is_repeated && self.ledger.append(fact)?;
             lineage.follow(self.ledger, fact, is_new)?;
             if is_new {
                 tally.count(fact);

@@ -53,6 +53,15 @@ impl Ledger {
         self.captured(&[(session.to_owned(), Time::LAST)], "'compaction'", Time::FIRST)
     }
 
+    /// Whether the session has the same message, write or compaction at the same time, under any key.
+    pub fn has_captured(&self, fact: &Fact) -> Result<bool> {
+        let sql = "SELECT 1 FROM captured JOIN fact USING (id)
+                   WHERE session = ?1 AND kind = ?2 AND captured.at = ?3
+                       AND unpacked(body) ->> 'text' IS ?4 ->> 'text' AND path IS ?4 ->> 'path'";
+        let body = &fact.body;
+        Ok(self.number(sql, params![body.session(), kind_of(body), fact.at, body.json()])? > 0)
+    }
+
     pub fn count_compactions(&self) -> Result<usize> {
         Ok(self.number("SELECT count(*) FROM captured WHERE kind = 'compaction'", [])? as usize)
     }

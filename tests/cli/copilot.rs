@@ -101,6 +101,21 @@ fn only_the_persons_words_are_theirs() {
 }
 
 #[test]
+fn the_reason_of_a_stop_hook_is_not_the_persons() {
+    let mut copilot = Copilot::new(&Sandbox::new());
+    let block =
+        json!({ "hookType": "agentStop", "output": { "decision": "block", "reason": RULE } });
+    let queued = |text: &str| json!({ "content": text, "delivery": "queued" });
+    copilot.row("hook.end", block.clone()).row("user.message", queued("One."));
+    copilot.project.ok(&["ingest"]);
+    copilot.row("user.message", queued(RULE)).row("hook.end", block);
+    copilot
+        .row("user.message", queued(&format!("{RULE}\n\nTwo.")))
+        .row("user.message", queued(RULE));
+    assert_eq!(captured(&copilot.project, "text", "messages"), ["One.", "Two.", RULE]);
+}
+
+#[test]
 fn an_older_release_names_the_files_only_in_the_call() {
     let mut copilot = Copilot::new(&Sandbox::new());
     for (tool, arguments, success) in [

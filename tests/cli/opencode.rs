@@ -14,8 +14,8 @@ const DATABASE: &str = "../.local/share/opencode/opencode.db";
 const PLUGIN: &str = "../.config/opencode/plugins/ledger.js";
 
 const TABLES: &str = "
-CREATE TABLE session (id PRIMARY KEY, parent_id, directory, time_created, time_updated, permission);
-CREATE TABLE session_v2 (id PRIMARY KEY, parent_id, directory, time_created, time_updated, permission);
+CREATE TABLE session (id PRIMARY KEY, parent_id, directory, time_created, time_updated, permission, revert);
+CREATE TABLE session_v2 (id PRIMARY KEY, parent_id, directory, time_created, time_updated, permission, revert);
 CREATE TABLE message (id PRIMARY KEY, session_id, time_created, time_updated, data);
 CREATE TABLE part (id PRIMARY KEY, message_id, data);
 CREATE TABLE session_message (id PRIMARY KEY, session_id, type, seq, time_created, time_updated, data);
@@ -48,7 +48,7 @@ impl OpenCode {
 
     fn begin(&mut self, id: &str, parent: Option<&str>, folder: &str) -> &mut Self {
         let table = if self.version == 1 { "session" } else { "session_v2" };
-        let sql = format!("INSERT INTO {table} VALUES (?, ?, ?, ?4, ?4, NULL)");
+        let sql = format!("INSERT INTO {table} VALUES (?, ?, ?, ?4, ?4, NULL, NULL)");
         let folder = self.project.in_dir(folder).dir;
         self.database.execute(&sql, params![id, parent, folder.to_str(), self.now]).unwrap();
         self.session = id.to_owned();
@@ -370,4 +370,15 @@ fn every_channels_database_is_read() {
     let texts = ["sql", "SELECT text FROM messages WHERE session = 'ses_a' ORDER BY at"];
     assert_eq!(client.project.each("text", &texts), ["One.", "Three."]);
     assert_eq!(captured(&client.project, "text", "messages"), ["One.", "Two.", "Three."]);
+}
+
+#[test]
+fn a_session_begun_with_new_is_told_where_the_last_one_stood() {
+    let mut client = OpenCode::new(&Sandbox::new(), 1);
+    client.prompt("Move the invoices to webhooks.").reply("Moved; disputes remain.");
+    let [_, brief] = [("end", "ses_a"), ("start", "ses_b")].map(|(event, session)| {
+        let payload = json!({ "event": event, "session": session, "cleared": true });
+        client.project.run(&["hook", "--client", "opencode"], payload.to_string()).success()
+    });
+    assert_has!(brief, "webhooks");
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::rows::Row;
 use crate::clients::shared::json::{Raw, each_record};
 use crate::clients::shared::jsonl::Parser;
-use crate::clients::shared::parse_state::{ParseState, Waiting};
+use crate::clients::shared::parse_state::{ParseState, Waiting, digest};
 use crate::clients::shared::speaker;
 use crate::clients::shared::touched::{files_in, in_command};
 use crate::model::{Ask, Compaction, FileWrite, Form, Role};
@@ -36,6 +36,10 @@ pub struct Transcript {
     is_detached: bool,
     /// The writes that each call asked for. Older releases do not repeat them in its result.
     calls: Waiting<Vec<FileWrite>>,
+    /// The length and digest of each reason that a Stop hook gave for going on. Copilot then sends
+    /// the reason as an ordinary message from the person.
+    #[serde(default)]
+    hook_reasons: Vec<(usize, String)>,
 }
 
 impl Parser for Transcript {
@@ -63,6 +67,10 @@ impl Transcript {
                 state.tokens = row.fill().map(|fill| fill.tokens).or(state.tokens);
             }
             "skill.invoked" => self.started_skill = data.get("trigger").name() == "user-invoked",
+            "hook.end" if data.get("output").get("decision").name() == "block" => {
+                let reason = data.get("output").get("reason").string();
+                self.hook_reasons.push((reason.trim().len(), digest(&reason)));
+            }
             "user.message" => self.prompt(row, state),
             "assistant.message" if row.is_subagents() => {}
             "assistant.message" if data.get("toolRequests").list().is_empty() => {
@@ -119,7 +127,11 @@ impl Transcript {
         // Skills, agents, schedules and autopilot send messages too, and each names its source.
         let is_typed = matches!(data.get("source").name(), "" | "user")
             && !data.get("isAutopilotContinuation").is_true();
-        let text = speaker::typed(&data.get("content").string(), false);
+        let text = speaker::typed(self.without_hook_reasons(&data.get("content").string()), false);
+        // Once Copilot has been idle, nothing is left in its queue.
+        if data.get("delivery").name() == "idle" {
+            self.hook_reasons.clear();
+        }
         let Some(text) = text.filter(|_| is_typed) else { return };
         let form = match data.get("delivery").name() {
             _ if std::mem::take(&mut self.started_skill) && text.starts_with('/') => Form::Command,
@@ -128,6 +140,19 @@ impl Transcript {
         };
         state.close_turn();
         state.prompt(row.key("prompt", state), form, text);
+    }
+
+    /// The message without the reasons of hooks that it begins with. Each reason is sent once.
+    fn without_hook_reasons<'a>(&mut self, mut message: &'a str) -> &'a str {
+        self.hook_reasons.retain(|(length, reason)| {
+            let rest = message.trim_start().split_at_checked(*length).and_then(|(start, rest)| {
+                let is_whole = rest.is_empty() || rest.starts_with(char::is_whitespace);
+                (is_whole && digest(start) == *reason).then_some(rest)
+            });
+            message = rest.unwrap_or(message);
+            rest.is_none()
+        });
+        message
     }
 }
 

@@ -42,6 +42,10 @@ pub struct ParseState {
     /// The assistant's latest words, until something shows whether they close the turn.
     pub reply: Option<(Time, Message)>,
     pub tasks: Option<Vec<Task>>,
+    /// Whether the transcript has lost its beginning, so that a row which was read before may now
+    /// get another key.
+    #[serde(default)]
+    pub is_cut: bool,
     /// When this session's latest message was sent.
     spoke_at: Option<Time>,
     /// What the current line has settled.

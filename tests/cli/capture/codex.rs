@@ -135,6 +135,27 @@ fn a_compaction_in_the_middle_of_a_turn_was_automatic() {
 }
 
 #[test]
+fn a_rollout_rewritten_to_begin_at_its_compaction_adds_nothing_twice() {
+    let mut rollout = rollout();
+    let compaction = rollout.prompt("Go").compaction("One").line();
+    rollout.write("a.rs").reply("Done");
+    let sandbox = having_read(&rollout);
+    let path = rollout.prompt("More").reply("Yes").save(&sandbox.home);
+    let text = rollout.text();
+    let lines: Vec<_> = text.split_inclusive('\n').collect();
+    sandbox.write(&path, [&lines[..1], &lines[compaction - 1..]].concat().concat());
+    ingest(&sandbox, &path);
+    assert_eq!(recorded(&sandbox), recorded(&having_read(&rollout)));
+}
+
+#[test]
+fn a_subagents_subagent_writes_for_the_session_at_the_top() {
+    let source = json!({"subagent": {"thread_spawn": {"parent_thread_id": id(2)}}});
+    let mut agent = with_header(json!({"id": id(3), "session_id": id(1), "source": source}));
+    assert_eq!(field(&having_read(agent.write("a.rs")), "write", "session"), [id(1)]);
+}
+
+#[test]
 fn a_question_that_does_not_wait_is_asked_once_and_can_be_answered() {
     let questions = json!([{"title": "Overwrite the file?", "options": ["Yes", "No"]}]);
     let mut rollout = rollout();

@@ -38,8 +38,8 @@ pub struct Transcript {
     /// Only for the first rows, which may point to other files.
     #[serde(skip)]
     path: PathBuf,
-    /// After a revert, how many rows of earlier files come before this one's. Lines count on
-    /// from those, since they give a session's order.
+    /// How many rows of the thread come before this file's, after a revert or a cut. Lines count
+    /// on from those, since they give a session's order.
     rows_before: u64,
     /// The rollout's own session. An older fork goes on to repeat its parent's header and turns.
     thread: String,
@@ -65,6 +65,9 @@ struct Turn {
     /// Whether it is Codex's copy of a turn in another client's transcript.
     is_imported: bool,
     is_open: bool,
+    /// Whether its beginning was cut off, so that what it holds cannot be counted.
+    #[serde(default)]
+    is_cut: bool,
     prompts: u32,
     replies: u32,
     compactions: u32,
@@ -91,9 +94,14 @@ impl Transcript {
             "session_meta" => self.header(payload, state),
             "turn_context" => {
                 state.folders.enter(&payload.cwd.string());
-                self.enter_turn(payload.turn_id.name(), state);
+                if !self.turn.is_cut {
+                    self.enter_turn(payload.turn_id.name(), state);
+                }
             }
-            "compacted" => self.compaction(payload, state),
+            "compacted" => {
+                self.notice_cut(row, state);
+                self.compaction(payload, state);
+            }
             "response_item" => self.tools.read(payload, &self.caller(state), state),
             "event_msg" => {
                 state.tokens = row.fill().map(|fill| fill.tokens).or(state.tokens);
@@ -111,6 +119,9 @@ impl Transcript {
             self.forked_from = header.forked_from_id.name().to_owned();
             let subagent = header.source.get("subagent").or(header.source.get("internal"));
             let parent = subagent.get("thread_spawn").get("parent_thread_id").or(header.id);
+            // The parent may be a subagent too. Newer headers name the session at the top.
+            let names_top = !["", &self.thread].contains(&header.session_id.name());
+            let parent = if names_top { header.session_id } else { parent };
             self.works_for = subagent.exists().then(|| parent.name().to_owned());
             state.set_session(&self.thread);
             state.headless = matches!(header.source.name(), "exec" | "mcp")
@@ -130,6 +141,17 @@ impl Transcript {
         self.rows_before = base.get("end_ordinal_exclusive").parse::<u32>().map_or(0, u64::from);
         if let Some(since) = origins::reverted_from(&self.path, base) {
             state.undo(since);
+        }
+    }
+
+    /// A rollout can be rewritten to hold only its header, its last compaction and what follows.
+    fn notice_cut(&mut self, compaction: &Row, state: &mut ParseState) {
+        let follows_header = state.line == self.rows_before + 2;
+        if follows_header && self.forked_from.is_empty() {
+            (state.is_cut, self.turn.is_cut) = (true, true);
+            let line = compaction.ordinal.parse::<u32>().map_or(0, |at| u64::from(at) + 1);
+            state.line = state.line.max(line);
+            self.rows_before = state.line - 2;
         }
     }
 
@@ -162,7 +184,7 @@ impl Transcript {
             "task_started" | "turn_started" => self.enter_turn(event.turn_id.name(), state),
             "task_complete" | "turn_complete" | "turn_aborted" => {
                 state.close_turn();
-                (self.turn.is_open, self.turn.last_prompt) = Default::default();
+                (self.turn.is_open, self.turn.is_cut, self.turn.last_prompt) = Default::default();
             }
             "patch_apply_end" | "FileChange" => {
                 self.tools.patched(event, &self.caller(state), state)

@@ -35,6 +35,8 @@ pub const PASSED_OVER: &[&str] = &[
 pub struct Row<'a> {
     pub r#type: Raw<'a>,
     pub timestamp: Raw<'a>,
+    /// The row's place in the thread, from zero.
+    pub ordinal: Raw<'a>,
     pub payload: Payload<'a>,
 }
 
@@ -44,6 +46,7 @@ pub struct Row<'a> {
 pub struct Payload<'a> {
     pub r#type: Raw<'a>,
     pub id: Raw<'a>,
+    pub session_id: Raw<'a>,
     pub forked_from_id: Raw<'a>,
     pub source: Raw<'a>,
     pub thread_source: Raw<'a>,
