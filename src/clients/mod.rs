@@ -1,4 +1,4 @@
-//! The clients that we know, each in a folder of its own, and the questions put to all of them.
+//! The supported clients, each in a folder of its own, and the lookups that go through all of them.
 
 pub mod claude;
 mod codex;
@@ -14,7 +14,7 @@ pub use notes::{notes_home, project_notes};
 use shared::{Client, Payload};
 pub use transcripts::{identify, not_a_transcript, peek, stamp, threads, with_subagents};
 
-/// The first is assumed wherever nothing says which is meant.
+/// The first is the default, wherever no client is named.
 pub const ALL: &[&dyn Client] =
     &[&claude::ClaudeCode, &codex::Codex, &opencode::OpenCode, &copilot::Copilot];
 
@@ -22,7 +22,7 @@ pub fn named(id: &str) -> Option<&'static dyn Client> {
     ALL.iter().copied().find(|client| client.about().id == id)
 }
 
-/// The client that sent an event to a hook whose command names none.
+/// Works out which client sent an event, for a hook whose command has no `--client`.
 pub fn sender(payload: &Payload) -> &'static dyn Client {
     ALL.iter().copied().find(|client| client.sent(payload)).unwrap_or(ALL[0])
 }

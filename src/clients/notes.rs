@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use super::{ALL, claude};
 use crate::project::homes;
 
-/// That of the first client, where people know to look. But someone who uses only others gains no
-/// folder of that one's, and their notes stay where they are if they take it up later.
+/// Claude Code's folder, where people know to look. Someone who uses only other clients gets a
+/// folder of ours instead, and keeps it if they take up Claude Code later.
 pub fn notes_home() -> Option<PathBuf> {
     let usual = ALL[0].home()?;
     let Some(own) = homes::user_data().map(|dir| dir.join("notes")) else { return Some(usual) };

@@ -17,7 +17,7 @@ pub fn identify(path: &Path) -> Result<Opening<&'static dyn Client>> {
     jsonl::opening(path, |row| ALL.iter().copied().find(|client| client.wrote(row)))
 }
 
-/// None for a transcript that is not there, or no longer.
+/// None if the transcript does not exist.
 pub fn stamp(path: &Path) -> Option<Stamp> {
     Stamp::of_file(path).or_else(|| ALL.iter().find_map(|client| client.stamp(path)))
 }
@@ -40,7 +40,8 @@ pub struct Header {
     pub folder: String,
 }
 
-/// Reads no further than it must. None if the file is no client's, or not yet.
+/// Reads only as far as the session's id and folder. None if the file is empty or is no client's
+/// transcript.
 pub fn peek(path: &Path) -> Result<Option<Header>> {
     let Opening::Known(client) = identify(path)? else { return Ok(None) };
     let mut reader = client.open(path, &[])?;
@@ -53,7 +54,7 @@ pub fn peek(path: &Path) -> Result<Option<Header>> {
     Ok(Some(Header { session: state.session.clone(), folder: state.folders.start.clone() }))
 }
 
-/// Everything in one transcript, with no ledger. A fork's thread includes what it inherited.
+/// Parses a whole transcript without storing it. A fork's thread includes what it inherited.
 pub fn threads(path: &Path) -> Result<Vec<Thread>> {
     let mut reader = match identify(path)? {
         Opening::Known(client) => client.open(path, &[])?,

@@ -12,7 +12,7 @@ use crate::project::disk;
 impl Sessions for ClaudeCode {
     fn transcripts(&self, worktrees: &[PathBuf]) -> Vec<PathBuf> {
         let slugs: Vec<_> = worktrees.iter().map(|root| slug(root).to_lowercase()).collect();
-        // Many folders share a slug, so it only narrows the search.
+        // Different paths can have the same slug, so this only narrows the search.
         let may_be_ours = |folder: &PathBuf| {
             let name = folder.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
             slugs.iter().any(|slug| name.starts_with(&slug[..slug.len().min(SLUG_CHARS)]))

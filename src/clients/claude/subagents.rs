@@ -11,11 +11,12 @@ use super::transcript::Row;
 use crate::clients::shared::json::each_record;
 use crate::clients::shared::last_in;
 
-/// The client writes about ten times a second, so the call may be that far behind its event.
+/// The client writes its transcript about ten times a second, so the call that starts a subagent
+/// may reach it that much later than the event.
 const PAUSE: Duration = Duration::from_millis(25);
 const PAUSES: usize = 10;
 
-/// `transcript` is the parent's.
+/// The task that the subagent was given. `transcript` is its parent's.
 pub fn task(transcript: &Path, agent: &str) -> Option<String> {
     let own = transcript.with_extension("").join(format!("subagents/agent-{agent}.jsonl"));
     let look = || first_words(&own).or_else(|| waiting_calls(transcript, agent));
@@ -26,7 +27,8 @@ pub fn task(transcript: &Path, agent: &str) -> Option<String> {
     look().or_else(|| is_in_turn(transcript).then(|| (0..PAUSES).find_map(look_again))?)
 }
 
-/// Between turns, no call is on its way. A first turn may have no message on disk yet.
+/// Whether a turn is running, so that a call may still reach the transcript. The first turn may
+/// have no message on disk yet.
 fn is_in_turn(transcript: &Path) -> bool {
     let last = last_in(transcript, &["\"user\"", "\"assistant\""], |line| {
         let row: Row = serde_json::from_str(line).ok()?;
@@ -43,8 +45,8 @@ fn first_words(transcript: &Path) -> Option<String> {
     words
 }
 
-/// Goes back through the latest reply's calls. Nothing tells apart those that were made together
-/// and have no result yet, so their tasks are given as one.
+/// Finds the task among the calls of the parent's latest reply. If several subagents were started
+/// together and have no result yet, they cannot be told apart, so their tasks are joined.
 fn waiting_calls(transcript: &Path, agent: &str) -> Option<String> {
     let (mut answered, mut tasks, mut reply) = (HashSet::new(), Vec::new(), None);
     last_in(transcript, &["\"tool_result\"", "\"assistant\""], |line| {

@@ -13,11 +13,11 @@ use crate::project::{disk, homes};
 pub fn expect(session: &str, transcript: &Path) -> Option<()> {
     let (note, length) = (note(session)?, transcript.metadata().ok()?.len());
     disk::create_private_dir(note.parent()?).ok()?;
-    // An earlier note stands: its compaction has not been found yet.
+    // An earlier note is kept, since its compaction has not been found yet.
     File::create_new(note).ok()?.write_all(length.to_string().as_bytes()).ok()
 }
 
-/// Succeeds once for each compaction, even among hooks that run side by side.
+/// Looks for the expected summary. Only one hook finds it, even if several run at once.
 pub fn find(session: &str, transcript: &Path) -> Option<()> {
     let note = note(session)?;
     let from = fs::read_to_string(&note).ok()?.parse().ok()?;
@@ -37,7 +37,7 @@ pub fn find(session: &str, transcript: &Path) -> Option<()> {
     is_found.then(|| fs::remove_file(note).ok())?
 }
 
-/// Beside the other notes of hooks, which are cleared away when they are old.
+/// The note's path, in the folder of hook files, where old ones are deleted.
 fn note(session: &str) -> Option<PathBuf> {
     let name = format!("{}.compacting", &Session::id(session).hex()[..16]);
     Some(homes::user_state()?.join("sessions").join(name))

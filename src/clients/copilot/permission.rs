@@ -1,5 +1,5 @@
-//! Lets the skills' commands run unasked. Copilot's own rules cannot: they allow all of a program,
-//! `sync` and `forget` included, or none of it.
+//! Lets the skills' commands run without a prompt. Copilot's own rules cannot do that: they allow a
+//! whole program, which would include `sync` and `forget`.
 
 use regex::Regex;
 

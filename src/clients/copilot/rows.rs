@@ -32,14 +32,15 @@ impl Row<'_> {
         if self.r#type.name() != "session.usage_record" || self.is_subagents() {
             return None;
         }
-        // Titles and summaries are counted here too.
+        // Requests for a title or a summary have usage records too, which say nothing of the
+        // context.
         let usage = self.data.get("usage");
         let is_turn = matches!(usage.get("interactionType").name(), "" | "conversation-agent");
         let tokens = usage.get("inputTokens").parse().filter(|_| is_turn)?;
         Some(Fill { tokens, window: usage.get("maxPromptTokens").parse() })
     }
 
-    /// Older releases mark only the call that the subagent works for.
+    /// Older versions of Copilot give no agent id, only the call that started the subagent.
     pub fn is_subagents(&self) -> bool {
         self.agent_id.exists() || self.data.get("parentToolCallId").exists()
     }

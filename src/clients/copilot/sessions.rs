@@ -44,7 +44,8 @@ impl Sessions for Copilot {
     }
 }
 
-/// It is there from the start, and the transcript only after the first turn.
+/// The session's folder. It exists from the start, while the transcript appears only after the
+/// first turn.
 pub fn folder_of(session: &str) -> Option<PathBuf> {
     let name = Path::new(session).file_name()?;
     Some(sessions()?.join(name)).filter(|folder| folder.is_dir())

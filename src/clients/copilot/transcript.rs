@@ -10,7 +10,7 @@ use crate::clients::shared::speaker;
 use crate::clients::shared::touched::{files_in, in_command};
 use crate::model::{Ask, Compaction, FileWrite, Form, Role};
 
-/// What comes before the dot in the types of row that are known, and mostly bookkeeping.
+/// The known types of row, by the part before the dot. Most are bookkeeping.
 const FAMILIES: [&str; 12] = [
     "assistant",
     "external_tool",
@@ -34,7 +34,8 @@ pub struct Transcript {
     started_skill: bool,
     /// Whether Copilot began the session itself, for work of its own.
     is_detached: bool,
-    /// The writes that each call asked for. Older releases do not repeat them in its result.
+    /// The writes that each call asked for. Older versions of Copilot do not repeat them in the
+    /// result.
     calls: Waiting<Vec<FileWrite>>,
     /// The length and digest of each reason that a Stop hook gave for going on. Copilot then sends
     /// the reason as an ordinary message from the person.

@@ -52,7 +52,7 @@ pub struct Session {
 
 /// One message as it is stored.
 pub struct Stored {
-    /// Version 2 has it in a column, and version 1 in the data.
+    /// The message's type. Empty for version 1, which has it in `data`.
     pub kind: String,
     pub data: String,
     pub updated: Time,
@@ -110,7 +110,8 @@ impl Database {
         Ok(database)
     }
 
-    /// The sessions that a person began, in any project. One that was upgraded comes twice.
+    /// The sessions of every project, without subagents'. One that was upgraded to version 2 is
+    /// listed twice.
     pub fn top_sessions(&self) -> Result<Vec<Session>> {
         self.sessions("parent_id IS NULL", [])
     }
@@ -119,7 +120,7 @@ impl Database {
         self.sessions("parent_id = ?", [parent])
     }
 
-    /// Where both versions have it, the one that used it last.
+    /// If both versions have the session, the copy that was used last.
     pub fn session(&self, id: &str) -> Result<Option<Session>> {
         Ok(self.sessions("id = ?", [id])?.into_iter().max_by_key(|session| session.updated))
     }
@@ -149,7 +150,8 @@ impl Database {
         self.rows(&sql, [&session.id], |row| row.get(0))
     }
 
-    /// How many messages it has, and when the latest was begun. An index has both.
+    /// How many messages it has, and when the latest was begun. Both come from an index, so this is
+    /// quick.
     pub fn extent(&self, session: &Session) -> Result<(u64, Time)> {
         let (table, _) = session.version.messages();
         let sql = format!("SELECT count(*), max(time_created) FROM {table} WHERE session_id = ?");

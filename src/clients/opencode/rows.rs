@@ -15,7 +15,7 @@ pub struct Row {
     stored: Stored,
     /// Version 1 keeps a message's content in rows of their own.
     parts: Vec<String>,
-    /// For its summary, the content of the message that asked for one.
+    /// For a summary in version 1, the parts of the message that asked for it.
     request: Vec<String>,
 }
 
@@ -32,7 +32,7 @@ pub enum Kind<'a> {
         folder: String,
     },
     TurnEnded,
-    /// The client's own, or another agent's.
+    /// A message from the client or from another agent, which is not recorded.
     Aside,
     Unknown(&'a str),
 }
@@ -101,7 +101,7 @@ impl Row {
         }
     }
 
-    /// A fork's copy keeps this, and not the id.
+    /// When it was begun. A fork's copy has the same time, but a new id.
     pub fn created(&self) -> Time {
         self.data().get("time").get("created").parse().map_or(self.stored.updated, Time)
     }

@@ -1,5 +1,5 @@
-//! OpenCode keeps no transcript files, so a session goes by the database's path and then its id.
-//! Its size, and a position in it, are counted in messages.
+//! OpenCode keeps no transcript files, so a session's path is made up: `DATABASE/SESSION_ID`. Its
+//! size, and a position in it, are counted in messages.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -94,7 +94,7 @@ impl Sessions for OpenCode {
     }
 }
 
-/// None for a path that names none of its sessions.
+/// The session that a made-up path names. None for any other path.
 pub fn find(transcript: &Path) -> Option<(Rc<Database>, Session)> {
     let id = transcript.file_name()?.to_str().filter(|id| id.starts_with(ID_PREFIX))?;
     let database = Database::at(transcript.parent().filter(|path| path.is_file())?).ok()?;
@@ -136,7 +136,7 @@ impl Messages {
         Row::load(&self.database, self.session.version, id)
     }
 
-    /// Whether the model has been asked since, so that the row at hand will never be finished.
+    /// Whether a later reply exists, so that the unfinished row at hand was abandoned.
     fn is_left_behind(&self) -> Result<bool> {
         for id in &self.ids[self.position + 1..] {
             let is_answer = |row: Row| matches!(row.kind(), Kind::Step | Kind::Summary { .. });

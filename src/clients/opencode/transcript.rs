@@ -24,9 +24,10 @@ const RECENT: usize = 50;
 pub struct Transcript {
     /// Of a subagent's session, only the writes count.
     pub is_subagent: bool,
-    /// Whether the latest step leads to another.
+    /// Whether the agent is in the middle of a turn.
     is_working: bool,
-    /// The latest messages: the id of each one's row, which sort by time, and its key.
+    /// The row id and the key of each of the latest messages, to tell which ones a compaction kept.
+    /// Row ids sort by time.
     recent: VecDeque<(String, String)>,
 }
 

@@ -1,4 +1,4 @@
-//! What the end of a transcript alone shows, such as how full the context is.
+//! Searches the end of a transcript, as for how full the context is, without reading it all.
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
@@ -7,12 +7,13 @@ use std::path::Path;
 use super::json::mended;
 use crate::error::{OnPath, Result};
 
-/// Bytes to look back. The first nearly always does; the rest get past a large tool result.
+/// How many bytes from the end are searched, in turn. The first is nearly always enough; the others
+/// get past a large tool result.
 const TAILS: [u64; 3] = [32 << 10, 512 << 10, 8 << 20];
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Fill {
-    /// Zero just after a compaction, unless the client says more.
+    /// Zero just after a compaction, unless the client reports the new size.
     pub tokens: u64,
     /// The model's window, where the transcript records it.
     pub window: Option<u64>,
@@ -28,7 +29,8 @@ pub fn last_fill(
     search_tail(path, from, signs, on_line).on_path("read", path)
 }
 
-/// The same for anything else, where a transcript that cannot be read has nothing to show.
+/// The last value that `on_line` finds, searched in the same way. None also if the transcript
+/// cannot be read.
 pub fn last_in<T>(
     path: &Path,
     signs: &[&str],

@@ -88,7 +88,8 @@ impl<'a> Raw<'a> {
     }
 }
 
-/// Reads the start of a list, since millions of empty entries would take many times their size.
+/// Reads only the first entries of a list, since millions of empty ones would take far more memory
+/// than their text.
 pub struct Few<T>(pub Vec<T>);
 
 impl<'de, T: Deserialize<'de>> Visitor<'de> for Few<T> {

@@ -24,12 +24,12 @@ pub const OPENING_LINES: usize = 1000;
 
 /// One client's rows, with what it must remember from one to the next.
 pub trait Parser: Default + Serialize + DeserializeOwned + 'static {
-    /// For one that needs to know which file it is about to read.
+    /// A new parser. Override this if it needs the path of the file.
     fn of_file(_path: &Path) -> Self {
         Self::default()
     }
 
-    /// Says whether the line was all JSON.
+    /// Returns false if the line was not valid JSON.
     fn read_line(&mut self, line: &str, state: &mut ParseState) -> bool;
 }
 
@@ -45,7 +45,8 @@ type Source = BufReader<Box<dyn Read>>;
 struct FileReader<P> {
     path: PathBuf,
     lines: Lines<Source>,
-    /// In a compressed file, which is only ever read whole, zero until the end.
+    /// The bytes read so far. A compressed file is always read whole, so there it stays zero until
+    /// the end.
     offset: u64,
     is_compressed: bool,
     progress: Progress<P>,
@@ -90,7 +91,7 @@ impl<P: Parser> Reader for FileReader<P> {
     fn next(&mut self) -> Result<Option<Vec<Fact>>> {
         let Progress { newlines, parser, state } = &mut self.progress;
         let line = match self.lines.next() {
-            // All that comes before the damage in a compressed file is sound.
+            // What was read of a compressed file before the damage is still good.
             Err(_) if self.is_compressed => {
                 state.damaged += 1;
                 None
@@ -192,7 +193,8 @@ fn is_compressed(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "zst")
 }
 
-/// Whether the line is not waiting for its end. Text that no record could begin with never is.
+/// Whether the client has finished writing the line. One with no newline is finished if it is valid
+/// JSON, or could never become that.
 fn is_whole(line: &Line) -> bool {
     let needs_no_end = |text: &str| json::is_sound(text) || !json::may_begin_record(text);
     line.ended || line.text.as_deref().is_some_and(needs_no_end)

@@ -27,7 +27,8 @@ pub struct Line<'a> {
 pub struct Lines<R> {
     source: R,
     buffer: Vec<u8>,
-    /// Set at the end of the input. What a writer adds after that is the rest of an earlier line.
+    /// Set at the end of the input, where reading must stop: what the client appends next may be
+    /// the rest of a line.
     exhausted: bool,
 }
 

@@ -12,7 +12,7 @@ use crate::model::{
 };
 use crate::text::{clean, clip};
 
-/// How many undecided things of one sort are remembered. Real sessions have a handful at a time.
+/// The most entries in a [`Waiting`] list or a task list. Real sessions have a handful at a time.
 const REMEMBERED: usize = 200;
 
 /// Characters kept of a task's title.
@@ -48,7 +48,7 @@ pub struct ParseState {
     pub is_cut: bool,
     /// When this session's latest message was sent.
     spoke_at: Option<Time>,
-    /// What the current line has settled.
+    /// The facts found on the current line.
     #[serde(skip)]
     pub facts: Vec<Fact>,
 }
@@ -83,7 +83,8 @@ impl ParseState {
         *self.unknown.entry(name).or_default() += 1;
     }
 
-    /// A session that takes over from another's messages in the same file is a fork of it.
+    /// Sets the session that rows belong to. If the file already has another session's messages,
+    /// this one is recorded as its fork.
     pub fn set_session(&mut self, session: &str) {
         if session.is_empty() || session == self.session {
             return;
@@ -95,7 +96,7 @@ impl ParseState {
         }
     }
 
-    /// The name of something that the client gave no id.
+    /// A key for a row that has no id of its own.
     pub fn key_by_time(&self, role: &str) -> String {
         let moment = if self.at == Time::default() { self.line as i64 } else { self.at.0 };
         format!("{}/{moment}/{role}", self.session)
@@ -127,7 +128,8 @@ impl ParseState {
         self.say(self.at, self.message(key, Role::Prompt, form, text));
     }
 
-    /// The structured question tool: a reply of its questions, or a prompt of their answers.
+    /// Records a use of the structured question tool: its questions as a reply, or its answers as a
+    /// prompt.
     pub fn choice(&mut self, key: String, role: Role, mut asks: Vec<Ask>) {
         let words =
             |ask: &Ask| if role == Role::Reply { &ask.question } else { &ask.answer }.clone();
@@ -163,13 +165,13 @@ impl ParseState {
         }
     }
 
-    /// A write that is yet to be stated.
+    /// Describes a write. [`Self::wrote`] records it once it is known to have succeeded.
     pub fn write(&self, key: String, path: &str, subagent: bool) -> FileWrite {
         let (session, path) = (self.session.clone(), self.folders.name(path));
         FileWrite { key, session, path, line: None, subagent }
     }
 
-    /// States a write on the line that shows it to have succeeded.
+    /// Records a write, at the line that shows it to have succeeded.
     pub fn wrote(&mut self, write: FileWrite) {
         if !write.path.is_empty() {
             let write = FileWrite { line: Some(self.line), ..write };
@@ -241,7 +243,7 @@ fn session_event(session: &str, step: SessionStep, time: Time) -> SessionEvent {
     }
 }
 
-/// One question of the structured question tool, whose shape both clients share.
+/// One question of the structured question tool, which has the same shape in most clients.
 pub fn ask(question: Raw) -> Ask {
     let label = |option: Raw| option.get("label").or(option).string();
     let options = question.get("options").list().into_iter().map(label).collect();
@@ -249,7 +251,8 @@ pub fn ask(question: Raw) -> Ask {
     Ask { question: words, options, answer: String::new() }
 }
 
-/// A short list of things that wait for a later line, by name. The oldest make way.
+/// A short list of named things that a later line will complete. When it is full, the oldest is
+/// dropped.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Waiting<T>(VecDeque<(String, T)>);
 
@@ -276,7 +279,7 @@ impl<T> Waiting<T> {
         self.0.iter().rfind(|(other, _)| other == name).map(|(_, thing)| thing)
     }
 
-    /// The oldest of those that `rank` puts first.
+    /// Takes out the entry with the lowest rank; of several, the oldest.
     pub fn take_first_by<K: Ord>(&mut self, rank: impl Fn(&T) -> K) -> Option<(String, T)> {
         let index = (0..self.0.len()).min_by_key(|&index| rank(&self.0[index].1))?;
         self.0.remove(index)
@@ -291,7 +294,7 @@ impl<T> Waiting<T> {
     }
 }
 
-/// Tells texts apart without keeping them.
+/// A short hash, to recognise a text later without storing it.
 pub fn digest(text: &str) -> String {
     blake3::hash(text.trim().as_bytes()).to_hex()[..8].to_owned()
 }

@@ -49,7 +49,8 @@ impl Folders {
     /// The path as it is stored: relative inside the worktree, absolute outside it.
     pub fn name(&self, path: &str) -> String {
         let path = clean(&normalise(path, &self.current));
-        // A start that is neither in nor above this project is the project, somewhere else.
+        // If the session began neither in nor above this project, the project was at that path
+        // then: it has moved, or the transcript is from another machine.
         let elsewhere = || {
             let above = self.worktrees.0.iter().any(|root| within(root, &self.start).is_some());
             within(&path, &self.start).filter(|_| !above)

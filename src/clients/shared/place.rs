@@ -82,8 +82,9 @@ impl Place {
         .hint("mend that file and try again; it was left as it is")
     }
 
-    /// A path works whatever PATH the client is started with. But a project's files may be
-    /// committed, so they use the bare name where that finds this program.
+    /// The program as settings name it. An absolute path works whatever PATH the client has. A
+    /// project's files may be committed, so they use the bare name if PATH finds this program by
+    /// it.
     pub fn program(&self, program: &Program) -> String {
         if self.project.is_some() && program.lookup == Lookup::This {
             NAME.to_owned()

@@ -55,7 +55,8 @@ impl Program {
         if cfg!(windows) { path.replace('\\', "/") } else { path.into_owned() }
     }
 
-    /// For text that tells an agent to run us, where the name would start another program.
+    /// A line to add to text that mentions a `ledger` command, if `ledger` on PATH is another
+    /// program.
     pub fn footnote(text: &str) -> Option<String> {
         let names_a_command = text.contains("`ledger ") || text.contains(": ledger ");
         let program = names_a_command.then(Self::current)?.ok()?;

@@ -1,4 +1,4 @@
-//! Some clients take a turn back by deleting it, so only what is missing tells of it.
+//! Notices turns that were taken back, in clients that simply delete them from the transcript.
 
 use super::json::Raw;
 use super::parse_state::ParseState;
@@ -6,8 +6,9 @@ use super::{Cursor, Reader};
 use crate::error::Result;
 use crate::model::{Fact, Time};
 
-/// For a transcript that no longer fits its cursor: starts over, and first takes back whatever was
-/// read before and is now gone from its end. The cursor holds its [`ParseState`] as `state`.
+/// Reads a transcript again from the start, after it has changed under its cursor. The first fact
+/// undoes the turns that were read before and are now gone from its end. The cursor must hold its
+/// [`ParseState`] in a field named `state`.
 pub fn start_over(
     cursor: &Cursor,
     open: impl Fn() -> Result<Box<dyn Reader>>,

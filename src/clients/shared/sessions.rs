@@ -10,12 +10,13 @@ use super::parse_state::ParseState;
 use crate::error::Result;
 use crate::model::{Fact, Time};
 
-/// A transcript is named by a path. For a client that keeps no files, that is any name it likes.
+/// A transcript is named by a path. A client that keeps no files makes up a path for each session.
 pub trait Sessions {
     /// The transcripts that may have begun in one of these worktrees. Each is checked afterwards.
     fn transcripts(&self, worktrees: &[PathBuf]) -> Vec<PathBuf>;
 
-    /// A session's own transcript, which may be among those that it was `read_from` before.
+    /// A session's own transcript. `read_from` has the paths that it was read from before, which
+    /// are tried first.
     fn transcript_of(&self, session: &str, read_from: &[PathBuf]) -> Option<PathBuf>;
 
     /// The transcripts of the subagents that a session ran, where they lie beside its own.
@@ -23,12 +24,13 @@ pub trait Sessions {
         Vec::new()
     }
 
-    /// The stamp of a transcript of this client's that is no file. None for any other path.
+    /// The stamp of a transcript that is not a file, as a session in a database is not. None for
+    /// any other path.
     fn stamp(&self, _transcript: &Path) -> Option<Stamp> {
         None
     }
 
-    /// When such a transcript was begun.
+    /// When a transcript that is not a file was begun.
     fn begun(&self, _transcript: &Path) -> Option<SystemTime> {
         None
     }
@@ -39,7 +41,8 @@ pub trait Sessions {
     /// Reads from the start. Paths inside any of the `worktrees` come out relative.
     fn open(&self, transcript: &Path, worktrees: &[PathBuf]) -> Result<Box<dyn Reader>>;
 
-    /// Carries on, unless the transcript has been replaced or the cursor is another release's.
+    /// Reads on from the cursor. None if the transcript was replaced, or the cursor cannot be
+    /// parsed.
     fn resume(
         &self,
         transcript: &Path,
@@ -50,10 +53,11 @@ pub trait Sessions {
 
 /// Reading can stop after any step, and carry on in another process.
 pub trait Reader {
-    /// The facts that one more row settles; none at the end, or at a row still being written.
+    /// Reads one more row, and gives the facts that it completes. None at the end, or at a row that
+    /// is still being written.
     fn next(&mut self) -> Result<Option<Vec<Fact>>>;
 
-    /// Takes the transcript to be over, so that its trailing reply closes the last turn.
+    /// Treats the transcript as ended, so that its last reply closes the last turn.
     fn finish(&mut self) -> Vec<Fact>;
 
     fn state(&self) -> &ParseState;
@@ -67,9 +71,9 @@ pub trait Reader {
 /// Where a reader stopped. Only the client that made it knows what is in it.
 pub struct Cursor {
     pub position: u64,
-    /// Tells the transcript from another that has taken its name.
+    /// Shows whether the transcript has been replaced since.
     pub fingerprint: String,
-    /// What was still undecided there. Its text is redacted.
+    /// The reader's state at that position. Its text is redacted.
     pub state: Box<RawValue>,
 }
 

@@ -1,14 +1,16 @@
 //! Tells the person's words from all else that a client files under their name.
 //!
-//! Clients add wrappers faster than anyone could list them, so these go by a wrapper's shape.
+//! Clients keep adding new wrappers, so a wrapper is recognised by its shape, not from a list of
+//! names.
 
 use crate::text::markup::{self, Wrapper};
 
-/// The clients' only wrappers with a plain name, such as a person might give one of their own.
+/// The clients' wrappers whose names have no `-` or `_`. Any other such name is taken for the
+/// person's own markup.
 const PLAIN_NAMES: [&str; 4] = ["heartbeat", "tick", "channel", "skill"];
 
-/// What the person sent, pastes included; none if the text is someone else's. It `is_vouched` for
-/// where its row says that a person typed it.
+/// What the person sent, pastes included; none if the text is someone else's. Set `is_vouched` if
+/// the transcript's row itself says that a person typed it.
 pub fn typed(text: &str, is_vouched: bool) -> Option<String> {
     let text = without_additions(text);
     let text = text.trim();
@@ -42,7 +44,8 @@ fn is_a_programs(wrapper: &Wrapper) -> bool {
         && (wrapper.has_compound_name() || PLAIN_NAMES.contains(&wrapper.name))
 }
 
-/// Whether it is from a task, a shell, a hook or another agent. The client's advice may follow one.
+/// Whether the wrapper holds the output of a task, a shell, a hook or another agent. Text that
+/// follows such a wrapper is the client's advice about it.
 fn is_a_report(Wrapper { name, attributes, .. }: &Wrapper) -> bool {
     names_output(name)
         || *name == "channel"
@@ -56,8 +59,8 @@ fn names_output(name: &str) -> bool {
         || name.starts_with("local-command-")
 }
 
-/// Whether it begins with a program's tag that is never closed. A person who starts a sentence
-/// with a tag goes on after a space.
+/// Whether the text begins with a program's tag that is never closed. A tag that is followed by a
+/// space begins a person's sentence instead, as in `<my-button> is broken`.
 fn opens_a_report(text: &str) -> bool {
     let Some(tag) = text.strip_prefix('<') else { return false };
     let name = tag.split([' ', '>', '\n']).next().unwrap_or_default();

@@ -24,15 +24,16 @@ pub use words::{Sender, typed};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Transcript {
-    /// False throughout a subagent's own file.
+    /// Whether any row has been the main agent's. False throughout a subagent's own file.
     has_main_chain: bool,
-    /// The API message that the state's held reply is part of.
+    /// The id of the API message that `ParseState::reply` came from. One message can span several
+    /// rows.
     reply_id: String,
     /// What a boundary row said of the compaction whose summary is still to come.
     boundary: Option<Compaction>,
     /// Files put back between the boundary and its summary, by key.
     restored: Waiting<String>,
-    /// From a summary until the conversation goes on.
+    /// True from a summary until the conversation goes on.
     just_compacted: bool,
     tools: Tools,
     queue: Queue,
@@ -112,7 +113,7 @@ impl Transcript {
     fn assistant(&mut self, row: &Row, state: &mut ParseState) {
         let message = &row.message;
         self.just_compacted = false;
-        self.queue.state_undelivered(state);
+        self.queue.record_undelivered(state);
         state.tokens = row.fill().map(|fill| fill.tokens).or(state.tokens);
         self.tools.pair_writes(row, state, false);
         self.plans.read_calls(row, state);
@@ -162,9 +163,9 @@ impl Transcript {
         }
     }
 
-    /// Early clients wrote no boundary, so the summary's row is the compaction.
+    /// Records the compaction at its summary, since early clients wrote no boundary row.
     fn summary(&mut self, row: &Row, state: &mut ParseState) {
-        self.queue.state_undelivered(state);
+        self.queue.record_undelivered(state);
         state.compacted(Compaction {
             key: key(row, "compaction", state),
             summary: Some(bare_summary(&row.message.content.texts().join("\n")).to_owned()),

@@ -47,11 +47,12 @@ impl Plans {
     }
 }
 
-/// Reads the row that opens a cleared context with its plan, and says whether it is that row.
+/// Reads the prompt that hands an approved plan to a cleared context. Returns false for any other
+/// row.
 pub fn read_opening(row: &Row, texts: &[String], state: &mut ParseState) -> bool {
     let text = texts.first().map_or("", String::as_str);
     let plan = row.plan_content.text();
-    // A person may type the same opening, but not the client's pointer.
+    // A person may type the same opening, but would not add the client's `POINTER` sentence.
     if plan.is_none() && !(text.starts_with(OPENING) && text.contains(POINTER)) {
         return false;
     }

@@ -11,7 +11,7 @@ use crate::model::{Form, Message, Role, Time};
 #[derive(Debug, Serialize, Deserialize)]
 enum Entry {
     Typed(Message),
-    /// The person's too, but with no words given, as for a shell command.
+    /// From the person, but the row does not give the words, as for a shell command.
     Wordless,
     /// From a background task or another agent.
     Report,
@@ -21,9 +21,9 @@ enum Entry {
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Queue {
     queued: Waiting<Entry>,
-    /// Taken out for the model during a turn, and given no row so far.
+    /// Handed to the model during a turn, and not yet seen as a row of their own.
     taken: Waiting<(Time, Message)>,
-    /// Stated without a row, which may yet come late.
+    /// Recorded from the queue alone. If their row comes late, it is skipped.
     stated: Waiting<()>,
 }
 
@@ -61,8 +61,8 @@ impl Queue {
         }
     }
 
-    /// Takes out the entry that a row names. Where it names none, the client serves the person
-    /// before any task, but holds a slash command back until the turn is over.
+    /// Takes out the entry that a row names. If it names none, this follows the client's order: the
+    /// person's prompts, then reports, and a slash command only once the turn is over.
     fn leave(&mut self, row: &Row, name: String, starts_turn: bool) -> Option<(String, Entry)> {
         if row.content.exists() {
             return self.queued.take(&name).map(|message| (name, message));
@@ -74,7 +74,8 @@ impl Queue {
         })
     }
 
-    /// Notes that a prompt has a row of its own after all, and says whether it is still unstated.
+    /// Notes that a prompt has a row of its own. Returns false if it was already recorded from the
+    /// queue.
     pub fn delivered(&mut self, text: &str, form: Form) -> bool {
         let name = digest(text);
         if form == Form::Plain {
@@ -85,8 +86,9 @@ impl Queue {
             || self.stated.take(&name).is_none()
     }
 
-    /// The model has gone on, so what was taken may never get a row.
-    pub fn state_undelivered(&mut self, state: &mut ParseState) {
+    /// Records the prompts that the model was handed. It has replied since, so they may never get a
+    /// row.
+    pub fn record_undelivered(&mut self, state: &mut ParseState) {
         while let Some((name, (at, message))) = self.taken.take_oldest() {
             self.stated.add(&name, ());
             state.say(at, message);

@@ -11,7 +11,8 @@ use crate::model::Time;
 pub struct Rewinds {
     /// When each of the latest prompts was sent, by its parent.
     prompts: Waiting<Time>,
-    /// Whether rows name their parents here, so that having none means being the first.
+    /// Whether this transcript's rows name their parents. Only then is a row with no parent the
+    /// first.
     is_chained: bool,
 }
 

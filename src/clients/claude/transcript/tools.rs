@@ -20,7 +20,7 @@ pub struct Tools {
 }
 
 impl Tools {
-    /// States each write once it is known to have succeeded.
+    /// Records each write once it is known to have succeeded.
     pub fn pair_writes(&mut self, row: &Row, state: &mut ParseState, subagent: bool) {
         let mut settled = Vec::new();
         for call in row.message.content.of_type("tool_use") {

@@ -15,7 +15,7 @@ const PASSED_ON: [&str; 2] = ["goal", "plan"];
 #[derive(Clone, Copy, PartialEq)]
 pub enum Sender {
     Person,
-    /// Older clients never say, and newer ones not always.
+    /// The row does not say. Older clients never do, and newer ones not always.
     Unsaid,
     Other,
 }
@@ -46,7 +46,8 @@ pub fn typed(texts: &[String], sender: Sender, plain: Form) -> Option<(Form, Str
     (!own.is_empty()).then(|| (plain, own.join("\n")))
 }
 
-/// A command for the agent opens with its message, and one of the client's own with its name.
+/// Reads a slash command. One for the agent opens with `<command-message>`, and one that the client
+/// runs itself with `<command-name>`.
 fn command(text: &str) -> Option<(Form, String)> {
     let is_local = text.starts_with("<command-name>");
     if !is_local && !text.starts_with("<command-message>") {

@@ -1,5 +1,5 @@
-//! Codex's rollout. Older ones tell of messages and patches in events of their own, newer ones as
-//! completed items; both are read alike.
+//! Codex's transcript, which it calls a rollout. Older ones record messages and patches as events,
+//! newer ones as completed items; both are read alike.
 
 mod origins;
 mod rows;
@@ -23,8 +23,8 @@ use words::Said;
 pub const ROW_TYPES: [&str; 5] =
     ["session_meta", "turn_context", "event_msg", "response_item", "compacted"];
 
-/// Messages that begin so take no number in their turn. The numbers are in stored keys, so this
-/// list never changes.
+/// Messages that begin like this are not counted in their turn. The counts are part of stored keys,
+/// so this list must never change.
 const UNNUMBERED: [&str; 5] = [
     "<environment_context>",
     "<turn_aborted>",
@@ -35,7 +35,7 @@ const UNNUMBERED: [&str; 5] = [
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Transcript {
-    /// Only for the first rows, which may point to other files.
+    /// Needed only for the first rows, which may point to other files.
     #[serde(skip)]
     path: PathBuf,
     /// How many rows of the thread come before this file's, after a revert or a cut. Lines count
@@ -48,7 +48,7 @@ pub struct Transcript {
     forked_at: Option<Time>,
     /// For a subagent's rollout, the session that it works for.
     works_for: Option<String>,
-    /// When each of the latest prompts was sent, which is as far as a rollback goes.
+    /// When each of the latest prompts was sent, to find the time that a rollback goes back to.
     prompted_at: Waiting<Time>,
     /// The plan that waits for the person's approval.
     proposed: Option<String>,
@@ -58,7 +58,8 @@ pub struct Transcript {
     tools: Tools,
 }
 
-/// Messages have no ids that a fork's copy keeps, but turns do; so things are counted within one.
+/// A fork's copy keeps the id of each turn, but not of each message. So a message's key is its turn
+/// and its number in that turn.
 #[derive(Debug, Default, Serialize, Deserialize)]
 struct Turn {
     id: String,
@@ -164,7 +165,7 @@ impl Transcript {
         {
             state.facts.push(fork(&self.thread, original, state.at));
         }
-        // Early clients numbered their turns, which names nothing outside one run.
+        // Early clients numbered their turns afresh in each run, so only a UUID identifies a turn.
         const UUID_LENGTH: usize = 36;
         if id.len() < UUID_LENGTH || id == self.turn.id {
             return;
@@ -279,7 +280,7 @@ impl Transcript {
     }
 }
 
-/// The digest that an item of a compaction's history has as a stored prompt, if it is one.
+/// If an item of a compaction's history is a prompt, the digest that the stored prompt has.
 fn repeated_prompt(item: Raw) -> Option<String> {
     // Each image lies between two blocks of its own, which the prompt's event does not have.
     let is_words = |text: &String| !text.starts_with("<image") && text != "</image>";

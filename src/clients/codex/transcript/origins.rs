@@ -8,15 +8,16 @@ use crate::clients::shared::json::Raw;
 use crate::clients::shared::jsonl;
 use crate::model::Time;
 
-/// Beside the folder of rollouts.
+/// Codex's list of the sessions that it imported, in its home folder.
 const IMPORTS: &str = "external_agent_session_imports.json";
 
-/// A revert starts a new file, `…-<thread>_<rollout>.jsonl`, on a part of the thread's last one.
+/// A revert starts a new file, `…-<thread>_<rollout>.jsonl`, which continues from a point in the
+/// thread's previous file.
 pub fn is_revert(path: &Path, thread: &str) -> bool {
     jsonl::stem(path).is_some_and(|stem| stem.contains(&format!("{thread}_")))
 }
 
-/// When the first row was written that a revert leaves behind.
+/// The time of the first row that the revert took back.
 pub fn reverted_from(path: &Path, base: Raw) -> Option<Time> {
     let id = Some(base.get("thread_id").name()).filter(|id| !id.is_empty())?;
     let find = |folder: &Path| {

@@ -102,7 +102,8 @@ impl Tools {
 }
 
 impl Caller {
-    /// A call and the item that shows it share an id, so the questions are stated once.
+    /// Records the questions of a call. The call and its item share an id, so they are recorded
+    /// once.
     pub fn asks(&self, call: &str, questions: Raw, state: &mut ParseState) {
         let asks = questions.list().into_iter().map(ask).collect();
         state.choice(self.key(call, "asks"), Role::Reply, asks);

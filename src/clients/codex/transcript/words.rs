@@ -18,7 +18,7 @@ const ABOVE_PLAN: [&str; 2] =
 
 pub enum Said {
     Typed(String),
-    /// To questions that the agent asked without waiting.
+    /// Answers to questions that the agent asked without waiting.
     Answers(Vec<Ask>),
     Plan(String),
     NotTheirs,
