@@ -17,7 +17,7 @@ pub use instructions::{
 };
 pub use questions::detect as questions;
 pub use questions::{QuestionGist, is_bare_question, is_plain_answer, unnumbered};
-pub use same::{Gist, Relation};
+pub use same::{Gist, Relation, Subject};
 pub use sentences::sentences;
 pub use verdict::{Finding, Statement, Summary, Verdict};
 

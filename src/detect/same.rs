@@ -1,9 +1,9 @@
 //! The one comparison of two statements whose hashes differ: same, opposed or different.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use super::claim::{Claim, outline};
-use crate::text::words::{likeness, subject};
+use crate::text::terms::{Term, terms};
 
 /// The share of their words from which two statements are about the same thing.
 const NEAR: f64 = 0.6;
@@ -22,27 +22,56 @@ pub enum Relation {
     Different,
 }
 
+/// The different words that say what a text is about, in any language.
+pub struct Subject(Vec<Term>);
+
+impl Subject {
+    /// Two subjects are compared word by word, and a text's opening says what it is about.
+    const MOST_WORDS: usize = 400;
+
+    pub fn of(text: &str) -> Self {
+        let mut seen = HashSet::new();
+        let different = terms(text).into_iter().filter(|term| seen.insert(term.phrase.clone()));
+        Self(different.take(Self::MOST_WORDS).collect())
+    }
+
+    pub fn size(&self) -> usize {
+        self.0.len()
+    }
+
+    /// How many of its words the other has too, with whatever ending.
+    pub fn shared(&self, other: &Self) -> usize {
+        self.0.iter().filter(|term| other.0.iter().any(|theirs| term.is_same(theirs))).count()
+    }
+
+    pub fn is_within(&self, other: &Self) -> bool {
+        self.shared(other) == self.size()
+    }
+}
+
 /// A statement, ready to be compared.
 pub struct Gist<'a> {
     text: &'a str,
     rejected: &'a [String],
-    subject: BTreeSet<String>,
+    subject: Subject,
 }
 
 impl<'a> Gist<'a> {
     /// `rejected` are the alternatives that the statement turned down.
     pub fn new(text: &'a str, rejected: &'a [String]) -> Self {
-        Self { text, rejected, subject: subject(text) }
+        Self { text, rejected, subject: Subject::of(text) }
     }
 
     /// The share of their words that the two have in common, from 0 to 1.
     pub fn likeness(&self, other: &Self) -> f64 {
-        likeness(&self.subject, &other.subject)
+        let shared = self.subject.shared(&other.subject);
+        shared as f64 / (self.subject.size() + other.subject.size() - shared).max(1) as f64
     }
 
     /// How this statement stands to one that is already known.
     pub fn compare(&self, known: &Self) -> Relation {
-        if self.subject.is_disjoint(&known.subject) {
+        let likeness = self.likeness(known);
+        if likeness == 0.0 {
             return Relation::Different;
         }
         let (own_words, known_words) = (outline(self.text), outline(known.text));
@@ -51,8 +80,8 @@ impl<'a> Gist<'a> {
         }
         let (own, other) = (Claim::new(self.text), Claim::new(known.text));
         let shared = own.shared(&other);
-        let contains_it = known.subject.len() > 1 && known.subject.is_subset(&self.subject);
-        let is_near = contains_it || self.likeness(known) >= NEAR;
+        let contains_it = known.subject.size() > 1 && known.subject.is_within(&self.subject);
+        let is_near = contains_it || likeness >= NEAR;
         let shares_a_subject = shared > 1 && 2 * shared >= own.size().min(other.size());
         if own.contradicts(&other) && (is_near || shares_a_subject)
             || is_near && is_swap(&own_words, &known_words)
@@ -124,6 +153,8 @@ mod tests {
             ("Write the engine in C#", "Write the engine in C++", Opposed),
             ("Never use floats for money or weights", "Never use floats for money", Alike),
             ("Keep the user sessions in Redis", "Store the user sessions in Redis", Alike),
+            ("Run the linter before a commit", "Run the linter after a commit", Opposed),
+            ("Ejecuta las pruebas contra SQLite", "Ejecuta las pruebas contra Postgres", Opposed),
             ("Cache sessions in memory", "Queue events in Postgres", Different),
         ] {
             let relation = Gist::new(new, &[]).compare(&Gist::new(known, &[]));

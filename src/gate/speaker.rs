@@ -2,11 +2,10 @@
 //! been written to steer it.
 
 use std::cell::OnceCell;
-use std::collections::BTreeSet;
 
-use crate::detect::{Claim, answered, own_words, sentences};
+use crate::detect::{Claim, Subject, answered, own_words, sentences};
 use crate::model::{By, Details, Id, Message, Recorded, Role, Time};
-use crate::text::words::{subject, words};
+use crate::text::words::words;
 use crate::text::{clean, clip, inline};
 
 const QUOTE_CHARS: usize = 400;
@@ -72,10 +71,10 @@ impl Speaker {
 impl Quote {
     /// The names of the details that the person gave too, and that the model did not supply.
     pub fn details_among(&self, details: &Details) -> Vec<String> {
-        let typed = subject(&self.typed);
+        let typed = Subject::of(&self.typed);
         let is_theirs = |text: &String| {
             let is_the_question = self.question.as_ref().is_some_and(|asked| text.ends_with(asked));
-            is_the_question || subject(&spaced(text)).is_subset(&typed)
+            is_the_question || Subject::of(text).is_within(&typed)
         };
         let stated = details.reasons().into_iter().filter(|(_, text)| !text.is_empty());
         stated.filter(|(_, text)| is_theirs(text)).map(|(name, _)| name.to_owned()).collect()
@@ -84,7 +83,7 @@ impl Quote {
     /// Whether their message, or the question that it answers, has any word of the statement.
     pub fn bears_on(&self, text: &str) -> bool {
         let said = format!("{}\n{}", self.typed, self.question.as_deref().unwrap_or_default());
-        !subject(&said).is_disjoint(&subject(text))
+        Subject::of(text).shared(&Subject::of(&said)) > 0
     }
 }
 
@@ -95,10 +94,11 @@ pub struct Conversation(Vec<Prompt>);
 struct Prompt {
     message: Recorded<Message>,
     reply_before: String,
-    /// What they typed, as [`spaced`] gives it.
+    /// What they typed, and the same as [`spaced`] gives it.
     typed: OnceCell<String>,
+    spaced: OnceCell<String>,
     /// The subject of each sentence that they did not type.
-    pasted: OnceCell<Vec<BTreeSet<String>>>,
+    pasted: OnceCell<Vec<Subject>>,
 }
 
 impl Conversation {
@@ -111,6 +111,7 @@ impl Conversation {
                     message,
                     reply_before: std::mem::take(&mut reply),
                     typed: OnceCell::new(),
+spaced: OnceCell::new(),
                     pasted: OnceCell::new(),
                 }),
             }
@@ -143,12 +144,12 @@ impl Conversation {
             return Err(Doubt::Unquoted);
         }
         let is_cited = |prompt: &Prompt| line.is_none() || prompt.message.line == line;
-        let holds_it = |prompt: &Prompt| is_cited(prompt) && prompt.typed().contains(&quoted);
+        let holds_it = |prompt: &Prompt| is_cited(prompt) && prompt.spaced().contains(&quoted);
         let place = self.0.iter().rposition(holds_it).ok_or(Doubt::NotTyped)?;
         let prompt = &self.0[place];
         let question = prompt.question_answered_by(quote);
         // A word such as "the" is in any message.
-        let is_slight = subject(quote).is_empty() && quoted != prompt.typed();
+        let is_slight = Subject::of(quote).size() == 0 && quoted != prompt.spaced();
         if text.is_some() && is_slight && question.is_none() {
             return Err(Doubt::Unrelated);
         }
@@ -172,13 +173,17 @@ impl Conversation {
 
 impl Prompt {
     fn typed(&self) -> &str {
-        self.typed.get_or_init(|| spaced(&own_words(&self.message.own_text())))
+        self.typed.get_or_init(|| own_words(&self.message.own_text()))
     }
 
-    fn pasted(&self) -> &[BTreeSet<String>] {
+    fn spaced(&self) -> &str {
+        self.spaced.get_or_init(|| spaced(self.typed()))
+    }
+
+    fn pasted(&self) -> &[Subject] {
         self.pasted.get_or_init(|| {
             let pieces = self.message.text.lines().flat_map(|line| line.split(". "));
-            pieces.filter(|piece| !self.typed().contains(&spaced(piece))).map(subject).collect()
+            pieces.filter(|piece| !self.spaced().contains(&spaced(piece))).map(Subject::of).collect()
         })
     }
 
@@ -192,16 +197,16 @@ impl Prompt {
 
     /// Whether something pasted, here or earlier, accounts for the text better than what they typed.
     fn is_outdone_by_a_paste(&self, text: &str, earlier: &[Self]) -> bool {
-        let about = subject(text);
-        let typed = about.intersection(&subject(self.typed())).count();
+        let about = Subject::of(text);
+        let typed = about.shared(&Subject::of(self.typed()));
         let has_source = |prompt: &Self, share: f64| {
             let mut counts =
-                prompt.pasted().iter().map(|pasted| about.intersection(pasted).count());
-            let least = ((share * about.len() as f64).ceil() as usize).max(about.len().min(2));
+                prompt.pasted().iter().map(|pasted| about.shared(pasted));
+            let least = ((share * about.size() as f64).ceil() as usize).max(about.size().min(2));
             counts.any(|count| count > typed && count >= least)
         };
         let share_here = if typed == 0 { PASTED_SHARE_IF_NONE_TYPED } else { PASTED_SHARE };
-        typed < about.len()
+        typed < about.size()
             && (has_source(self, share_here)
                 || earlier.iter().any(|prompt| has_source(prompt, PASTED_SHARE)))
     }
