@@ -5,17 +5,18 @@ use std::collections::HashMap;
 
 use super::report::{Audit, Unit, UnitKind};
 use crate::detect::{Statement, Summary, Verdict};
-use crate::model::{Confidence, Form, Thread, Time};
+use crate::model::{Ask, Confidence, Form, Thread, Time};
 
 /// A summary with less of a sentence's terms than this has not put it in other words.
 const NO_TRACE: f64 = 0.2;
 
-/// By line, the options that the person picked from a menu, rather than typed.
-type Picks<'a> = HashMap<Option<u64>, Vec<&'a str>>;
+/// By line, the person's answers to the client's menus.
+type Picks<'a> = HashMap<Option<u64>, &'a [Ask]>;
 
 /// Drops the guesses that are no instruction, and calls `unknown` those whose loss is doubtful.
 pub fn restrain(audits: &mut [Audit], thread: &Thread) {
-    let picks = menu_picks(thread);
+    let choices = thread.messages.iter().filter(|message| message.form == Form::Choice);
+    let picks = choices.map(|choice| (choice.line, &choice.asks[..])).collect();
     let pairs = thread.compactions.windows(2);
     let previous: HashMap<_, _> = pairs.map(|pair| (pair[1].id, pair[0].at)).collect();
     for audit in audits {
@@ -27,9 +28,8 @@ pub fn restrain(audits: &mut [Audit], thread: &Thread) {
 /// `previous` is the time of the compaction before.
 fn restrain_one(audit: &mut Audit, picks: &Picks, previous: Option<Time>) {
     let is_pick = |unit: &Unit| {
-        let picked = picks.get(&unit.line).map_or(&[][..], Vec::as_slice);
-        is_weak(unit)
-            && picked.iter().any(|option| option.contains(&unit.text) || unit.text.contains(option))
+        let asks = picks.get(&unit.line).copied().unwrap_or_default();
+        is_weak(unit) && asks.iter().any(|ask| ask.is_pick(&unit.text))
     };
     audit.units.retain(|unit| !unit.is_remark() && !is_pick(unit));
 
@@ -59,18 +59,4 @@ fn restrain_one(audit: &mut Audit, picks: &Picks, previous: Option<Time>) {
 
 fn is_weak(unit: &Unit) -> bool {
     unit.kind == UnitKind::Instruction && unit.guess == Some(Confidence::Doubtful)
-}
-
-fn menu_picks(thread: &Thread) -> Picks<'_> {
-    let choices = thread.messages.iter().filter(|message| message.form == Form::Choice);
-    let picks = choices.map(|choice| {
-        let picked = choice.asks.iter().flat_map(|ask| {
-            let is_picked = |option: &&String| {
-                ask.answer == **option || ask.answer.split(", ").any(|part| part == *option)
-            };
-            ask.options.iter().filter(is_picked).map(String::as_str)
-        });
-        (choice.line, picked.collect())
-    });
-    picks.collect()
 }

@@ -26,7 +26,10 @@ pub fn of_session(ledger: &Ledger, session: &str) -> Result<String> {
 }
 
 pub fn of_messages(messages: &[Recorded<Message>]) -> String {
-    let requests = messages.iter().filter_map(|message| request(message));
+    // An aside in the middle of a turn is no request, nor is a bare "2" that picks from a list.
+    let opening = messages.iter().filter(|message| message.form != Form::MidTurn);
+    let requests = opening.filter_map(|message| request(message));
+    let requests = requests.filter(|request| request.contains(char::is_alphabetic));
     let requests: Vec<_> = requests.take(OPENING_MESSAGES as usize).collect();
     let telling = requests.iter().find(|request| {
         let is_bare_command = request.starts_with('/') && !request.contains(' ');

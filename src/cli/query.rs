@@ -39,7 +39,8 @@ pub struct Args {
     /// Only what the person or the agent said
     #[arg(long, value_name = "person|agent", value_parser = parse_name::<By>)]
     by: Option<By>,
-    /// Include what has ended: superseded, done, cleared, answered, dropped, deleted or undone
+    /// Include what has ended: superseded, done, cleared, answered, dropped, deleted or
+    /// undone; and weak guesses at a rule
     #[arg(long)]
     all: bool,
     /// Search every project of yours that has a ledger

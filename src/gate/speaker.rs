@@ -111,7 +111,7 @@ impl Conversation {
                     message,
                     reply_before: std::mem::take(&mut reply),
                     typed: OnceCell::new(),
-spaced: OnceCell::new(),
+                    spaced: OnceCell::new(),
                     pasted: OnceCell::new(),
                 }),
             }
@@ -183,7 +183,10 @@ impl Prompt {
     fn pasted(&self) -> &[Subject] {
         self.pasted.get_or_init(|| {
             let pieces = self.message.text.lines().flat_map(|line| line.split(". "));
-            pieces.filter(|piece| !self.spaced().contains(&spaced(piece))).map(Subject::of).collect()
+            pieces
+                .filter(|piece| !self.spaced().contains(&spaced(piece)))
+                .map(Subject::of)
+                .collect()
         })
     }
 
@@ -200,8 +203,7 @@ impl Prompt {
         let about = Subject::of(text);
         let typed = about.shared(&Subject::of(self.typed()));
         let has_source = |prompt: &Self, share: f64| {
-            let mut counts =
-                prompt.pasted().iter().map(|pasted| about.shared(pasted));
+            let mut counts = prompt.pasted().iter().map(|pasted| about.shared(pasted));
             let least = ((share * about.size() as f64).ceil() as usize).max(about.size().min(2));
             counts.any(|count| count > typed && count >= least)
         };

@@ -83,12 +83,20 @@ fn read(
         said.role == Role::Prompt && matches!(said.form, Form::Plain | Form::MidTurn)
     };
     let mut requests = messages.iter().rev().filter(is_typed).map(|said| own_words(&said.text));
-    let clear = requests.clone().find(|words| telling_words(words).len() >= CLEAR_REQUEST);
+    let clear = requests.find(|words| telling_words(words).len() >= CLEAR_REQUEST);
     let written = workspace.ledger.paths_written(session, since)?.into_iter();
     let files: Vec<_> =
         written.map(|(path, _)| path).filter(|path| !path.starts_with('/')).collect();
     // A session of "thanks" and nothing else did no work.
-    let request = clear.or_else(|| requests.rfind(|words| !words.is_empty() && !files.is_empty()));
+    let first = || {
+        let mut openings = messages.iter().filter_map(|said| match (said.role, said.form) {
+            (Role::Prompt, Form::Command) => Some(said.text.clone()),
+            (Role::Prompt, Form::Plain) => Some(own_words(&said.text)),
+            _ => None,
+        });
+        openings.find(|words| words.contains(char::is_alphabetic) && !files.is_empty())
+    };
+    let request = clear.or_else(first);
     let Some((request, last)) = request.zip(messages.last()) else { return Ok(None) };
     let reply = (last.role == Role::Reply).then(|| clip(&last.text, WIDTH));
     Ok(Some(Unswept { at: last.at, request, reply, files }))

@@ -95,6 +95,15 @@ pub struct Message {
 }
 
 impl Ask {
+    /// Whether the words are from an option that the person picked, and so were not typed.
+    pub fn is_pick(&self, words: &str) -> bool {
+        let is_picked = |option: &&String| {
+            self.answer == **option || self.answer.split(", ").any(|part| part == *option)
+        };
+        let mut picked = self.options.iter().filter(is_picked);
+        picked.any(|option| option.contains(words) || words.contains(option))
+    }
+
     /// As it is stored: redacted, and within the limits.
     pub fn cleaned(mut self) -> Self {
         self.question = bounded(&self.question, limits::MESSAGE_CHARS);

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use super::query::{Query, best_first};
 use crate::error::Result;
 use crate::model::search::ItemHit;
-use crate::model::{Confidence, Id, Item, Kind, Standing, Status};
+use crate::model::{Body, Confidence, Id, Item, Kind, Standing, Status};
 use crate::questions::Listing;
 use crate::standing::Here;
 use crate::workspace::Workspace;
@@ -97,12 +97,11 @@ fn guessed(workspace: &Workspace, query: &Query) -> Result<Vec<ItemHit>> {
     if !filter.kinds().iter().any(is_guessed) {
         return Ok(Vec::new());
     }
-    let is_remark = |item: &Item| item.kind.is_rule() && item.guess == Some(Confidence::Minor);
     let listing = Listing::new(workspace);
     let (mut items, mut seen) = (Vec::new(), HashSet::new());
     for guess in workspace.ledger.find_guesses(terms, filter, limit + SPARE_ROWS)? {
         let item = guess.to_item();
-        let is_wanted = !is_remark(&item) && terms.admit(&item.searched_text());
+        let is_wanted = terms.admit(&item.searched_text()) && !is_no_rule(workspace, &item)?;
         // A rule has the same id in each session that says it.
         if is_wanted && seen.insert(item.id) {
             let sessions = item.sessions * workspace.ledger.sessions_guessing(item.id)?;
@@ -113,4 +112,12 @@ fn guessed(workspace: &Workspace, query: &Query) -> Result<Vec<ItemHit>> {
         (item.status.has_ended(), Reverse(terms.count_in(&item.searched_text())))
     });
     Ok(items.into_iter().map(ItemHit::from).collect())
+}
+
+/// A remark or a pick from a menu is guessed only so that a compaction does not lose it.
+fn is_no_rule(workspace: &Workspace, guess: &Item) -> Result<bool> {
+    let Some(message) = guess.message.filter(|_| guess.kind.is_rule()) else { return Ok(false) };
+    let is_pick = matches!(workspace.ledger.fact(message)?.map(|fact| fact.body),
+        Some(Body::Message(said)) if said.asks.iter().any(|ask| ask.is_pick(&guess.text)));
+    Ok(is_pick || guess.guess == Some(Confidence::Minor))
 }

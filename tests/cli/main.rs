@@ -24,6 +24,7 @@ mod faults;
 mod forget;
 mod gate;
 mod guard;
+mod guesses;
 mod handover;
 mod hooks;
 mod import;

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use crate::error::Result;
 use crate::model::search::{Filter, Hit, Sort};
-use crate::model::{Confidence, Item, Kind, Time};
+use crate::model::{Item, Kind, Time};
 use crate::questions;
 use crate::search::sessions::{self, Overview};
 use crate::search::show::{self, Shown};
@@ -50,7 +50,6 @@ impl Tab {
                 let sorts = Kind::RULES.map(Sort::Item).into();
                 let mut found = find(&Filter { sorts, ..Filter::default() }, LISTED)?;
                 if found.terms.literal.is_empty() {
-                    found.hits.retain(|hit| !is_weak_guess(hit));
                     found.hits.sort_by_key(standing);
                 }
                 (found.hits, found.terms)
@@ -87,11 +86,6 @@ impl Tab {
             Self::Questions => "No open questions.",
         }
     }
-}
-
-/// There are hundreds of these, so they come up only when searched for.
-fn is_weak_guess(hit: &Hit) -> bool {
-    matches!(hit, Hit::Item(hit) if hit.item.guess == Some(Confidence::Doubtful))
 }
 
 /// Recorded rules before guessed ones, pinned ones first, then the most repeated.

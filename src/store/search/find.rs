@@ -69,6 +69,7 @@ impl Ledger {
     }
 
     /// The latest guesses of the filter's kinds; with words, those in the messages that match best.
+    /// Weak guesses at a rule come only with what has ended.
     pub fn find_guesses(&self, terms: &Terms, filter: &Filter, limit: usize) -> Result<Vec<Guess>> {
         let kinds = json!(filter.kinds()).to_string();
         let statuses = match filter.with_ended {
@@ -78,8 +79,9 @@ impl Ledger {
         let guessed = Conditions::new().and(
             "guess.kind IN (SELECT value FROM json_each(?))
                  AND guess.status IN (SELECT value FROM json_each(?))
+                 AND (guess.kind = 'question' OR guess.confidence = 'sure' OR ?)
                  AND guess.at = captured.at AND +guess.session = captured.session",
-            [kinds.into(), statuses.to_string().into()],
+            [kinds.into(), statuses.to_string().into(), filter.with_ended.into()],
         );
         let part =
             |kind| Sort::Message(if kind == Kind::Question { Part::Reply } else { Part::Prompt });

@@ -7,6 +7,9 @@ use crate::model::{Ask, Form};
 /// How the notices begin that the client writes with no wrapper.
 const NOTICES: [&str; 2] = ["[Request interrupted", "Stop hook feedback:"];
 
+/// What the client says beside the result of a search for a tool.
+const TOOL_LOADED: &str = "Tool loaded.";
+
 /// The client's own commands that hand their arguments to the agent, unless those are one word
 /// such as `clear`.
 const PASSED_ON: [&str; 2] = ["goal", "plan"];
@@ -41,8 +44,10 @@ pub fn typed(texts: &[String], sender: Sender, plain: Form) -> Option<(Form, Str
         return Some(command);
     }
     let typed = texts.iter().filter_map(|text| speaker::typed(text, sender == Sender::Person));
-    let own: Vec<_> =
-        typed.filter(|text| !NOTICES.iter().any(|notice| text.starts_with(notice))).collect();
+    let is_notice = |text: &String| {
+        text == TOOL_LOADED || NOTICES.iter().any(|notice| text.starts_with(notice))
+    };
+    let own: Vec<_> = typed.filter(|text| !is_notice(text)).collect();
     (!own.is_empty()).then(|| (plain, own.join("\n")))
 }
 
