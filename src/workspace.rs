@@ -9,7 +9,7 @@ use crate::branches::Branches;
 use crate::error::{Error, OnPath, Result};
 use crate::model::{Body, Fact, Origin, Time};
 use crate::project::{Project, registry};
-use crate::store::Ledger;
+use crate::store::{Ledger, Selection};
 
 /// Who is running us, which decides how long anything may take.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -39,6 +39,7 @@ pub struct Workspace {
     pub session: Option<String>,
     pub caller: Caller,
     branches: OnceCell<Branches>,
+    global: OnceCell<Option<Box<Workspace>>>,
     warnings: RefCell<Vec<Error>>,
 }
 
@@ -57,6 +58,7 @@ impl Workspace {
             session,
             caller,
             branches: OnceCell::new(),
+            global: OnceCell::new(),
             warnings: RefCell::default(),
         })
     }
@@ -65,6 +67,20 @@ impl Workspace {
     pub fn branches(&self) -> &Branches {
         let allowance = (self.caller == Caller::Hook).then_some(Duration::from_millis(1500));
         self.branches.get_or_init(|| Branches::new(&self.project, &self.ledger, allowance))
+    }
+
+    /// The person's global ledger, if they have one. For the rules that hold here, ask `standing::Here`.
+    pub fn global(&self) -> Option<&Self> {
+        let open = || {
+            let global =
+                Project::global().ok().filter(|it| it.has_ledger() && !self.project.is_global())?;
+            let opened = Self::open(global, self.session.clone(), self.caller).map_err(|error| {
+                let message = format!("your global rules are left out: {}", error.message);
+                Error::failed(message).hint("`ledger doctor` names the mend")
+            });
+            self.tolerate(opened).map(Box::new)
+        };
+        self.global.get_or_init(open).as_deref()
     }
 
     pub fn origin(&self) -> Origin {
@@ -92,12 +108,27 @@ pub struct Writable(pub Workspace);
 impl Writable {
     /// Commits all of `edit` or none of it. The generated files are left to `App`.
     pub fn transaction<T>(&self, edit: impl FnOnce(&Writer) -> Result<T>) -> Result<T> {
-        self.ledger.transaction(|| edit(&Writer(self)))
+        self.ledger.transaction(|| self.checked(edit))
     }
 
     /// Does `edit`, and then takes it all back.
     pub fn rehearse<T>(&self, edit: impl FnOnce(&Writer) -> Result<T>) -> Result<T> {
-        self.ledger.rehearse(|| edit(&Writer(self)))
+        self.ledger.rehearse(|| self.checked(edit))
+    }
+
+    fn checked<T>(&self, edit: impl FnOnce(&Writer) -> Result<T>) -> Result<T> {
+        let value = edit(&Writer(self))?;
+        if self.project.is_global() {
+            let all = self.ledger.items(&Selection { with_ended: true, ..Selection::default() })?;
+            if let Some(other) = all.iter().find(|item| !item.kind.is_rule()) {
+                let kind = other.kind;
+                return Err(Error::input(format!(
+                    "only rules can be global, and there is a {kind} among these"
+                ))
+                .hint("bring them into a project, then `ledger pin --global ID` each rule"));
+            }
+        }
+        Ok(value)
     }
 
     /// Makes sure that the ledger is on disk, and where it belongs.

@@ -129,8 +129,8 @@ pub fn for_subagent(workspace: &Workspace) -> Result<Brief> {
     let request =
         Request { instructions: Vec::new(), ..Request::new(Occasion::Resumed, SUBAGENT_BUDGET) };
     let sources = Sources::gather(workspace, &request)?;
-    let [theirs, shared, noted] = rules::sections(&sources)?;
-    let sections = [theirs, quotes::section(&sources, Confidence::Sure), shared, noted];
+    let [theirs, global, shared, noted] = rules::sections(&sources)?;
+    let sections = [theirs, global, quotes::section(&sources, Confidence::Sure), shared, noted];
     Ok(layout::fit("Project ledger: rules on record.", &sections, request.budget))
 }
 

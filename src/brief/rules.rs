@@ -15,11 +15,15 @@ const SHORT_RULE: usize = 40;
 const MOST_RULES: usize = 400;
 
 /// Only what this person said is given as theirs.
-const HEADINGS: [&str; 3] =
-    ["Rules that the person set", "Rules that teammates shared", "Rules that an agent noted"];
+const HEADINGS: [&str; 4] = [
+    "Rules that the person set",
+    "Rules that the person keeps for all their projects",
+    "Rules that teammates shared",
+    "Rules that an agent noted",
+];
 
 /// The rules that the context lacks, under [`HEADINGS`].
-pub fn sections(sources: &Sources) -> Result<[Section; 3]> {
+pub fn sections(sources: &Sources) -> Result<[Section; 4]> {
     let mut rules = sources.of_session(&Kind::RULES)?;
     rules.extend(of_handoff(sources)?);
     let own: HashSet<_> = rules.iter().map(|rule| rule.id).collect();
@@ -37,6 +41,7 @@ pub fn sections(sources: &Sources) -> Result<[Section; 3]> {
         rules.extend(sources.here.items(&Selection { among: Among::Repeated, ..lasting })?);
     }
     rules.extend(sources.pinned.iter().filter(|item| item.kind.is_rule()).cloned());
+    rules.extend(sources.here.global_rules().into_iter().filter(|rule| rule.standing.applies()));
 
     let (kept, mut seen) = (sources.kept(), HashSet::new());
     rules.retain(|rule| seen.insert(rule.id) && (rule.pinned || !kept.has_item(rule)));
@@ -52,9 +57,10 @@ pub fn sections(sources: &Sources) -> Result<[Section; 3]> {
     });
     for rule in &rules {
         let voice = match rule.by {
-            _ if rule.synced_from.is_some() => 1,
+            _ if rule.global => 1,
+            _ if rule.synced_from.is_some() => 2,
             By::Person => 0,
-            By::Agent => 2,
+            By::Agent => 3,
         };
         sections[voice].lines.push(sources.line(rule));
         sections[voice].essential += usize::from(rule.pinned);

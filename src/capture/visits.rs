@@ -83,7 +83,7 @@ impl Visits {
 
 /// Notes that the project is at its path, unless the log shows that of this session already.
 pub fn note(project: &Project, session: Option<&str>) {
-    let Some(log) = log_to_write(&project.root) else { return };
+    let Some(log) = log_to_write(&project.root).filter(|_| !project.is_global()) else { return };
     let text = fs::read_to_string(log).unwrap_or_default();
     let is_noted = match session {
         Some(session) => text.contains(&format!("\"{session}\"")),

@@ -8,8 +8,9 @@ use crate::model::{By, Details, Draft, Kind, Tier, parse_name};
 /// Record one decision, constraint, question or other item
 #[derive(clap::Args)]
 #[command(after_help = "\
-Example:
-  ledger add decision \"Queue events in Postgres\" --why \"The host offers no Redis\"")]
+Examples:
+  ledger add decision \"Queue events in Postgres\" --why \"The host offers no Redis\"
+  ledger add constraint \"Never push without asking\" --ask \"git push\" --global")]
 pub struct Args {
     /// constraint, feedback, decision, note or setup, which last; or task, blocker, question,
     /// failed, worked, fact or untried
@@ -79,7 +80,10 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         supersedes: args.supersedes,
         ..Draft::new(args.kind, args.text)
     };
-    let added = context.with_app(|app| {
+    let added = context.local().with_app(|app| {
+        if context.global {
+            return gate::add_global(app, &draft, by_hand);
+        }
         let speaker = gate::speaker_of(app, &draft, by_hand)?;
         app.write(&draft.supersedes, |writer| gate::add(writer, &draft, &speaker))
     })?;

@@ -15,7 +15,7 @@ use crate::project::Project;
 use crate::text::inert_json;
 use crate::workspace::{Caller, Workspace, Writer};
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Global options")]
 pub struct Context {
     /// Run as if started in DIR
@@ -27,6 +27,9 @@ pub struct Context {
     /// Print one JSON document and nothing else
     #[arg(long, global = true)]
     pub json: bool,
+    /// Act on your own rules, which hold in every project
+    #[arg(long, global = true)]
+    pub global: bool,
 }
 
 impl Context {
@@ -43,6 +46,9 @@ impl Context {
 
     /// An agent that has gone down into another repository keeps the ledger that its hooks use.
     pub fn project(&self) -> Result<Project> {
+        if self.global {
+            return Project::global();
+        }
         let here = Project::discover(self.dir.as_deref().unwrap_or(Path::new(".")))?;
         let started_in =
             clients::current_session().filter(|_| self.dir.is_none()).and_then(|name| {
@@ -53,6 +59,11 @@ impl Context {
             Some(dir) => Project::of_session(&here.root, Some(&dir)),
             None => Ok(here),
         }
+    }
+
+    /// The same without `--global`, for a command that carries something there from the project.
+    pub fn local(&self) -> Self {
+        Self { global: false, ..self.clone() }
     }
 
     pub fn read<T>(&self, fresh: Fresh, look: impl FnOnce(&Workspace) -> Result<T>) -> Result<T> {
@@ -100,6 +111,8 @@ impl Context {
 
     /// Prints the items that something was done to.
     pub fn print_items(&self, verb: &str, items: &[Item]) -> Result<()> {
+        let items: Vec<_> =
+            items.iter().map(|item| Item { global: self.global, ..item.clone() }).collect();
         self.print(&items, || items.iter().map(|item| output::item_line(verb, item)).collect())
     }
 

@@ -29,10 +29,10 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     if args.back_up {
         return context.with_app(|app| app.back_up());
     }
-    let (project, program) = (context.project()?, Program::current()?);
+    let (project, program) = (context.local().project()?, Program::current()?);
     let mut all = vec![checks::program(&program)];
     if args.repair {
-        let repaired = repair::repair(&project)?.map(|repaired| repaired.to_string());
+        let repaired = repair::repair(&context.project()?)?.map(|repaired| repaired.to_string());
         all.push(Check::ok("repair", repaired.as_deref().unwrap_or("there was nothing to repair")));
     }
     let opened = Workspace::open(project.clone(), None, Caller::Command);
@@ -44,6 +44,14 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     drop(opened);
     all.extend(git_refusal(&project));
     all.extend([config(&project), database(&project)]);
+    all.extend(Project::global().ok().filter(|global| global.ledger_dir.exists()).map(|global| {
+        let check = database(&global);
+        let mend = check
+            .mend
+            .as_ref()
+            .map(|mend| mend.replace("doctor --repair", "doctor --global --repair"));
+        Check { name: "global rules".to_owned(), mend, ..check }
+    }));
     all.extend(
         secrets.into_iter().chain(project.other_ledgers().iter().map(|dir| other_ledger(dir))),
     );

@@ -3,7 +3,7 @@ use super::output::{self, ID, paint};
 use crate::app::Fresh;
 use crate::error::{Error, Result};
 use crate::forget::{self, Counts, Forgotten, Remains, Target};
-use crate::model::{Time, when};
+use crate::model::{Id, Time, when};
 use crate::project::homes::abbreviated;
 use crate::text::{clip, counted, inline};
 
@@ -60,6 +60,17 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
             output::confirm(&format!("Erase {amount}{subject} for good?"))?;
         }
         let forgotten = forget::run(app, &targets)?;
+        for typed in &args.ids {
+            let global = app.global().zip(Id::starting_with(typed).ok());
+            if global.is_some_and(|(global, range)| {
+                global.ledger.ids_in(&range).is_ok_and(|ids| !ids.is_empty())
+            }) {
+                app.warn(
+                    Error::failed(format!("{typed} is also one of your global rules"))
+                        .hint(format!("`ledger forget --global {typed}` erases that too")),
+                );
+            }
+        }
         context.print(&forgotten, || report(&forgotten, &subject))
     })
 }

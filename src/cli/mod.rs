@@ -36,7 +36,8 @@ mod uninstall;
 
 use std::process::ExitCode;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::gate;
 use crate::model::Tier;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use context::Context;
@@ -100,6 +101,21 @@ pub fn main() -> ExitCode {
     }
 }
 
+/// Refuses `--global` where it means nothing, and an agent where it changes something.
+fn check_global(command: Option<&Command>) -> Result<()> {
+    use Command::{
+        Add, Browse, Delete, Doctor, Export, Forget, Import, Pin, Query, Rules, Show, Sql,
+    };
+    match command {
+        // `add` has a check of its own, which takes a quote.
+        Some(Add(_) | Rules(_) | Query(_) | Show(_) | Sql(_) | Export(_) | Doctor(_)) => Ok(()),
+        Some(Pin(_) | Delete(_) | Forget(_) | Import(_) | Browse(_)) => gate::require_person(),
+        _ => Err(Error::input("--global does not go with this command").hint(
+            "it goes with add, pin, delete, rules, query, show, browse, sql, export, import, forget and doctor",
+        )),
+    }
+}
+
 fn run() -> Result<()> {
     if hook::intercept() {
         return Ok(());
@@ -107,6 +123,9 @@ fn run() -> Result<()> {
     let matches = help::grouped(Cli::command()).get_matches();
     let Cli { context, command } =
         Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    if context.global {
+        check_global(command.as_ref())?;
+    }
     let Some(command) = command else { return status::run(&context) };
     match command {
         Command::Sweep(args) => sweep::run(args, &context),

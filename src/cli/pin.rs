@@ -1,11 +1,14 @@
 //! `pin`, `unpin` and `delete`, which differ only in where they move an item.
 
 use super::Context;
+use crate::app::Fresh;
 use crate::error::Result;
-use crate::items;
 use crate::model::Tier;
+use crate::{gate, items};
 
 /// Keep items, or the audit's guesses, in Priority for good
+///
+/// With --global, copies rules of this project to your own, which hold in every project.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  ledger pin 4be1c07a")]
 pub struct Pin {
@@ -30,6 +33,13 @@ pub struct Delete {
 }
 
 pub fn run(ids: &[String], tier: Tier, context: &Context) -> Result<()> {
+    if context.global {
+        let copied = context.local().with_app(|app| {
+            app.catch_up(Fresh::AS_IT_IS, ids)?;
+            gate::pin_global(app, ids)
+        })?;
+        return context.print_items("Made global:", &copied);
+    }
     let moved = context.write(ids, |writer| items::pin(writer, ids, tier))?;
     context.print_items(if tier == Tier::Priority { "Pinned" } else { "Unpinned" }, &moved)
 }

@@ -2,6 +2,7 @@
 //! `distill`. It settles who said a thing, whether it is already known, and what it may replace.
 
 mod add;
+mod global;
 mod speaker;
 
 use crate::app::{App, Fresh};
@@ -14,6 +15,7 @@ use crate::items::{lookup, related, upkeep};
 use crate::model::{By, Details, Draft, Id, Item, Kind, Sighting, Status, Tier, Via};
 use crate::workspace::{Workspace, Writer};
 pub use add::{add, speaker_of};
+pub use global::{add_global, pin_global, require_person, unpin_global};
 pub use speaker::{Conversation, Doubt, Quote, Speaker, quote_and_remark, spaced};
 
 /// How many of the nearest live items, and of the latest deleted ones, a statement is compared with.

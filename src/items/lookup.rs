@@ -10,6 +10,10 @@ pub fn id(workspace: &Workspace, typed: &str) -> Result<Id> {
     let ids = workspace.ledger.ids_in(&Id::starting_with(typed)?)?;
     match ids[..] {
         [id] => Ok(id),
+        [] if global_rule(workspace, typed)?.is_some() => {
+            Err(Error::input(format!("{} is a global rule, and not this project's", typed.trim()))
+                .hint("add --global to change it in every project"))
+        }
         [] => Err(Error::input(format!("nothing has the id {}", typed.trim()))
             .hint("`ledger query` and `ledger questions` show ids")),
         _ => {
@@ -26,6 +30,17 @@ pub fn item(workspace: &Workspace, typed: &str) -> Result<Item> {
         Error::input(format!("{} is not an item", typed.trim()))
             .hint(format!("`ledger show {}` says what it is", typed.trim()))
     })
+}
+
+/// The global rule with this id, unless the project has something with it too.
+pub fn global_rule(workspace: &Workspace, typed: &str) -> Result<Option<Item>> {
+    let Ok(range) = Id::starting_with(typed) else { return Ok(None) };
+    let is_local = !workspace.ledger.ids_in(&range)?.is_empty();
+    let Some(global) = (!is_local).then(|| workspace.global()).flatten() else { return Ok(None) };
+    match global.ledger.ids_in(&range)?[..] {
+        [id] => global.ledger.item(id),
+        _ => Ok(None),
+    }
 }
 
 pub fn find_item(workspace: &Workspace, id: Id) -> Result<Option<Item>> {

@@ -65,6 +65,9 @@ fn parse(text: &str) -> Result<SweepDocument> {
 /// `worked` needs `evidence`.
 #[derive(Deserialize, JsonSchema)]
 pub struct Add {
+    /// For a rule that the person wants in all their projects. It must keep to the words of `quote`
+    #[serde(default)]
+    global: bool,
     #[serde(flatten)]
     #[schemars(with = "Draft")]
     item: Map<String, Value>,
@@ -85,8 +88,12 @@ impl Tool for Add {
             return Err(Error::input(faults.join("\n"))
                 .hint("nothing was recorded; mend this and call again"));
         };
-        let speaker = gate::speaker_of(app, draft, false)?;
-        let added = app.write(&draft.supersedes, |writer| gate::add(writer, draft, &speaker))?;
+        let added = if self.global {
+            gate::add_global(app, draft, false)?
+        } else {
+            let speaker = gate::speaker_of(app, draft, false)?;
+            app.write(&draft.supersedes, |writer| gate::add(writer, draft, &speaker))?
+        };
         Ok(line(added.stated.effect.verb(), &added.stated.item) + &added.remarks)
     }
 }

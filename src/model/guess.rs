@@ -41,6 +41,7 @@ impl Guess {
             status: self.status,
             standing: Standing::by(self.status),
             caveats: Vec::new(),
+            global: false,
             answer: self.answer.clone(),
             until: None,
             at: self.at,

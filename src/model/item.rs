@@ -36,6 +36,9 @@ pub struct Item {
     /// What to tell whoever is shown it, such as that its branch has not been merged.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub caveats: Vec<String>,
+    /// Whether it is from the person's global ledger, and not the project's.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub global: bool,
     pub answer: Option<String>,
     /// When a snoozed question comes back.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -186,6 +189,7 @@ impl Item {
             status,
             standing: Standing::by(status),
             caveats: Vec::new(),
+            global: false,
             answer: mark.map(|mark| mark.answer.clone()).filter(|answer| !answer.is_empty()),
             until: mark.and_then(|mark| mark.until),
             at: stated().map(|sighting| sighting.at).min().unwrap_or(identity.at),

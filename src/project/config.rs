@@ -70,6 +70,8 @@ impl Config {
             config = toml_edit::de::from_document(settings.clone())
                 .map_err(|error| fault(&file, &error))?;
         }
+        // No conversation goes into the global ledger.
+        config.capture &= !project.is_global();
         Ok(config)
     }
 

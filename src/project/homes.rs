@@ -27,6 +27,11 @@ pub fn user_data() -> Option<PathBuf> {
     Some(variable("XDG_DATA_HOME").or_else(|| Some(home()?.join(".local/share")))?.join("ledger"))
 }
 
+/// The folder of the ledger that holds the person's global rules.
+pub fn global_ledger() -> Option<PathBuf> {
+    Some(user_data()?.join("global"))
+}
+
 /// A path for people to read, with `~` for the home folder.
 pub fn abbreviated(path: &Path) -> String {
     match home().and_then(|home| Some(path.strip_prefix(home).ok()?.to_owned())) {

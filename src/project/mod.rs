@@ -53,6 +53,22 @@ impl Project {
         Ok(Self { root, ledger_dir, git })
     }
 
+    /// The ledger of the person's global rules, as a project that is nothing but that ledger.
+    pub fn global() -> Result<Self> {
+        let dir = homes::global_ledger().ok_or_else(|| {
+            Error::failed("global rules have no home folder to go in").hint("set HOME")
+        })?;
+        Ok(Self { root: dir.clone(), ledger_dir: dir, git: None })
+    }
+
+    pub fn is_global(&self) -> bool {
+        homes::global_ledger().as_ref() == Some(&self.ledger_dir)
+    }
+
+    pub fn has_ledger(&self) -> bool {
+        self.ledger_dir.join(DATABASE).exists()
+    }
+
     /// A session belongs to the project that it started in, wherever its agent has since gone,
     /// unless that is another worktree of the same one. The home folder holds on to no session.
     pub fn of_session(folder: &Path, started_in: Option<&Path>) -> Result<Self> {

@@ -10,7 +10,7 @@ use super::{DATABASE, Project, disk, homes};
 pub fn add(project: &Project) {
     let Some((folder, dir)) = folder().zip(project.ledger_dir.to_str()) else { return };
     let entry = folder.join(entry_name(&project.ledger_dir));
-    if !entry.exists() && disk::create_private_dir(&folder).is_ok() {
+    if !project.is_global() && !entry.exists() && disk::create_private_dir(&folder).is_ok() {
         disk::replace(&entry, dir.as_bytes()).ok();
     }
 }

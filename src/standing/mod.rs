@@ -1,6 +1,7 @@
 //! The one answer to "does this item hold here, now?". Views only order and word what it gives them.
 
 mod files;
+mod global;
 mod supersession;
 mod work;
 
@@ -73,6 +74,9 @@ impl<'a> Here<'a> {
     pub fn judge(&self, mut item: Item) -> Result<Item> {
         if item.guess.is_some() {
             return Ok(item);
+        }
+        if self.workspace.project.is_global() {
+            return Ok(Item { global: true, standing: Standing::by(item.status), ..item });
         }
         self.judge_supersession(&mut item)?;
         item.standing = Standing::by(item.status);

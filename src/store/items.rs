@@ -194,6 +194,7 @@ pub(super) fn read_item(row: &Row) -> rusqlite::Result<Item> {
         status: row.get(7)?,
         standing: Standing::by(row.get(7)?),
         caveats: Vec::new(),
+        global: false,
         answer: row.get(8)?,
         until: row.get(9)?,
         at: row.get(10)?,

@@ -76,6 +76,9 @@ pub fn refresh(workspace: &Writable) -> Refreshed {
 }
 
 fn refresh_for(workspace: &Writable, cause: Cause) -> Refreshed {
+    if workspace.project.is_global() {
+        return Refreshed::default();
+    }
     let Some(_lock) = workspace.tolerate(lock(workspace)) else { return Refreshed::default() };
     let write_both =
         || VIEWS.map(|view| workspace.tolerate(rewrite(workspace, view, cause)).flatten());

@@ -20,6 +20,9 @@ use layout::{Event, Step};
 const NEIGHBOURS: usize = 2;
 
 pub fn show(workspace: &Workspace, typed: &str) -> Result<Shown> {
+    if let Some(global) = lookup::global_rule(workspace, typed)?.and_then(|_| workspace.global()) {
+        return show(global, typed);
+    }
     let (ledger, ids) = (&workspace.ledger, Id::starting_with(typed));
     let is_fact = match &ids {
         Ok(ids) => !ledger.ids_in(ids)?.is_empty(),

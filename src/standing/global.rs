@@ -1,0 +1,85 @@
+//! The person's global rules, as they stand in this project.
+//!
+//! They are never among [`Here::items`], so nothing that writes a project's files or shares its
+//! items can come upon one.
+
+use super::Here;
+use crate::detect::{Claim, Gist, Relation};
+use crate::error::Result;
+use crate::model::{By, Item, Kind, Standing, Tier};
+use crate::store::Selection;
+use crate::workspace::Workspace;
+
+/// How many of the project's latest rules are compared with the global ones.
+const COMPARED: usize = 200;
+
+impl Here<'_> {
+    /// Every live one, the latest first. One that the project overrides has ended here.
+    pub fn global_rules(&self) -> Vec<Item> {
+        let all = Selection { kinds: &Kind::RULES, ..Selection::default() };
+        let found = self.find_global(|global| {
+            Ok(global.ledger.items(&all)?.into_iter().map(|rule| (rule, ())).collect())
+        });
+        found.into_iter().map(|(rule, ())| rule).collect()
+    }
+
+    /// The live rules that `find` picks from the global ledger, judged, each with what was found
+    /// about it. A fault there is only a warning, so that it cannot silence every project.
+    pub fn find_global<T>(
+        &self,
+        find: impl FnOnce(&Workspace) -> Result<Vec<(Item, T)>>,
+    ) -> Vec<(Item, T)> {
+        let judged = |global| {
+            let mut found = find(global)?;
+            found.retain(|(rule, _)| !rule.status.has_ended());
+            self.judge_global(found.iter_mut().map(|(rule, _)| rule).collect())?;
+            Ok(found)
+        };
+        let found =
+            self.workspace.global().and_then(|global| self.workspace.tolerate(judged(global)));
+        found.unwrap_or_default()
+    }
+
+    fn judge_global(&self, rules: Vec<&mut Item>) -> Result<()> {
+        if rules.is_empty() {
+            return Ok(());
+        }
+        let latest =
+            Selection { kinds: &Kind::RULES, limit: Some(COMPARED), ..Selection::default() };
+        // A rule for one folder leaves the global one standing in the rest.
+        let mut local = Here::without_git(self.workspace).items(&latest)?;
+        local.retain(|own| {
+            own.scope.is_empty() && (own.tier == Tier::Priority || own.by == By::Person)
+        });
+        let gists: Vec<_> = local.iter().map(|own| (own, gist(own))).collect();
+        for rule in rules {
+            rule.global = true;
+            let its_gist = gist(rule);
+            let opposed = gists.iter().filter(|(own, gist)| {
+                may_override(own, rule) && gist.compare(&its_gist) == Relation::Opposed
+            });
+            let opposed: Vec<_> = opposed.map(|(own, _)| *own).collect();
+            let mut successors = self.successors(rule.id)?;
+            successors.retain(|own| may_override(own, rule));
+            // "Run the tests" and "Run the linter" differ just as "Use tabs" and "Use spaces" do,
+            // so only a denial ends a rule.
+            let denies = |own: &&Item| Claim::new(&own.text).contradicts(&Claim::new(&rule.text));
+            if let Some(winner) = successors.first().or(opposed.iter().copied().find(denies)) {
+                rule.standing = Standing::Ended;
+                rule.caveats.push(format!("{} wins here", winner.id));
+            } else if let Some(rival) = opposed.first() {
+                rule.caveats.push(format!("in a conflict, this project's {} wins", rival.id));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Nothing that a repository, a teammate or a model says can take away the person's `ask`.
+fn may_override(own: &Item, global: &Item) -> bool {
+    global.details.ask.is_empty() || (own.by == By::Person && own.synced_from.is_none())
+}
+
+fn gist(rule: &Item) -> Gist<'_> {
+    Gist::new(&rule.text, &rule.details.rejected)
+}
