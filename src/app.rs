@@ -167,13 +167,12 @@ impl App {
         backup::take(self)
     }
 
-    /// Reads transcripts on request, whatever the settings. `progress` is told how many of the
-    /// bytes are done. With none to read, no ledger is made.
-    pub fn ingest(&mut self, ingest: &Ingest, progress: impl FnMut(u64)) -> Result<Tally> {
+    /// Reads transcripts on request, whatever the settings. With none, no ledger is made.
+    pub fn ingest(&mut self, ingest: &Ingest) -> Result<Tally> {
         if ingest.bytes() > 0 {
             self.create_ledger()?;
         }
-        ingest.read(self, progress)
+        ingest.read(self)
     }
 
     /// Reads one transcript for a hook, and says whether it got to the end in time.

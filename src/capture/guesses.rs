@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
+use super::progress::Progress;
 use crate::detect::{self, INSTRUCTIONS_IN_REACH, VERSION};
 use crate::error::{Fault, Result};
 use crate::model::{Guess, Identity, Kind, Role, Status, Thread, Time};
@@ -29,8 +30,12 @@ pub fn refresh(workspace: &Workspace, is_wanted: impl Fn(&str) -> bool) -> Resul
     grown.sort_by_key(|session| Some(session) != workspace.session.as_ref());
     let began = Instant::now();
     let has_time = || workspace.caller != Caller::Hook || began.elapsed() < HOOK_ALLOWANCE;
-    let outcome = grown.iter().try_for_each(|session| -> Result<()> {
-        while has_time() && !read_on(&workspace.ledger, session)? {}
+    let mut progress = Progress::new("Looking for questions and rules", grown.len() as u64);
+    let outcome = (0..).zip(&grown).try_for_each(|(done, session)| -> Result<()> {
+        while has_time() && guess_next_stretch(&workspace.ledger, session)? == Remaining::More {
+            progress.set(done);
+        }
+        progress.set(done + 1);
         Ok(())
     });
     match outcome {
@@ -70,8 +75,14 @@ fn unread(ledger: &Ledger, guesses: Vec<Guess>) -> Result<Vec<Guess>> {
     Ok(unread)
 }
 
-/// Says whether that was all.
-fn read_on(ledger: &Ledger, session: &str) -> Result<bool> {
+/// How much of a session the word rules have still to read.
+#[derive(PartialEq)]
+enum Remaining {
+    More,
+    Nothing,
+}
+
+fn guess_next_stretch(ledger: &Ledger, session: &str) -> Result<Remaining> {
     // Reading comes before the lock, so that other writers get in between one stretch and the next.
     let version = ledger.outside_version()?;
     let read = Stretch::read(ledger, session)?;
@@ -115,7 +126,7 @@ impl Stretch {
         })
     }
 
-    fn store(self, ledger: &Ledger, session: &str) -> Result<bool> {
+    fn store(self, ledger: &Ledger, session: &str) -> Result<Remaining> {
         let (since, mut questions) = self.questions;
         let mut times_before = HashMap::new();
         for Guess { identity, .. } in questions.iter_mut().filter(|_| since != Time::FIRST) {
@@ -139,6 +150,6 @@ impl Stretch {
         }
         ledger.replace_guesses(session, Kind::Constraint, since, &unread(ledger, instructions)?)?;
         ledger.note_guessed(session, VERSION, self.last_prompt, self.is_last)?;
-        Ok(self.is_last)
+        Ok(if self.is_last { Remaining::Nothing } else { Remaining::More })
     }
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+use super::progress::Progress;
 use super::reading::Reading;
 use super::{Extent, locate};
 use crate::clients::identify;
@@ -57,8 +58,8 @@ impl Ingest {
         self.0.iter().map(|(_, size)| size).sum()
     }
 
-    /// `progress` is told how many of the bytes are done.
-    pub fn read(&self, workspace: &Workspace, mut progress: impl FnMut(u64)) -> Result<Tally> {
+    pub fn read(&self, workspace: &Workspace) -> Result<Tally> {
+        let mut progress = Progress::new("Reading sessions", self.bytes());
         let mut tally = Tally { transcripts: self.0.len(), ..Tally::default() };
         let worktrees = workspace.project.worktree_roots();
         let reading =
@@ -66,7 +67,8 @@ impl Ingest {
         let before = |done: &mut u64, size| Some(std::mem::replace(done, *done + size));
         let starts: Vec<_> = self.0.iter().map(|(_, size)| *size).scan(0, before).collect();
         let paths = self.0.iter().map(|(path, _)| path.as_path());
-        reading.catch_up_with_all(paths, &mut tally, |at, offset| progress(starts[at] + offset))?;
+        reading
+            .catch_up_with_all(paths, &mut tally, |at, offset| progress.set(starts[at] + offset))?;
         Ok(tally)
     }
 }

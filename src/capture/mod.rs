@@ -8,6 +8,7 @@ mod ingest;
 pub mod kept_out;
 mod lineage;
 pub mod locate;
+mod progress;
 mod reading;
 mod starts;
 pub mod topic;
@@ -58,7 +59,7 @@ pub fn current(workspace: &Workspace) -> Result<()> {
 /// there is no ledger, they are read into the one in memory.
 pub fn all(workspace: &Workspace) -> Result<()> {
     if Config::load(&workspace.project)?.capture {
-        Ingest::of_project(workspace).read(workspace, |_| {})?;
+        Ingest::of_project(workspace).read(workspace)?;
     }
     Ok(())
 }

@@ -1,9 +1,6 @@
 use std::path::PathBuf;
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-
 use super::Context;
-use crate::app::App;
 use crate::capture::{Ingest, Tally};
 use crate::error::Result;
 use crate::text::counted;
@@ -27,7 +24,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
             true => Ingest::of_project(app),
             false => Ingest::of_paths(&paths)?,
         };
-        with_progress(&ingest, app)
+        app.ingest(&ingest)
     })?;
     context.print(&tally, || match (tally.transcripts, paths.is_empty()) {
         (0, true) => "No past sessions of this project were found. \
@@ -36,15 +33,6 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         (0, false) => "No transcripts (.jsonl files) were found there.".to_owned(),
         _ => summary(&tally),
     })
-}
-
-/// The bar is drawn on stderr, and only on a terminal.
-pub fn with_progress(ingest: &Ingest, app: &mut App) -> Result<Tally> {
-    let style = ProgressStyle::with_template("Reading {wide_bar} {bytes}/{total_bytes}");
-    let bar = ProgressBar::new(ingest.bytes())
-        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
-        .with_finish(ProgressFinish::AndClear);
-    app.ingest(ingest, |done| bar.set_position(done))
 }
 
 pub fn summary(tally: &Tally) -> String {

@@ -21,6 +21,18 @@ pub enum Outcome<T> {
     Failed(Error),
 }
 
+impl<T> Outcome<T> {
+    /// What was read, or else the outcome to pass on.
+    pub fn read(self) -> std::result::Result<T, Outcome<()>> {
+        match self {
+            Self::Read(value) => Ok(value),
+            Self::Left => Err(Outcome::Left),
+            Self::Nonsense(fault) => Err(Outcome::Nonsense(fault)),
+            Self::Failed(fault) => Err(Outcome::Failed(fault)),
+        }
+    }
+}
+
 /// Makes the calls of one run.
 pub struct Caller<'a> {
     pub supervisor: &'a mut dyn Supervisor,

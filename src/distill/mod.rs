@@ -1,5 +1,5 @@
-//! Has a model read ended sessions, one call each, and records what it finds. This is the only
-//! place that calls a model, and it does so only when the person has asked.
+//! Has a model read ended sessions and their summaries, and records what it finds. This is the
+//! only place that calls a model, and it does so only when the person has asked.
 
 pub mod auto;
 mod budget;
@@ -13,6 +13,7 @@ mod record;
 mod request;
 pub mod route;
 pub mod rules;
+mod summaries;
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -120,15 +121,47 @@ impl Run<'_> {
         // Another run may have read on since the plan was made.
         let read_to = self.app.ledger.distilled_to(&job.session)?;
         let (mut outcome, mut after) = (Outcome::Left, if job.is_named { 0 } else { read_to });
+        // Queued first, so that a run which stops after the last message leaves them for the next.
+        let summaries = summaries::unjudged(&self.app.ledger, &job.session, job.is_named)?;
+        self.app.transaction(|writer| {
+            summaries.iter().try_for_each(|(summary, _)| writer.ledger.queue_summary(*summary))
+        })?;
         // Cut afresh each time, since a message may be forgotten while an earlier part is read.
         while let Some(part) = self.next_part(job, after)? {
             outcome = self.part(job, &part)?;
             if !matches!(outcome, Outcome::Read(())) {
-                break;
+                return Ok(outcome);
             }
             after = part.last_line;
         }
+        for (summary, _) in summaries {
+            outcome = self.summary(job, summary)?;
+            if !matches!(outcome, Outcome::Read(())) {
+                break;
+            }
+        }
         Ok(outcome)
+    }
+
+    /// A reply that holds no verdict is not paid for twice: the word rules judge that summary.
+    fn summary(&mut self, Job { session, model, .. }: &Job, id: Id) -> Result<Outcome<()>> {
+        let mut verdicts = Vec::new();
+        let request = summaries::request(self.app, session, id)?;
+        if let Some(request) = request.filter(summaries::Request::is_worth_a_call) {
+            let read = |reply: &str| Ok(request.verdicts(reply));
+            verdicts = match self.caller.ask(self.app, session, model, &request.text, read)?.read()
+            {
+                Ok(verdicts) => verdicts,
+                Err(unread) => return Ok(unread),
+            };
+            if verdicts.is_empty() {
+                let message = format!("`{}` gave no verdict on summary {id}", model.program);
+                let hint = format!("`ledger distill {session}` asks again");
+                self.app.warn(Error::failed(message).hint(hint));
+            }
+        }
+        self.app.transaction(|writer| writer.ledger.set_verdicts(id, &verdicts))?;
+        Ok(Outcome::Read(()))
     }
 
     fn next_part(&self, job: &Job, after: u64) -> Result<Option<Part>> {
@@ -139,11 +172,9 @@ impl Run<'_> {
     fn part(&mut self, Job { session, model, .. }: &Job, part: &Part) -> Result<Outcome<()>> {
         let request = part.request(self.app)?;
         let read = |reply: &str| takeable(findings(reply)?, part, &request.listed);
-        let found = match self.caller.ask(self.app, session, model, &request.text, read)? {
-            Outcome::Read(found) => found,
-            Outcome::Left => return Ok(Outcome::Left),
-            Outcome::Nonsense(fault) => return Ok(Outcome::Nonsense(fault)),
-            Outcome::Failed(fault) => return Ok(Outcome::Failed(fault)),
+        let found = match self.caller.ask(self.app, session, model, &request.text, read)?.read() {
+            Ok(found) => found,
+            Err(unread) => return Ok(unread),
         };
         let (recorded, _) = self.app.commit(Fresh::AS_IT_IS, &[], |writer| {
             record::record(writer, part, &request.listed, &found)

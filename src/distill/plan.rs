@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::model::Model;
-use super::request;
 use super::route::{self, Held};
+use super::{request, summaries};
 use crate::error::{Error, Result};
 use crate::model::{Session, Time};
 use crate::project::Config;
@@ -50,13 +50,13 @@ impl Plan {
         let (ledger, config) = (&workspace.ledger, Config::load(&workspace.project)?);
         let all = ledger.sessions(Time(i64::MIN))?;
         let named = named.iter().map(|typed| full_name(&all, typed)).collect::<Result<Vec<_>>>()?;
-        let mut unread = Vec::new();
+        let (mut unread, queued) = (Vec::new(), ledger.sessions_with_queued_summaries()?);
         for Session { name, first_at, .. } in all.iter().filter(|session| match named.is_empty() {
             true => !session.is_live(Time::now()),
             false => named.contains(&session.name.as_str()),
         }) {
             let after = if named.is_empty() { ledger.distilled_to(name)? } else { 0 };
-            if ledger.last_message_line(name)? > Some(after) {
+            if ledger.last_message_line(name)? > Some(after) || queued.contains(name) {
                 let failures = ledger.failures(Some(name))?.map_or(0, |failures| failures.count);
                 unread.push((failures >= SUSPECT_AFTER, first_at, name, after));
             }
@@ -71,11 +71,14 @@ impl Plan {
             let mut parts = request::parts(workspace, session, after)?;
             // A script may run hundreds, and its prompt is nobody's rule.
             parts.retain(|part| part.is_worth_a_call && !(part.is_scripted && named.is_empty()));
-            if parts.is_empty() {
+            if parts.is_empty() && !queued.contains(session) {
                 continue;
             }
+            let summaries = summaries::unjudged(ledger, session, !named.is_empty())?;
             let job = |model: Model| {
-                let tokens = parts.iter().map(|part| part.estimate() + model.overhead()).sum();
+                let calls = parts.iter().map(request::Part::estimate);
+                let calls = calls.chain(summaries.iter().map(|(_, tokens)| *tokens));
+                let tokens = calls.map(|tokens| tokens + model.overhead()).sum();
                 Job { turn, session: session.clone(), model, tokens, is_named: !named.is_empty() }
             };
             match route::choose(workspace, &config, session) {
@@ -146,6 +149,12 @@ impl Plan {
                 if part.is_worth_a_call {
                     requests.push(part.request(workspace)?.text);
                 }
+            }
+            for (summary, _) in summaries::unjudged(&workspace.ledger, &job.session, job.is_named)?
+            {
+                requests.extend(
+                    summaries::request(workspace, &job.session, summary)?.map(|it| it.text),
+                );
             }
         }
         Ok(requests)

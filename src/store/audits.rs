@@ -48,11 +48,17 @@ impl Ledger {
         self.execute(sql, [compaction]).map(drop)
     }
 
-    /// The session's compactions whose summaries wait for a model.
-    pub fn queued_summaries(&self, session: &str) -> Result<Vec<Id>> {
-        let sql = "SELECT hash FROM captured JOIN judged_summary USING (id) JOIN fact USING (id)
-                   WHERE session = ? AND kind = 'compaction' AND verdicts IS NULL";
-        self.rows(sql, [session], |row| row.get(0))
+    /// The sessions with a summary that waits for a model.
+    pub fn sessions_with_queued_summaries(&self) -> Result<Vec<String>> {
+        let sql = "SELECT DISTINCT session FROM judged_summary CROSS JOIN captured USING (id)
+                   WHERE verdicts IS NULL";
+        self.rows(sql, [], |row| row.get(0))
+    }
+
+    pub fn is_judged(&self, compaction: Id) -> Result<bool> {
+        let sql = "SELECT verdicts IS NOT NULL FROM judged_summary JOIN fact USING (id)
+                   WHERE hash = ?";
+        Ok(self.number(sql, [compaction])? > 0)
     }
 
     /// Does nothing if the summary was forgotten while it waited.

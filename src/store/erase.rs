@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::model::{Body, Fact, Id, Time};
 
 /// The tables whose rows are numbered like the facts that they come from.
-const BY_FACT: [&str; 11] = [
+const BY_FACT: &[&str] = &[
     "dispute",
     "merge",
     "item",
@@ -19,6 +19,7 @@ const BY_FACT: [&str; 11] = [
     "session_event",
     "sweep",
     "captured",
+    "judged_summary",
     "fact",
 ];
 
@@ -80,7 +81,7 @@ impl Ledger {
             if matches!(body, Body::Message(_) | Body::Compaction(_)) {
                 reread.extend(body.session().map(str::to_owned));
             }
-            self.delete_rows(id, &BY_FACT)?;
+            self.delete_rows(id, BY_FACT)?;
         }
         if !reread.is_empty() {
             // A fork's guesses quote the messages that it inherited.
@@ -191,7 +192,7 @@ mod tests {
                    WHERE schema = 'main' AND type IN ('table', 'virtual') AND name NOT LIKE 'sqlite%'";
         let tables = Ledger::in_memory().unwrap().rows(sql, [], |row| row.get(0)).unwrap();
         let others = OTHERS.iter().map(|(name, _)| *name);
-        let known = BY_FACT.into_iter().chain(BY_SESSION).chain(others).map(str::to_owned);
+        let known = BY_FACT.iter().copied().chain(BY_SESSION).chain(others).map(str::to_owned);
         assert_eq!(
             BTreeSet::<String>::from_iter(tables),
             known.collect(),

@@ -163,7 +163,7 @@ pub fn run(Args { target, no_hooks }: Args, context: &Context) -> Result<()> {
 fn read_the_past(context: &Context) -> Option<Tally> {
     let outcome = context.with_app(|app| {
         let ingest = Config::load(&app.project)?.capture.then(|| Ingest::of_project(app));
-        ingest.map(|ingest| ingest::with_progress(&ingest, app)).transpose()
+        ingest.map(|ingest| app.ingest(&ingest)).transpose()
     });
     outcome.map_err(|error| output::report("warning", &error)).ok()?
 }

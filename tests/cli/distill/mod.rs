@@ -4,6 +4,7 @@ mod auto;
 mod failures;
 mod replies;
 mod routes;
+mod summaries;
 mod trust;
 
 use serde_json::json;
