@@ -77,3 +77,8 @@ CREATE INDEX merge_by_spot ON merge (line, head);
 
 -- A superseded item may still hold on some branch, so it too is listed under its branches and files.
 INSERT OR IGNORE INTO pending SELECT id FROM item;
+
+------------------------------------------------------------------------------------------ Guards
+
+CREATE INDEX item_guarded ON item (id)
+WHERE details ->> '$.before[0]' IS NOT NULL OR details ->> '$.ask[0]' IS NOT NULL;

@@ -17,6 +17,7 @@ pub mod error;
 pub mod export;
 mod forget;
 mod gate;
+pub mod guard;
 mod handoff;
 mod hook;
 mod import;

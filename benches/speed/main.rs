@@ -6,6 +6,7 @@
 mod browse;
 mod commands;
 mod dice;
+mod guards;
 mod history;
 mod hooks;
 mod project;
@@ -33,6 +34,7 @@ const PARTS: &[(&str, Part)] = &[
     #[cfg(unix)]
     ("browse", browse::keys),
     ("hooks", hooks::all),
+    ("guards", guards::before_a_call),
     ("sweep", commands::sweep),
     ("audit", commands::audit),
     ("ingest", commands::ingest),

@@ -1,19 +1,24 @@
+use std::cmp::Reverse;
+
 use super::Context;
 use super::output::{self, FAINT, ID, STRONG, fit, paint, width};
 use crate::app::Fresh;
 use crate::distill::{self, rules};
 use crate::error::Result;
 use crate::export::escaped;
+use crate::guard::counts::{self, Tally};
 use crate::model::{By, Item, Tier};
 use crate::text::{clip, counted, inline, wrap};
 
-/// Of the rules that are not in Priority, this many are shown.
-const OTHERS_SHOWN: usize = 30;
+/// The most rules that are shown in each section, and the most of one rule. `--json` has all.
+const SHOWN: usize = 40;
+const RULE_CHARS: usize = 300;
+const GUARDS_SHOWN: usize = 4;
 
 /// The id and its gap.
 const MARGIN: usize = 10;
 
-/// List the standing rules, the most repeated first
+/// List the standing rules, the most repeated first, with their guards
 ///
 /// A rule that you have said in two sessions rises to Priority, where every brief looks for rules.
 /// After `ledger unpin` or `ledger delete`, it never rises again.
@@ -25,16 +30,35 @@ pub struct Args {
     markdown: bool,
 }
 
+/// A rule as it is listed.
+#[derive(serde::Serialize)]
+struct Listed {
+    #[serde(flatten)]
+    rule: Item,
+    /// How often its guards have stopped a call on this machine.
+    stops: u64,
+    #[serde(skip)]
+    guards: Vec<Tally>,
+}
+
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let all = context.read(Fresh::LEDGER, rules::standing)?;
+    let all = context.read(Fresh::LEDGER, |workspace| {
+        let listed = |rule: Item| {
+            let guards = counts::tallies(workspace, &rule)?;
+            Ok(Listed { rule, stops: guards.iter().map(|guard| guard.stops).sum(), guards })
+        };
+        rules::standing(workspace)?.into_iter().map(listed).collect::<Result<Vec<_>>>()
+    })?;
     let (priority, others): (Vec<_>, Vec<_>) =
-        all.iter().partition(|rule| rule.tier == Tier::Priority);
+        all.iter().partition(|listed| listed.rule.tier == Tier::Priority);
     if args.markdown && !context.json {
         if !others.is_empty() {
             let left = counted(others.len(), "rule");
             output::remark(&format!("Left out: {left} not in Priority. `ledger pin ID` adds one."));
         }
-        return output::print(&priority.into_iter().map(bullet).collect::<String>());
+        return output::print(&String::from_iter(
+            priority.iter().map(|listed| bullet(&listed.rule)),
+        ));
     }
     if all.is_empty() {
         let unread = context.read(Fresh::AS_IT_IS, distill::unread_sessions)?;
@@ -43,17 +67,19 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     context.print(&all, || list(&priority, &others))
 }
 
-fn list(priority: &[&Item], others: &[&Item]) -> String {
-    let section = |heading: &str, rules: &[&Item]| {
-        let entries: String = rules.iter().map(|rule| entry(rule)).collect();
+fn list(priority: &[&Listed], others: &[&Listed]) -> String {
+    let section = |heading: &str, rules: &[&Listed]| {
+        let entries: String =
+            shown(rules).map(|listed| entry(&listed.rule) + &guard_lines(listed)).collect();
         (!rules.is_empty()).then(|| format!("{}\n{entries}", paint(STRONG, heading)))
     };
-    let (shown, rest) = others.split_at(others.len().min(OTHERS_SHOWN));
-    let more = format!("{} more: `ledger query --kind constraint --kind feedback`\n", rest.len());
+    let left: usize =
+        [priority, others].map(|rules| rules.len().saturating_sub(SHOWN)).iter().sum();
     let sections = [
         section("In Priority", priority),
-        section("Not in Priority; `ledger pin ID` puts one there", shown),
-        (!rest.is_empty()).then_some(more),
+        section("Not in Priority; `ledger pin ID` puts one there", others),
+        (left > 0)
+            .then(|| format!("{left} more: `ledger query --kind constraint --kind feedback`\n")),
     ];
     Vec::from_iter(sections.into_iter().flatten()).join("\n")
 }
@@ -69,6 +95,29 @@ fn none_yet(unread: usize) -> String {
     }
 }
 
+/// The first few, in their order. Those that stop the most calls are always among them.
+fn shown<'a>(rules: &[&'a Listed]) -> impl Iterator<Item = &'a Listed> {
+    let mut places = Vec::from_iter(0..rules.len());
+    places.sort_by_key(|&place| Reverse(rules[place].stops));
+    places.truncate(SHOWN);
+    places.sort_unstable();
+    places.into_iter().map(|place| rules[place])
+}
+
+fn guard_lines(listed: &Listed) -> String {
+    let guard = |Tally { pattern, strength, is_proposed, stops }: &Tally| {
+        let stops = counted(*stops as usize, "stop");
+        match is_proposed {
+            true => format!("ask {pattern} ({stops}; acts as before until you pin it)"),
+            false => format!("{strength} {pattern} ({stops})"),
+        }
+    };
+    let lines = listed.guards.iter().take(GUARDS_SHOWN).map(guard);
+    let left = listed.guards.len().saturating_sub(GUARDS_SHOWN);
+    let more = (left > 0).then(|| format!("{left} more: `ledger show {}`", listed.rule.id));
+    lines.chain(more).map(|line| format!("{:MARGIN$}{}\n", "", fit(&line, MARGIN))).collect()
+}
+
 fn entry(rule: &Item) -> String {
     let source = match (&rule.synced_from, rule.by, rule.sessions) {
         (Some(name), ..) => format!("from {}", clip(name, 40)),
@@ -80,7 +129,11 @@ fn entry(rule: &Item) -> String {
     };
     let quote = rule.quote.as_ref().map(|quote| format!(": \"{quote}\"")).unwrap_or_default();
     let origin = fit(&format!("{source}, {}{quote}", rule.last_at.date()), MARGIN);
-    let text = wrap(&format!("{}  {}", paint(ID, rule.id), scoped(rule)), width(), MARGIN);
+    let text = wrap(
+        &format!("{}  {}", paint(ID, rule.id), clip(&scoped(rule), RULE_CHARS)),
+        width(),
+        MARGIN,
+    );
     format!("{text}\n{:MARGIN$}{}\n", "", paint(FAINT, origin))
 }
 

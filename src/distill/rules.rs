@@ -14,7 +14,9 @@ pub fn standing(workspace: &Workspace) -> Result<Vec<Item>> {
     let all = Selection { kinds: &Kind::RULES, ..Selection::default() };
     let mut rules = Here::of(workspace).items(&all)?;
     rules.retain(|rule| {
-        rule.tier == Tier::Priority || (rule.tier == Tier::Working && rule.by == By::Person)
+        rule.tier == Tier::Priority
+            || rule.details.states_guards()
+            || (rule.tier == Tier::Working && rule.by == By::Person)
     });
     rules.sort_by_key(|rule| (Reverse(rule.sessions), rule.tier));
     Ok(rules)

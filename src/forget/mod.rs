@@ -68,6 +68,13 @@ pub fn run(app: &mut App, targets: &[Target]) -> Result<Forgotten> {
 
 fn erase(writer: &Writer, targets: &[Target]) -> Result<Counts> {
     let (ledger, plan) = (&writer.ledger, Plan::of(writer, targets)?);
+    for target in targets.iter().filter(|_| writer.session.is_some()) {
+        if let Target::One(id) = target
+            && let Some(item) = ledger.item(*id)?
+        {
+            crate::items::guards::check_agent_may_end(writer, &item)?;
+        }
+    }
     // A tombstone stays on this machine. These marks hold no text, and hide the items from teammates.
     let marks = plan.shared.iter().map(|&item| next_mark(writer, item, Status::Deleted));
     let marks = marks.collect::<Result<Vec<_>>>()?;

@@ -4,7 +4,7 @@ use super::{Doubt, Speaker, admit, conversation, reported};
 use crate::app::App;
 use crate::error::{Error, Result};
 use crate::items::record::{self, Effect, Stated, Statement};
-use crate::items::{upkeep, wording};
+use crate::items::{guards, upkeep, wording};
 use crate::model::{By, Draft, Via};
 use crate::workspace::Writer;
 
@@ -48,6 +48,9 @@ pub fn add(writer: &Writer, draft: &Draft, speaker: &Speaker) -> Result<Added> {
         remarks.push(format!("It is kept as the person's. `ledger delete {}` undoes it.", item.id));
     }
     remarks.extend(admitted.remarks(item.id));
+    if draft.details.states_guards() && item.kind.is_rule() {
+        remarks.extend(guards::remarks(writer, item)?);
+    }
     remarks.extend(stated.superseded.iter().map(|id| format!("It supersedes {id}.")));
     remarks
         .extend(item.status.has_ended().then(|| format!("It stays {}.", wording::revival(item))));

@@ -99,9 +99,7 @@ fn answer(
         let outcome = call.handle(event, &folder);
         call.faults().iter().for_each(|fault| log(&fault.in_full()));
         match outcome {
-            Ok(Reply { for_agent, for_person }) => {
-                reply = Reply { for_agent: reply.for_agent + &for_agent, for_person };
-            }
+            Ok(next) => reply = Reply { for_agent: reply.for_agent + &next.for_agent, ..next },
             Err(error) => log(&error.in_full()),
         }
     }

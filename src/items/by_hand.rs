@@ -1,9 +1,9 @@
 //! Changing items by hand: add, pin, unpin and delete.
 
-use super::lookup;
 use super::record::{self, Stated, Statement};
+use super::{guards, lookup};
 use crate::error::{Error, Result};
-use crate::model::{Body, Draft, Item, Sighting, Status, Tier, Via};
+use crate::model::{Body, Details, Draft, Item, Sighting, Status, Tier, Via};
 use crate::workspace::Writer;
 
 pub fn add(writer: &Writer, draft: &Draft) -> Result<Stated> {
@@ -26,12 +26,17 @@ pub fn pin(writer: &Writer, ids: &[String], tier: Tier) -> Result<Vec<Item>> {
                 .hint(format!("`ledger show {}` says what became of it", item.id)));
         }
         let pinned = tier == Tier::Priority;
-        if (item.tier, item.pinned) != (tier, pinned) {
+        // The person's pin makes an `ask` their own, whoever proposed it.
+        let confirms =
+            pinned && writer.session.is_none() && guards::of(writer, item.id)?.has_proposed();
+        if confirms || (item.tier, item.pinned) != (tier, pinned) {
+            let ask = if confirms { item.details.ask.clone() } else { Vec::new() };
             let sightings = writer.ledger.history(item.id)?.map(|history| history.sightings);
             let highest = sightings.iter().flatten().map(|sighting| sighting.revision).max();
             writer.append(Body::Sighting(Box::new(Sighting {
                 revision: highest.unwrap_or(0).saturating_add(1),
                 tier: Some(tier),
+                details: Details { ask, ..Details::default() },
                 ..Sighting::bare(item.id, Via::Pin, writer.origin())
             })))?;
         }

@@ -249,6 +249,11 @@ pub fn mark_with(
     answer: &str,
     until: Option<Time>,
 ) -> Result<Item> {
+    // Only a sweep says `done`. What supersedes a rule has passed the gate.
+    let is_agents = writer.session.is_some() || status == Status::Done;
+    if is_agents && matches!(status, Status::Deleted | Status::Cleared | Status::Done) {
+        super::guards::check_agent_may_end(writer, item)?;
+    }
     let answer = crate::text::clean(answer);
     append_mark(writer, item, Mark { answer, until, ..Mark::new(item.id, status, 0) })
 }

@@ -22,7 +22,7 @@ impl Call {
             app.tolerate(app.ledger.record_handover(&self.session, &brief.ids));
         }
         self.note_told(&brief.ids);
-        Ok(Reply { for_agent: brief.text, for_person: brief.notice })
+        Ok(Reply { for_agent: brief.text, for_person: brief.notice, stop: None })
     }
 
     /// Hands over what the brief after the last compaction lacked, if it lacked anything.

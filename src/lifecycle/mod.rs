@@ -3,7 +3,9 @@
 mod archive;
 mod briefing;
 mod compaction;
+mod consent;
 mod cycle;
+mod guarding;
 mod messages;
 mod nudge;
 mod recalling;
@@ -76,14 +78,15 @@ impl Call {
                 Ok(self.reading(|app| self.recall_for(app, &text))?.unwrap_or_default())
             }
             Event::Prompt { text } => self.prompt(&text),
-            Event::ToolUsed { files, .. } if self.subagent.is_some() => {
-                self.recall_at(folder, &files)
+            Event::BeforeTool(call) => self.guard(call, folder),
+            Event::ToolUsed { window, files, failure } => {
+                self.note_call_ended(failure.is_some());
+                let recall = || self.together([self.recall_at(folder, &files)]);
+                Ok(match self.subagent {
+                    Some(_) => recall(),
+                    None => self.together([self.make_up(), Ok(recall()), self.nudge(window)]),
+                })
             }
-            Event::ToolUsed { window, files } => Ok(self.together([
-                self.make_up(),
-                self.recall_at(folder, &files),
-                self.nudge(window),
-            ])),
             // A subagent's compaction and turns are its own, and leave its session as it is.
             Event::Compacted if self.subagent.is_some() => {
                 self.forget_told();
@@ -141,8 +144,10 @@ impl Call {
             app.back_up_if_due();
             app.tolerate(distill::auto::start(app, &self.config));
             let mut reply = self.brief(app, &self.request(occasion))?;
-            if let Some(risen) = app.tolerate(distill::rules::take_notice(app)).flatten() {
-                reply.for_person = format!("{}\n{risen}", reply.for_person).trim_start().to_owned();
+            let notices = [distill::rules::take_notice(app), self.check_guards(app)];
+            for notice in notices.into_iter().filter_map(|notice| app.tolerate(notice)?) {
+                reply.for_person =
+                    format!("{}\n{notice}", reply.for_person).trim_start().to_owned();
             }
             Ok(reply)
         })?;
@@ -156,6 +161,9 @@ impl Call {
     }
 
     fn prompt(&self, text: &str) -> Result<Reply> {
+        if !text.is_empty() {
+            self.note_persons_message();
+        }
         let owed = self.make_up();
         let handed = self.reading(|app| Ok([tell_answers(app), self.recall_for(app, text)]))?;
         Ok(self.together(

@@ -47,6 +47,7 @@ impl Call {
             true => Reply {
                 for_agent: messages::NUDGE.to_owned(),
                 for_person: messages::NUDGE_NOTICE.to_owned(),
+                stop: None,
             },
             false => Reply::default(),
         })

@@ -24,12 +24,7 @@ impl Call {
             return Ok(Reply::default());
         }
         let told = self.told();
-        let stored = |name: &String| {
-            let file = folder.join(name);
-            let file = dunce::canonicalize(&file).unwrap_or(file);
-            self.project.relative(&file.to_string_lossy())
-        };
-        let mut paths: Vec<_> = files.iter().map(stored).collect();
+        let mut paths: Vec<_> = files.iter().map(|name| self.stored_path(folder, name)).collect();
         paths.retain(|path| !told.contains(&recall::path_key(path)));
         if paths.is_empty() {
             return Ok(Reply::default());
@@ -39,9 +34,16 @@ impl Call {
         Ok(self.hand_over(recalled.unwrap_or_default()))
     }
 
+    /// A path that the agent gave in `folder`, as the ledger stores it.
+    pub(super) fn stored_path(&self, folder: &Path, name: &str) -> String {
+        let file = folder.join(name);
+        let file = dunce::canonicalize(&file).unwrap_or(file);
+        self.project.relative(&file.to_string_lossy())
+    }
+
     fn hand_over(&self, recalled: Recalled) -> Reply {
         match self.note_told(&recalled.told) {
-            true => Reply { for_agent: recalled.text, for_person: recalled.notice },
+            true => Reply { for_agent: recalled.text, for_person: recalled.notice, stop: None },
             false => Reply::default(),
         }
     }

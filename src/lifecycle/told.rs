@@ -8,7 +8,7 @@ use std::io::{Read, Write};
 use std::path::PathBuf;
 
 use super::Call;
-use crate::error::{OnPath, Result};
+use crate::error::{Error, OnPath, Result};
 use crate::model::Id;
 use crate::project::disk;
 
@@ -20,20 +20,23 @@ impl Call {
 
     /// Says whether the first of them was news. Hooks of parallel tool calls race to tell the same.
     pub(super) fn note_told(&self, ids: &[Id]) -> bool {
-        let Some((file, first)) = self.told_file().zip(ids.first()) else { return true };
-        let append = || -> Result<bool> {
-            file.parent().map(disk::create_private_dir).transpose()?;
-            let lines: String = ids.iter().map(|id| id.hex() + "\n").collect();
-            let mut before = String::new();
-            let opened = disk::private_file().read(true).append(true).open(&file);
-            let written = opened.and_then(|mut told| {
-                told.lock()?;
-                told.read_to_string(&mut before)?;
-                told.write_all(lines.as_bytes())
-            });
-            written.on_path("write", &file).map(|()| !before.contains(&first.hex()))
-        };
-        self.tolerate(append()).unwrap_or(true)
+        ids.is_empty() || self.tolerate(self.append_told(ids)).unwrap_or(true)
+    }
+
+    /// [`note_told`](Self::note_told), for a caller that must know whether it was noted.
+    pub(super) fn append_told(&self, ids: &[Id]) -> Result<bool> {
+        let file = self.told_file().ok_or_else(|| Error::failed("there is no home folder"))?;
+        file.parent().map(disk::create_private_dir).transpose()?;
+        let lines: String = ids.iter().map(|id| id.hex() + "\n").collect();
+        let mut before = String::new();
+        let opened = disk::private_file().read(true).append(true).open(&file);
+        let written = opened.and_then(|mut told| {
+            told.lock()?;
+            told.read_to_string(&mut before)?;
+            told.write_all(lines.as_bytes())
+        });
+        written.on_path("write", &file)?;
+        Ok(ids.first().is_none_or(|first| !before.contains(&first.hex())))
     }
 
     /// For a context that starts afresh.

@@ -53,6 +53,11 @@ impl Guards {
         self.proposed.iter().chain(rest).cloned().collect()
     }
 
+    /// Whether some `ask` still waits for the person.
+    pub fn has_proposed(&self) -> bool {
+        self.proposed.iter().any(|text| !self.ask.contains(text))
+    }
+
     /// Each pattern with the strength at which it acts.
     pub fn in_force(&self) -> impl Iterator<Item = (&String, Strength)> {
         let weak = self.before.iter().chain(&self.proposed).filter(|text| !self.ask.contains(text));
@@ -70,6 +75,10 @@ impl Sighting {
 }
 
 impl Details {
+    pub fn states_guards(&self) -> bool {
+        !self.before.is_empty() || !self.ask.is_empty()
+    }
+
     /// Each reason to refuse these guards on an item of that kind, with the mend.
     pub fn guard_faults(&self, kind: Kind) -> Vec<String> {
         let stated = self.before.iter().chain(&self.ask);

@@ -30,7 +30,7 @@ pub use guess::Guess;
 pub use id::Id;
 pub use item::Item;
 pub use kinds::{By, Confidence, Kind, Standing, Status, Tier, parse_name};
-pub use pattern::Pattern;
+pub use pattern::{Pattern, ToolCall};
 pub use session::{Origin, Session, SessionEvent, SessionStep, Undone};
 pub use spot::{Merge, Spot};
 pub use statement::{Details, Identity, Mark, Sighting, Via};

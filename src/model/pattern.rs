@@ -7,6 +7,26 @@ use globset::{GlobBuilder, GlobMatcher};
 use super::limits;
 use crate::text::{clip, length};
 
+pub const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
+
+/// What an agent is about to do.
+#[derive(Debug, Clone, PartialEq)]
+pub enum ToolCall {
+    Shell(String),
+    /// The files that a file tool writes.
+    Edit(Vec<String>),
+}
+
+impl ToolCall {
+    /// Text that holds the [`signs`](Action::signs) of every action that matches the call.
+    pub fn outline(&self) -> String {
+        match self {
+            Self::Shell(line) => format!("run: {}", unquoted(&line.replace("\\\n", ""))),
+            Self::Edit(paths) => format!("edit: {}", unquoted(&paths.join(" "))),
+        }
+    }
+}
+
 /// `git push --force`, `edit generated/**` or `git commit on main`.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Pattern {
@@ -62,6 +82,22 @@ impl FromStr for Pattern {
 }
 
 impl Action {
+    /// The words that a call cannot match without, for a test that needs no parser.
+    pub fn signs(&self) -> Vec<String> {
+        let (sort, words) = match self {
+            Self::Edit { glob } => ("edit:", vec![glob]),
+            // The letters of short options can come in any order.
+            Self::Run { program, arguments, options } => {
+                let long = options.iter().filter(|option| option.starts_with("--"));
+                ("run:", [program].into_iter().chain(arguments).chain(long).collect())
+            }
+        };
+        let certain = words.iter().filter_map(|word| word.split(['[', '{']).next());
+        let parts = certain.flat_map(|word| word.split(['*', '?', '/', ' ']));
+        let parts = parts.filter(|part| !part.is_empty() && *part != ".").map(unquoted);
+        [sort.to_owned()].into_iter().chain(parts).collect()
+    }
+
     fn run(program: &str, rest: &[String]) -> Result<Self, String> {
         let program = program_name(program);
         if program.contains(['*', '?']) {
@@ -112,6 +148,10 @@ pub fn is_option(word: &str) -> bool {
 /// A glob in which only `**` crosses a `/`.
 pub fn glob(text: &str) -> Result<GlobMatcher, globset::Error> {
     Ok(GlobBuilder::new(text).literal_separator(true).build()?.compile_matcher())
+}
+
+fn unquoted(text: &str) -> String {
+    text.replace(['"', '\'', '\\'], "").to_lowercase()
 }
 
 fn checked_glob(text: &str) -> Result<String, String> {

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::Ledger;
 use super::columns::Json;
+use super::guards::may_change_guards;
 use super::packing::packed;
 use crate::error::Result;
 use crate::model::{Body, Envelope, Fact, Id, Mark, Session, Status, Tombstone};
@@ -185,6 +186,7 @@ impl Ledger {
 
     fn derive(&self, row: i64, fact: &Fact) -> Result<()> {
         self.derive_session(row, fact)?;
+        self.is_sieve_stale.set(self.is_sieve_stale.get() || may_change_guards(&fact.body));
         self.derive_spot(row, &fact.body)?;
         match &fact.body {
             Body::Item(_) => self.derive_item(fact.id),

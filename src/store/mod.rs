@@ -10,6 +10,7 @@ mod erase;
 mod facts;
 mod faults;
 mod generated;
+mod guards;
 mod guesses;
 mod imports;
 mod items;
@@ -39,6 +40,7 @@ use crate::error::{Error, Result};
 pub use copies::Copies;
 pub use distill::Failures;
 pub use generated::Lines;
+pub use guards::may_guard;
 pub use items::History;
 pub use overview::SessionCounts;
 pub use reading::Bookmark;
@@ -61,6 +63,8 @@ pub struct Ledger {
     appended: Cell<u64>,
     /// Set while items wait to be derived once, after many facts.
     is_in_bulk: Cell<bool>,
+    /// Set once the open transaction may have changed which guards there are.
+    is_sieve_stale: Cell<bool>,
     waiting: RefCell<search::Waiting>,
 }
 
@@ -97,6 +101,10 @@ impl Ledger {
         let outcome = work().and_then(|value| self.flush_search().and(Ok(value)));
         let value = outcome.inspect_err(|_| drop(self.waiting.take()))?;
         self.check_in_place()?;
+        // While the lock is held, so that writers cannot overtake one another.
+        if self.is_sieve_stale.take() {
+            self.update_sieve()?;
+        }
         transaction.commit()?;
         // A repair that began in between may have read the file without this.
         self.check_in_place().and(Ok(value))

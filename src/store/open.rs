@@ -116,6 +116,7 @@ impl Ledger {
             hindrance: None,
             appended: Cell::new(0),
             is_in_bulk: Cell::new(false),
+            is_sieve_stale: Cell::new(false),
             waiting: RefCell::default(),
         })
     }

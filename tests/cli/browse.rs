@@ -14,6 +14,7 @@ const PIN: &str = "\x10";
 const CORRECT: &str = "\x05";
 const DELETE: &str = "\x04";
 const ANSWER: &str = "\x01";
+const GUARD: &str = "\x07";
 const UNDO: &str = "\x1a";
 const CLEAR: &str = "\x15";
 
@@ -111,6 +112,25 @@ fn changes_are_saved_at_once_and_undone_in_turn() {
         ["Queue events in Postgres"]
     );
     assert_eq!(decisions()[0]["tier"], "priority");
+}
+
+#[test]
+fn a_rules_guards_are_set_and_cleared() {
+    let project = shop();
+    project.add(&["constraint", "Feed the zebras first"]);
+    let guards = || {
+        let rule = &project.json(&["query", "zebras"])[0];
+        format!("{} {}", rule["before"], rule["ask"])
+    };
+    let mut terminal = Terminal::open(&project, 80, 24);
+    terminal.press(&format!("zebras{GUARD}*\r"), "the pattern `*`");
+    terminal.press("\x15npm i, ask git push, hg push\r", "Set the guards");
+    assert_eq!(guards(), r#"["npm i"] ["git push","hg push"]"#);
+    terminal.press(GUARD, "Guards: before npm i, ask git push, ask hg push");
+    terminal.press("\x15\r", "Set the guards");
+    assert_eq!(guards(), "[] []");
+    terminal.press(UNDO, "Undone");
+    assert_eq!(guards(), r#"["npm i"] ["git push","hg push"]"#);
 }
 
 #[test]

@@ -92,7 +92,7 @@ def test_doctor_sees_whether_the_hooks_are_approved_and_run(machine: Machine) ->
 
     machine.install("codex")
     machine.play("codex", *turn("hi", "Hello."), trust_hooks=False)
-    assert "9 of 9 are not approved" in hooks()["detail"]
+    assert "10 of 10 are not approved" in hooks()["detail"]
     machine.play("codex", *turn("hi", "Hello."))
     assert hooks()["status"] == "ok"
 

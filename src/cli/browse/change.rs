@@ -4,7 +4,7 @@
 use crate::app::App;
 use crate::error::{Error, Result};
 use crate::items::{self, lookup, record};
-use crate::model::{By, Draft, Id, Item, Kind, Tier};
+use crate::model::{By, Details, Draft, Id, Item, Kind, NO_GUARD, Tier};
 use crate::questions;
 use crate::text::clip;
 use crate::workspace::Writer;
@@ -13,6 +13,8 @@ pub enum Change {
     /// Unpins what is pinned.
     Pin,
     Correct(String),
+    /// The guards as [`guards_line`] writes them.
+    Guard(String),
     Delete,
     Answer(String),
 }
@@ -39,6 +41,7 @@ impl Change {
                 }
                 Self::Delete => drop(items::delete(writer, &ids)?),
                 Self::Answer(text) => drop(questions::answer(writer, &ids, text, false)?),
+                Self::Guard(line) => set_guards(writer, &before, line)?,
                 Self::Correct(text) => {
                     if before.status.has_ended() {
                         return Err(Error::input(format!("{} is {}", before.id, before.status)));
@@ -61,6 +64,7 @@ impl Made {
             Change::Pin if self.before.pinned => "Unpinned",
             Change::Pin => "Pinned",
             Change::Correct(_) => "Corrected",
+            Change::Guard(_) => "Set the guards of",
             Change::Delete if self.before.kind == Kind::Question => "Dropped",
             Change::Delete => "Deleted",
             Change::Answer(_) => "Answered",
@@ -83,6 +87,7 @@ impl Made {
             Change::Correct(_) => {
                 replace(writer, self.after, restated(before), before.pinned).map(drop)
             }
+            Change::Guard(_) => set_guards(writer, before, &guards_line(before)),
             Change::Delete | Change::Answer(_) => {
                 let answer = before.answer.as_deref().unwrap_or_default();
                 let now = lookup::item(writer, &ids[0])?;
@@ -90,6 +95,30 @@ impl Made {
             }
         })
     }
+}
+
+/// `before npm install, ask git push`
+pub fn guards_line(rule: &Item) -> String {
+    let before = rule.details.before.iter().map(|pattern| format!("before {pattern}"));
+    let ask = rule.details.ask.iter().map(|pattern| format!("ask {pattern}"));
+    before.chain(ask).collect::<Vec<_>>().join(", ")
+}
+
+/// A pattern with no word before it has the strength of the one that it follows.
+fn set_guards(writer: &Writer, rule: &Item, line: &str) -> Result<()> {
+    let (mut before, mut ask) = (vec![NO_GUARD.to_owned()], vec![NO_GUARD.to_owned()]);
+    let mut is_ask = false;
+    for entry in line.split(", ").map(str::trim).filter(|entry| !entry.is_empty()) {
+        let pattern;
+        (is_ask, pattern) = match entry.split_once(' ') {
+            Some(("before" | "before:", rest)) => (false, rest),
+            Some(("ask" | "ask:", rest)) => (true, rest),
+            _ => (is_ask, entry),
+        };
+        if is_ask { &mut ask } else { &mut before }.push(pattern.to_owned());
+    }
+    let details = Details { before, ask, ..Details::default() };
+    items::add(writer, &Draft { details, by: By::Person, tier: None, ..restated(rule) }).map(drop)
 }
 
 fn restated(item: &Item) -> Draft {

@@ -10,7 +10,7 @@ use ratatui::widgets::{Block, Borders};
 use strum::VariantArray;
 
 use super::rows::{Row, Tab};
-use super::state::Browser;
+use super::state::{Browser, Field};
 use super::styled::{self, coloured};
 use crate::cli::output;
 use crate::model::Kind;
@@ -62,14 +62,20 @@ fn tabs(current: Tab) -> Line<'static> {
 
 fn typed(frame: &mut Frame, browser: &Browser, area: Rect) {
     let (prompt, input) = match &browser.edit {
-        Some(edit) => (if edit.is_answer { "Answer: " } else { "Correct: " }, &edit.input),
+        Some(edit) => match edit.field {
+            Field::Text => ("Correct: ", &edit.input),
+            Field::Answer => ("Answer: ", &edit.input),
+            Field::Guards => ("Guards: ", &edit.input),
+        },
         None => ("> ", &browser.search),
     };
     let (text, column) = input.visible(usize::from(area.width).saturating_sub(prompt.len()));
-    let text = if text.is_empty() && browser.edit.is_none() {
-        "type to search".dim()
-    } else {
-        text.into()
+    let text = match browser.edit.as_ref().map(|edit| edit.field) {
+        None if text.is_empty() => "type to search".dim(),
+        Some(Field::Guards) if text.is_empty() => {
+            "none; as in: before npm install, ask git push".dim()
+        }
+        _ => text.into(),
     };
     frame.render_widget(Line::from(vec![prompt.bold(), text]), area);
     frame.set_cursor_position((area.x + (prompt.len() + column) as u16, area.y));
@@ -143,7 +149,7 @@ fn keys(browser: &Browser) -> Line<'static> {
     let mut keys = Vec::new();
     if let Some(edit) = &browser.edit {
         keys.extend([("Enter", "save"), ("Esc", "cancel"), ("^U", "clear")]);
-        let has_options = edit.is_answer && !edit.item.details.options.is_empty();
+        let has_options = edit.field == Field::Answer && !edit.item.details.options.is_empty();
         keys.extend(has_options.then_some(("1, 2…", "an option")));
     } else {
         keys.push(if browser.is_reading { ("↑↓", "scroll") } else { ("Tab", "next") });
@@ -154,6 +160,7 @@ fn keys(browser: &Browser) -> Line<'static> {
             Some(item) => {
                 let pin = if item.pinned { "unpin" } else { "pin" };
                 keys.extend([("^P", pin), ("^E", "correct"), ("^D", "delete")]);
+                keys.extend(item.kind.is_rule().then_some(("^G", "guard")));
             }
             None => {}
         }

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 use strum::VariantArray;
 
-use super::change::{Change, Made};
+use super::change::{Change, Made, guards_line};
 use super::input::Input;
 use super::rows::{Row, Tab};
 use crate::app::App;
@@ -37,11 +37,18 @@ pub struct Browser {
     backlog: Option<Vec<Item>>,
 }
 
-/// An answer or a correction that is being typed.
+/// A change that is being typed.
 pub struct Edit {
     pub item: Item,
-    pub is_answer: bool,
+    pub field: Field,
     pub input: Input,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Field {
+    Text,
+    Answer,
+    Guards,
 }
 
 impl Browser {
@@ -113,7 +120,7 @@ impl Browser {
             (KeyCode::Down, _) => self.choose(self.chosen + 1),
             (KeyCode::Up, _) => self.choose(self.chosen.saturating_sub(1)),
             (_, Some('z')) => return self.undo(app),
-            (_, Some(letter @ ('p' | 'e' | 'd' | 'a'))) => return self.act(letter, app),
+            (_, Some(letter @ ('p' | 'e' | 'd' | 'a' | 'g'))) => return self.act(letter, app),
             _ => self.type_with(|input| input.press(key)),
         }
         Ok(())
@@ -122,30 +129,31 @@ impl Browser {
     fn act(&mut self, letter: char, app: &mut App) -> Result<()> {
         self.list(app)?;
         let Some(item) = self.item().cloned() else { return Ok(()) };
-        match letter {
+        let (field, text) = match letter {
             'p' => return self.make(Change::Pin, &item, app),
             'd' => return self.make(Change::Delete, &item, app),
-            'a' if item.kind != Kind::Question => {}
-            _ => {
-                let is_answer = letter == 'a';
-                let input = Input::new(if is_answer { String::new() } else { item.text.clone() });
-                self.edit = Some(Edit { item, is_answer, input });
-            }
-        }
+            'e' => (Field::Text, item.text.clone()),
+            'a' if item.kind == Kind::Question => (Field::Answer, String::new()),
+            'g' if item.kind.is_rule() => (Field::Guards, guards_line(&item)),
+            _ => return Ok(()),
+        };
+        self.edit = Some(Edit { item, field, input: Input::new(text) });
         Ok(())
     }
 
     fn edit_key(&mut self, key: KeyEvent, app: &mut App) -> Result<()> {
         match (key.code, &self.edit) {
-            (KeyCode::Enter, Some(Edit { item, is_answer, input })) => {
+            (KeyCode::Enter, Some(Edit { item, field, input })) => {
                 let (item, text) = (item.clone(), input.text().trim().to_owned());
-                if *is_answer {
+                if *field == Field::Answer {
                     // A number picks that option, as in `questions review`.
                     let option = text
                         .parse::<usize>()
                         .ok()
                         .and_then(|n| item.details.options.get(n.checked_sub(1)?));
                     self.make(Change::Answer(option.cloned().unwrap_or(text)), &item, app)?;
+                } else if *field == Field::Guards {
+                    self.make(Change::Guard(text), &item, app)?;
                 } else if text != item.text {
                     self.make(Change::Correct(text), &item, app)?;
                 }

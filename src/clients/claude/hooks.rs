@@ -51,6 +51,10 @@ impl Hooks for ClaudeCode {
         wire::encode(name, reply)
     }
 
+    fn can_ask(&self) -> bool {
+        true
+    }
+
     fn fill(&self, transcript: &Path, from: u64) -> Result<Option<Fill>> {
         last_fill(transcript, from, &["usage\"", "\"compact"], |line| {
             let mut fill = None;

@@ -7,7 +7,7 @@ use std::{env, fs};
 use serde_json::{Value, json};
 
 use crate::clients::shared::program::Program;
-use crate::clients::shared::settings::Settings;
+use crate::clients::shared::settings::{EVENTS, Settings};
 use crate::clients::shared::skills::{SKILLS, with_program};
 
 /// The plugin's `bin/` would come last on PATH, behind any other `ledger`.
@@ -16,7 +16,7 @@ const LAUNCHER: &str = r#""${CLAUDE_PLUGIN_ROOT}/ledger""#;
 fn generated() -> Vec<(String, String)> {
     let settings = Settings::parse("").unwrap();
     settings
-        .set_hooks(&format!("{LAUNCHER} hook --via plugin"), &Program::current().unwrap())
+        .set_hooks(&EVENTS, &format!("{LAUNCHER} hook --via plugin"), &Program::current().unwrap())
         .unwrap();
     let skills = SKILLS.iter().map(|skill| {
         let (front, body) = skill.parts();

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::ClaudeCode;
 use crate::clients::shared::program::{NAME, quoted};
-use crate::clients::shared::settings::Settings;
+use crate::clients::shared::settings::{EVENTS, Settings};
 use crate::clients::shared::skills::{SKILLS, Skill};
 use crate::clients::shared::{Check, Installation, Place, Program, SettingsFile, Setup, edited};
 use crate::error::Result;
@@ -14,6 +14,10 @@ const FILE: &str = "settings.json";
 impl Setup for ClaudeCode {
     fn files(&self) -> &'static [SettingsFile] {
         &[SettingsFile { name: FILE, holds: ["permissions", "hooks and permissions"], fill, strip }]
+    }
+
+    fn events(&self) -> &'static [&'static str] {
+        &EVENTS
     }
 
     fn check_hooks(&self, place: &Place, program: &Program) -> Result<Option<Check>> {

@@ -8,8 +8,8 @@ use super::transcript::words::{self, Said};
 use super::{Codex, sessions};
 use crate::clients::shared::json::{Raw, each_record};
 use crate::clients::shared::{
-    Client, Event, Evidence, Fill, HookCall, Hooks, Payload, Reply, Sessions, last_fill, last_in,
-    wire,
+    Client, Event, Evidence, Failure, Fill, HookCall, Hooks, Payload, Reply, Sessions, Stop,
+    last_fill, last_in, wire,
 };
 use crate::error::Result;
 use crate::project::disk;
@@ -46,6 +46,7 @@ impl Hooks for Codex {
                 Said::Typed(typed) | Said::Plan(typed) => *text = typed,
                 Said::Answers(_) | Said::NotTheirs => text.clear(),
             },
+            (Some(Event::ToolUsed { failure, .. }), ..) => *failure = failure_in(payload),
             (Some(Event::SubagentStarted { task }), Some(parent), Some(agent)) => {
                 *task = task_of(agent, parent).unwrap_or_default();
             }
@@ -54,7 +55,11 @@ impl Hooks for Codex {
         call
     }
 
-    fn encode(&self, name: &str, reply: Reply) -> String {
+    fn encode(&self, name: &str, mut reply: Reply) -> String {
+        // In code mode a refusal is an exception, which the model's script may swallow.
+        if let Some(Stop::Deny(reason)) = &reply.stop {
+            reply.for_agent.clone_from(reason);
+        }
         wire::encode(name, reply)
     }
 
@@ -79,6 +84,20 @@ impl Hooks for Codex {
             CodexConfig::parse(&text).ok()?.compaction_limit()
         })
     }
+}
+
+/// The event has no exit code, but the rollout has. Where it does not say, the output must decide.
+fn failure_in(payload: &Payload) -> Option<Failure> {
+    let call = payload.text("tool_use_id").filter(|_| payload.get("tool_name").name() == "Bash")?;
+    let exit_code = |line: &str| {
+        let item = Raw::of(line).get("payload").get("item");
+        item.get("exit_code").parse::<i64>().filter(|_| item.get("id").name() == call)
+    };
+    let rollout = payload.path("transcript_path");
+    if rollout.and_then(|rollout| last_in(&rollout, &[&call], exit_code)) == Some(0) {
+        return None;
+    }
+    Failure::of(payload.get("tool_input"), payload.get("tool_response").string())
 }
 
 /// The task in the parent's record of that agent, or else in its latest call to start one.

@@ -4,7 +4,7 @@ use super::Codex;
 use super::approval::Approval;
 use super::config::{self, CodexConfig};
 use crate::clients::shared::program::quoted;
-use crate::clients::shared::settings::Settings;
+use crate::clients::shared::settings::{EVENTS, Settings};
 use crate::clients::shared::{
     Check, Health, Installation, Place, Program, SettingsFile, Setup, edited,
 };
@@ -12,6 +12,8 @@ use crate::error::Result;
 use crate::text::without_bom;
 
 const HOOKS: &str = "hooks.json";
+
+const GUARD: &str = "PreToolUse";
 
 const APPROVE: &str = "start Codex, type /hooks and approve ledger's hooks";
 
@@ -26,6 +28,10 @@ impl Setup for Codex {
                 strip: strip_server,
             },
         ]
+    }
+
+    fn events(&self) -> &'static [&'static str] {
+        &EVENTS[..EVENTS.len() - 1]
     }
 
     fn check_hooks(&self, place: &Place, program: &Program) -> Result<Option<Check>> {
@@ -56,6 +62,15 @@ impl Setup for Codex {
         place.parsed(HOOKS, Settings::parse).is_ok_and(|hooks| hooks.runs_hook(event, program))
     }
 
+    fn how_to_start_guards(&self, place: &Place, program: &Program) -> Option<String> {
+        let settings = place.parsed(HOOKS, Settings::parse).ok()?;
+        let Some(hook) = settings.hooks(GUARD, program).pop() else {
+            return Some(format!("{}, then {APPROVE}", place.reinstall()));
+        };
+        let approval = Approval::of(&hook, GUARD, &place.folder.join(HOOKS), &users_config().ok()?);
+        (approval != Approval::Given).then(|| APPROVE.to_owned())
+    }
+
     fn how_to_wake_hooks(&self) -> &'static str {
         APPROVE
     }
@@ -68,10 +83,14 @@ impl Setup for Codex {
     }
 }
 
+fn users_config() -> Result<CodexConfig> {
+    Place::user(&Codex)?.parsed(config::FILE, CodexConfig::parse)
+}
+
 /// Why Codex would skip hooks that are all in place.
 fn why_skipped(place: &Place, settings: &Settings, program: &Program) -> Result<Option<Check>> {
     let name = place.label("hooks");
-    let config = Place::user(&Codex)?.parsed(config::FILE, CodexConfig::parse)?;
+    let config = users_config()?;
     if config.get(&["features", "hooks"]).and_then(|on| on.as_bool()) == Some(false) {
         let mend = "run `codex features enable hooks`";
         return Ok(Some(Check::warning(name, "all hooks are turned off", mend)));
@@ -84,7 +103,8 @@ fn why_skipped(place: &Place, settings: &Settings, program: &Program) -> Result<
         true => "are not approved as they now stand, so Codex skips them",
         false => "are not approved, so Codex has not run them",
     };
-    let fault = format!("{skipped} of {} {why}", hooks.len());
+    let loss = Codex.how_to_start_guards(place, program).map_or("", |_| "; guards are not active");
+    let fault = format!("{skipped} of {} {why}{loss}", hooks.len());
     Ok((skipped > 0).then(|| Check::warning(name, fault, APPROVE)))
 }
 

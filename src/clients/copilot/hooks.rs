@@ -10,7 +10,8 @@ use super::rows::Row;
 use super::{Copilot, compaction, permission, sessions};
 use crate::clients::shared::json::each_record;
 use crate::clients::shared::{
-    Event, Evidence, Fill, HookCall, Hooks, Payload, Program, Reply, Sessions, last_fill, wire,
+    Event, Evidence, Failure, Fill, HookCall, Hooks, Payload, Program, Reply, Sessions, last_fill,
+    wire,
 };
 use crate::error::Result;
 use crate::project::homes;
@@ -42,7 +43,10 @@ impl Hooks for Copilot {
                 Some(Event::Prompt { text: String::new() })
             }
             (Some(Event::End { .. }), _) if ends_every_turn(payload) => None,
-            (event @ Some(Event::ToolUsed { .. }), _) | (event, None) => event,
+            (Some(Event::ToolUsed { window, files, .. }), _) => {
+                Some(Event::ToolUsed { window, files, failure: failure_in(payload) })
+            }
+            (event @ Some(Event::BeforeTool(_)), _) | (event, None) => event,
             _ => None,
         };
         let by_id = || self.transcript_of(call.session.as_deref()?, &[]);
@@ -51,8 +55,9 @@ impl Hooks for Copilot {
         call
     }
 
-    fn encode(&self, _name: &str, reply: Reply) -> String {
+    fn encode(&self, name: &str, reply: Reply) -> String {
         match reply.for_agent.as_str() {
+            _ if reply.stop.is_some() => wire::encode(name, reply),
             "" => String::new(),
             text => format!("{}\n", json!({ "additionalContext": text })),
         }
@@ -81,6 +86,10 @@ impl Hooks for Copilot {
         true
     }
 
+    fn can_ask(&self) -> bool {
+        true
+    }
+
     fn fill(&self, transcript: &Path, from: u64) -> Result<Option<Fill>> {
         last_fill(transcript, from, &["usage_record", "compaction_complete"], |line| {
             let mut fill = None;
@@ -92,6 +101,14 @@ impl Hooks for Copilot {
     fn compacts_at(&self, fill: Fill, _: Option<u64>, _: Evidence) -> u64 {
         fill.window.unwrap_or(USUAL_WINDOW) / 100 * PERCENT
     }
+}
+
+/// A command's result counts as a success whatever it did, and ends with its exit code.
+fn failure_in(payload: &Payload) -> Option<Failure> {
+    let result = payload.get("tool_result").get("text_result_for_llm").text()?;
+    let (output, ending) = result.trim_end().strip_suffix('>')?.rsplit_once('<')?;
+    let (_, code) = ending.split_once("with exit code ")?;
+    Failure::of(payload.get("tool_input"), output.to_owned()).filter(|_| code != "0")
 }
 
 /// In an editor, Copilot says after each turn that the session is complete.

@@ -3,11 +3,13 @@
 use serde_json::{Map, Value, json};
 
 use crate::clients::shared::program::quoted;
+use crate::clients::shared::settings::GUARDED_TOOLS;
 use crate::clients::shared::{HooksFile, Place, Program, Setup};
 
-const EVENTS: [&str; 7] = [
+const EVENTS: [&str; 8] = [
     "SessionStart",
     "UserPromptSubmit",
+    "PreToolUse",
     "PermissionRequest",
     "PostToolUse",
     "PreCompact",
@@ -17,7 +19,13 @@ const EVENTS: [&str; 7] = [
 
 impl Setup for super::Copilot {
     fn hooks_file(&self) -> Option<&'static HooksFile> {
-        Some(&HooksFile { name: "hooks/ledger.json", holds: "hooks", text, program })
+        Some(&HooksFile {
+            name: "hooks/ledger.json",
+            holds: "hooks",
+            guard_event: "PreToolUse",
+            text,
+            program,
+        })
     }
 
     fn how_to_wake_hooks(&self) -> &'static str {
@@ -32,15 +40,14 @@ impl Setup for super::Copilot {
 
 fn text(place: &Place, program: &Program) -> String {
     let (word, arguments) = (place.program(program), place.hook_arguments().join(" "));
-    let mut bash = format!("{} {arguments}", quoted(&word));
-    let mut powershell = format!("& '{}' {arguments}", word.replace('\'', "''"));
-    // A teammate who lacks the program must not see an error at every tool call.
-    if place.project.is_some() {
-        bash += " || exit 0";
-        powershell = format!("try {{ {powershell} }} catch {{}}");
-    }
+    // A hook that fails blocks the tool call, as it would where the program is missing.
+    let bash = format!("{} {arguments} || exit 0", quoted(&word));
+    let powershell =
+        format!("try {{ & '{}' {arguments} }} catch {{}}; exit 0", word.replace('\'', "''"));
     let hook = json!([{ "type": "command", "bash": bash, "powershell": powershell }]);
-    let hooks: Map<_, _> = EVENTS.into_iter().map(|event| (event.into(), hook.clone())).collect();
+    let mut hooks: Map<_, _> =
+        EVENTS.into_iter().map(|event| (event.into(), hook.clone())).collect();
+    hooks["PreToolUse"][0]["matcher"] = GUARDED_TOOLS.into();
     format!("{:#}\n", json!({ "version": 1, "hooks": hooks }))
 }
 

@@ -5,9 +5,9 @@ use std::path::Path;
 use super::rows::{Kind, Row};
 use super::sessions::find;
 use super::{OpenCode, words};
-use crate::clients::shared::touched::files_in;
+use crate::clients::shared::touched::{files_in, tool_call};
 use crate::clients::shared::{
-    Event, Evidence, Fill, HookCall, Hooks, Payload, Reply, Sessions, Start,
+    Event, Evidence, Failure, Fill, HookCall, Hooks, Payload, Reply, Sessions, Start, Stop,
 };
 use crate::error::Result;
 
@@ -25,11 +25,15 @@ impl Hooks for OpenCode {
         let session = found.map_or(own.clone(), |(database, session)| database.top_of(&session));
         let subagent = (own != session).then_some(own);
         let (text, window) = (payload.get("prompt").string(), payload.get("window").parse());
-        let cleared = payload.get("cleared").is_true();
+        let (cleared, input) = (payload.get("cleared").is_true(), payload.get("input"));
         let event = match (name.as_str(), &subagent) {
             ("start", Some(_)) => Some(Event::SubagentStarted { task: text }),
             ("compacted", _) => Some(Event::Compacted),
-            ("tool", _) => Some(Event::ToolUsed { window, files: files_in(payload.get("input")) }),
+            ("before", _) => tool_call(payload.get("tool").name(), input).map(Event::BeforeTool),
+            ("tool", _) => {
+                let failure = payload.text("error").and_then(|output| Failure::of(input, output));
+                Some(Event::ToolUsed { window, files: files_in(input), failure })
+            }
             (_, Some(_)) => None,
             ("start", _) if cleared => Some(Event::Start(Start::Cleared)),
             // The brief is no part of the history, so a session that is resumed needs all of it.
@@ -53,7 +57,10 @@ impl Hooks for OpenCode {
     }
 
     fn encode(&self, _name: &str, reply: Reply) -> String {
-        reply.for_agent
+        match reply.stop {
+            Some(Stop::Deny(reason) | Stop::Ask(reason)) => reason,
+            None => reply.for_agent,
+        }
     }
 
     fn writes_compaction_first(&self) -> bool {

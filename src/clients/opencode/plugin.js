@@ -1,5 +1,6 @@
 // Written by `ledger install`. Tells ledger of each session's events, and hands the agent its replies.
 import { execFile } from "node:child_process";
+import path from "node:path";
 
 const COMMAND = [];
 
@@ -12,6 +13,9 @@ const COMPACTION_MS = 2_000;
 // OpenCode can run as a service for days. A new session continues only one that was active this recently.
 const CONTINUES_MS = 60 * 60_000;
 
+// The tools that run commands or write files.
+const GUARDED = /^(bash|shell|write|edit|multiedit|patch|apply_patch)$/;
+
 /** What ledger prints for an event, or the empty string if anything goes wrong. */
 const run = (event) =>
   new Promise((resolve) => {
@@ -20,13 +24,18 @@ const run = (event) =>
     child.stdin.on("error", () => {}).end(JSON.stringify(event));
   }).catch(() => "");
 
-/** A fault here, as when OpenCode changes a shape, must not stop the agent. */
+/** Thrown to refuse a tool call. Its message becomes the call's result. */
+class Stop extends Error {}
+
+/** A fault here, as when OpenCode changes a shape, must not stop the agent. Only a guard does. */
 const safely =
   (hook) =>
   async (...args) => {
     try {
       await hook(...args);
-    } catch {}
+    } catch (error) {
+      if (error instanceof Stop) throw error;
+    }
   };
 
 class Session {
@@ -77,6 +86,18 @@ class Session {
   async prompt(prompt) {
     await this.brief(prompt);
     return this.tell("prompt", { prompt });
+  }
+
+  async guard(tool, input) {
+    if (!GUARDED.test(tool)) return;
+    const cwd = path.resolve(this.folder, input.workdir ?? ".");
+    const reason = await this.tell("before", { tool, input, cwd });
+    if (reason) throw new Stop(reason);
+  }
+
+  /** `exit` and `output` are those of a shell command. */
+  toolUsed(input, exit, output) {
+    return this.tell("tool", { input, error: exit ? output : undefined });
   }
 
   /** Events can arrive after the next request has begun. */
@@ -161,9 +182,10 @@ async function server({ directory }) {
       // Each entry is sent as a message of its own, and some local models refuse a second one.
       if (brief) system.push([...system.splice(-1), brief].join("\n\n"));
     },
+    "tool.execute.before": ({ tool, sessionID }, { args }) => sessions.of(sessionID).guard(tool, args),
     "tool.execute.after": async ({ sessionID, args }, result) => {
       if (typeof result?.output !== "string") return;
-      const text = await sessions.of(sessionID).tell("tool", { input: args });
+      const text = await sessions.of(sessionID).toolUsed(args, result.metadata?.exit, result.output);
       if (text) result.output += `\n\n${text}`;
     },
     "experimental.session.compacting": async ({ sessionID }, { context }) => {
@@ -207,10 +229,11 @@ async function setup(opencode) {
       if (text) messages[index] = { ...message, content: [...message.content, { type: "text", text }] };
     });
   });
+  await on("tool", "execute.before", ({ tool, sessionID, input }) => sessions.of(sessionID).guard(tool, input));
   await on("tool", "execute.after", async (call) => {
     if (call.status !== "completed") return;
-    const text = await sessions.of(call.sessionID).tell("tool", { input: call.input });
-    const { content } = call.result;
+    const { content, output } = call.result;
+    const text = await sessions.of(call.sessionID).toolUsed(call.input, output?.exit, output?.output);
     const parts = typeof content === "string" ? [{ type: "text", text: content }] : content;
     if (text && parts) call.result = { ...call.result, content: [...parts, { type: "text", text }] };
   });

@@ -13,7 +13,13 @@ const COMMAND: &str = "const COMMAND = ";
 
 impl Setup for super::OpenCode {
     fn hooks_file(&self) -> Option<&'static HooksFile> {
-        Some(&HooksFile { name: "plugins/ledger.js", holds: "plugin", text, program })
+        Some(&HooksFile {
+            name: "plugins/ledger.js",
+            holds: "plugin",
+            guard_event: "execute.before",
+            text,
+            program,
+        })
     }
 
     /// Version 1 would run an inline command outside the session. The skill then has the agent do it.

@@ -9,6 +9,7 @@ use serde_json::value::RawValue;
 use super::Fill;
 use super::json::Raw;
 use crate::error::Result;
+use crate::model::ToolCall;
 
 pub trait Hooks {
     /// Whether an event is this client's, although the hook's command names no client.
@@ -24,6 +25,11 @@ pub trait Hooks {
     /// What the hook prints to let a command of the skills run, if the event asks about one.
     fn permit(&self, _payload: &Payload) -> Option<String> {
         None
+    }
+
+    /// Whether it puts a call to the person when a hook says `ask`.
+    fn can_ask(&self) -> bool {
+        false
     }
 
     /// What has happened since the last call, that the client sends no event for.
@@ -94,11 +100,14 @@ pub enum Event {
     Prompt {
         text: String,
     },
+    /// Its paths may be relative to the agent's folder.
+    BeforeTool(ToolCall),
     /// `window` is the model's context window, in tokens. `files` were read or written, and may be
     /// relative to the agent's folder.
     ToolUsed {
         window: Option<u64>,
         files: Vec<String>,
+        failure: Option<Failure>,
     },
     TurnEnded {
         reply: String,
@@ -130,6 +139,19 @@ pub enum Event {
     },
 }
 
+/// A shell command that ended with an error.
+pub struct Failure {
+    pub command: String,
+    pub output: String,
+}
+
+impl Failure {
+    /// None unless the tool's input is a command.
+    pub fn of(input: Raw, output: String) -> Option<Self> {
+        Some(Self { command: input.get("command").text()?.into(), output })
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Start {
     New,
@@ -142,6 +164,13 @@ pub struct Reply {
     pub for_agent: String,
     /// One line, which costs no tokens.
     pub for_person: String,
+    pub stop: Option<Stop>,
+}
+
+/// An objection to a tool call, with its reason. There is no way to approve one.
+pub enum Stop {
+    Deny(String),
+    Ask(String),
 }
 
 /// What settings and earlier compactions say about when the next one comes.

@@ -24,7 +24,7 @@ pub mod wire;
 use std::path::PathBuf;
 
 pub use check::{Check, Health};
-pub use events::{Event, Evidence, HookCall, Hooks, Payload, Reply, Start};
+pub use events::{Event, Evidence, Failure, HookCall, Hooks, Payload, Reply, Start, Stop};
 pub use fill::{Fill, last_fill, last_in};
 pub use parse_state::fork;
 pub use place::Place;

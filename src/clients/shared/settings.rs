@@ -12,7 +12,8 @@ use super::program::Program;
 use super::{Check, Place};
 use crate::error::{Error, Result};
 
-pub const EVENTS: [&str; 9] = [
+/// The events that Claude Code and Codex both have, and last one of Claude Code's own.
+pub const EVENTS: [&str; 11] = [
     "SessionStart",
     "UserPromptSubmit",
     "PostToolUse",
@@ -22,7 +23,21 @@ pub const EVENTS: [&str; 9] = [
     "SubagentStop",
     "Stop",
     "SessionEnd",
+    "PreToolUse",
+    "PostToolUseFailure",
 ];
+
+/// The tools that run commands or write files. In Codex, `Edit` also means `apply_patch`.
+pub const GUARDED_TOOLS: &str = "Bash|PowerShell|Edit|MultiEdit|NotebookEdit|Write";
+
+/// The tools for which an event starts the hook, where that is not all of them.
+fn matcher(event: &str) -> Option<&'static str> {
+    match event {
+        "PreToolUse" => Some(GUARDED_TOOLS),
+        "PostToolUseFailure" => Some("Bash|PowerShell"),
+        _ => None,
+    }
+}
 
 /// The clients' own default is ten minutes. Codex allows the end of a session three seconds at most.
 fn timeout_seconds(event: &str) -> u32 {
@@ -80,8 +95,8 @@ impl Settings {
 
     /// Leaves one hook of ours under each event. One that is there keeps its place, so that
     /// Codex's approval of it and of its neighbours holds.
-    pub fn set_hooks(&self, command: &str, program: &Program) -> Result<()> {
-        for event in EVENTS {
+    pub fn set_hooks(&self, events: &[&str], command: &str, program: &Program) -> Result<()> {
+        for &event in events {
             let mut ours = self.hooks(event, program).into_iter();
             if let Some(old) = ours.next().and_then(|hook| hook.entry.get("command")) {
                 if old.to_serde_value() != Some(command.into()) {
@@ -91,7 +106,10 @@ impl Settings {
             } else {
                 let timeout = timeout_seconds(event);
                 let entry = json!({"type": "command", "command": command, "timeout": timeout});
-                self.list_or_create("hooks", event)?.append(json!({"hooks": [entry]}));
+                self.list_or_create("hooks", event)?.append(match matcher(event) {
+                    Some(tools) => json!({"matcher": tools, "hooks": [entry]}),
+                    None => json!({"hooks": [entry]}),
+                });
             }
         }
         Ok(())
@@ -107,7 +125,7 @@ impl Settings {
     pub fn install_hooks(&self, installation: &Installation) -> Result<()> {
         let Installation { place, program, with_hooks, .. } = installation;
         if *with_hooks {
-            return self.set_hooks(&place.hook_command(program), program);
+            return self.set_hooks(place.client.events(), &place.hook_command(program), program);
         }
         self.remove_hooks(program);
         Ok(())
@@ -121,17 +139,22 @@ impl Settings {
     pub fn check_hooks(&self, place: &Place, name: &str, program: &Program) -> Option<Check> {
         let (hooks, file) = (self.all_hooks(program), place.shown(name));
         let lacks = |event: &&str| hooks.iter().all(|(has, _)| has != event);
-        let missing: Vec<_> = EVENTS.into_iter().filter(lacks).collect();
+        let missing: Vec<_> = place.client.events().iter().copied().filter(lacks).collect();
         let stranger = hooks.iter().find(|(_, hook)| !program.is_started_by(&hook.program));
         Some(if hooks.is_empty() {
             return None;
         } else if let Some((_, Hook { program, .. })) = stranger {
             place.broken("hooks", format!("{file} calls {program}, which is not this program"))
-        } else if !missing.is_empty() {
+        } else if missing.iter().any(|event| matcher(event).is_none()) {
             place.broken("hooks", format!("{file} lacks {}", missing.join(", ")))
         } else if self.get("disableAllHooks") == Some(true.into()) {
             let mend = format!("remove \"disableAllHooks\" from {file}");
             Check::warning(place.label("hooks"), "all hooks are turned off", mend)
+        } else if !missing.is_empty() {
+            let loss =
+                if missing.contains(&"PreToolUse") { ", so guards are not active" } else { "" };
+            let detail = format!("{file} lacks {}{loss}", missing.join(", "));
+            Check::warning(place.label("hooks"), detail, place.reinstall())
         } else {
             Check::ok(place.label("hooks"), file)
         })

@@ -13,6 +13,11 @@ pub trait Setup {
         &[]
     }
 
+    /// The events under which the first of those files gets our hook.
+    fn events(&self) -> &'static [&'static str] {
+        &[]
+    }
+
     /// Where its hooks are, if they are in a file of their own.
     fn hooks_file(&self) -> Option<&'static HooksFile> {
         None
@@ -36,6 +41,15 @@ pub trait Setup {
     /// Whether a hook here starts this program for the event of that name.
     fn runs_hook(&self, place: &Place, _event: &str, program: &Program) -> bool {
         self.hooks_file().is_some_and(|file| file.starts(place, program))
+    }
+
+    /// The mend, if our hooks here would let a guarded call by.
+    fn how_to_start_guards(&self, place: &Place, program: &Program) -> Option<String> {
+        let has_check = match self.hooks_file() {
+            Some(file) => file.read(place).is_ok_and(|text| text.contains(file.guard_event)),
+            None => self.runs_hook(place, "PreToolUse", program) || self.has_plugin(place),
+        };
+        (!has_check).then(|| place.reinstall())
     }
 
     fn has_plugin(&self, _place: &Place) -> bool {
@@ -65,6 +79,8 @@ pub struct HooksFile {
     pub name: &'static str,
     /// What the client calls it.
     pub holds: &'static str,
+    /// The client's name for the event before a tool call.
+    pub guard_event: &'static str,
     pub text: fn(&Place, &Program) -> String,
     /// The first word of the command in such a text.
     pub program: fn(&str) -> Option<String>,
@@ -88,6 +104,11 @@ impl HooksFile {
             Some(word) if !program.is_started_by(&word) => {
                 place.broken(self.holds, format!("{file} calls {word}, which is not this program"))
             }
+            Some(_) if !text.contains(self.guard_event) => Check::warning(
+                place.label(self.holds),
+                format!("{file} lacks {}, so guards are not active", self.guard_event),
+                place.reinstall(),
+            ),
             Some(_) if text != (self.text)(place, program) => Check::warning(
                 place.label(self.holds),
                 format!("{file} was edited, or written for another release or another PATH"),

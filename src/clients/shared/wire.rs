@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::touched::files_in;
-use super::{Event, HookCall, Payload, Reply, Start};
+use super::touched::{files_in, tool_call};
+use super::{Event, Failure, HookCall, Payload, Reply, Start, Stop};
 
 pub fn decode(payload: &Payload) -> HookCall {
     let name = payload.get("hook_event_name").string();
@@ -21,6 +21,7 @@ pub fn decode(payload: &Payload) -> HookCall {
 fn event(name: &str, payload: &Payload) -> Option<Event> {
     let window = payload.get("context_window").get("context_window_size").parse();
     let last_words = || payload.get("last_assistant_message").string();
+    let input = payload.get("tool_input");
     Some(match name {
         "SessionStart" => match payload.get("source").name() {
             "compact" => Event::Compacted,
@@ -29,7 +30,12 @@ fn event(name: &str, payload: &Payload) -> Option<Event> {
             _ => Event::Start(Start::New),
         },
         "UserPromptSubmit" => Event::Prompt { text: payload.get("prompt").string() },
-        "PostToolUse" => Event::ToolUsed { window, files: files_in(payload.get("tool_input")) },
+        "PreToolUse" => Event::BeforeTool(tool_call(payload.get("tool_name").name(), input)?),
+        "PostToolUse" => Event::ToolUsed { window, files: files_in(input), failure: None },
+        "PostToolUseFailure" if !payload.get("is_interrupt").is_true() => {
+            let failure = Failure::of(input, payload.get("error").string());
+            Event::ToolUsed { window, files: Vec::new(), failure }
+        }
         "Stop" => Event::TurnEnded { reply: last_words(), window },
         "PreCompact" => Event::Compacting { trigger: payload.text("trigger") },
         // The summariser ends like a subagent with no type, and before the brief is asked for.
@@ -51,13 +57,25 @@ pub fn encode(name: &str, reply: Reply) -> String {
     if name == "PreCompact" {
         return reply.for_agent;
     }
-    let mut fields = serde_json::Map::new();
+    let (mut fields, mut output) = (serde_json::Map::new(), decision(reply.stop));
     if !reply.for_agent.is_empty() {
-        let output = json!({ "hookEventName": name, "additionalContext": reply.for_agent });
+        output["additionalContext"] = reply.for_agent.into();
+    }
+    if !output.is_null() {
+        output["hookEventName"] = name.into();
         fields.insert("hookSpecificOutput".to_owned(), output);
     }
     if !reply.for_person.is_empty() {
         fields.insert("systemMessage".to_owned(), reply.for_person.into());
     }
     if fields.is_empty() { String::new() } else { format!("{}\n", Value::Object(fields)) }
+}
+
+fn decision(stop: Option<Stop>) -> Value {
+    let (decision, reason) = match stop {
+        Some(Stop::Deny(reason)) => ("deny", reason),
+        Some(Stop::Ask(reason)) => ("ask", reason),
+        None => return Value::Null,
+    };
+    json!({ "permissionDecision": decision, "permissionDecisionReason": reason })
 }

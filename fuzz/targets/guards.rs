@@ -1,0 +1,29 @@
+//! Any first line as a guard's pattern, and the rest as a shell line or a path.
+
+#![no_main]
+
+use std::time::{Duration, Instant};
+
+use session_ledger::guard::{matcher, shell};
+use session_ledger::model::{Pattern, ToolCall};
+
+libfuzzer_sys::fuzz_target!(|input: &str| {
+    let (typed, line) = input.split_once('\n').unwrap_or(("git push", input));
+    let start = Instant::now();
+    let commands = shell::commands(line);
+    assert!(start.elapsed() < Duration::from_millis(1_900), "the line reached the last resort");
+    for command in &commands {
+        matcher::switches_to(command);
+    }
+
+    let Ok(Pattern { action, .. }) = typed.parse() else { return };
+    let passes_sieve = |call: ToolCall| action.signs().iter().all(|sign| call.outline().contains(sign));
+    // Outside ASCII a letter's lower case can depend on its neighbours, and `$'…'` drops its `$`.
+    let is_plain = input.is_ascii() && !input.contains("$'");
+    if commands.iter().any(|command| matcher::runs(&action, command)) && is_plain {
+        assert!(passes_sieve(ToolCall::Shell(line.to_owned())));
+    }
+    if matcher::edits(&action, line) && is_plain {
+        assert!(passes_sieve(ToolCall::Edit(vec![line.to_owned()])));
+    }
+});

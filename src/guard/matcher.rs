@@ -1,0 +1,120 @@
+//! Whether a command or a path is one that a pattern names. Nothing here reads a file.
+
+use super::shell::Command;
+use crate::clients::shared::program::NAME;
+use crate::model::pattern::{Action, WILDCARDS, glob, is_option};
+
+/// Git's own options that take the next word as their value. It has no others.
+const GIT_VALUES: [&str; 6] =
+    ["-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env"];
+
+/// Options that take no value in nearly any program. Any other may or may not.
+const SWITCHES: [&str; 9] =
+    ["-q", "--quiet", "--silent", "--verbose", "-y", "--yes", "-g", "--global", "--force"];
+
+/// `-rf` is two options, but `-delete` is one.
+const MOST_LETTERS: usize = 4;
+
+pub fn runs(action: &Action, command: &Command) -> bool {
+    let Action::Run { program, arguments, options } = action else { return false };
+    // "Never bare `pytest`" is kept by `uv run pytest`, but `npx prisma migrate` still migrates.
+    let is_bare = arguments.is_empty() && options.is_empty();
+    if *program != command.program || program == NAME || is_bare && command.is_through_runner {
+        return false;
+    }
+    let given = || command.words.iter().take_while(|word| *word != "--").filter(|w| is_option(w));
+    options.iter().all(|option| has_option(given, option)) && starts_with(command, arguments)
+}
+
+/// `path` is from the worktree's root. A glob that names a folder covers all that is in it.
+pub fn edits(action: &Action, path: &str) -> bool {
+    let Action::Edit { glob: text } = action else { return false };
+    let mut with_folders = path.match_indices('/').map(|(at, _)| &path[..at]).chain([path]);
+    glob(text).is_ok_and(|glob| with_folders.any(|name| glob.is_match(name)))
+}
+
+/// Whether a word or a branch's name is the one wanted, which may be a glob.
+pub fn fits(wanted: &str) -> impl Fn(&str) -> bool {
+    let as_glob = wanted.contains(WILDCARDS).then(|| globset::Glob::new(wanted).ok()).flatten();
+    let as_glob = as_glob.map(|glob| glob.compile_matcher());
+    move |word| {
+        plain(word) == plain(wanted) || as_glob.as_ref().is_some_and(|glob| glob.is_match(word))
+    }
+}
+
+/// `./build/` and `build` are one folder.
+fn plain(word: &str) -> &str {
+    let name = word.strip_prefix("./").unwrap_or(word).trim_end_matches('/');
+    if name.is_empty() { word.get(..1).unwrap_or(word) } else { name }
+}
+
+/// The branch that the command checks out, if it surely does.
+pub fn switches_to(command: &Command) -> Option<&str> {
+    let words: Vec<_> = command.words.iter().map(String::as_str).collect();
+    match words[..] {
+        _ if command.program != "git" => None,
+        ["switch" | "checkout", ref rest @ ..] => {
+            let mut rest = rest.iter().filter(|word| !SWITCHES.contains(word));
+            match (*rest.next()?, rest.next()) {
+                ("-c" | "-C" | "-b" | "-B" | "-qc" | "-qb" | "--create", name) => name.copied(),
+                // After `checkout`, a word with a dot is more likely a file.
+                (name, None) if !name.starts_with('-') && !name.contains('.') => Some(name),
+                _ => None,
+            }
+        }
+        _ => None,
+    }
+}
+
+fn has_option<'a, I: Iterator<Item = &'a String>>(given: impl Fn() -> I, wanted: &str) -> bool {
+    let is_wanted = fits(wanted);
+    let name = |word: &'a String| word.split('=').next().unwrap_or(word);
+    let has_letter =
+        |letter| given().filter_map(|word| letters(word)).any(|all| all.contains(letter));
+    given().any(|word| is_wanted(word) || is_wanted(name(word)))
+        || letters(wanted).is_some_and(|wanted| wanted.chars().all(has_letter))
+}
+
+/// The one-letter options in a word such as `-rf`.
+fn letters(word: &str) -> Option<&str> {
+    let are_letters = |rest: &&str| rest.bytes().all(|byte| byte.is_ascii_alphabetic());
+    word.strip_prefix('-').filter(are_letters).filter(|rest| rest.len() <= MOST_LETTERS)
+}
+
+/// Whether its first arguments are those wanted, once options and their values are skipped. Only
+/// the program knows which options take a value, so both readings are followed.
+fn starts_with(command: &Command, wanted: &[String]) -> bool {
+    let wanted: Vec<_> = wanted.iter().map(|word| fits(word)).collect();
+    // Each reading of the words so far, as the number of wanted arguments that it has met.
+    let (mut readings, mut option) = (vec![0], None::<&str>);
+    for word in &command.words {
+        if readings.contains(&wanted.len()) {
+            break;
+        }
+        let advanced = |word: &str| {
+            Vec::from_iter(readings.iter().filter(|&&met| wanted[met](word)).map(|met| met + 1))
+        };
+        let is_gits_own = command.program == "git" && readings == [0];
+        let (may_be_value, may_be_argument) = match option.take() {
+            Some(name) if is_gits_own => (GIT_VALUES.contains(&name), !GIT_VALUES.contains(&name)),
+            Some(name) => (!SWITCHES.contains(&name) && !name.starts_with("--no-"), true),
+            None => (false, true),
+        };
+        let mut next = match word.split_once('=') {
+            Some((_, value)) if is_option(word) => [advanced(value), readings].concat(),
+            // `cargo +nightly test`
+            None if word == "--" || word.starts_with('+') && readings == [0] => readings,
+            None if is_option(word) => {
+                option = Some(word);
+                readings
+            }
+            _ if !may_be_argument => readings,
+            _ if may_be_value => [advanced(word), readings].concat(),
+            _ => advanced(word),
+        };
+        next.sort_unstable();
+        next.dedup();
+        readings = next;
+    }
+    readings.contains(&wanted.len())
+}

@@ -1,0 +1,89 @@
+//! The check before a tool call, and the notice for hooks that are too old to make it.
+
+use std::path::Path;
+
+use super::{Call, Reply};
+use crate::app::App;
+use crate::clients::shared::{Place, Program, Stop};
+use crate::error::{OnPath, Result};
+use crate::guard::wording::{self, Verdict};
+use crate::guard::{self, Match, counts};
+use crate::model::{Id, Strength, ToolCall};
+use crate::project::disk;
+use crate::store;
+
+impl Call {
+    pub(super) fn guard(&self, call: ToolCall, folder: &Path) -> Result<Reply> {
+        let call = match call {
+            ToolCall::Edit(names) => {
+                ToolCall::Edit(names.iter().map(|name| self.stored_path(folder, name)).collect())
+            }
+            shell => shell,
+        };
+        if !self.config.recall || !store::may_guard(&self.project.ledger_dir, &call.outline()) {
+            return Ok(Reply::default());
+        }
+        let matches = self.reading(|app| guard::matches(app, &call, folder))?.unwrap_or_default();
+        let Some(verdict) = self.verdict(&matches)? else { return Ok(Reply::default()) };
+        for Match { dir, rule, pattern, .. } in &matches {
+            self.tolerate(counts::note_stop(dir, rule.id, pattern));
+        }
+        let reason = wording::reason(&matches, verdict);
+        Ok(Reply {
+            for_person: wording::notice(&matches, verdict),
+            stop: Some(if verdict == Verdict::Ask {
+                Stop::Ask(reason)
+            } else {
+                Stop::Deny(reason)
+            }),
+            ..Reply::default()
+        })
+    }
+
+    /// A refusal that cannot be noted would be repeated for ever, so that fault lets the call run.
+    fn verdict(&self, matches: &[Match]) -> Result<Option<Verdict>> {
+        let rules = |strength| {
+            let strong = matches.iter().filter(move |found| found.strength == strength);
+            strong.map(|found| found.rule.id)
+        };
+        let told = self.told();
+        let keys = rules(Strength::Before).map(|rule| Id::of("stop", &rule));
+        let unheard: Vec<_> = keys.filter(|key| !told.contains(key)).collect();
+        let is_first = !unheard.is_empty();
+        if is_first {
+            self.append_told(&unheard)?;
+        }
+        let asks: Vec<_> = rules(Strength::Ask).collect();
+        Ok(if !asks.is_empty() && !self.client.can_ask() && !self.take_consent(&asks, !is_first)? {
+            Some(Verdict::AskFirst { is_subagent: self.subagent.is_some() })
+        } else if is_first {
+            // The agent hears first, since it may put itself right and leave nothing to ask.
+            Some(Verdict::Once)
+        } else {
+            (!asks.is_empty() && self.client.can_ask()).then_some(Verdict::Ask)
+        })
+    }
+
+    /// Tells the person, once, that there are guards which this client's hooks cannot enforce.
+    pub(super) fn check_guards(&self, app: &App) -> Result<Option<String>> {
+        app.ledger.update_sieve()?;
+        let about = self.client.about();
+        let said = self.project.ledger_dir.join(format!("guards-inactive-{}", about.id));
+        let has_guards = app.ledger.guarded_rules()?.iter().any(|rule| !rule.status.has_ended());
+        if !has_guards || !self.config.recall || said.exists() {
+            return Ok(None);
+        }
+        let program = Program::current()?;
+        let places = [Place::user(self.client), Place::project(self.client, &self.project.root)];
+        let installed = places.iter().flatten().filter(|place| {
+            self.client.runs_hook(place, "SessionStart", &program) || self.client.has_plugin(place)
+        });
+        let mends: Option<Vec<_>> =
+            installed.map(|place| self.client.how_to_start_guards(place, &program)).collect();
+        let Some(mend) = mends.and_then(|mends| mends.into_iter().next()) else {
+            return Ok(None);
+        };
+        disk::private_file().open(&said).on_path("write", &said)?;
+        Ok(Some(format!("ledger: guards are not active in {}; {mend}", about.name)))
+    }
+}

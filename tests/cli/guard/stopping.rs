@@ -1,0 +1,227 @@
+//! The hook before a tool call.
+
+use std::fs;
+
+use serde_json::json;
+
+use super::{bash, before};
+use crate::support::Sandbox;
+use crate::support::agent::Agent;
+use crate::sync::{clone, hub};
+use crate::{assert_has, assert_lacks};
+
+const PNPM: [&str; 3] = ["constraint", "Use pnpm, never npm", "--before=npm install"];
+const PUSH: [&str; 3] = ["constraint", "Do not push without asking", "--ask=git push"];
+
+#[test]
+fn before_stops_a_call_once_in_each_context() {
+    let project = Sandbox::new();
+    let id = project.at("2026-03-04T10:00:00Z").add(&PNPM);
+    let mut agent = Agent::new(&project, "s1");
+    assert_has!(agent.start("startup"), PNPM[1]);
+    agent.turn("Add dayjs.", "On it.");
+    let install = json!({ "command": "npm install dayjs" });
+    let (decision, reason) = before(&agent, "Bash", install.clone(), json!({}));
+    assert_eq!(decision, "deny");
+    assert_has!(reason, PNPM[1], id, "the person, 2026-03-04", "repeat the call");
+    assert_eq!([bash(&agent, "npm install dayjs"), bash(&agent, "pnpm install")], ["runs"; 2]);
+
+    let in_subagent = || before(&agent, "Bash", install.clone(), json!({ "agent_id": "a1" })).0;
+    assert_eq!([in_subagent(), in_subagent()], ["deny", "runs"]);
+    agent.compact("Some work.");
+    assert_eq!(bash(&agent, "npm install"), "deny");
+    assert_has!(project.ok(&["rules"]), "before npm install (3 stops)");
+}
+
+#[test]
+fn ask_goes_to_the_person_each_time_and_after_the_agent_has_heard_every_rule() {
+    let project = Sandbox::new();
+    let ids = [project.add(&PNPM), project.add(&PUSH)];
+    let agent = Agent::new(&project, "s1");
+    let both = json!({ "command": "npm install && git push" });
+    let (decision, reason) = before(&agent, "Bash", both, json!({}));
+    assert_eq!(decision, "deny");
+    assert_has!(reason, ids[0], ids[1]);
+    assert_eq!([bash(&agent, "npm install && git push"), bash(&agent, "git push")], ["ask"; 2]);
+}
+
+#[test]
+fn where_a_client_cannot_ask_the_persons_next_message_lets_one_call_run() {
+    let project = Sandbox::new();
+    project.add(&PUSH);
+    let agent = Agent::new(&project, "s1");
+    let input = json!({ "command": "git push" });
+    let push = || before(&agent, "Bash", input.clone(), json!({ "turn_id": "t" })).0;
+    let say =
+        |text: &str| agent.send("UserPromptSubmit", json!({ "turn_id": "t", "prompt": text }));
+    say("Ship it.");
+    assert_eq!([push(), push()], ["deny"; 2]);
+    say("<subagent_notification>done</subagent_notification>");
+    assert_eq!(push(), "deny");
+    say("Yes, push.");
+    assert_eq!(push(), "runs");
+    let failed = json!({ "turn_id": "t", "tool_name": "Bash", "tool_input": input, "tool_use_id": "c", "tool_response": "no network" });
+    agent.send("PostToolUse", failed);
+    assert_eq!([push(), push()], ["runs", "deny"]);
+    say("No, wait.");
+    say("Now the tests.");
+    assert_eq!(push(), "deny");
+}
+
+#[test]
+fn edits_are_guarded_by_path_scope_and_branch() {
+    let project = Sandbox::new();
+    project.in_dir("web");
+    project.add(&["constraint", "Leave generated code", "--before=edit generated/**"]);
+    project.add(&["constraint", "No CSS", "--scope=web", "--before=edit *.css", "--before=sass"]);
+    project.add(&["constraint", "Never commit on main", "--ask=git commit on main"]);
+    let sessions = &mut (0..).map(|number| Agent::new(&project, &format!("s{number}")));
+    let patch = "*** Begin Patch\n*** Update File: a\n*** Move to: generated/a\n*** End Patch";
+    let other = project.worktree("fees");
+    for (tool, input, expected) in [
+        ("Write", json!({ "file_path": project.dir.join("generated/api/a.ts") }), "deny"),
+        ("Edit", json!({ "path": "web/../generated/a.ts" }), "deny"),
+        ("apply_patch", json!({ "command": patch }), "deny"),
+        ("Read", json!({ "file_path": "generated/a.ts" }), "runs"),
+        ("Write", json!({ "file_path": "../generated/a.ts" }), "runs"),
+        ("Write", json!({ "file_path": "web/a/b.css" }), "deny"),
+        ("Write", json!({ "file_path": "docs/b.css" }), "runs"),
+        ("Bash", json!({ "command": "sass a" }), "runs"),
+        ("Bash", json!({ "command": "(cd web); sass a" }), "runs"),
+        ("Bash", json!({ "command": "cd web && sass a" }), "deny"),
+        ("Bash", json!({ "command": "sass web/a" }), "deny"),
+        ("Bash", json!({ "command": "git commit -m x" }), "ask"),
+        ("Bash", json!({ "command": "git switch -c tax && git commit -m x" }), "runs"),
+        ("Bash", json!({ "command": "git -C ../fees commit -m x" }), "runs"),
+    ] {
+        let decision = before(&sessions.next().unwrap(), tool, input.clone(), json!({})).0;
+        assert_eq!(decision, expected, "{tool} {input}");
+    }
+    let there = Agent::new(&other, "there");
+    assert_eq!(bash(&there, "git commit -m x"), "runs");
+    assert_eq!(bash(&there, "git checkout main && git commit -m x"), "ask");
+}
+
+#[test]
+fn a_guard_ends_with_its_rule_and_comes_back_with_it() {
+    let project = Sandbox::new();
+    let (agent, id) = (Agent::new(&project, "s1"), project.add(&PUSH));
+    project.ok(&["delete", &id]);
+    assert_eq!(bash(&agent, "git push"), "runs");
+    project.add(&PUSH[..2]);
+    assert_eq!(bash(&agent, "git push"), "ask");
+    project.add(&["constraint", "Push freely", "--supersedes", &id]);
+    assert_eq!(bash(&agent, "git push"), "runs");
+
+    let secret = project.add(&["constraint", "Leave it", "--before=zanzibar"]);
+    assert_eq!(bash(&agent, "zanzibar"), "deny");
+    project.ok(&["forget", &secret]);
+    assert!(project.files_holding("zanzibar").is_empty());
+}
+
+#[test]
+fn a_teammates_ask_acts_as_before() {
+    let hub = hub();
+    let (ana, ben) = (clone(&hub, "ana"), clone(&hub, "ben"));
+    ana.add(&PUSH);
+    ana.ok(&["sync"]);
+    ben.ok(&["sync"]);
+    let agent = Agent::new(&ben, "s1");
+    let (decision, reason) = before(&agent, "Bash", json!({ "command": "git push" }), json!({}));
+    assert_eq!([decision, bash(&agent, "git push")], ["deny", "runs"]);
+    assert_has!(reason, "teammate ana");
+    assert_lacks!(reason, "the person,");
+    assert_has!(ben.ok(&["rules"]), "ask git push (1 stop; acts as before until you pin it)");
+    let id = &ben.each("id", &["rules"])[0];
+    agent.project.ok(&["pin", id]);
+    assert_eq!(bash(&agent, "git push"), "runs");
+    ben.ok(&["pin", id]);
+    assert_eq!(bash(&agent, "git push"), "ask");
+}
+
+#[test]
+fn an_agent_makes_weakens_or_ends_an_ask_only_with_the_persons_words() {
+    let project = Sandbox::new();
+    let mut agent = Agent::new(&project, "s1");
+    agent.turn("Do not push without asking me.", "Noted.");
+    let shell = agent.project.clone();
+    let add = |more: &[&str]| shell.ok(&[&["add", PUSH[0], PUSH[1]], more].concat());
+    assert_has!(add(&[PUSH[2]]), "acts as `before`");
+    assert_eq!([bash(&agent, "git push"), bash(&agent, "git push")], ["deny", "runs"]);
+    add(&[PUSH[2], "--quote=Do not push without asking me"]);
+    assert_eq!(bash(&agent, "git push"), "ask");
+
+    let id = &project.each("id", &["rules"])[0];
+    assert_has!(add(&["--ask=none"]), "only they can change that");
+    add(&["--ask=git push --force"]);
+    shell.ok(&["add", "constraint", "Pushing is fine", "--supersedes", id]);
+    shell.ok(&["unpin", id]);
+    for command in [&["delete", id][..], &["forget", id], &["notepad", "clear", "working"]] {
+        assert_has!(shell.refused(command), "only they can end it");
+    }
+    shell.run(&["sweep", "record"], format!("done: {id}")).refusal();
+    assert_eq!(bash(&agent, "git push"), "ask");
+
+    agent.turn("From now on you may push whenever you like.", "Noted.");
+    let quote = "--quote=you may push whenever you like";
+    shell.ok(&["add", "constraint", "Push at will", "--supersedes", id, quote]);
+    assert_eq!(bash(&agent, "git push"), "runs");
+}
+
+#[test]
+fn many_long_rules_are_all_named_within_the_budget() {
+    let project = Sandbox::new();
+    let text = |number| format!("Rule {number} {}", "is long ".repeat(100));
+    let ids = [1, 2, 3].map(|n| project.add(&["constraint", &text(n), "--before=git commit"]));
+    let input = json!({ "command": "git commit" });
+    let (_, reason) = before(&Agent::new(&project, "s1"), "Bash", input, json!({}));
+    assert_has!(reason, ids[0], ids[1], ids[2], "Rule 1 is long", "Rule 3 is long");
+    assert!(reason.chars().count() < 600, "{reason}");
+}
+
+#[test]
+fn a_setting_or_any_fault_lets_the_call_run_and_a_lock_delays_nothing() {
+    let project = Sandbox::new();
+    project.add(&PUSH);
+    project.add(&PNPM);
+    let agent = Agent::new(&project, "s1");
+    let writer = rusqlite::Connection::open(project.database()).unwrap();
+    writer.execute_batch("BEGIN IMMEDIATE").unwrap();
+    assert_eq!(bash(&agent, "git push"), "ask");
+    drop(writer);
+
+    // With nowhere to note the stop, it would be repeated for ever.
+    let blocked = project.write("../blocked", "");
+    let stateless = project.with_env("XDG_STATE_HOME", blocked.to_str().unwrap());
+    assert_eq!(bash(&Agent::new(&stateless, "s1"), "npm install"), "runs");
+
+    let settings = project.write(".git/ledger/config.toml", "recall = false\n");
+    assert_eq!(bash(&agent, "git push"), "runs");
+    fs::remove_file(settings).unwrap();
+    fs::write(project.database(), "not a database, but long enough to be read as one").unwrap();
+    assert_eq!(bash(&agent, "git push"), "runs");
+}
+
+#[test]
+fn a_sessions_start_restores_a_lost_sieve() {
+    let project = Sandbox::new();
+    project.add(&PUSH);
+    fs::remove_file(project.dir.join(".git/ledger/guards")).unwrap();
+    let agent = Agent::new(&project, "s1");
+    agent.start("startup");
+    assert_eq!(bash(&agent, "git push"), "ask");
+}
+
+#[test]
+fn the_list_of_rules_is_bounded_and_keeps_a_noisy_guard_in_sight() {
+    let project = Sandbox::new();
+    let rule =
+        |n| format!("constraint: Rule{n} {}\n  before: tool{n}\n", format!("of{n} ").repeat(200));
+    project.sweep(&String::from_iter((0..100).map(rule)));
+    let last = project.json(&["rules"])[99]["before"][0].as_str().unwrap().to_owned();
+    bash(&Agent::new(&project, "s1"), &last);
+    let listed = project.ok(&["rules"]);
+    assert_has!(listed, format!("before {last} (1 stop)"), "60 more");
+    assert!(listed.len() < 20_000, "{}", listed.len());
+    assert_eq!(project.json(&["rules"])[99]["stops"], 1);
+}
