@@ -82,3 +82,13 @@ INSERT OR IGNORE INTO pending SELECT id FROM item;
 
 CREATE INDEX item_guarded ON item (id)
 WHERE details ->> '$.before[0]' IS NOT NULL OR details ->> '$.ask[0]' IS NOT NULL;
+
+----------------------------------------------------------------------------------------- Clients
+
+-- The turns that a client has taken back for now, as OpenCode's /undo does until /redo or the next
+-- prompt. They are left out as those of an `undo` fact are: from `since`, up to but not at `at`.
+CREATE TABLE pending_undo (
+    session TEXT PRIMARY KEY,
+    since   INTEGER NOT NULL,
+    at      INTEGER NOT NULL
+) STRICT;
