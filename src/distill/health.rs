@@ -4,13 +4,12 @@ use std::fs;
 
 use serde::Serialize;
 
-use super::model::Model;
 use super::{Plan, auto, budget, route};
 use crate::clients::shared::Check;
 use crate::error::Result;
-use crate::model::Time;
+use crate::model::{Session, Time};
 use crate::project::{Config, Project};
-use crate::text::{counted, grouped};
+use crate::text::{clean, counted, grouped, inline};
 use crate::workspace::Workspace;
 
 #[derive(Serialize)]
@@ -66,7 +65,8 @@ pub fn check(workspace: &Workspace) -> Check {
 fn inspect(workspace: &Workspace) -> Result<Check> {
     let usage = usage(workspace)?;
     let Some(mut detail) = usage.summary() else {
-        return Ok(Check::ok("distill", "off; no model is called unless you run `ledger distill`"));
+        let off = "off; no model is called unless you run `ledger distill`";
+        return Ok(Check::ok("distill", format!("{off}{}", about_latest(workspace)?)));
     };
     if usage.auto {
         let cap = grouped(Config::load(&workspace.project)?.distill_tokens_per_day);
@@ -74,14 +74,12 @@ fn inspect(workspace: &Workspace) -> Result<Check> {
         detail += &format!("; today {today} of {cap}, in all projects");
         budget::reserve(0, u64::MAX)?;
     }
-    let plan = Plan::of(workspace, &[], None)?;
+    let plan = if usage.auto { Plan::of(workspace, &[], None)? } else { Plan::default() };
     for (destination, sessions) in plan.destinations() {
         detail += &format!("\n{} to read, through {destination}", counted(sessions, "session"));
     }
-    if plan.jobs.is_empty()
-        && let Some(model) = latest_destination(workspace)?
-    {
-        detail += &format!("\nthe latest session goes through {model}");
+    if plan.jobs.is_empty() && plan.unsent.is_empty() {
+        detail += &about_latest(workspace)?;
     }
     detail.extend(plan.shortfall().iter().map(|line| format!("\n{line}")));
     if let Some(failures) = workspace.ledger.failures(None)? {
@@ -96,7 +94,7 @@ fn inspect(workspace: &Workspace) -> Result<Check> {
             format!("`ledger distill` tries again{retry}"),
         ));
     }
-    Ok(match plan.jobs.iter().filter(|_| usage.auto).find_map(|job| job.model.locate().err()) {
+    Ok(match plan.jobs.iter().find_map(|job| job.model.locate().err()) {
         Some(missing) => {
             let detail = format!("{detail}\n{}", missing.message);
             Check::warning("distill", detail, missing.hint.unwrap_or_default())
@@ -105,8 +103,19 @@ fn inspect(workspace: &Workspace) -> Result<Check> {
     })
 }
 
-fn latest_destination(workspace: &Workspace) -> Result<Option<Model>> {
+/// A line on where the latest session would go, as a sample of where sessions do.
+fn about_latest(workspace: &Workspace) -> Result<String> {
     let (config, sessions) =
-        (Config::load(&workspace.project)?, workspace.ledger.sessions(Time(0))?);
-    Ok(sessions.first().and_then(|latest| route::choose(workspace, &config, &latest.name).ok()))
+        (Config::load(&workspace.project), workspace.ledger.sessions(Time(0))?);
+    let has_messages = |session: &&Session| {
+        matches!(workspace.ledger.last_message_line(&session.name), Ok(Some(_)))
+    };
+    let latest = sessions.iter().find(has_messages);
+    let (Ok(config), Some(latest)) = (config, latest) else { return Ok(String::new()) };
+    Ok(match route::choose(workspace, &config, &latest.name) {
+        Ok(model) => format!("\nfor the latest session, a call goes through {model}"),
+        Err(held) => {
+            format!("\nthe latest session is not sent: {}", inline(&clean(&held.why.message)))
+        }
+    })
 }

@@ -201,7 +201,11 @@ impl Past<'_> {
 }
 
 fn offering(why: Error, model: Option<Model>) -> Held {
-    let mend =
-        why.hint.clone().unwrap_or(if model.is_some() { AGREE } else { NAME_A_PROGRAM }.into());
+    let mend = match (&why.hint, &model) {
+        (Some(mend), Some(_)) => format!("{mend}, or at a terminal agree to today's sign-in"),
+        (Some(mend), None) => mend.clone(),
+        (None, Some(_)) => AGREE.to_owned(),
+        (None, None) => NAME_A_PROGRAM.to_owned(),
+    };
     Held { why: why.hint(mend), if_agreed: model.map(Box::new) }
 }

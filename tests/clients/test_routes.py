@@ -19,7 +19,6 @@ LATER = {"LEDGER_TEST_NOW": "2099-01-01T00:00:00Z"}
 SHELL = {
     "ANTHROPIC_BASE_URL": USUAL,
     "ANTHROPIC_API_KEY": "dummy-key-for-the-mock",
-    "CODEX_API_KEY": "dummy-key-for-the-mock",
     "MOCK_API_KEY": "dummy-key-for-the-mock",
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
 }
@@ -35,12 +34,14 @@ model_providers.usual = {{ name = "Usual", base_url = "{USUAL}/v1", env_key = "M
 """
 TO_PRIVATE = f'model_providers.usual.base_url = "{PRIVATE}/v1"'
 CLAUDE_TO_PRIVATE = {"env": {"ANTHROPIC_BASE_URL": PRIVATE}}
+TOKEN = {"CLAUDE_CODE_OAUTH_TOKEN": "dummy-key-of-a-subscription"}
 
-# How the private session is pointed at its mock: flags, variables, and files by their path from the home or the project.
+# How the private session is pointed at its mock: by flags, variables, or files in the home or the project.
 WAYS: dict[str, Json] = {
     "claude-variable": {"env": {"ANTHROPIC_BASE_URL": PRIVATE}},
     "claude-flag": {"flags": ["--settings", json.dumps(CLAUDE_TO_PRIVATE)]},
     "claude-project": {"project": {".claude/settings.local.json": json.dumps(CLAUDE_TO_PRIVATE)}},
+    "claude-token": {"env": {"ANTHROPIC_BASE_URL": PRIVATE, "ANTHROPIC_API_KEY": ""} | TOKEN},
     "codex-flag": {"flags": ["-c", TO_PRIVATE]},
     "codex-profile": {"flags": ["--profile", "private"], "home": {".codex/private.config.toml": TO_PRIVATE}},
     "codex-local": {"flags": ["-c", "model_provider=ollama"], "env": {"CODEX_OSS_BASE_URL": f"{PRIVATE}/v1"}},
@@ -73,7 +74,10 @@ def live(root: Path, home: Path, name: str, how: str) -> None:
         if name.startswith("claude"):
             start, again = ["claude", "-p", "--model", "own-model", *flags], ["--continue"]
         else:
-            start, again = ["codex", "exec", "--dangerously-bypass-hook-trust", "-m", "own-model", *flags], ["resume", "--last"]
+            start, again = (
+                ["codex", "exec", "--dangerously-bypass-hook-trust", "-m", "own-model", *flags],
+                ["resume", "--last"],
+            )
         run([*start, words], env)
         run([*start, *again, "Thanks"], env)
 
@@ -89,13 +93,14 @@ def live(root: Path, home: Path, name: str, how: str) -> None:
         settings.write_text(json.dumps(json.loads(settings.read_text()) | {"env": {"ANTHROPIC_BASE_URL": USUAL}}))
     if how == "typed":
         session(USUAL_WORDS, [], {})
-        run(["ledger", "distill"], LATER)
+        run(["ledger", "distill"], LATER | TOKEN)
         return
     (home / ".config/ledger").mkdir(parents=True, exist_ok=True)
     (home / ".config/ledger/config.toml").write_text("auto_distill = true\n")
     session(USUAL_WORDS, [], LATER)
     deadline = time.monotonic() + 60
-    while not readings(root / "private.jsonl") and time.monotonic() < deadline:
+    unsent = Path(".git/ledger/distill.unsent")
+    while not (readings(root / "private.jsonl") or unsent.exists()) and time.monotonic() < deadline:
         time.sleep(0.2)
 
 
@@ -114,10 +119,15 @@ def test_a_session_goes_only_where_it_went(machine: Machine, name: str, how: str
     assert done.returncode == 0, done.stdout + done.stderr
 
     private, usual = machine.root / "private.jsonl", machine.root / "usual.jsonl"
+    assert PRIVATE_WORDS not in usual.read_text() and USUAL_WORDS not in private.read_text()
+    if (name, how) == ("claude-token", "automatic"):
+        # Claude Code hides the token from its hooks, and the shell's key is another account's.
+        assert not readings(private)
+        assert "signed in with CLAUDE_CODE_OAUTH_TOKEN" in machine.ledger("distill", "--dry-run")
+        return
     (reading,) = readings(private)
     assert PRIVATE_WORDS in json.dumps(reading)
     assert (reading["model"], reading.get("service_tier")) == ("own-model", None)
-    assert PRIVATE_WORDS not in usual.read_text() and USUAL_WORDS not in private.read_text()
     if how == "typed":
         assert [USUAL_WORDS in json.dumps(body) for body in readings(usual)] == [True]
     notes = [file.read_text() for file in machine.home.glob(".local/state/ledger/routes/*")]

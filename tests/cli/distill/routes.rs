@@ -114,6 +114,7 @@ impl Machine {
 fn the_vendor_is_asked_for_its_small_model_whatever_the_shell_says_now() {
     let machine = Machine::new();
     machine.claude("s1", &[]);
+    assert_has!(machine.0.project.run(&["doctor"], "").stdout, "off;", "to Anthropic (haiku)");
     let shell = [GATEWAY, KEY, ("CLAUDE_CODE_USE_BEDROCK", "1"), ("CLAUDE_CONFIG_DIR", "/nowhere")];
     assert_has!(
         machine.shell(&shell).ok(&["distill", "--dry-run"]),
@@ -154,6 +155,19 @@ fn another_endpoint_and_account_are_used_again_with_the_sessions_own_model() {
     let call = machine.call(&[("ANTHROPIC_BEDROCK_SERVICE_TIER", "priority")]);
     assert_has!(call, GATEWAY.1, "--model own-model", &format!("CLAUDE_CONFIG_DIR={work}\n"));
     assert_lacks!(call, "haiku", "SERVICE_TIER");
+}
+
+#[test]
+fn the_sessions_proxy_is_used_and_todays_is_not_bypassed() {
+    let (then, now) =
+        (("HTTPS_PROXY", "http://127.0.0.1:1"), ("HTTPS_PROXY", "http://127.0.0.1:2"));
+    let machine = Machine::new();
+    machine.claude("behind", &[then]);
+    assert_has!(machine.call(&[now]), then.1);
+    machine.codex("openai", &[], &[then]);
+    assert_has!(machine.call(&[now]), then.1);
+    machine.claude("direct", &[]);
+    assert_has!(machine.call(&[now]), now.1);
 }
 
 #[test]

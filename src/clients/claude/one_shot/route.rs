@@ -9,7 +9,8 @@ use serde_json::{Map, Value};
 
 use crate::clients::shared::json::{Raw, lenient_json};
 use crate::clients::shared::one_shot::{
-    Noted, Route, Seen, Trace, Variables, digest, environment, host, is_plain_url, process,
+    Noted, Route, Seen, Trace, Variables, digest, environment, host, is_plain_url, is_proxy,
+    process,
 };
 use crate::error::{Error, OnPath, Result};
 use crate::project::homes;
@@ -64,10 +65,6 @@ fn is_left_out(name: &str) -> bool {
             && (name.contains("_HOST") || name.ends_with("_FILE_DESCRIPTOR")))
 }
 
-fn is_proxy(name: &str) -> bool {
-    ["HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY"].contains(&name.to_uppercase().as_str())
-}
-
 fn is_routing(name: &str, is_cloud: bool) -> bool {
     let is_clouds = is_cloud && CLOUD_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
     !is_left_out(name) && (is_claudes(name) || is_proxy(name) || is_clouds)
@@ -114,9 +111,14 @@ pub fn observe(folder: &Path, seen: Seen) -> Result<Route> {
     if seen == Seen::InHook {
         let client = own.get("CLAUDE_PID").and_then(|id| id.parse().ok());
         let names = client.map(process::variable_names).unwrap_or_default();
-        for name in names.into_iter().filter(|name| is_claudes(name) && !is_left_out(name)) {
-            if !own.contains_key(&name) {
-                route.variables.entry(name).or_insert(Noted::Hidden);
+        for name in names.iter().filter(|name| !is_proxy(name)) {
+            // An application that starts the client may hand it a token through an open file.
+            let token = name
+                .strip_suffix("_FILE_DESCRIPTOR")
+                .filter(|name| name.ends_with("_TOKEN") || name.ends_with("_KEY"));
+            let is_hidden = is_routing(name, cloud.is_some()) && !own.contains_key(name);
+            if let Some(name) = token.or(is_hidden.then_some(name)) {
+                route.variables.entry(name.to_owned()).or_insert(Noted::Hidden);
             }
         }
     }

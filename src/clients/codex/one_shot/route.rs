@@ -11,7 +11,8 @@ use super::settings::{Flags, Settings};
 use crate::clients::shared::json::{Raw, lenient_json};
 use crate::clients::shared::jsonl::{self, Opening};
 use crate::clients::shared::one_shot::{
-    Noted, Route, Seen, Trace, Variables, digest, environment, host, is_plain_url, process,
+    Noted, Route, Seen, Trace, Variables, digest, environment, host, is_plain_url, is_proxy,
+    process,
 };
 use crate::error::{Error, Result};
 use crate::project::{disk, homes};
@@ -52,10 +53,10 @@ pub fn observe(folder: &Path, transcript: Option<&Path>, seen: Seen) -> Result<R
     variables.retain(|name, value| {
         let is_spare_key = setup.signs_in_as_openai()
             && ((name == EXEC_KEY && is_exec) || (name == API_KEY && setup.account().is_none()));
-        !value.is_empty() && (setup.is_routing(name) || is_spare_key)
+        !value.is_empty() && (setup.is_routing(name) || is_proxy(name) || is_spare_key)
     });
     let noted = |(name, value): (&String, &String)| {
-        let is_plain = match name.ends_with("_URL") {
+        let is_plain = match name.ends_with("_URL") || is_proxy(name) {
             true => is_plain_url(value),
             false => ["_PORT", "_REGION", "_PROFILE"].iter().any(|ending| name.ends_with(ending)),
         };

@@ -11,7 +11,7 @@ use std::process::Command;
 use super::json::{Raw, each_record};
 use super::jsonl;
 use crate::error::{OnPath, Result};
-pub use route::{Noted, Route, Variables, digest, environment, host, is_plain_url};
+pub use route::{Noted, Route, Variables, digest, environment, host, is_plain_url, is_proxy};
 
 /// Takes the place of the client's own instructions, which are about writing code.
 pub const ROLE: &str =

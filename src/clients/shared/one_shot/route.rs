@@ -124,8 +124,13 @@ pub fn digest(value: &str) -> String {
 
 /// Whether a URL has no password, no query, and no part that is long enough to be a key.
 pub fn is_plain_url(url: &str) -> bool {
-    let mut path = url.split('/').skip(3);
+    let mut path = url.split_once("://").into_iter().flat_map(|(_, rest)| rest.split('/').skip(1));
     !url.contains(['@', '?', '#']) && path.all(|part| part.len() < 16)
+}
+
+/// A call gets the session's proxy. If the session had none, it keeps the one that is set now.
+pub fn is_proxy(name: &str) -> bool {
+    ["HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY"].contains(&name.to_uppercase().as_str())
 }
 
 /// The host and port of a URL.
