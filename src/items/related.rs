@@ -75,8 +75,7 @@ impl Terms {
             } else {
                 return Self { list, phrases, is_cut: true };
             };
-            let place = place.filter(|&place| list[place].role == Role::Subject);
-            phrases.extend(before.zip(place));
+            phrases.extend(before.zip(place).filter(|&(a, b)| is_phrase(&list[a], &list[b])));
             before = place;
         }
         Self { list, phrases, is_cut: false }
@@ -91,6 +90,12 @@ impl Terms {
     pub fn count(&self) -> usize {
         self.list.iter().filter(|term| term.role == Role::Subject).count()
     }
+}
+
+/// Chinese and Japanese make compounds of common words: `任务队列` is a task queue.
+fn is_phrase(first: &Term, second: &Term) -> bool {
+    let fits = |term: &Term| term.role == Role::Subject || term.word.starts_with(is_unspaced);
+    first.role.max(second.role) == Role::Subject && fits(first) && fits(second)
 }
 
 fn tokens_of(text: &str) -> Vec<String> {

@@ -19,7 +19,7 @@ const MOST_ITEMS: usize = 3;
 
 /// The score from which an item bears on a prompt, and its least share of the best score.
 const THRESHOLD: f64 = 0.67;
-const SHARE_OF_BEST: f64 = 0.8;
+const SHARE_OF_BEST: f64 = 0.9;
 
 /// The same where the words are the agent's: "commit" after a reply need not be about that reply.
 const THRESHOLD_FOR_PROPOSAL: f64 = 0.9;

@@ -7,7 +7,7 @@ use super::query::{Query, hits};
 use crate::error::Result;
 use crate::model::search::{Filter, Hit};
 use crate::text::search::Terms;
-use crate::text::terms::Term;
+use crate::text::terms::{Role, Term};
 use crate::text::words::words;
 use crate::workspace::Workspace;
 
@@ -54,7 +54,7 @@ pub(super) fn unmatched(
     }
     let mut unmatched = Vec::new();
     for (term, place) in typed {
-        let Some(term) = terms.list.get(term) else { continue };
+        let Some(term) = terms.list.get(term).filter(|term| term.role == Role::Subject) else { continue };
         if !filter.is_narrow() && workspace.ledger.was_said(term)? {
             continue;
         }

@@ -30,11 +30,13 @@ const STEMMERS: [(&str, Algorithm); 13] = [
 ];
 
 /// Languages with many endings and no stemmer, whose words lose their last letters instead.
-const UNSTEMMED: [&str; 6] = ["bn", "ca", "cs", "hi", "pl", "uk"];
+const UNSTEMMED: [&str; 5] = ["bn", "ca", "cs", "pl", "uk"];
 const ENDING_CHARS: usize = 2;
 
-/// A shorter start is shared by unrelated words: `redi`, of `redis`, starts `redirect`.
+/// A shorter start is shared by unrelated words: `redi`, of `redis`, starts `redirect`. A word that
+/// cannot be English is known to have the ending, and may lose one more letter.
 const SHORTEST_PREFIX: usize = 5;
+const SHORTEST_FOREIGN_PREFIX: usize = 4;
 
 /// "war" and "bin" are German grammar, so one such word proves nothing, and two are not certain.
 /// A word that English could not spell gives all the votes that are needed.
@@ -129,7 +131,11 @@ impl Languages {
     /// The start that a word's forms share, in the spelling of the index.
     fn without_ending(self, word: &str) -> Option<String> {
         let size = word.chars().count();
-        if self.possible == 0 || size < SHORTEST_PREFIX || !word.starts_with(char::is_alphabetic) {
+        let shortest = if word.is_ascii() { SHORTEST_PREFIX } else { SHORTEST_FOREIGN_PREFIX };
+        // In most other scripts the index has the stem itself.
+        let is_latin = word.starts_with(|c: char| c.is_alphabetic() && c < '\u{250}');
+        let has_endings = is_latin || UNSTEMMED.into_iter().any(|code| self.likely & bit(code) != 0);
+        if self.possible == 0 || size < shortest || !has_endings {
             return None;
         }
         let is_possible = |code: &str| self.possible & bit(code) != 0;
@@ -138,7 +144,7 @@ impl Languages {
         let may_be_english = self.likely == 0 && word.is_ascii();
         let is_cut = !may_be_english && UNSTEMMED.into_iter().any(is_possible);
         let cut = is_cut.then(|| size - ENDING_CHARS);
-        let kept = stems.map(|stem| stem.chars().count()).chain(cut).min()?.max(SHORTEST_PREFIX);
+        let kept = stems.map(|stem| stem.chars().count()).chain(cut).min()?.max(shortest);
         let start = words(&word.chars().take(kept).collect::<String>()).concat();
         Some(start.replace('ı', "i").replace('ß', "ss"))
     }

@@ -16,7 +16,7 @@ pub use tokens::{other_spelling, runs, token, tokens};
 /// How much a word says about the subject of a text.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
-    /// Nothing: "the", "please", and also "not", "only" and "before".
+    /// Nothing: "the", "please", and also "not".
     Grammar,
     /// Little, as it is frequent in any subject: "make", "Zeit", "问题".
     Common,
@@ -71,7 +71,10 @@ impl Term {
 
     /// Whether the two are one word, perhaps with different endings.
     pub fn is_same(&self, other: &Self) -> bool {
-        let is_form_of = |a: &Self, b: &Self| matches!(&a.phrase[..], [token] if b.is_token(token));
+        // A prefix finds more than its own word: `react` also finds `reactor`.
+        let is_form_of = |a: &Self, b: &Self| {
+            a.prefix.as_ref().is_some_and(|start| a.prefix == b.prefix || b.phrase == [start.as_str()])
+        };
         self.phrase == other.phrase || is_form_of(self, other) || is_form_of(other, self)
     }
 
@@ -153,6 +156,7 @@ mod tests {
             ("şu faturaları", "fatura", true),
             ("миграцию", "миграции", true),
             ("the container", "contact", false),
+            ("no uses el React", "Reactor", false),
             ("no uses el Redis", "redirect", false),
         ] {
             assert_eq!(last(one).is_same(&last(other)), expected, "{one} / {other}");

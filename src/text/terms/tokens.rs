@@ -4,6 +4,7 @@
 //! A change here leaves stored indexes stale, and needs a migration that fills `stale_search`.
 
 use rust_stemmers::{Algorithm, Stemmer};
+use unicode_normalization::char::is_combining_mark;
 
 use crate::text::words::{each_word, is_unspaced, stem, words};
 
@@ -42,6 +43,8 @@ fn stem_by_script(word: &str) -> String {
         Some('\u{370}'..='\u{3ff}') => Algorithm::Greek,
         Some('\u{400}'..='\u{4ff}') => Algorithm::Russian,
         Some('\u{620}'..='\u{6ff}') => Algorithm::Arabic,
+        Some('\u{5d0}'..='\u{5ea}') => return without_hebrew_prefixes(word).to_owned(),
+        Some('\u{900}'..='\u{97f}') => return without_hindi_ending(word).to_owned(),
         Some('\u{b80}'..='\u{bff}') => Algorithm::Tamil,
         // Neither survives a change of case: `ı` comes back from `I` as `i`.
         _ if word.contains(['ı', 'ß']) => {
@@ -53,13 +56,30 @@ fn stem_by_script(word: &str) -> String {
     // gives `токен`, which by itself gives `ток`.
     let (stemmer, mut stem) = (Stemmer::create(algorithm), word.to_owned());
     loop {
-        match stemmer.stem(&stem) {
-            shorter if (SHORTEST_STEM..stem.chars().count()).contains(&shorter.chars().count()) => {
-                stem = shorter.into_owned();
-            }
-            _ => return stem,
+        let shorter = stemmer.stem(&stem);
+        if shorter.len() >= stem.len() || !is_long_enough(&shorter) {
+            return stem;
         }
+        stem = shorter.into_owned();
     }
+}
+
+/// Hebrew writes "and", "the", "in" and "to" as a letter on the front of a word.
+fn without_hebrew_prefixes(mut word: &str) -> &str {
+    while let Some(rest) = word.strip_prefix(['ו', 'ה', 'ב', 'ל']).filter(|rest| is_long_enough(rest)) {
+        word = rest;
+    }
+    word
+}
+
+/// Hindi endings are vowels, with a `य` between two of them.
+fn without_hindi_ending(word: &str) -> &str {
+    let bare = word.trim_end_matches(|c| is_combining_mark(c) || matches!(c, 'ए' | 'ओ'));
+    Some(bare.strip_suffix("िय").unwrap_or(bare)).filter(|bare| is_long_enough(bare)).unwrap_or(word)
+}
+
+fn is_long_enough(stem: &str) -> bool {
+    stem.chars().count() >= SHORTEST_STEM
 }
 
 /// What [`words`] loses of a run: `C++` whole, `GitHub` in one piece, and the one character of an
@@ -84,8 +104,7 @@ pub fn runs(text: &str) -> impl Iterator<Item = (usize, &str)> {
         let start = from + text[from..].find(char::is_alphanumeric)?;
         let rest = &text[start..];
         let unspaced = rest.starts_with(is_unspaced);
-        let is_mark = |c| unicode_normalization::char::is_combining_mark(c);
-        let ends = |c: char| !is_mark(c) && (!c.is_alphanumeric() || is_unspaced(c) != unspaced);
+        let ends = |c: char| !is_combining_mark(c) && (!c.is_alphanumeric() || is_unspaced(c) != unspaced);
         let end = rest.find(ends).unwrap_or(rest.len());
         let sign = ["++", "#"].into_iter().find(|sign| {
             let after = rest[end..].strip_prefix(sign);
@@ -112,6 +131,7 @@ mod tests {
             ("缓存改用redis", "缓存 存改 改用 redi 用 "),
             ("миграции миграцией токен токены", "миграц миграц ток ток "),
             ("الجدول جدول", "جدول جدول "),
+            ("राशि राशियों החשבון חשבון", "राश राश חשבון חשבון "),
             ("Straße STRASSE", "strass strass "),
             ("* \" ?", ""),
         ] {
