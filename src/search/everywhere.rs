@@ -22,6 +22,8 @@ pub struct ProjectHit {
     pub hit: Hit,
     #[serde(skip)]
     terms: Terms,
+    #[serde(skip)]
+    is_unquoted: bool,
 }
 
 pub struct FoundEverywhere {
@@ -43,7 +45,8 @@ pub fn search_everywhere(
     let mut gather = |project: &Project, found: &mut Found| {
         has_more |= found.has_more;
         placed.extend(found.hits.drain(..).enumerate().map(|(place, hit)| {
-            (place, ProjectHit { project: project.root.clone(), hit, terms: found.terms.clone() })
+            let (terms, is_unquoted) = (found.terms.clone(), found.is_unquoted);
+            (place, ProjectHit { project: project.root.clone(), hit, terms, is_unquoted })
         }));
     };
     let mut here = search(workspace, typed, filter, folder, limit)?;
@@ -55,10 +58,14 @@ pub fn search_everywhere(
             gather(&project, &mut found);
         }
     }
+    // Quotes are dropped only if no project has the phrase.
+    here.is_unquoted = placed.iter().all(|(_, hit)| hit.is_unquoted);
+    placed.retain(|(_, hit)| hit.is_unquoted == here.is_unquoted);
     // One ledger's scores mean nothing in another. Its order does, and so do the words that match.
     placed.sort_by_cached_key(|(place, ProjectHit { hit, terms, .. })| {
         let place = if terms.literal.is_empty() { 0 } else { *place };
-        (Reverse(terms.count_in(&hit.searched_text())), place, Reverse(hit.at()))
+        let is_then = here.period.as_ref().is_some_and(|period| period.has(hit));
+        (Reverse((is_then, terms.count_in(&hit.searched_text()))), place, Reverse(hit.at()))
     });
     has_more |= placed.len() > limit;
     let hits = placed.into_iter().take(limit).map(|(_, hit)| hit).collect();
@@ -70,11 +77,12 @@ impl FoundEverywhere {
         if self.hits.is_empty() {
             return self.here.render(look);
         }
-        let entry = |ProjectHit { project, hit, terms }: &ProjectHit| {
+        let entry = |ProjectHit { project, hit, terms, .. }: &ProjectHit| {
             look.hit(hit, terms)
                 + &look.note(&format!("in {}", inline(&homes::abbreviated(project))))
         };
         let hint = paint(look.faint, "`ledger -C PROJECT show ID` shows one in full.") + "\n";
-        look.list(hint, self.hits.iter().map(entry), self.has_more)
+        let reading = self.here.reading_of(&Vec::from_iter(self.hits.iter().map(|hit| &hit.hit)));
+        look.list(reading + &hint, self.hits.iter().map(entry), self.has_more)
     }
 }

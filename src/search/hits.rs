@@ -41,17 +41,17 @@ impl Found {
 
     /// A line for each way in which the search was not taken word for word.
     pub fn reading(&self) -> String {
+        self.reading_of(&Vec::from_iter(&self.hits))
+    }
+
+    pub(super) fn reading_of(&self, hits: &[&Hit]) -> String {
         let mut text = String::new();
         if let Some(period) = &self.period {
-            let is_then = |hit: &Hit| match hit {
-                Hit::Item(hit) => period.contains(hit.item.at) || period.contains(hit.item.last_at),
-                Hit::Message(hit) => period.contains(hit.said.at),
-            };
-            let is_missed = !self.hits.is_empty() && !self.hits.iter().any(is_then);
+            let is_missed = !hits.is_empty() && !hits.iter().any(|hit| period.has(hit));
             let missed = if is_missed { " These are from other times." } else { "" };
             text += &format!("Read `{}` as {period}.{missed}\n", inline(&period.typed));
         }
-        if self.is_unquoted && !self.hits.is_empty() {
+        if self.is_unquoted && !hits.is_empty() {
             text += "Nothing has the quoted words as they stand. These match without the quotes.\n";
         }
         text

@@ -54,7 +54,9 @@ pub(super) fn unmatched(
     }
     let mut unmatched = Vec::new();
     for (term, place) in typed {
-        let Some(term) = terms.list.get(term).filter(|term| term.role == Role::Subject) else { continue };
+        let Some(term) = terms.list.get(term).filter(|term| term.role == Role::Subject) else {
+            continue;
+        };
         if !filter.is_narrow() && workspace.ledger.was_said(term)? {
             continue;
         }

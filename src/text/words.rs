@@ -22,7 +22,7 @@ const STOP_WORDS: &[&str] = &[
 
 /// Stemming costs many times a look-up, and a few thousand short words make up nearly all text.
 const STEMS_REMEMBERED: usize = 20_000;
-const LONGEST_REMEMBERED: usize = 24;
+const LONGEST_REMEMBERED: usize = 32;
 
 pub fn is_stop_word(word: &str) -> bool {
     static SET: LazyLock<HashSet<&str>> = LazyLock::new(|| STOP_WORDS.iter().copied().collect());
@@ -90,16 +90,28 @@ pub fn each_word(text: &str, mut visit: impl FnMut(&str)) {
 
 /// The English stem of a lower-case word.
 pub fn stem(word: &str) -> String {
-    thread_local!(static KNOWN: RefCell<HashMap<String, String>> = RefCell::default());
-    KNOWN.with_borrow_mut(|known| {
-        known.get(word).cloned().unwrap_or_else(|| {
-            let stem = Stemmer::create(Algorithm::English).stem(word).into_owned();
-            if known.len() < STEMS_REMEMBERED && word.len() <= LONGEST_REMEMBERED {
-                known.insert(word.to_owned(), stem.clone());
-            }
-            stem
-        })
+    thread_local!(static KNOWN: Stems = Stems::default());
+    KNOWN.with(|known| {
+        known.of(word, |word| Stemmer::create(Algorithm::English).stem(word).into_owned())
     })
+}
+
+/// The stems that have been worked out.
+#[derive(Default)]
+pub struct Stems(RefCell<HashMap<String, String>>);
+
+impl Stems {
+    pub fn of(&self, word: &str, stem: impl FnOnce(&str) -> String) -> String {
+        if let Some(known) = self.0.borrow().get(word) {
+            return known.clone();
+        }
+        let stem = stem(word);
+        let mut known = self.0.borrow_mut();
+        if known.len() < STEMS_REMEMBERED && word.len() <= LONGEST_REMEMBERED {
+            known.insert(word.to_owned(), stem.clone());
+        }
+        stem
+    }
 }
 
 /// The stems of a text's words, bar the stop words and any others that say little.

@@ -69,6 +69,8 @@ fn what_only_looks_like_a_date_is_a_word() {
     for typed in [
         "we may cache prices",
         "may 3 workers cache",
+        "step 2 may cache",
+        "cache on the last day of the month",
         "cache in Spring",
         "cache edition 2024",
         "cache after 2000 requests",
@@ -135,6 +137,22 @@ fn a_quoted_phrase_with_no_hit_is_tried_without_its_quotes() {
     let project = project_with_three_caches();
     assert_has!(project.ok(&["query", "\"memory cache\""]), "without the quotes", "in memory");
     assert_lacks!(project.ok(&["query", "\"in memory\""]), "without the quotes", "SQLite");
+}
+
+#[test]
+fn a_search_of_all_projects_reads_dates_and_quotes_as_one_search() {
+    let project = project_with_three_caches();
+    let other = project.in_dir(project.home.join("other"));
+    std::fs::create_dir_all(&other.dir).unwrap();
+    other.git_init();
+    other.add(&["decision", "Size the memory cache by hand"]);
+    assert_eq!(places(&other, &["--all-projects", "cache in February"])[0], "SQLite");
+    assert_eq!(places(&project, &["--all-projects", "\"memory cache\""]), ["hand"]);
+    assert_has!(
+        project.ok(&["query", "--all-projects", "\"cache memory\" in May"]),
+        "Read `",
+        "quotes"
+    );
 }
 
 #[test]

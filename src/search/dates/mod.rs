@@ -9,7 +9,7 @@ use std::fmt;
 use chrono::{NaiveDate, NaiveTime, TimeDelta};
 
 use crate::error::Result;
-use crate::model::search::Filter;
+use crate::model::search::{Filter, Hit};
 use crate::model::{Time, when};
 use crate::workspace::Workspace;
 use days::Days;
@@ -57,6 +57,11 @@ pub fn read(workspace: &Workspace, typed: &str) -> Result<Option<(Period, String
 impl Period {
     pub fn contains(&self, time: Time) -> bool {
         (self.start()..self.end()).contains(&time)
+    }
+
+    /// An item counts if it was first or last stated then.
+    pub fn has(&self, hit: &Hit) -> bool {
+        self.contains(hit.at()) || matches!(hit, Hit::Item(hit) if self.contains(hit.item.at))
     }
 
     /// What multiplies the score of something said at this time.

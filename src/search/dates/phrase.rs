@@ -158,6 +158,7 @@ impl Calendar {
         };
         let past = |count, unit| Some(Days { first: back(count, unit)?, last: self.today });
         Some(match words {
+            ["last", _, "of", ..] | ["the", "last", _, "of", ..] => return None,
             ["today", rest @ ..] | ["this", "morning" | "afternoon", rest @ ..] => {
                 (Days::one(self.today), rest)
             }
@@ -210,7 +211,9 @@ impl Calendar {
         if let (Some(day), [name, rest @ ..]) = (day_of_month(word), skip(after, "of de"))
             && let Some(month) = names::month(name)
         {
-            return self.in_year(rest, true, |year| Days::day(year, month, day));
+            // "Step 2 may fail."
+            let is_sure = is_led || *name != "may" || rest.is_empty();
+            return self.in_year(rest, is_sure, |year| Days::day(year, month, day));
         }
         if let (Some(month), [day, rest @ ..]) = (names::month(word), skip(after, "the"))
             && let Some(day) = day_of_month(day)

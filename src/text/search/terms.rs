@@ -20,8 +20,17 @@ const SHORTEST_STEM: usize = 5;
 static ASKING: Phrases = Phrases::new(
     "use, uses, used, using, pick, picked, choose, chose, chosen, decide, decided, decision, \
      settle, settled, go with, go for, went, happened, get, got, put, supposed, one, another, \
-     every, rather, still, ever, often, really, anymore",
+     every, rather, still, ever, often, really, anymore, happen, many, much, kind of, type of, sort of, \
+     according to, mention, mentioned, discuss, discussed, talk about, talked about, work on, worked on",
 );
+
+/// People ask "why did we build it" of a message that says "built", and no stemmer joins the two.
+const IRREGULAR_VERBS: &str = "\
+    begin/began break/broke bring/brought build/built buy/bought catch/caught come/came draw/drew \
+    drive/drove eat/ate fall/fell feel/felt find/found fly/flew forget/forgot freeze/froze give/gave \
+    grow/grew hang/hung hear/heard hide/hid hold/held keep/kept know/knew leave/left lose/lost \
+    make/made meet/met pay/paid run/ran see/saw sell/sold send/sent speak/spoke spend/spent \
+    take/took teach/taught think/thought throw/threw win/won write/wrote";
 
 #[derive(Debug, Clone, Default)]
 pub struct Terms {
@@ -173,7 +182,7 @@ fn read_chunk(chunk: &str, next: &str, languages: Languages, is_loose: bool) -> 
     if parts.len() == 1 || is_prose || is_loose || chunk.contains('-') {
         terms.extend(languages.read(chunk).into_iter().map(|term| {
             let is_asking = ASKING.opens(&[term.word.clone(), next.to_owned()]);
-            with_longer_words(Term {
+            with_other_forms(Term {
                 role: if is_asking { Role::Grammar } else { term.role },
                 ..term
             })
@@ -187,11 +196,18 @@ fn is_asking(term: &Term) -> bool {
 }
 
 /// People type the start of a word and expect the rest: `auth` finds `authentication`.
-fn with_longer_words(term: Term) -> Term {
+fn with_other_forms(term: Term) -> Term {
     let ([stem], [word]) = (&term.phrase[..], &words(&term.word)[..]) else { return term };
     let start = if stem.chars().count() >= SHORTEST_STEM { stem } else { word };
     let start = (start.chars().count() >= SHORTEST_PREFIX).then(|| start.clone());
-    Term { prefix: term.prefix.or(start), ..term }
+    let joined = other_tense(&term.word).map(token);
+    Term { prefix: term.prefix.or(start), joined, ..term }
+}
+
+fn other_tense(word: &str) -> Option<&'static str> {
+    let mut verbs = IRREGULAR_VERBS.split(' ').filter_map(|verb| verb.split_once('/'));
+    let (present, past) = verbs.find(|&(present, past)| word == present || word == past)?;
+    Some(if word == past { present } else { past })
 }
 
 /// The stretches between spaces and commas, parted again where an unspaced script starts or stops.
@@ -236,6 +252,7 @@ mod tests {
     fn matches_are_found_where_they_are_written() {
         for (typed, text, expected) in [
             ("cache", "No Caching here", &["Caching"][..]),
+            ("why did we build it", "It was built twice", &["built"]),
             ("redis", "redirect to Redis", &["Redis"]),
             ("parse_config", "call parseConfig, then parse", &["parseConfig"]),
             ("src/a.rs", "src/b.rs and src/a.rs:4", &["src/a.rs"]),

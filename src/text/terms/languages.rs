@@ -134,7 +134,8 @@ impl Languages {
         let shortest = if word.is_ascii() { SHORTEST_PREFIX } else { SHORTEST_FOREIGN_PREFIX };
         // In most other scripts the index has the stem itself.
         let is_latin = word.starts_with(|c: char| c.is_alphabetic() && c < '\u{250}');
-        let has_endings = is_latin || UNSTEMMED.into_iter().any(|code| self.likely & bit(code) != 0);
+        let has_endings =
+            is_latin || UNSTEMMED.into_iter().any(|code| self.likely & bit(code) != 0);
         if self.possible == 0 || size < shortest || !has_endings {
             return None;
         }

@@ -73,7 +73,9 @@ impl Term {
     pub fn is_same(&self, other: &Self) -> bool {
         // A prefix finds more than its own word: `react` also finds `reactor`.
         let is_form_of = |a: &Self, b: &Self| {
-            a.prefix.as_ref().is_some_and(|start| a.prefix == b.prefix || b.phrase == [start.as_str()])
+            a.prefix
+                .as_ref()
+                .is_some_and(|start| a.prefix == b.prefix || b.phrase == [start.as_str()])
         };
         self.phrase == other.phrase || is_form_of(self, other) || is_form_of(other, self)
     }

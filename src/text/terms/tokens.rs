@@ -6,7 +6,7 @@
 use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::char::is_combining_mark;
 
-use crate::text::words::{each_word, is_unspaced, stem, words};
+use crate::text::words::{Stems, each_word, is_unspaced, stem, words};
 
 /// Anything longer is a hash or a blob, which its start tells from any other.
 const TOKEN_CHARS: usize = 40;
@@ -28,11 +28,12 @@ pub fn tokens(text: &str) -> String {
 
 /// The token of one of [`words`].
 pub fn token(word: &str) -> String {
+    thread_local!(static KNOWN: Stems = Stems::default());
     match word.char_indices().nth(TOKEN_CHARS) {
         Some((end, _)) => word[..end].to_owned(),
         None if word.len() > 2 && word.is_ascii() => stem(word),
-        None if word.is_ascii() => word.to_owned(),
-        None => stem_by_script(word),
+        None if word.is_ascii() || word.starts_with(is_unspaced) => word.to_owned(),
+        None => KNOWN.with(|known| known.of(word, stem_by_script)),
     }
 }
 
@@ -66,7 +67,9 @@ fn stem_by_script(word: &str) -> String {
 
 /// Hebrew writes "and", "the", "in" and "to" as a letter on the front of a word.
 fn without_hebrew_prefixes(mut word: &str) -> &str {
-    while let Some(rest) = word.strip_prefix(['ו', 'ה', 'ב', 'ל']).filter(|rest| is_long_enough(rest)) {
+    while let Some(rest) =
+        word.strip_prefix(['ו', 'ה', 'ב', 'ל']).filter(|rest| is_long_enough(rest))
+    {
         word = rest;
     }
     word
@@ -75,7 +78,9 @@ fn without_hebrew_prefixes(mut word: &str) -> &str {
 /// Hindi endings are vowels, with a `य` between two of them.
 fn without_hindi_ending(word: &str) -> &str {
     let bare = word.trim_end_matches(|c| is_combining_mark(c) || matches!(c, 'ए' | 'ओ'));
-    Some(bare.strip_suffix("िय").unwrap_or(bare)).filter(|bare| is_long_enough(bare)).unwrap_or(word)
+    Some(bare.strip_suffix("िय").unwrap_or(bare))
+        .filter(|bare| is_long_enough(bare))
+        .unwrap_or(word)
 }
 
 fn is_long_enough(stem: &str) -> bool {
@@ -104,7 +109,8 @@ pub fn runs(text: &str) -> impl Iterator<Item = (usize, &str)> {
         let start = from + text[from..].find(char::is_alphanumeric)?;
         let rest = &text[start..];
         let unspaced = rest.starts_with(is_unspaced);
-        let ends = |c: char| !is_combining_mark(c) && (!c.is_alphanumeric() || is_unspaced(c) != unspaced);
+        let ends =
+            |c: char| !is_combining_mark(c) && (!c.is_alphanumeric() || is_unspaced(c) != unspaced);
         let end = rest.find(ends).unwrap_or(rest.len());
         let sign = ["++", "#"].into_iter().find(|sign| {
             let after = rest[end..].strip_prefix(sign);
