@@ -6,6 +6,7 @@
 mod browse;
 mod commands;
 mod dice;
+mod global;
 mod guards;
 mod history;
 mod hooks;
@@ -35,6 +36,7 @@ const PARTS: &[(&str, Part)] = &[
     ("browse", browse::keys),
     ("hooks", hooks::all),
     ("guards", guards::before_a_call),
+    ("global", global::hooks),
     ("sweep", commands::sweep),
     ("audit", commands::audit),
     ("ingest", commands::ingest),

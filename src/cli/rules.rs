@@ -8,7 +8,9 @@ use crate::error::Result;
 use crate::export::escaped;
 use crate::guard::counts::{self, Tally};
 use crate::model::{By, Item, Tier};
+use crate::standing::Here;
 use crate::text::{clip, counted, inline, wrap};
+use crate::workspace::Workspace;
 
 /// The most rules that are shown in each section, and the most of one rule. `--json` has all.
 const SHOWN: usize = 40;
@@ -17,6 +19,9 @@ const GUARDS_SHOWN: usize = 4;
 
 /// The id and its gap.
 const MARGIN: usize = 10;
+
+const NONE_GLOBAL: &str = "No global rules yet. `ledger add constraint TEXT --global` records one, \
+and `ledger pin --global ID` copies one from a project.";
 
 /// List the standing rules, the most repeated first, with their guards
 ///
@@ -39,18 +44,18 @@ struct Listed {
     stops: u64,
     #[serde(skip)]
     guards: Vec<Tally>,
+    /// Whether the person has set it in another project too.
+    #[serde(skip)]
+    could_be_global: bool,
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let all = context.read(Fresh::LEDGER, |workspace| {
-        let listed = |rule: Item| {
-            let guards = counts::tallies(workspace, &rule)?;
-            Ok(Listed { rule, stops: guards.iter().map(|guard| guard.stops).sum(), guards })
-        };
-        rules::standing(workspace)?.into_iter().map(listed).collect::<Result<Vec<_>>>()
-    })?;
+    // A file that the team reads never gets the person's global rules.
+    let all = context.read(Fresh::LEDGER, |workspace| gather(workspace, !args.markdown))?;
+    let (global, local): (Vec<_>, Vec<_>) =
+        all.iter().partition(|listed| listed.rule.global && !args.markdown);
     let (priority, others): (Vec<_>, Vec<_>) =
-        all.iter().partition(|listed| listed.rule.tier == Tier::Priority);
+        local.into_iter().partition(|listed| listed.rule.tier == Tier::Priority);
     if args.markdown && !context.json {
         if !others.is_empty() {
             let left = counted(others.len(), "rule");
@@ -60,17 +65,35 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
             priority.iter().map(|listed| bullet(&listed.rule)),
         ));
     }
+    if all.is_empty() && context.global {
+        return context.print(&all, || NONE_GLOBAL.to_owned());
+    }
     if all.is_empty() {
         let unread = context.read(Fresh::AS_IT_IS, distill::unread_sessions)?;
         return context.print(&all, || none_yet(unread));
     }
-    context.print(&all, || list(&priority, &others))
+    context.print(&all, || list(&priority, &others, &global))
 }
 
-fn list(priority: &[&Listed], others: &[&Listed]) -> String {
+fn gather(workspace: &Workspace, with_global: bool) -> Result<Vec<Listed>> {
+    let mut all = rules::standing(workspace)?;
+    if with_global {
+        all.extend(Here::of(workspace).global_rules());
+    }
+    let suggested = rules::worth_making_global(workspace, &all);
+    let listed = |rule: Item| {
+        let source = workspace.global().filter(|_| rule.global).unwrap_or(workspace);
+        let guards = counts::tallies(source, &rule)?;
+        let stops = guards.iter().map(|guard| guard.stops).sum();
+        Ok(Listed { could_be_global: suggested.contains(&rule.id), rule, stops, guards })
+    };
+    all.into_iter().map(listed).collect()
+}
+
+fn list(priority: &[&Listed], others: &[&Listed], global: &[&Listed]) -> String {
     let section = |heading: &str, rules: &[&Listed]| {
         let entries: String =
-            shown(rules).map(|listed| entry(&listed.rule) + &guard_lines(listed)).collect();
+            shown(rules).map(|listed| entry(&listed.rule) + &lines_below(listed)).collect();
         (!rules.is_empty()).then(|| format!("{}\n{entries}", paint(STRONG, heading)))
     };
     let left: usize =
@@ -80,6 +103,9 @@ fn list(priority: &[&Listed], others: &[&Listed]) -> String {
         section("Not in Priority; `ledger pin ID` puts one there", others),
         (left > 0)
             .then(|| format!("{left} more: `ledger query --kind constraint --kind feedback`\n")),
+        section("In all your projects", global),
+        (global.len() > SHOWN)
+            .then(|| format!("{} more: `ledger query --global`\n", global.len() - SHOWN)),
     ];
     Vec::from_iter(sections.into_iter().flatten()).join("\n")
 }
@@ -104,7 +130,7 @@ fn shown<'a>(rules: &[&'a Listed]) -> impl Iterator<Item = &'a Listed> {
     places.into_iter().map(|place| rules[place])
 }
 
-fn guard_lines(listed: &Listed) -> String {
+fn lines_below(listed: &Listed) -> String {
     let guard = |Tally { pattern, strength, is_proposed, stops }: &Tally| {
         let stops = counted(*stops as usize, "stop");
         match is_proposed {
@@ -115,7 +141,16 @@ fn guard_lines(listed: &Listed) -> String {
     let lines = listed.guards.iter().take(GUARDS_SHOWN).map(guard);
     let left = listed.guards.len().saturating_sub(GUARDS_SHOWN);
     let more = (left > 0).then(|| format!("{left} more: `ledger show {}`", listed.rule.id));
-    lines.chain(more).map(|line| format!("{:MARGIN$}{}\n", "", fit(&line, MARGIN))).collect()
+    let hint = listed
+        .could_be_global
+        .then(|| format!("set in another project too: `ledger pin --global {}`", listed.rule.id));
+    let caveats = listed.rule.caveats.iter().filter(|_| listed.rule.global).cloned();
+    lines
+        .chain(more)
+        .chain(caveats)
+        .chain(hint)
+        .map(|line| format!("{:MARGIN$}{}\n", "", fit(&line, MARGIN)))
+        .collect()
 }
 
 fn entry(rule: &Item) -> String {

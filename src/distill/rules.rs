@@ -2,12 +2,15 @@
 
 use std::cmp::Reverse;
 
+use crate::detect::Relation;
 use crate::error::Result;
-use crate::model::{By, Item, Kind, Tier};
+use crate::items::upkeep::gist;
+use crate::model::{By, Id, Item, Kind, Tier};
+use crate::project::registry;
 use crate::standing::Here;
 use crate::store::Selection;
 use crate::text::{clip, counted};
-use crate::workspace::{Workspace, Writable};
+use crate::workspace::{Caller, Workspace, Writable};
 
 /// The rules in Priority, and the person's others; the most repeated first.
 pub fn standing(workspace: &Workspace) -> Result<Vec<Item>> {
@@ -20,6 +23,40 @@ pub fn standing(workspace: &Workspace) -> Result<Vec<Item>> {
     });
     rules.sort_by_key(|rule| (Reverse(rule.sessions), rule.tier));
     Ok(rules)
+}
+
+/// Those of the person's `rules` that they have also set in another project, and not yet made global.
+pub fn worth_making_global(workspace: &Workspace, rules: &[Item]) -> Vec<Id> {
+    let is_theirs =
+        |rule: &Item| rule.by == By::Person && rule.synced_from.is_none() && rule.scope.is_empty();
+    let all = Selection { kinds: &Kind::RULES, ..Selection::default() };
+    // One that they have deleted there is not offered again.
+    let ever = Selection { with_ended: true, ..all };
+    let global =
+        workspace.global().and_then(|global| global.ledger.items(&ever).ok()).unwrap_or_default();
+    let local = rules.iter().filter(|rule| !rule.global && is_theirs(rule));
+    let (_, open) = split_by_sameness(local, &global);
+    if open.is_empty() {
+        return Vec::new();
+    }
+    // A hint is worth no wait for another project's lock, and no warning if that ledger is unreadable.
+    let rules_of =
+        |project| Workspace::open(project, None, Caller::Hook).ok()?.ledger.items(&all).ok();
+    let elsewhere = registry::others(&workspace.project).into_iter().filter_map(rules_of).flatten();
+    let elsewhere: Vec<_> = elsewhere.filter(is_theirs).collect();
+    split_by_sameness(open.into_iter(), &elsewhere).0.iter().map(|rule| rule.id).collect()
+}
+
+/// The rules that one of the `others` says too, and the rest.
+fn split_by_sameness<'a>(
+    rules: impl Iterator<Item = &'a Item>,
+    others: &[Item],
+) -> (Vec<&'a Item>, Vec<&'a Item>) {
+    let others: Vec<_> = others.iter().map(gist).collect();
+    rules.partition(|rule| {
+        let own = gist(rule);
+        others.iter().any(|other| own.compare(other) == Relation::Same)
+    })
 }
 
 /// The rules that have risen since this was last asked. Nearly always none, and then it takes no lock.

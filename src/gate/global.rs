@@ -50,8 +50,8 @@ pub fn add_global(project: &App, draft: &Draft, by_hand: bool) -> Result<Added> 
     let rule = &mut added.stated.item;
     rule.global = true;
     if added.stated.effect == Effect::Saved {
-        let undo = format!("`ledger delete --global {}`", rule.id);
-        added.remarks.insert_str(0, &format!("It holds in every project; {undo} undoes that.\n"));
+        let remarks = added.remarks.replace("`ledger delete ", "`ledger delete --global ");
+        added.remarks = format!("It holds in every project.\n{remarks}");
     }
     Ok(added)
 }

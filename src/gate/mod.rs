@@ -68,7 +68,8 @@ pub fn admit(
 
     let mut spared = Vec::new();
     for typed in std::mem::take(&mut draft.supersedes) {
-        let old = lookup::item(workspace, &typed)?;
+        let global = lookup::global_rule(workspace, &typed)?;
+        let old = global.map_or_else(|| lookup::item(workspace, &typed), Ok)?;
         match replacing(workspace, &old, &draft, &statement)? {
             Replacing::Allowed => draft.supersedes.push(typed),
             Replacing::Disputed => statement.disputes.push(old.id),

@@ -6,6 +6,8 @@ pub mod shell;
 pub mod wording;
 
 use std::cell::LazyCell;
+use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use crate::error::Result;
@@ -32,35 +34,45 @@ pub fn matches(workspace: &Workspace, call: &ToolCall, folder: &Path) -> Result<
         ToolCall::Shell(line) => shell::commands(line),
         ToolCall::Edit(_) => Vec::new(),
     });
-    let mut found = Vec::new();
-    for rule in workspace.ledger.guarded_rules()? {
-        let is_match = |text: &String| {
-            let Ok(pattern) = text.parse::<Pattern>() else { return false };
-            let guard = Guard { pattern: &pattern, scope: &rule.scope, project };
-            pattern.action.signs().iter().all(|sign| outline.contains(sign))
-                && match call {
-                    ToolCall::Shell(_) => guard.covers_commands(&commands, folder),
-                    ToolCall::Edit(paths) => paths.iter().any(|path| guard.covers_edit(path)),
-                }
-        };
-        let patterns = rule.details.ask.iter().chain(&rule.details.before);
-        let matching: Vec<_> = patterns.filter(|text| is_match(text)).collect();
-        if matching.is_empty() || !rule.kind.is_rule() {
-            continue;
+    // Each rule of a ledger with its strongest guard that matches, whether or not it holds here.
+    let matching_in = |source: &Workspace| {
+        let mut found = Vec::new();
+        for rule in source.ledger.guarded_rules()?.into_iter().filter(|rule| rule.kind.is_rule()) {
+            let is_match = |text: &String| {
+                let Ok(pattern) = text.parse::<Pattern>() else { return false };
+                let guard = Guard { pattern: &pattern, scope: &rule.scope, project };
+                pattern.action.signs().iter().all(|sign| outline.contains(sign))
+                    && match call {
+                        ToolCall::Shell(_) => guard.covers_commands(&commands, folder),
+                        ToolCall::Edit(paths) => paths.iter().any(|path| guard.covers_edit(path)),
+                    }
+            };
+            let patterns = rule.details.ask.iter().chain(&rule.details.before);
+            let matching: Vec<_> = patterns.filter(|text| is_match(text)).collect();
+            if matching.is_empty() {
+                continue;
+            }
+            let guards = guards::of(source, rule.id)?;
+            if let Some((pattern, strength)) =
+                guards.in_force().find(|(text, _)| matching.contains(text))
+            {
+                found.push((rule, (pattern.clone(), strength, source.project.ledger_dir.clone())));
+            }
         }
-        let rule = Here::of(workspace).judge(rule.clone())?;
-        if !rule.standing.applies() {
-            continue;
-        }
-        let guards = guards::of(workspace, rule.id)?;
-        if let Some((pattern, strength)) =
-            guards.in_force().find(|(text, _)| matching.contains(text))
-        {
-            let dir = project.ledger_dir.clone();
-            found.push(Match { pattern: pattern.clone(), strength, rule, dir });
-        }
+        Ok(found)
+    };
+    let here = Here::of(workspace);
+    let mut found = here.find_global(matching_in);
+    for (rule, guard) in matching_in(workspace)? {
+        found.push((here.judge(rule)?, guard));
     }
-    Ok(found)
+    found.retain(|(rule, _)| rule.standing.applies());
+    // A rule that was made global may be the project's too.
+    found.sort_by_key(|(_, (_, strength, _))| Reverse(*strength));
+    let mut seen = HashSet::new();
+    found.retain(|(rule, _)| seen.insert(rule.id));
+    let as_match = |(rule, (pattern, strength, dir))| Match { rule, pattern, strength, dir };
+    Ok(found.into_iter().map(as_match).collect())
 }
 
 /// A pattern, in the place where its rule applies.

@@ -76,6 +76,7 @@ fn line(Match { rule, strength, .. }: &Match, room: usize) -> String {
 fn speaker(rule: &Item) -> String {
     match (&rule.synced_from, rule.by) {
         (Some(name), _) => format!("teammate {}", clip(name, 30)),
+        (None, By::Person) if rule.global => "the person, for all projects".to_owned(),
         (None, By::Person) => "the person".to_owned(),
         (None, By::Agent) => "an agent".to_owned(),
     }

@@ -78,9 +78,13 @@ impl Statement {
         if ledger.is_forgotten(id)? {
             return Ok(None);
         }
-        let mut replaced = Vec::new();
+        // A global rule is overridden in this project alone, so it gets no mark.
+        let (mut replaced, mut overridden) = (Vec::new(), Vec::new());
         for typed in &draft.supersedes {
-            replaced.push(adopt(writer, lookup::item(writer, typed)?)?);
+            match lookup::global_rule(writer, typed)? {
+                Some(rule) => overridden.push(rule.id),
+                None => replaced.push(adopt(writer, lookup::item(writer, typed)?)?),
+            }
         }
         let replaces_itself = replaced.iter().any(|old| old.id == id);
         replaced.retain(|old| old.id != id);
@@ -108,7 +112,12 @@ impl Statement {
             revision: 0,
             details: draft.details,
             tier: draft.tier,
-            supersedes: replaced.iter().map(|old| old.id).collect(),
+            supersedes: replaced
+                .iter()
+                .map(|old| old.id)
+                .chain(overridden)
+                .filter(|old| *old != id)
+                .collect(),
             by: draft.by,
             via: self.via,
             origin: self.origin.clone(),

@@ -88,11 +88,11 @@ impl Call {
             let reply = self.brief(app, &request)?;
             Ok((reply, request.is_behind || self.has_unread_turns(app)?))
         })?;
-        let (reply, is_behind) = reply.unwrap_or_default();
-        if !is_behind {
+        let (reply, is_behind) = reply.unzip();
+        if is_behind != Some(true) {
             self.update_cycle(|cycle| cycle.owed = 0);
         }
-        Ok(reply)
+        self.or_global_rules(reply, false)
     }
 
     /// What the compaction left undone about a sweep.

@@ -9,7 +9,7 @@ use crate::error::{OnPath, Result};
 use crate::guard::wording::{self, Verdict};
 use crate::guard::{self, Match, counts};
 use crate::model::{Id, Strength, ToolCall};
-use crate::project::disk;
+use crate::project::{disk, homes};
 use crate::store;
 
 impl Call {
@@ -20,10 +20,15 @@ impl Call {
             }
             shell => shell,
         };
-        if !self.config.recall || !store::may_guard(&self.project.ledger_dir, &call.outline()) {
+        let outline = call.outline();
+        let may_guard = |dir: &Path| store::may_guard(dir, &outline);
+        let is_suspect = may_guard(&self.project.ledger_dir)
+            || homes::global_ledger().is_some_and(|dir| may_guard(&dir));
+        if !self.config.recall || !is_suspect {
             return Ok(Reply::default());
         }
-        let matches = self.reading(|app| guard::matches(app, &call, folder))?.unwrap_or_default();
+        let matches =
+            self.consulting(|app| guard::matches(app, &call, folder))?.unwrap_or_default();
         let Some(verdict) = self.verdict(&matches)? else { return Ok(Reply::default()) };
         for Match { dir, rule, pattern, .. } in &matches {
             self.tolerate(counts::note_stop(dir, rule.id, pattern));
@@ -69,7 +74,11 @@ impl Call {
         app.ledger.update_sieve()?;
         let about = self.client.about();
         let said = self.project.ledger_dir.join(format!("guards-inactive-{}", about.id));
-        let has_guards = app.ledger.guarded_rules()?.iter().any(|rule| !rule.status.has_ended());
+        let mut guarded = app.ledger.guarded_rules()?;
+        guarded.extend(
+            app.global().and_then(|global| global.ledger.guarded_rules().ok()).unwrap_or_default(),
+        );
+        let has_guards = guarded.iter().any(|rule| !rule.status.has_ended());
         if !has_guards || !self.config.recall || said.exists() {
             return Ok(None);
         }

@@ -21,7 +21,7 @@ use crate::capture::{self, Extent, kept_out, visits};
 use crate::clients::shared::{Client, Event, Reply, Start};
 use crate::error::{Error, Fault, Result};
 use crate::model::{Body, SessionEvent, SessionStep, Time};
-use crate::project::{Config, DATABASE, Project};
+use crate::project::{Config, Project};
 use crate::workspace::Caller;
 use crate::{backup, distill, questions};
 use chrono::TimeDelta;
@@ -75,7 +75,7 @@ impl Call {
         match event {
             Event::Start(start) => self.start(start).or_else(|error| self.tell_if_shut_out(error)),
             Event::Prompt { text } if self.subagent.is_some() => {
-                Ok(self.reading(|app| self.recall_for(app, &text))?.unwrap_or_default())
+                Ok(self.consulting(|app| self.recall_for(app, &text))?.unwrap_or_default())
             }
             Event::Prompt { text } => self.prompt(&text),
             Event::BeforeTool(call) => self.guard(call, folder),
@@ -151,7 +151,7 @@ impl Call {
             }
             Ok(reply)
         })?;
-        let mut reply = reply.unwrap_or_default();
+        let mut reply = self.or_global_rules(reply, start == Start::Resumed)?;
         if !self.config.capture && Config::load(&self.project).is_err() {
             reply.for_person = messages::BROKEN_SETTINGS.to_owned();
         } else if reply.for_person.is_empty() && self.project.foreign_ledger().is_some() {
@@ -165,7 +165,7 @@ impl Call {
             self.note_persons_message();
         }
         let owed = self.make_up();
-        let handed = self.reading(|app| Ok([tell_answers(app), self.recall_for(app, text)]))?;
+        let handed = self.consulting(|app| Ok([tell_answers(app), self.recall_for(app, text)]))?;
         Ok(self.together(
             [owed].into_iter().chain(handed.into_iter().flatten()).chain([self.nudge(None)]),
         ))
@@ -196,8 +196,10 @@ impl Call {
     }
 
     fn brief_subagent(&self, task: &str) -> Result<Reply> {
-        let reply = self.reading(|app| {
-            self.capture(app, READING);
+        let reply = self.consulting(|app| {
+            if app.ledger.is_stored() {
+                self.capture(app, READING);
+            }
             app.refresh_guesses(Guesses::Session)?;
             let brief = brief::for_subagent(app)?;
             let mut recalled = String::new();
@@ -278,6 +280,26 @@ impl Call {
         self.with_ledger(false, work)
     }
 
+    /// The same, but a project with no ledger still has the person's global rules.
+    fn consulting<T>(&self, work: impl FnOnce(&App) -> Result<T>) -> Result<Option<T>> {
+        if self.project.has_ledger() || !Project::global().is_ok_and(|global| global.has_ledger()) {
+            return self.reading(work);
+        }
+        let app = App::open(self.project.clone(), Some(self.session.clone()), Caller::Hook)?;
+        let outcome = work(&app);
+        self.faults.borrow_mut().extend(app.take_warnings());
+        outcome.map(Some)
+    }
+
+    /// The project's brief, or where it has no ledger, one of the global rules alone.
+    fn or_global_rules(&self, brief: Option<Reply>, is_resumed: bool) -> Result<Reply> {
+        let request = self.request(if is_resumed { Occasion::Resumed } else { Occasion::New });
+        match brief {
+            Some(brief) => Ok(brief),
+            None => Ok(self.consulting(|app| self.brief(app, &request))?.unwrap_or_default()),
+        }
+    }
+
     /// Works on the ledger, making one in a repository. Any other folder may be a passing visit,
     /// and capture works backwards, so there it waits for a compaction.
     fn recording<T>(&self, work: impl FnOnce(&App) -> Result<T>) -> Result<Option<T>> {
@@ -290,7 +312,7 @@ impl Call {
         create: bool,
         work: impl FnOnce(&App) -> Result<T>,
     ) -> Result<Option<T>> {
-        if !create && !self.project.ledger_dir.join(DATABASE).exists() {
+        if !create && !self.project.has_ledger() {
             return Ok(None);
         }
         let opened = App::open(self.project.clone(), Some(self.session.clone()), Caller::Hook);

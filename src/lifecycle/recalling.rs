@@ -30,7 +30,7 @@ impl Call {
             return Ok(Reply::default());
         }
         let context = Context { told: &told, session: self.conversation() };
-        let recalled = self.reading(|app| recall::at_files(app, &context, &paths))?;
+        let recalled = self.consulting(|app| recall::at_files(app, &context, &paths))?;
         Ok(self.hand_over(recalled.unwrap_or_default()))
     }
 

@@ -56,6 +56,7 @@ fn fit(items: &[Item], heading: &str, footing: &str) -> Recalled {
 fn tag(item: &Item) -> String {
     let who = match (&item.synced_from, item.by) {
         (Some(name), _) => format!("teammate {}", clip(name, NAME_CHARS)),
+        (None, By::Person) if item.global => "the person, for all projects".to_owned(),
         (None, By::Person) => "the person".to_owned(),
         (None, By::Agent) => "an agent".to_owned(),
     };

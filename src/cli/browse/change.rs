@@ -5,13 +5,15 @@ use crate::app::App;
 use crate::error::{Error, Result};
 use crate::items::{self, lookup, record};
 use crate::model::{By, Details, Draft, Id, Item, Kind, NO_GUARD, Tier};
-use crate::questions;
 use crate::text::clip;
 use crate::workspace::Writer;
+use crate::{gate, questions};
 
 pub enum Change {
     /// Unpins what is pinned.
     Pin,
+    /// Copies a rule to the person's global ones.
+    MakeGlobal,
     Correct(String),
     /// The guards as [`guards_line`] writes them.
     Guard(String),
@@ -30,12 +32,17 @@ pub struct Made {
 impl Change {
     pub fn make(self, app: &mut App, item: &Item) -> Result<Made> {
         let ids = [item.id.hex()];
+        if matches!(self, Self::MakeGlobal) {
+            gate::pin_global(app, &ids)?;
+            return Ok(Made { change: self, before: item.clone(), after: item.id });
+        }
         let (before, after) = app.write(&ids, |writer| {
             // The row may be minutes old.
             let before = lookup::item(writer, &ids[0])?;
             match &self {
                 Self::Pin if before.pinned => drop(items::pin(writer, &ids, Tier::Working)?),
                 Self::Pin => drop(items::pin(writer, &ids, Tier::Priority)?),
+                Self::MakeGlobal => {}
                 Self::Delete if before.kind == Kind::Question => {
                     drop(questions::drop(writer, &ids)?)
                 }
@@ -63,6 +70,7 @@ impl Made {
         let verb = match self.change {
             Change::Pin if self.before.pinned => "Unpinned",
             Change::Pin => "Pinned",
+            Change::MakeGlobal => "Made global",
             Change::Correct(_) => "Corrected",
             Change::Guard(_) => "Set the guards of",
             Change::Delete if self.before.kind == Kind::Question => "Dropped",
@@ -74,7 +82,11 @@ impl Made {
 
     pub fn undo(&self, app: &mut App) -> Result<()> {
         let (before, ids) = (&self.before, [self.before.id.hex()]);
+        if matches!(self.change, Change::MakeGlobal) {
+            return gate::unpin_global(app, before);
+        }
         app.write(&ids, |writer| match self.change {
+            Change::MakeGlobal => Ok(()),
             Change::Pin if before.pinned => items::pin(writer, &ids, Tier::Priority).map(drop),
             Change::Pin => {
                 items::pin(writer, &ids, Tier::Working)?;

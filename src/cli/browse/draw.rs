@@ -161,6 +161,7 @@ fn keys(browser: &Browser) -> Line<'static> {
                 let pin = if item.pinned { "unpin" } else { "pin" };
                 keys.extend([("^P", pin), ("^E", "correct"), ("^D", "delete")]);
                 keys.extend(item.kind.is_rule().then_some(("^G", "guard")));
+                keys.extend((item.kind.is_rule() && !item.global).then_some(("^O", "global")));
             }
             None => {}
         }

@@ -12,6 +12,7 @@ use crate::app::App;
 use crate::error::{Fault, Result};
 use crate::model::{Item, Kind};
 use crate::search::show::Shown;
+use crate::standing::Here;
 use crate::text::search::Terms;
 
 /// The lines that Page Down moves the preview by.
@@ -120,7 +121,9 @@ impl Browser {
             (KeyCode::Down, _) => self.choose(self.chosen + 1),
             (KeyCode::Up, _) => self.choose(self.chosen.saturating_sub(1)),
             (_, Some('z')) => return self.undo(app),
-            (_, Some(letter @ ('p' | 'e' | 'd' | 'a' | 'g'))) => return self.act(letter, app),
+            (_, Some(letter @ ('p' | 'e' | 'd' | 'a' | 'g' | 'o'))) => {
+                return self.act(letter, app);
+            }
             _ => self.type_with(|input| input.press(key)),
         }
         Ok(())
@@ -132,6 +135,14 @@ impl Browser {
         let (field, text) = match letter {
             'p' => return self.make(Change::Pin, &item, app),
             'd' => return self.make(Change::Delete, &item, app),
+            'o' if item.kind.is_rule() => {
+                let rules = Here::of(app).global_rules();
+                if item.global || rules.iter().any(|rule| rule.id == item.id) {
+                    "It is one of your global rules already.".clone_into(&mut self.notice);
+                    return Ok(());
+                }
+                return self.make(Change::MakeGlobal, &item, app);
+            }
             'e' => (Field::Text, item.text.clone()),
             'a' if item.kind == Kind::Question => (Field::Answer, String::new()),
             'g' if item.kind.is_rule() => (Field::Guards, guards_line(&item)),
