@@ -1,10 +1,9 @@
 //! The daily backup, which nobody has to ask for and nobody waits for.
 
-use std::process::{Command, Stdio};
-
 use crate::error::{Error, Result};
 use crate::model::Time;
 use crate::project::Project;
+use crate::project::background::{self, Priority};
 use crate::store::Copies;
 use crate::workspace::Workspace;
 
@@ -34,20 +33,9 @@ pub fn upgrade(project: &Project) -> Result<()> {
     if is_first { delegate(project) } else { Ok(()) }
 }
 
-/// Starts `ledger doctor --back-up`, which outlives this process and holds none of its pipes.
+/// Leaves the backup to another process.
 fn delegate(project: &Project) -> Result<()> {
-    let started = std::env::current_exe().and_then(|program| {
-        let mut command = Command::new(program);
-        command.args(["doctor", "--back-up"]).current_dir(&project.root);
-        command.env("LEDGER_DIR", &project.ledger_dir);
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()
-    });
-    let mut child = started.map_err(|error| {
+    background::start(&["doctor", "--back-up"], project, Priority::Usual).map_err(|error| {
         Error::failed(format!("cannot start the backup: {error}")).caused_by(error)
-    })?;
-    // A server that runs for days must not collect finished children.
-    std::thread::spawn(move || child.wait());
-    Ok(())
+    })
 }

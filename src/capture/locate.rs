@@ -85,7 +85,7 @@ fn belongs(folder: &str, project: &Project, worktrees: &Worktrees) -> bool {
         Ok(theirs) if theirs.root != project.root => {
             theirs.root.starts_with(&project.root)
                 && !theirs.ledger_dir.exists()
-                && homes::home().is_none_or(|home| !home.starts_with(&project.root))
+                && homes::real_home().is_none_or(|home| !home.starts_with(&project.root))
         }
         Ok(_) => true,
         Err(_) => worktrees.relative(folder).is_some(),

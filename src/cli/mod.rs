@@ -44,7 +44,7 @@ use context::Context;
 
 /// Keeps what a coding agent's compaction drops, and hands it back
 #[derive(Parser)]
-#[command(name = "ledger", version, max_term_width = 100)]
+#[command(name = "ledger", bin_name = "ledger", version, max_term_width = 100)]
 struct Cli {
     #[command(flatten)]
     context: Context,

@@ -1,7 +1,5 @@
 //! `auto_distill`: the run that a hook starts and nobody waits for, with its cap and its back-off.
 
-use std::io;
-use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
 use chrono::TimeDelta;
@@ -11,7 +9,8 @@ use super::{Plan, Supervisor, health};
 use crate::app::{App, Fresh};
 use crate::error::{Error, Fault, Result};
 use crate::model::Time;
-use crate::project::{Config, Project};
+use crate::project::Config;
+use crate::project::background::{self, Priority};
 use crate::store::Failures;
 use crate::workspace::Workspace;
 
@@ -23,44 +22,8 @@ pub fn start(workspace: &Workspace, config: &Config) -> Result<()> {
     if !config.auto_distill || is_waiting(workspace.ledger.failures(None)?) {
         return Ok(());
     }
-    let started = std::env::current_exe().and_then(|us| in_background(&us, &workspace.project));
+    let started = background::start(&["distill", "--auto"], &workspace.project, Priority::Low);
     started.map_err(|error| Error::failed(format!("cannot start to distill: {error}")))
-}
-
-#[cfg(unix)]
-fn in_background(program: &Path, project: &Project) -> io::Result<()> {
-    use std::os::unix::process::CommandExt;
-    use std::process::{Command, Stdio};
-
-    let mut command = Command::new("nice");
-    command.arg(program).args(["distill", "--auto"]).current_dir(&project.root);
-    command.env("LEDGER_DIR", &project.ledger_dir).process_group(0);
-    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(drop)
-}
-
-/// The standard library would hand the run every handle of the hook's, whatever its own streams
-/// are, and the client would wait for the hook's stdout to close.
-#[cfg(windows)]
-fn in_background(program: &Path, project: &Project) -> io::Result<()> {
-    use winsafe::{CreateProcess, STARTUPINFO, co};
-
-    let (program, root) = (program.to_string_lossy(), project.root.to_string_lossy());
-    let (line, inherits_handles) = (format!("\"{program}\" distill --auto"), false);
-    let run = CreateProcess(
-        Some(&program),
-        Some(&line),
-        None,
-        None,
-        inherits_handles,
-        co::CREATE::NO_WINDOW,
-        // Empty for the hook's own environment, `LEDGER_DIR` included.
-        &[],
-        Some(&root),
-        &mut STARTUPINFO::default(),
-    );
-    let run = run.map_err(|code| io::Error::from_raw_os_error(code.raw() as i32))?;
-    run.hProcess.SetPriorityClass(co::PRIORITY_CLASS::BELOW_NORMAL).ok();
-    Ok(())
 }
 
 /// The detached run. What goes wrong with a call is kept for `doctor`.

@@ -86,8 +86,8 @@ impl Running {
         use std::os::windows::io::AsRawHandle;
         use win32job::{ExtendedLimitInfo, Job};
 
-        let job = Job::create_with_limit_info(ExtendedLimitInfo::new().limit_kill_onjob_close())?;
-        let running = Self { child: command.spawn()?, job: job };
+        let job = Job::create_with_limit_info(ExtendedLimitInfo::new().limit_kill_on_job_close())?;
+        let running = Self { child: command.spawn()?, job };
         // A program that has already ended cannot join, and need not.
         running.job.assign_process(running.child.as_raw_handle() as isize).ok();
         Ok(running)

@@ -12,6 +12,11 @@ pub fn home() -> Option<PathBuf> {
     variable("HOME").or_else(|| variable("USERPROFILE"))
 }
 
+/// The home folder with its links resolved, to compare with a project's paths, which are so too.
+pub fn real_home() -> Option<PathBuf> {
+    dunce::canonicalize(home()?).ok()
+}
+
 /// Our own folder for what belongs to no project.
 pub fn user_config() -> Option<PathBuf> {
     Some(variable("XDG_CONFIG_HOME").or_else(|| Some(home()?.join(".config")))?.join("ledger"))
@@ -34,8 +39,12 @@ pub fn global_ledger() -> Option<PathBuf> {
 
 /// A path for people to read, with `~` for the home folder.
 pub fn abbreviated(path: &Path) -> String {
-    match home().and_then(|home| Some(path.strip_prefix(home).ok()?.to_owned())) {
-        Some(below) => Path::new("~").join(below).display().to_string(),
-        None => path.display().to_string(),
-    }
+    let below = |home: Option<PathBuf>| Some(Path::new("~").join(path.strip_prefix(home?).ok()?));
+    slashed(below(home()).or_else(|| below(real_home())).as_deref().unwrap_or(path))
+}
+
+/// The path with `/` between its parts, which git and every shell take, on Windows too.
+pub fn slashed(path: &Path) -> String {
+    let path = path.to_string_lossy();
+    if cfg!(windows) { path.replace('\\', "/") } else { path.into_owned() }
 }

@@ -1,5 +1,6 @@
 //! Where the project is, and where its ledger and files go.
 
+pub mod background;
 mod config;
 pub mod disk;
 mod git;

@@ -25,7 +25,7 @@ pub fn find(start: &Path) -> Result<(PathBuf, Option<Git>)> {
 }
 
 pub fn is_home(dir: &Path) -> bool {
-    homes::home().and_then(|home| dunce::canonicalize(home).ok()).is_some_and(|home| home == dir)
+    homes::real_home().is_some_and(|home| home == dir)
 }
 
 /// Dotfiles in `~/.git` lie above every folder, and belong only with those that they track.

@@ -124,7 +124,7 @@ fn is_free(path: &Path) -> bool {
 pub fn shown(workspace: &Workspace, path: &Path) -> String {
     let is_in_home = notes_home().is_some_and(|home| path.starts_with(home));
     match path.strip_prefix(&workspace.project.root) {
-        Ok(inside) if !is_in_home => inside.display().to_string(),
+        Ok(inside) if !is_in_home => homes::slashed(inside),
         _ => homes::abbreviated(path),
     }
 }

@@ -1,8 +1,9 @@
 //! Shell completions and man pages.
 
-use crate::support::{Sandbox, finish};
+use crate::support::Sandbox;
 use crate::{assert_has, assert_lacks};
 
+#[cfg(unix)]
 #[test]
 fn bash_completes_commands_and_their_options() {
     let sandbox = Sandbox::outside_git();
@@ -13,7 +14,7 @@ fn bash_completes_commands_and_their_options() {
                _ledger ledger "${{COMP_WORDS[COMP_CWORD]}}" "${{COMP_WORDS[COMP_CWORD - 1]}}"
                echo "${{COMPREPLY[@]}}""#
         );
-        finish(sandbox.program("bash", &["-c", &script]), b"").success()
+        crate::support::finish(sandbox.program("bash", &["-c", &script]), b"").success()
     };
     assert_eq!(complete("ledger swe"), "sweep\n");
     assert_eq!(complete("ledger add --rej"), "--rejected\n");

@@ -1,5 +1,4 @@
 //! Copilot CLI: its transcripts and hooks, and Claude Code's hooks when other clients run them.
-#![cfg(unix)]
 
 use serde_json::{Value, json};
 

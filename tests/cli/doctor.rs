@@ -1,5 +1,4 @@
 //! `doctor` notices each broken link between a client and the ledger, and names the mend.
-#![cfg(unix)]
 
 use std::fs;
 use std::time::SystemTime;

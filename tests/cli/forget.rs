@@ -199,6 +199,7 @@ fn copies_in_a_sweeps_files_and_in_a_task_list_are_listed() {
     assert_eq!(remains["task_lists"], json!(["s1"]));
 }
 
+#[cfg(unix)]
 #[test]
 fn a_generated_file_that_could_not_be_rewritten_is_listed() {
     let project = Sandbox::new();

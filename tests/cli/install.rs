@@ -1,14 +1,17 @@
 //! `install` and `uninstall`: a good guest in other programs' files.
-#![cfg(unix)]
 
+use std::env::{self, consts::EXE_SUFFIX};
 use std::fs;
+#[cfg(unix)]
 use std::os::unix::fs::{PermissionsExt, symlink};
 
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use crate::support::transcript::Transcript;
-use crate::support::{Sandbox, finish, seeded};
+#[cfg(unix)]
+use crate::support::finish;
+use crate::support::{Sandbox, seeded};
 use crate::{assert_has, assert_lacks};
 
 pub const SETTINGS: &str = "../.claude/settings.json";
@@ -35,21 +38,27 @@ pub fn user() -> Sandbox {
     let sandbox = Sandbox::new();
     let bin = sandbox.home.join("Jane Doe/é (x)");
     fs::create_dir_all(&bin).unwrap();
+    #[cfg(unix)]
     symlink(env!("CARGO_BIN_EXE_ledger"), bin.join("ledger")).unwrap();
+    #[cfg(windows)]
+    fs::copy(env!("CARGO_BIN_EXE_ledger"), bin.join("ledger.exe")).unwrap();
     sandbox.with_env("PATH", bin.to_str().unwrap())
 }
 
 /// The same user, with the accounting tool ahead of it.
 pub fn shadowed(user: &Sandbox) -> Sandbox {
-    let other = user.write("../accounting/ledger", "#!/bin/sh\nexit 1\n");
-    fs::set_permissions(other, fs::Permissions::from_mode(0o755)).unwrap();
-    user.with_env("PATH", &format!("{0}/accounting:{0}/Jane Doe/é (x)", user.home.display()))
+    user.write(format!("../accounting/ledger{EXE_SUFFIX}"), "#!/bin/sh\nexit 1\n");
+    #[cfg(unix)]
+    fs::set_permissions(user.home.join("accounting/ledger"), fs::Permissions::from_mode(0o755)).unwrap();
+    let path = env::join_paths(["accounting", "Jane Doe/é (x)"].map(|bin| user.home.join(bin)));
+    user.with_env("PATH", path.unwrap().to_str().unwrap())
 }
 
 fn parsed(user: &Sandbox, path: &str) -> Value {
     serde_json::from_str(user.read(path).trim_start_matches('\u{feff}')).unwrap()
 }
 
+#[cfg(unix)]
 fn last_command(user: &Sandbox, path: &str, event: &str) -> String {
     let groups = parsed(user, path)["hooks"][event].take();
     groups.as_array().unwrap().last().unwrap()["hooks"][0]["command"].as_str().unwrap().to_owned()
@@ -176,6 +185,7 @@ fn what_was_changed_after_install_survives_uninstall() {
     assert_has!(user.ok(&["notepad"]), "Queue events in Postgres");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_linked_settings_file_stays_a_link_and_keeps_its_mode() {
     let user = user();
@@ -256,13 +266,14 @@ fn plain_install_sets_up_the_clients_that_it_finds_where_they_are() {
     user.with_env("CODEX_HOME", elsewhere.to_str().unwrap()).ok(&["install"]);
     assert!(elsewhere.join("hooks.json").exists() && !user.home.join(".claude").exists());
 
-    let codex = format!("../Jane Doe/é (x)/codex{}", std::env::consts::EXE_SUFFIX);
+    let codex = format!("../Jane Doe/é (x)/codex{EXE_SUFFIX}");
     fs::copy(env!("CARGO_BIN_EXE_ledger"), user.dir.join(codex)).unwrap();
     let said = user.with_env("CLAUDE_CONFIG_DIR", elsewhere.to_str().unwrap()).ok(&["install"]);
     assert!(elsewhere.join("settings.json").exists() && user.dir.join(CODEX_HOOKS).exists());
     assert_has!(said, "record your prompts", ".git/ledger/", "/hooks");
 }
 
+#[cfg(unix)]
 #[test]
 fn commands_reach_this_program_behind_another_of_its_name() {
     let user = shadowed(&user());
@@ -309,6 +320,7 @@ fn only_what_the_skills_need_is_allowed() {
     assert_lacks!(rules, "ledger *", "ledger -", "sync", "forget", "install", "doctor");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_project_install_is_fit_to_commit() {
     let user = user();
@@ -322,6 +334,7 @@ fn a_project_install_is_fit_to_commit() {
     assert_has!(shadowed(&user).ok(&["install", "--project"]), "Do not commit");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_project_cannot_point_a_skill_at_another_file() {
     let user = user();

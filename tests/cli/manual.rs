@@ -3,10 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::assert_has;
-use crate::support::transcript::Transcript;
-use crate::support::{Sandbox, finish};
-use crate::sweep::BILLING;
+use crate::support::Sandbox;
+#[cfg(unix)]
+use crate::{assert_has, support::finish, support::transcript::Transcript, sweep::BILLING};
 
 pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
@@ -28,6 +27,7 @@ fn pages() -> Vec<(PathBuf, String)> {
 }
 
 /// A project that has everything which the examples refer to.
+#[cfg(unix)]
 fn furnished() -> Sandbox {
     let project = Sandbox::new();
     project.git(&["init", "-q", "--bare", "../remote.git"]);

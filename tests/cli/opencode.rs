@@ -1,5 +1,4 @@
 //! OpenCode: its database in both versions, and the events of our plugin.
-#![cfg(unix)]
 
 use std::fs;
 

@@ -79,7 +79,7 @@ fn a_private_backup_is_made_each_day_and_three_are_kept() {
 #[test]
 fn a_hook_leaves_the_backup_of_a_large_ledger_to_another_process() {
     let project = filled();
-    sql(&project, "INSERT INTO generated VALUES ('ballast', zeroblob(2000000), x'')");
+    sql(&project, "INSERT INTO task_list VALUES ('ballast', hex(zeroblob(1000000)))");
     // With this lock held, a hook that made the backup itself would give up on it.
     let lock = fs::File::open(beside(&project, "copies.lock")).unwrap();
     lock.lock().unwrap();

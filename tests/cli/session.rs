@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use serde_json::json;
 
 use crate::support::transcript::Transcript;
-use crate::support::{Sandbox, finish, seeded};
+use crate::support::{Sandbox, slashed, seeded};
 use crate::{assert_has, assert_lacks};
 
 const HEADINGS: &str = "What We Are Building|What WORKED|What Did NOT Work|What Has NOT Been Tried Yet|\
@@ -22,8 +22,9 @@ fn save(sandbox: &Sandbox, topic: &str) -> String {
     sandbox.json(&["session", "save", topic])["path"].as_str().unwrap().to_owned()
 }
 
-fn grep_count(sandbox: &Sandbox, pattern: &str, path: &str) -> String {
-    finish(sandbox.program("grep", &["-cE", pattern, path]), b"").success().trim().to_owned()
+fn count_lines(sandbox: &Sandbox, pattern: &str, path: &str) -> usize {
+    let pattern = regex::bytes::RegexBuilder::new(pattern).unicode(false).build().unwrap();
+    sandbox.read(path).split('\n').filter(|line| pattern.is_match(line.as_bytes())).count()
 }
 
 #[test]
@@ -35,15 +36,17 @@ fn a_saved_file_shows_this_session() {
     let sandbox = sandbox.in_session("s");
     sandbox.sweep(SWEEP);
     let printed = sandbox.ok(&["session", "save", "Price", "list!"]);
-    insta::assert_snapshot!(printed.replace(sandbox.home.to_str().unwrap(), "~"));
+    let homes = [sandbox.given_home(), sandbox.home.to_str().unwrap()];
+    let printed = slashed(printed.replace(homes[0], "~").replace(homes[1], "~"));
+    insta::assert_snapshot!(printed);
 }
 
 #[test]
 fn with_no_ledger_every_section_is_there_and_empty() {
     let sandbox = Sandbox::outside_git().at("2026-03-02T09:00:00Z");
     let path = save(&sandbox, "缓存");
-    assert!(path.ends_with(".claude/sessions/2026-03-02-at-090000-session.tmp"), "{path}");
-    assert_eq!(grep_count(&sandbox, "^Nothing yet$", &path), "8");
+    assert!(slashed(&path).ends_with(".claude/sessions/2026-03-02-at-090000-session.tmp"), "{path}");
+    assert_eq!(count_lines(&sandbox, "^Nothing yet$", &path), 8);
     assert!(!sandbox.dir.join(".ledger").exists());
 }
 
@@ -141,8 +144,8 @@ proptest! {
         sandbox.git(&["commit", "-q", "--allow-empty", "-m", &text().replace('\0', "")]);
         let path = save(&sandbox, &text().replace('\0', ""));
 
-        prop_assert_eq!(grep_count(&sandbox, &format!("^## ({HEADINGS})"), &path), "8");
-        prop_assert_eq!(grep_count(&sandbox, HEADINGS, &path), "8");
+        prop_assert_eq!(count_lines(&sandbox, &format!("^## ({HEADINGS})"), &path), 8);
+        prop_assert_eq!(count_lines(&sandbox, HEADINGS, &path), 8);
         let file = sandbox.read(&path);
         let is_heading = |event: &_| matches!(event, pulldown_cmark::Event::Start(pulldown_cmark::Tag::Heading { .. }));
         prop_assert_eq!(pulldown_cmark::Parser::new(&file).filter(is_heading).count(), 10, "{}", file);
@@ -184,7 +187,7 @@ fn a_session_of_many_files_lists_the_latest_and_counts_the_rest() {
     transcript.save(&sandbox.home);
     sandbox.sweep(SWEEP);
     let path = save(&sandbox, "many files");
-    assert_eq!(grep_count(&sandbox, r"^\| `src/", &path), "200");
+    assert_eq!(count_lines(&sandbox, r"^\| `src/", &path), 200);
     assert_has!(sandbox.read(&path), "src/out.rs", "src/229.rs", "31 more: ledger files");
     assert_eq!(sandbox.json(&["import", &path])["added"], 0);
 }

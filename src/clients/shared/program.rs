@@ -4,7 +4,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
-use crate::project::homes::abbreviated;
+use crate::project::homes::{abbreviated, slashed};
 
 pub const NAME: &str = "ledger";
 
@@ -51,8 +51,7 @@ impl Program {
 
     /// The path as text that every shell on this platform takes.
     pub fn absolute(&self) -> String {
-        let path = self.path.to_string_lossy();
-        if cfg!(windows) { path.replace('\\', "/") } else { path.into_owned() }
+        slashed(&self.path)
     }
 
     /// A line to add to text that mentions a `ledger` command, if `ledger` on PATH is another

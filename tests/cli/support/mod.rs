@@ -48,14 +48,26 @@ impl Sandbox {
         fs::create_dir_all(&dir).unwrap();
         fs::write(home.join(".gitconfig"), "[user]\nname = Tester\nemail = tester@example.com\n")
             .unwrap();
+        let given = behind_a_link(&home);
+        let temporary = given.with_file_name("tmp");
+        fs::create_dir(&temporary).unwrap();
         let env = [
-            ("HOME", home.to_str().unwrap()),
+            ("HOME", given.to_str().unwrap()),
+            (if cfg!(windows) { "TMP" } else { "TMPDIR" }, temporary.to_str().unwrap()),
             ("PATH", &env::var("PATH").unwrap()),
             ("TZ", "UTC"),
             ("GIT_CONFIG_NOSYSTEM", "1"),
         ]
         .map(|(name, value)| (name.to_owned(), value.to_owned()));
-        Self { _scratch: Arc::new(scratch), home, dir, env: env.into(), script: None }
+        let mut env = BTreeMap::from(env);
+        // Windows programs cannot start without it.
+        env.extend(env::var("SystemRoot").map(|folder| ("SystemRoot".to_owned(), folder)));
+        Self { _scratch: Arc::new(scratch), home, dir, env, script: None }
+    }
+
+    /// The home folder as `HOME` names it, which is not its real path.
+    pub fn given_home(&self) -> &str {
+        &self.env["HOME"]
     }
 
     pub fn git_init(&self) {
@@ -182,7 +194,7 @@ impl Sandbox {
     /// Where Claude Code keeps this folder's transcripts, and we keep its notepad.
     pub fn claude_project(&self) -> PathBuf {
         let slug = self.dir.to_str().unwrap().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
-        self.home.join(".claude/projects").join(slug)
+        self.home.join(".claude").join("projects").join(slug)
     }
 
     #[track_caller]
@@ -201,6 +213,10 @@ impl Sandbox {
             if path.is_dir() && !path.is_symlink() {
                 pending.extend(fs::read_dir(&path).unwrap().map(|entry| entry.unwrap().path()));
             }
+            // Windows has a copy of the program where other systems have a link, and it is large.
+            if path.ends_with("ledger.exe") {
+                continue;
+            }
             let link = fs::read_link(&path).map(|to| to.into_os_string().into_encoded_bytes());
             found.insert(path.clone(), link.or_else(|_| fs::read(&path)).unwrap_or_default());
         }
@@ -216,6 +232,21 @@ impl Sandbox {
             .map(|(path, _)| path)
             .collect()
     }
+}
+
+/// The folder by a path that goes through a symbolic link, as temporary folders do on macOS and
+/// home folders on some Linux systems. Windows allows few users to make one.
+fn behind_a_link(folder: &Path) -> PathBuf {
+    #[cfg(unix)]
+    std::os::unix::fs::symlink(".", folder.with_file_name("link")).unwrap();
+    let link = folder.with_file_name("link");
+    if cfg!(unix) { link.join(folder.file_name().unwrap()) } else { folder.to_owned() }
+}
+
+/// The text with `/` between the parts of its paths, so that one expectation serves every system.
+pub fn slashed(text: impl ToString) -> String {
+    let text = text.to_string();
+    if cfg!(windows) { text.replace(r"\\", "/").replace('\\', "/") } else { text }
 }
 
 /// What is in each whole zstd frame among the bytes.
@@ -265,15 +296,15 @@ pub fn seeded(cases: u32) -> proptest::test_runner::Config {
 #[macro_export]
 macro_rules! assert_has {
     ($text:expr, $($part:expr),+ $(,)?) => {{
-        let text = $text.to_string();
-        $(assert!(text.contains(&$part.to_string()), "{:?} is missing from:\n{text}", $part);)+
+        let text = $crate::support::slashed(&$text);
+        $(assert!(text.contains(&$crate::support::slashed(&$part)), "{:?} is missing from:\n{text}", $part);)+
     }};
 }
 
 #[macro_export]
 macro_rules! assert_lacks {
     ($text:expr, $($part:expr),+ $(,)?) => {{
-        let text = $text.to_string();
-        $(assert!(!text.contains(&$part.to_string()), "{:?} should not be in:\n{text}", $part);)+
+        let text = $crate::support::slashed(&$text);
+        $(assert!(!text.contains(&$crate::support::slashed(&$part)), "{:?} should not be in:\n{text}", $part);)+
     }};
 }

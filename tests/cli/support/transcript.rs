@@ -83,7 +83,9 @@ impl Transcript {
 
     /// A successful write. A relative path is in the session's folder.
     pub fn write(&mut self, path: &str) -> &mut Self {
-        let path = self.folder.join(path).display().to_string();
+        // On Windows, `join` would give a path from the root this folder's drive.
+        let path = if path.starts_with('/') { path.into() } else { self.folder.join(path) };
+        let path = super::slashed(path.display());
         if self.is_codex {
             let (id, changes) = (self.id(), json!({path: {"type": "add"}}));
             self.item(
@@ -200,6 +202,7 @@ impl Transcript {
         } else {
             format!(".claude/projects/{slug}/{}.jsonl", self.session)
         });
+        let path = PathBuf::from_iter(path.components());
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(&path, self.text()).unwrap();
         path
