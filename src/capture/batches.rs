@@ -11,7 +11,7 @@ use crate::clients;
 use crate::clients::shared::jsonl::Opening;
 use crate::clients::shared::{Client, Cursor, Reader, Stamp};
 use crate::error::Result;
-use crate::model::{Body, Fact, Message, Task, Time};
+use crate::model::{Body, Fact, Message, Task, Time, Undone};
 use crate::store::{Bookmark, Ledger};
 
 /// A batch ends at either size. Each takes some tens of milliseconds.
@@ -47,6 +47,7 @@ pub struct Batch {
     pub session: String,
     pub trailing_reply: Option<(Time, Message)>,
     pub tasks: Option<Vec<Task>>,
+    pub pending_undo: Option<Undone>,
     /// Whether the transcript has lost its beginning, so that facts may come again under new keys.
     pub is_cut: bool,
     pub cursor: Cursor,
@@ -148,6 +149,7 @@ impl Batches {
             session: state.session.clone(),
             trailing_reply: state.reply.clone(),
             tasks: state.tasks.clone(),
+            pending_undo: state.pending_undo.clone(),
             is_cut: state.is_cut,
             cursor: reader.cursor()?,
         })

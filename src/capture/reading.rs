@@ -138,6 +138,9 @@ impl Reading<'_> {
         if let Some(tasks) = &batch.tasks {
             self.ledger.set_tasks(&batch.session, tasks)?;
         }
+        if let Some(turns) = &batch.pending_undo {
+            self.ledger.set_pending_undo(&batch.session, turns)?;
+        }
         early::set_trailing_reply(self.ledger, batch)
     }
 

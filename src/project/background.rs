@@ -18,7 +18,8 @@ pub fn start(words: &[&str], project: &Project, priority: Priority) -> io::Resul
     use std::process::{Command, Stdio};
 
     let program = env::current_exe()?;
-    let mut command = Command::new(if priority == Priority::Low { "nice".as_ref() } else { &*program });
+    let mut command =
+        Command::new(if priority == Priority::Low { "nice".as_ref() } else { &*program });
     if priority == Priority::Low {
         command.arg(program);
     }

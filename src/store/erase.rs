@@ -24,9 +24,10 @@ const BY_FACT: &[&str] = &[
 ];
 
 /// What is kept for a session on this machine alone.
-const BY_SESSION: [&str; 8] = [
+const BY_SESSION: [&str; 9] = [
     "spot",
     "early",
+    "pending_undo",
     "task_list",
     "bookmark",
     "handover",

@@ -12,8 +12,10 @@ pub(super) const LIVE_SESSIONS: &str =
     "SELECT name FROM session WHERE last_at > ? AND (ended_at IS NULL OR ended_at < last_at)";
 
 /// In SQL, whether the row of `captured` is in a turn that the person took back.
-pub(super) const IS_UNDONE: &str = "EXISTS (SELECT 1 FROM session_event AS undo
-    WHERE undo.session = captured.session AND undo.since <= captured.at AND captured.at < undo.at)";
+pub(super) const IS_UNDONE: &str = "EXISTS (SELECT 1 FROM
+    (SELECT since, at FROM session_event WHERE session = captured.session
+     UNION ALL SELECT since, at FROM pending_undo WHERE session = captured.session) AS undo
+    WHERE undo.since <= captured.at AND captured.at < undo.at)";
 
 const SESSION: &str = "name, first_at, last_at, ended_at";
 
@@ -40,10 +42,22 @@ impl Ledger {
     /// What had been taken back in a session by that time.
     pub fn undone(&self, name: &str, until: Time) -> Result<Vec<Undone>> {
         self.rows(
-            "SELECT since, at FROM session_event WHERE session = ? AND since NOT NULL AND at <= ?",
+            "SELECT since, at FROM session_event WHERE session = ?1 AND since NOT NULL AND at <= ?2
+             UNION ALL SELECT since, at FROM pending_undo WHERE session = ?1 AND at <= ?2",
             params![name, until],
             |row| Ok(row.get(0)?..row.get(1)?),
         )
+    }
+
+    /// Notes which turns are taken back for now. An empty span restores them.
+    pub fn set_pending_undo(&self, name: &str, turns: &Undone) -> Result<()> {
+        let changed = if turns.is_empty() {
+            self.execute("DELETE FROM pending_undo WHERE session = ?", [name])?
+        } else {
+            let sql = "REPLACE INTO pending_undo VALUES (?, ?, ?)";
+            self.execute(sql, params![name, turns.start, turns.end])?
+        };
+        if changed > 0 { self.outdate_guesses(name) } else { Ok(()) }
     }
 
     /// The sessions ended by `/clear` in a worktree after `since`, the latest first.

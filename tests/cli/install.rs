@@ -8,9 +8,9 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use crate::support::transcript::Transcript;
 #[cfg(unix)]
 use crate::support::finish;
+use crate::support::transcript::Transcript;
 use crate::support::{Sandbox, seeded};
 use crate::{assert_has, assert_lacks};
 
@@ -49,7 +49,8 @@ pub fn user() -> Sandbox {
 pub fn shadowed(user: &Sandbox) -> Sandbox {
     user.write(format!("../accounting/ledger{EXE_SUFFIX}"), "#!/bin/sh\nexit 1\n");
     #[cfg(unix)]
-    fs::set_permissions(user.home.join("accounting/ledger"), fs::Permissions::from_mode(0o755)).unwrap();
+    fs::set_permissions(user.home.join("accounting/ledger"), fs::Permissions::from_mode(0o755))
+        .unwrap();
     let path = env::join_paths(["accounting", "Jane Doe/é (x)"].map(|bin| user.home.join(bin)));
     user.with_env("PATH", path.unwrap().to_str().unwrap())
 }

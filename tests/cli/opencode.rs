@@ -276,6 +276,31 @@ fn a_turn_that_was_reverted_leaves_the_backlog() {
 }
 
 #[test]
+fn undo_takes_a_turn_back_at_once_and_redo_restores_it() {
+    for mut client in OpenCode::both() {
+        let first = client.prompt("Add tax.").id();
+        client.reply("Done. Should refunds keep the old rounding?");
+        let second = client.prompt("Add export.").id();
+        client.reply("Done. Should the export include archived invoices?").send("idle");
+        for (from, standing) in
+            [(Some(&second), 1), (Some(&first), 0), (Some(&second), 1), (None, 2)]
+        {
+            let mark = from.map(|id| json!({ "messageID": id }));
+            for table in ["session", "session_v2"] {
+                client
+                    .database
+                    .execute(&format!("UPDATE {table} SET revert = ?"), [&mark])
+                    .unwrap();
+            }
+            client.send("end");
+            assert_eq!(client.project.each("text", &["questions", "--all"]).len(), standing);
+            let found = client.project.run(&["query", "export"], "").stdout;
+            assert_eq!(found.contains("Add export."), from.is_none(), "{found}");
+        }
+    }
+}
+
+#[test]
 fn a_compaction_is_steered_recorded_once_and_judged_by_what_was_kept() {
     for mut client in OpenCode::both() {
         client.send("start");

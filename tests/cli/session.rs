@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use serde_json::json;
 
 use crate::support::transcript::Transcript;
-use crate::support::{Sandbox, slashed, seeded};
+use crate::support::{Sandbox, seeded, slashed};
 use crate::{assert_has, assert_lacks};
 
 const HEADINGS: &str = "What We Are Building|What WORKED|What Did NOT Work|What Has NOT Been Tried Yet|\
@@ -45,7 +45,10 @@ fn a_saved_file_shows_this_session() {
 fn with_no_ledger_every_section_is_there_and_empty() {
     let sandbox = Sandbox::outside_git().at("2026-03-02T09:00:00Z");
     let path = save(&sandbox, "缓存");
-    assert!(slashed(&path).ends_with(".claude/sessions/2026-03-02-at-090000-session.tmp"), "{path}");
+    assert!(
+        slashed(&path).ends_with(".claude/sessions/2026-03-02-at-090000-session.tmp"),
+        "{path}"
+    );
     assert_eq!(count_lines(&sandbox, "^Nothing yet$", &path), 8);
     assert!(!sandbox.dir.join(".ledger").exists());
 }

@@ -10,7 +10,7 @@ use rusqlite::{Connection, OpenFlags, Params, Row};
 
 use crate::clients::shared::json::mended;
 use crate::error::{Error, Result};
-use crate::model::Time;
+use crate::model::{Time, Undone};
 use crate::project::{disk, homes};
 
 /// Readers wait only while OpenCode recovers or checkpoints its log.
@@ -162,6 +162,19 @@ impl Database {
         Ok(self.rows(&sql, [&session.id], extent)?.pop().unwrap_or_default())
     }
 
+    /// The turns that /undo has taken back. It only marks the session: /redo lifts the mark, and
+    /// the next prompt deletes the turns.
+    pub fn undone(&self, session: &Session) -> Option<Undone> {
+        let (sessions, (messages, _)) = (session.version.sessions(), session.version.messages());
+        let sql = format!(
+            "SELECT first.time_created, (SELECT max(time_created) FROM {messages} WHERE session_id = ?1)
+             FROM {sessions} AS session JOIN {messages} AS first ON first.id = revert ->> 'messageID'
+             WHERE session.id = ?1"
+        );
+        let span = |row: &Row| Ok(Time(row.get(0)?)..Time(row.get::<_, i64>(1)? + 1));
+        self.rows(&sql, [&session.id], span).ok()?.pop()
+    }
+
     pub fn message(&self, version: Version, id: &str) -> Result<Option<Stored>> {
         let sql = match version {
             Version::One => "SELECT '', data, time_updated FROM message WHERE id = ?",
@@ -217,7 +230,7 @@ fn json(row: &Row, column: usize) -> rusqlite::Result<String> {
     Ok(mended(row.get_ref(column)?.as_bytes().unwrap_or_default()).into_owned())
 }
 
-/// Not by `?`, which would report SQLite's error as damage to the ledger.
+/// A plain `?` would report SQLite's error as damage to the ledger.
 fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Error {
     Error::failed(format!("cannot read {}: {cause}", homes::abbreviated(path)))
         .hint("if OpenCode itself works, its format has changed: upgrade ledger")

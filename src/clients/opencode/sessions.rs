@@ -17,7 +17,7 @@ use crate::clients::shared::parse_state::ParseState;
 use crate::clients::shared::paths::Worktrees;
 use crate::clients::shared::{Cursor, Reader, Sessions, Stamp, rewind};
 use crate::error::{Error, Result};
-use crate::model::Fact;
+use crate::model::{Fact, Time};
 use crate::text::path::normalise;
 
 const ID_PREFIX: &str = "ses_";
@@ -54,7 +54,10 @@ impl Sessions for OpenCode {
 
     fn stamp(&self, transcript: &Path) -> Option<Stamp> {
         let (database, session) = find(transcript)?;
-        database.extent(&session).ok().map(|(size, changed)| Stamp { size, changed })
+        let (size, latest) = database.extent(&session).ok()?;
+        // /undo adds no message, so the stamp changes by going back to just before what it undid.
+        let changed = database.undone(&session).map_or(latest, |turns| Time(turns.start.0 - 1));
+        Some(Stamp { size, changed })
     }
 
     fn begun(&self, transcript: &Path) -> Option<SystemTime> {
@@ -125,6 +128,9 @@ impl Messages {
         worktrees: &[PathBuf],
     ) -> Result<Self> {
         progress.state.folders.worktrees = Worktrees::new(worktrees);
+        if session.parent.is_none() {
+            progress.state.pending_undo = Some(database.undone(&session).unwrap_or_default());
+        }
         Ok(Self { ids: database.messages(&session)?, database, session, position, progress })
     }
 

@@ -8,7 +8,7 @@ use super::json::Raw;
 use super::paths::Folders;
 use crate::model::{
     Ask, Body, Compaction, Fact, FileWrite, Form, Message, Role, SessionEvent, SessionStep, Task,
-    TaskStatus, Time,
+    TaskStatus, Time, Undone,
 };
 use crate::text::{clean, clip};
 
@@ -42,6 +42,10 @@ pub struct ParseState {
     /// The assistant's latest words, until something shows whether they close the turn.
     pub reply: Option<(Time, Message)>,
     pub tasks: Option<Vec<Task>>,
+    /// The turns that are taken back for now, and may be restored; an empty span if there are none.
+    /// None where the transcript cannot say.
+    #[serde(skip)]
+    pub pending_undo: Option<Undone>,
     /// Whether the transcript has lost its beginning, so that a row which was read before may now
     /// get another key.
     #[serde(default)]
