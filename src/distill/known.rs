@@ -13,6 +13,7 @@ use crate::workspace::Workspace;
 const OWN: usize = 25;
 const NEAREST: usize = 20;
 const QUESTIONS: usize = 8;
+const SETUP: usize = 12;
 
 /// A rule comes back in other words, which no search finds, so many are listed whatever the subject.
 const PRIORITY_RULES: usize = 30;
@@ -37,6 +38,7 @@ pub fn choose(workspace: &Workspace, session: &str, conversation: &str) -> Resul
     others.retain(|rule| !items.contains(rule));
     items.extend(distinct(others).into_iter().take(OTHER_RULES));
 
+    items.extend(latest(SETUP, Selection { kinds: &[Kind::Setup], ..Selection::default() })?);
     items.extend(near.into_iter().take(NEAREST));
     items
         .extend(latest(OWN, Selection { among: Among::Session(session), ..Selection::default() })?);

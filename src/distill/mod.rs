@@ -4,6 +4,7 @@
 pub mod auto;
 mod budget;
 mod call;
+mod earlier;
 mod health;
 mod known;
 mod model;
@@ -170,14 +171,14 @@ impl Run<'_> {
     }
 
     fn part(&mut self, Job { session, model, .. }: &Job, part: &Part) -> Result<Outcome<()>> {
-        let request = part.request(self.app)?;
+        let request = part.request(self.app, &model.key())?;
         let read = |reply: &str| takeable(findings(reply)?, part, &request.listed);
         let found = match self.caller.ask(self.app, session, model, &request.text, read)?.read() {
             Ok(found) => found,
             Err(unread) => return Ok(unread),
         };
         let (recorded, _) = self.app.commit(Fresh::AS_IT_IS, &[], |writer| {
-            record::record(writer, part, &request.listed, &found)
+            record::record(writer, part, &request, &found)
         })?;
         self.tally.saved.extend(recorded.saved);
         self.tally.restated += recorded.restated;
@@ -193,8 +194,7 @@ fn takeable(found: Vec<Finding>, part: &Part, listed: &[Item]) -> Result<Vec<Fin
         Id::starting_with(typed).is_ok_and(|ids| listed.iter().any(|item| ids.contains(&item.id)))
     };
     let is_takeable = |finding: &Finding| {
-        let is_shown = part.messages.iter().any(|said| said.line == finding.line);
-        let has_source = finding.line.is_none() || is_shown;
+        let has_source = finding.line <= Some(part.last_line);
         match &finding.subject {
             // Nothing is lost with a finding that is already on record.
             Subject::New(draft) => has_source || listed.iter().any(|item| item.text == draft.text),

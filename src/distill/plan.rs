@@ -147,7 +147,7 @@ impl Plan {
                 if job.is_named { 0 } else { workspace.ledger.distilled_to(&job.session)? };
             for part in request::parts(workspace, &job.session, after)? {
                 if part.is_worth_a_call {
-                    requests.push(part.request(workspace)?.text);
+                    requests.push(part.request(workspace, &job.model.key())?.text);
                 }
             }
             for (summary, _) in summaries::unjudged(&workspace.ledger, &job.session, job.is_named)?

@@ -1,12 +1,13 @@
 //! Takes a model's findings to the gate, each dated and placed by the message that it cites.
 
 use super::Tally;
-use super::request::Part;
+use super::earlier::Asked;
+use super::request::{Part, Request};
 use crate::error::Result;
 use crate::gate::{self, Conversation, Quote, Speaker, spaced};
 use crate::items::record::{Effect, Statement};
 use crate::model::{
-    By, Draft, Id, Item, Kind, Message, Recorded, Session, SessionEvent, SessionStep, Status, Via,
+    Body, By, Draft, Fact, Id, Item, Kind, Message, Recorded, Session, SessionStep, Status, Via,
 };
 use crate::store::{Among, Selection};
 use crate::sweep::document::{Finding, Subject};
@@ -17,7 +18,7 @@ use crate::workspace::Writer;
 const MOST_FINDINGS: usize = 60;
 const FINDING_CHARS: usize = 3_000;
 
-pub fn record(writer: &Writer, part: &Part, listed: &[Item], found: &[Finding]) -> Result<Tally> {
+pub fn record(writer: &Writer, part: &Part, request: &Request, found: &[Finding]) -> Result<Tally> {
     let (ledger, mut tally) = (&writer.ledger, Tally::default());
     // It may have been forgotten while the model was reading.
     if ledger.is_forgotten(Session::id(&part.session))? {
@@ -31,10 +32,9 @@ pub fn record(writer: &Writer, part: &Part, listed: &[Item], found: &[Finding]) 
     let recorder = Recorder {
         writer,
         part,
-        listed,
+        request,
         conversation: Conversation::of(part.messages.clone()),
         own: ledger.items(&own)?,
-        events: ledger.session_events(&part.session)?,
         here: Statement::new(writer, Via::Distill),
     };
     for finding in found.iter().take(MOST_FINDINGS) {
@@ -47,11 +47,10 @@ pub fn record(writer: &Writer, part: &Part, listed: &[Item], found: &[Finding]) 
 struct Recorder<'a> {
     writer: &'a Writer<'a>,
     part: &'a Part,
-    listed: &'a [Item],
+    request: &'a Request,
     conversation: Conversation,
     /// What had been recorded of the session before.
     own: Vec<Item>,
-    events: Vec<Recorded<SessionEvent>>,
     here: Statement,
 }
 
@@ -67,11 +66,9 @@ impl Recorder<'_> {
             }
             Subject::Restated(typed) => {
                 let Some(item) = self.listed(typed) else { return Ok(()) };
-                let draft =
-                    Draft { scope: item.scope.clone(), ..Draft::new(item.kind, &item.text) };
                 // What is the person's already cannot have come from a paste.
                 let in_doubt = if item.by == By::Person { "" } else { &item.text };
-                self.state(&draft, finding, in_doubt, tally)
+                self.state(&bare(item), finding, in_doubt, tally)
             }
             Subject::Answered(typed) => self.answer(typed, finding, tally),
         }
@@ -79,7 +76,13 @@ impl Recorder<'_> {
 
     fn listed(&self, typed: &str) -> Option<&Item> {
         let range = Id::starting_with(typed).ok()?;
-        self.listed.iter().find(|item| range.contains(&item.id))
+        self.request.listed.iter().find(|item| range.contains(&item.id))
+    }
+
+    /// Where the finding's quote must be. A line between two messages is a slip, and tells nothing.
+    fn line(&self, finding: &Finding) -> Option<u64> {
+        let is_shown = self.part.messages.iter().any(|message| message.line == finding.line);
+        finding.line.filter(|line| is_shown || *line > self.part.last_line)
     }
 
     /// With no line, a finding goes to the message that it quotes, or else to the last.
@@ -101,7 +104,7 @@ impl Recorder<'_> {
     fn state(&self, draft: &Draft, finding: &Finding, text: &str, tally: &mut Tally) -> Result<()> {
         let speaker = match draft.kind {
             Kind::Question => Speaker::Agent(None),
-            _ => self.conversation.speaker(text, &finding.quote, finding.line),
+            _ => self.conversation.speaker(text, &finding.quote, self.line(finding)),
         };
         let Some(message) = self.message(finding, speaker.quote())? else { return Ok(()) };
         let size: usize = draft.details.texts().chain([&draft.text]).map(|text| length(text)).sum();
@@ -109,22 +112,55 @@ impl Recorder<'_> {
             return Ok(());
         }
         let appended = self.writer.ledger.appended();
-        let admitted = gate::admit(self.writer, self.statement(message), draft, &speaker)?;
+        let admitted = gate::admit(self.writer, self.statement(message)?, draft, &speaker)?;
         let Some(stated) = admitted.map_or(Ok(None), |it| it.record(self.writer))? else {
             return Ok(());
         };
+        let item = match speaker.quote() {
+            Some(_) => self.count_earlier_sayings(stated.item, &finding.also)?,
+            None => stated.item,
+        };
         tally.superseded += stated.superseded.len();
         if stated.effect == Effect::Saved || !stated.superseded.is_empty() {
-            tally.saved.push(stated.item);
+            tally.saved.push(item);
         } else if self.writer.ledger.appended() > appended {
             tally.restated += 1;
         }
         Ok(())
     }
 
+    /// Records that the person had asked for the same in those earlier messages.
+    fn count_earlier_sayings(&self, mut item: Item, ids: &[String]) -> Result<Item> {
+        for typed in ids {
+            let Some(Asked { sentence, message }) = self.earlier(typed)? else { continue };
+            let speaker = Conversation::of([message.clone()]).speaker("", &sentence, None);
+            let admitted = gate::admit(self.writer, self.statement(&message)?, &bare(&item), &speaker)?;
+            if let Some(stated) = admitted.map_or(Ok(None), |it| it.record(self.writer))? {
+                item = stated.item;
+            }
+        }
+        Ok(item)
+    }
+
+    /// An earlier request that the model was shown, or the one behind a known item.
+    fn earlier(&self, typed: &str) -> Result<Option<Asked>> {
+        let Ok(range) = Id::starting_with(typed) else { return Ok(None) };
+        let shown = self.request.earlier.iter().find(|asked| range.contains(&asked.message.id));
+        let behind_item = self.listed(typed).and_then(|item| item.quote.clone().zip(item.message));
+        let shown = shown.map(|asked| (asked.sentence.clone(), asked.message.id));
+        let Some((sentence, id)) = shown.or(behind_item) else { return Ok(None) };
+        // Read again, as it may have been forgotten since.
+        Ok(match self.writer.ledger.fact(id)? {
+            Some(Fact { at, body: Body::Message(body), .. }) => {
+                Some(Asked { sentence, message: Recorded { id, at, body } })
+            }
+            _ => None,
+        })
+    }
+
     /// The answer is the person's words, never the model's account of them.
     fn answer(&self, typed: &str, finding: &Finding, tally: &mut Tally) -> Result<()> {
-        let quote = self.conversation.find(&finding.quote, finding.line);
+        let quote = self.conversation.find(&finding.quote, self.line(finding));
         let (Some(listed), Some(message), Some(quote)) =
             (self.listed(typed), self.message(finding, quote.as_ref())?, quote)
         else {
@@ -136,7 +172,7 @@ impl Recorder<'_> {
                 && item.at <= message.at
         };
         if let Some(question) = self.writer.ledger.item(listed.id)?.filter(waits) {
-            self.statement(message).mark(self.writer, &question, Status::Answered, &quote.words)?;
+            self.statement(message)?.mark(self.writer, &question, Status::Answered, &quote.words)?;
             tally.answered += 1;
         }
         Ok(())
@@ -157,27 +193,33 @@ impl Recorder<'_> {
     }
 
     /// At the message, and on the line of work that the session was on then.
-    fn statement(&self, message: &Recorded<Message>) -> Statement {
+    fn statement(&self, message: &Recorded<Message>) -> Result<Statement> {
+        let events = self.writer.ledger.session_events(&message.session)?;
         let nearest =
-            self.events.iter().rfind(|event| event.at <= message.at).or(self.events.first());
+            events.iter().rfind(|event| event.at <= message.at).or(events.first());
         let branch = message.branch.clone().or_else(|| nearest?.branch.clone());
         // Only at its end has a session's work been committed.
-        let end = self.events.iter().find(|event| {
+        let end = events.iter().find(|event| {
             matches!(event.step, SessionStep::End | SessionStep::Clear)
                 && event.at >= message.at
                 && event.branch == branch
         });
         let mut origin = self.here.origin.clone();
-        origin.session = Some(self.part.session.clone());
+        origin.session = Some(message.session.clone());
         origin.worktree = nearest.map(|event| event.worktree.clone()).unwrap_or_default();
         origin.branch = branch;
-        Statement {
+        Ok(Statement {
             origin,
             at: message.at,
             message: Some(message.id),
             line: message.line,
             commit: end.and_then(|event| event.commit.clone()),
             ..self.here.clone()
-        }
+        })
     }
+}
+
+/// A draft that names the item and says nothing about it.
+fn bare(item: &Item) -> Draft {
+    Draft { scope: item.scope.clone(), ..Draft::new(item.kind, &item.text) }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use super::earlier::{self, Asked};
 use super::known;
 use crate::error::Result;
 use crate::model::{Body, Form, Item, Message, Recorded, Role, Status};
@@ -26,6 +27,7 @@ const ANSWERED_REPLY_CHARS: usize = 5_000;
 const CHOICES: usize = 12;
 const LINE_CHARS: usize = 200;
 const FILES: usize = 25;
+const EARLIER_SESSIONS: usize = 60;
 
 /// As much of a session as goes in one request.
 pub struct Part {
@@ -43,8 +45,9 @@ pub struct Part {
 
 pub struct Request {
     pub text: String,
-    /// The only items that the reply may name.
+    /// The only items and earlier requests that the reply may name.
     pub listed: Vec<Item>,
+    pub earlier: Vec<Asked>,
 }
 
 /// The session after the line `read_to`, in order. What a fork inherited is left to its parent.
@@ -93,16 +96,24 @@ pub fn parts(workspace: &Workspace, session: &str, read_to: u64) -> Result<Vec<P
 impl Part {
     /// About what a call takes, read and written. The known items are not chosen until it is made.
     pub fn estimate(&self) -> u64 {
-        const KNOWN_AND_REPLY: u64 = 1_500;
+        const KNOWN_AND_REPLY: u64 = 2_500;
         tokens(INSTRUCTIONS) + tokens(&self.conversation) + KNOWN_AND_REPLY
     }
 
-    pub fn request(&self, workspace: &Workspace) -> Result<Request> {
+    /// `destination` is where it goes. It quotes only sessions that have gone there already.
+    pub fn request(&self, workspace: &Workspace, destination: &str) -> Result<Request> {
         let listed = known::choose(workspace, &self.session, &self.conversation)?;
         let mut text = INSTRUCTIONS.to_owned();
         if !listed.is_empty() {
             text += "\n# Known items\n";
             text.extend(listed.iter().map(known_line));
+        }
+        let mut sessions = workspace.ledger.sessions_read_by(destination, EARLIER_SESSIONS)?;
+        sessions.retain(|session| *session != self.session);
+        let earlier = earlier::choose(workspace, &sessions, &self.messages)?;
+        if !earlier.is_empty() {
+            text += "\n# Earlier requests\n";
+            text.extend(earlier.iter().map(|asked| format!("{} {}\n", asked.message.id, clip(&asked.sentence, LINE_CHARS))));
         }
         if !self.files.is_empty() {
             let files: Vec<_> = self.files.iter().take(FILES).map(String::as_str).collect();
@@ -110,7 +121,7 @@ impl Part {
         }
         text += &format!("\n# Session\n{}", self.conversation);
         text += "\n# End of session\nNow list the entries.\n";
-        Ok(Request { text, listed })
+        Ok(Request { text, listed, earlier })
     }
 }
 

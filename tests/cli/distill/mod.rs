@@ -2,6 +2,7 @@
 
 mod auto;
 mod failures;
+mod habits;
 mod replies;
 mod routes;
 mod summaries;
