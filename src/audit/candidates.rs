@@ -43,19 +43,25 @@ pub fn gather(ledger: &Ledger, thread: &Thread) -> Result<Vec<Candidate>> {
 /// A quote that a summariser recorded ends when the person corrects those words. A pinned one stays.
 fn end_corrected(candidates: &mut [Candidate], guesses: &[Guess]) {
     for guess in guesses.iter().filter(|guess| guess.status == Status::Superseded) {
-        let corrected = Claim::new(&guess.identity.text);
-        let is_quote = |item: &Item| {
-            item.guess.is_none()
-                && item.tier != Tier::Priority
-                && item.message.is_some()
-                && item.message == guess.message
-        };
-        for candidate in candidates.iter_mut().filter(|candidate| is_quote(&candidate.item)) {
-            if corrected.covers(&Claim::new(&candidate.item.text)) {
-                candidate.ended_at = candidate.ended_at.or(guess.ended_at);
-            }
+        for candidate in candidates.iter_mut().filter(|it| is_quote_of(&it.item, guess)) {
+            candidate.ended_at = candidate.ended_at.or(guess.ended_at);
         }
     }
+}
+
+/// Whether the person corrected the words that the item quotes, later in the same session.
+pub fn was_corrected(ledger: &Ledger, item: &Item) -> Result<bool> {
+    let Some(session) = &item.session else { return Ok(false) };
+    let corrected = ledger.corrected_quotes_before(session, Time::LAST)?;
+    Ok(corrected.iter().any(|guess| is_quote_of(item, guess)))
+}
+
+fn is_quote_of(item: &Item, guess: &Guess) -> bool {
+    item.guess.is_none()
+        && item.tier != Tier::Priority
+        && item.message.is_some()
+        && item.message == guess.message
+        && Claim::new(&guess.identity.text).covers(&Claim::new(&item.text))
 }
 
 /// A guess that a recorded item restates gives way to that item, so that nothing counts twice.

@@ -19,6 +19,7 @@ use crate::model::{Body, Id, Item, Thread, Time};
 use crate::store::Ledger;
 use crate::workspace::Workspace;
 use candidates::Candidate;
+pub use candidates::was_corrected;
 use judge::Judge;
 pub use judge::precedes;
 use report::{Audit, Report, Timeline};

@@ -13,6 +13,9 @@ const CLIENT_CAP_BYTES: usize = 9_800;
 /// The lines that each section gets before any gets more, so that none can starve the rest.
 const FIRST_HELPING: usize = 3;
 
+/// Lines that are only there to fill up go in while the brief is shorter than this.
+const FILLED_CHARS: usize = 2_500;
+
 /// Where counting takes time, a section stops counting here, and shows that there may be more.
 pub const MANY: usize = 200;
 
@@ -38,6 +41,8 @@ pub struct Section {
     pub lines: Vec<Line>,
     /// How many of them go in before any other section gets a line.
     pub essential: usize,
+    /// How many at the end only fill up, once every other line of the brief is in.
+    pub filling: usize,
     /// How many more things there are than `lines` holds.
     pub more: usize,
     /// The command that shows what does not fit.
@@ -96,9 +101,14 @@ pub fn fit(title: &str, sections: &[Section], budget: usize) -> Brief {
     }
     // A section is in once its heading, its count and its first line fit.
     let mut shown = vec![0; sections.len()];
-    for helping in [0, 1, FIRST_HELPING, usize::MAX] {
+    let helpings = [0, 1, FIRST_HELPING, usize::MAX].map(|helping| (helping, false));
+    for (helping, is_filling) in helpings.into_iter().chain([(usize::MAX, true)]) {
+        if is_filling {
+            room.0 = room.0.saturating_sub(budget.saturating_sub(FILLED_CHARS));
+        }
         for (section, shown) in sections.iter().zip(&mut shown) {
-            while *shown < section.lines.len().min(helping.max(section.essential)) {
+            let offered = section.lines.len() - if is_filling { 0 } else { section.filling };
+            while *shown < offered.min(helping.max(section.essential)) {
                 let frame = if *shown == 0 {
                     <[String; 2]>::from(section.frame(0)).concat()
                 } else {

@@ -7,7 +7,7 @@ use super::Sources;
 use super::layout::{MANY, Section};
 use crate::error::Result;
 use crate::items::related;
-use crate::model::{Item, Kind, Role, Tier};
+use crate::model::{By, Item, Kind, Role, Tier};
 use crate::store::{Among, Selection};
 
 /// The rest is counted, and left to recall.
@@ -21,6 +21,13 @@ const BEARS: f64 = 0.45;
 
 const KINDS: [Kind; 7] =
     [Kind::Decision, Kind::Failed, Kind::Blocker, Kind::Task, Kind::Note, Kind::Setup, Kind::Fact];
+
+/// Why an item is offered. One that is only recent gives way to every rule.
+#[derive(PartialEq)]
+enum Reason {
+    Bears,
+    Recent,
+}
 
 /// What is pinned, this session's, what the work touches, this branch's, and then the latest.
 pub fn section(sources: &Sources) -> Result<Section> {
@@ -46,33 +53,51 @@ pub fn section(sources: &Sources) -> Result<Section> {
             unfinished.push(item);
         }
     }
+    // Like a rule, what the person has had to tell an agent about their set-up bears on any work.
+    let setup = Selection { kinds: &[Kind::Setup], ..recent(3 * SHOWN) };
+    let mut setup = here.items(&setup)?;
+    setup.retain(|item| item.by == By::Person && item.quote.is_some());
+    setup.sort_by_key(|item| Reverse(item.sessions));
+    setup.truncate(SHOWN / 2);
+    // All that was ever decided on the trunk is the trunk's, so there that is no reason.
+    let is_on_trunk = sources.workspace.branches().is_on_trunk();
     let candidates = [
-        own,
-        touched(sources)?,
-        here.items(&Selection { kinds: &[Kind::Note], ..lasting(SHOWN / 2) })?,
-        here.items(&Selection { among, ..lasting(SHOWN / 2) })?,
-        here.items(&Selection { kinds: &[Kind::Failed], among, ..recent(SHOWN / 3) })?,
-        unfinished,
-        here.items(&lasting(3 * SHOWN))?,
+        (own, Reason::Bears),
+        (setup, Reason::Bears),
+        (touched(sources)?, Reason::Bears),
+        (here.items(&Selection { kinds: &[Kind::Note], ..lasting(SHOWN / 2) })?, Reason::Bears),
+        (
+            here.items(&Selection { among, ..lasting(SHOWN / 2) })?,
+            if is_on_trunk { Reason::Recent } else { Reason::Bears },
+        ),
+        (
+            here.items(&Selection { kinds: &[Kind::Failed], among, ..recent(SHOWN / 3) })?,
+            Reason::Bears,
+        ),
+        (unfinished, Reason::Bears),
+        (here.items(&lasting(3 * SHOWN))?, Reason::Recent),
     ];
 
     let mut seen: HashSet<_> = items.iter().map(|item| item.id).collect();
     let mut passed = items.len();
-    for item in candidates.into_iter().flatten() {
-        if items.len() >= essential + SHOWN {
-            break;
-        }
-        if item.tier != Tier::Scratch && seen.insert(item.id) {
-            passed += usize::from(item.tier == Tier::Priority);
-            items.extend(Some(item).filter(|item| !kept.has_item(item)));
+    let mut latest = Vec::new();
+    for (found, reason) in candidates {
+        for item in found {
+            let has_room = items.len() + latest.len() < essential + SHOWN;
+            if has_room && item.tier != Tier::Scratch && seen.insert(item.id) {
+                passed += usize::from(item.tier == Tier::Priority);
+                let list = if reason == Reason::Bears { &mut items } else { &mut latest };
+                list.extend(Some(item).filter(|item| !kept.has_item(item)));
+            }
         }
     }
     let all = sources.workspace.ledger.count_items_up_to(&lasting(0), MANY + passed)?;
     let own_left = of_session.iter().filter(|id| !seen.contains(id)).count();
     Ok(Section {
         heading: "Decisions and notes".to_owned(),
-        lines: items.iter().map(|item| sources.line(item)).collect(),
+        lines: items.iter().chain(&latest).map(|item| sources.line(item)).collect(),
         essential,
+        filling: latest.len(),
         more: MANY.min(all.saturating_sub(passed).max(own_left)),
         command: "ledger query WORDS",
     })

@@ -5,9 +5,10 @@ use std::collections::HashSet;
 
 use super::layout::{MANY, Section};
 use super::{Sources, written};
+use crate::audit;
 use crate::error::Result;
 use crate::handoff;
-use crate::model::{By, Item, Kind, Tier};
+use crate::model::{By, Item, Kind, Tier, Via};
 use crate::store::{Among, Selection};
 
 /// Few rules take fewer characters, so no more are read than a budget of these has room for.
@@ -21,6 +22,8 @@ const HEADINGS: [&str; 4] = [
     "Rules that teammates shared",
     "Rules that an agent noted",
 ];
+
+const PARAPHRASED: &str = ", in an agent's words unless in quotes";
 
 /// The rules that the context lacks, under [`HEADINGS`].
 pub fn sections(sources: &Sources) -> Result<[Section; 4]> {
@@ -40,6 +43,12 @@ pub fn sections(sources: &Sources) -> Result<[Section; 4]> {
     if more > 0 {
         rules.extend(sources.here.items(&Selection { among: Among::Repeated, ..lasting })?);
     }
+    let found = Selection { tier: Some(Tier::Working), ..lasting };
+    for rule in
+        sources.here.select(&found, |rule| rule.standing.applies() && rule.quote.is_some())?
+    {
+        rules.extend(counts_from_one_saying(sources, &rule)?.then_some(rule));
+    }
     rules.extend(sources.pinned.iter().filter(|item| item.kind.is_rule()).cloned());
     rules.extend(sources.here.global_rules().into_iter().filter(|rule| rule.standing.applies()));
 
@@ -55,13 +64,21 @@ pub fn sections(sources: &Sources) -> Result<[Section; 4]> {
         command: "ledger rules",
         ..Section::default()
     });
-    for rule in &rules {
+    // One note in the heading costs less than one on each line.
+    let has_paraphrases = rules.iter().any(|rule| rule.is_paraphrased());
+    for rule in &mut rules {
         let voice = match rule.by {
             _ if rule.global => 1,
             _ if rule.synced_from.is_some() => 2,
             By::Person => 0,
             By::Agent => 3,
         };
+        if has_paraphrases && rule.by == By::Person && rule.synced_from.is_none() {
+            sections[voice].heading = format!("{}{PARAPHRASED}", HEADINGS[voice]);
+            if !rule.is_paraphrased() {
+                rule.text = format!("\"{}\"", rule.text);
+            }
+        }
         sections[voice].lines.push(sources.line(rule));
         sections[voice].essential += usize::from(rule.pinned);
     }
@@ -69,6 +86,17 @@ pub fn sections(sources: &Sources) -> Result<[Section; 4]> {
         longest.more = more;
     }
     Ok(sections)
+}
+
+/// Whether a rule that a model found the person saying is for all work. Unpinning it says otherwise.
+fn counts_from_one_saying(sources: &Sources, rule: &Item) -> Result<bool> {
+    if rule.session.is_some() && rule.session.as_deref() == sources.session() {
+        return Ok(sources.holding.iter().any(|held| held.id == rule.id));
+    }
+    let ledger = &sources.workspace.ledger;
+    let sightings = ledger.history(rule.id)?.map(|history| history.sightings);
+    let is_unpinned = sightings.iter().flatten().any(|said| said.via == Via::Pin);
+    Ok(!is_unpinned && !sources.here.is_for_its_work(rule)? && !audit::was_corrected(ledger, rule)?)
 }
 
 /// The rules that earlier sessions set for the work in hand. A parallel one's are its own business.

@@ -39,7 +39,9 @@ pub fn choose(
         // What it has not been sent yet may be meant for elsewhere.
         let read_to = Some(workspace.ledger.distilled_to(session)?);
         let turns = workspace.ledger.last_turns(session, TURNS)?.into_iter();
-        before.extend(turns.filter(|said| said.session == *session && said.line.is_some() && said.line <= read_to));
+        before.extend(turns.filter(|said| {
+            said.session == *session && said.line.is_some() && said.line <= read_to
+        }));
     }
     let (earlier, now) = (typed_sentences(&before), typed_sentences(messages));
     let rarity = Rarity::among(&earlier);
@@ -54,7 +56,9 @@ pub fn choose(
     matches.sort_by(|a, b| b.0.total_cmp(&a.0));
     let mut shown = HashSet::new();
     let best = matches.into_iter().filter(|(_, old)| shown.insert(old.message.id)).take(SHOWN);
-    Ok(best.map(|(_, old)| Asked { sentence: old.text.clone(), message: old.message.clone() }).collect())
+    Ok(best
+        .map(|(_, old)| Asked { sentence: old.text.clone(), message: old.message.clone() })
+        .collect())
 }
 
 struct Sentence<'a> {

@@ -134,7 +134,8 @@ impl Recorder<'_> {
         for typed in ids {
             let Some(Asked { sentence, message }) = self.earlier(typed)? else { continue };
             let speaker = Conversation::of([message.clone()]).speaker("", &sentence, None);
-            let admitted = gate::admit(self.writer, self.statement(&message)?, &bare(&item), &speaker)?;
+            let admitted =
+                gate::admit(self.writer, self.statement(&message)?, &bare(&item), &speaker)?;
             if let Some(stated) = admitted.map_or(Ok(None), |it| it.record(self.writer))? {
                 item = stated.item;
             }
@@ -172,7 +173,12 @@ impl Recorder<'_> {
                 && item.at <= message.at
         };
         if let Some(question) = self.writer.ledger.item(listed.id)?.filter(waits) {
-            self.statement(message)?.mark(self.writer, &question, Status::Answered, &quote.words)?;
+            self.statement(message)?.mark(
+                self.writer,
+                &question,
+                Status::Answered,
+                &quote.words,
+            )?;
             tally.answered += 1;
         }
         Ok(())
@@ -195,8 +201,7 @@ impl Recorder<'_> {
     /// At the message, and on the line of work that the session was on then.
     fn statement(&self, message: &Recorded<Message>) -> Result<Statement> {
         let events = self.writer.ledger.session_events(&message.session)?;
-        let nearest =
-            events.iter().rfind(|event| event.at <= message.at).or(events.first());
+        let nearest = events.iter().rfind(|event| event.at <= message.at).or(events.first());
         let branch = message.branch.clone().or_else(|| nearest?.branch.clone());
         // Only at its end has a session's work been committed.
         let end = events.iter().find(|event| {

@@ -113,7 +113,9 @@ impl Part {
         let earlier = earlier::choose(workspace, &sessions, &self.messages)?;
         if !earlier.is_empty() {
             text += "\n# Earlier requests\n";
-            text.extend(earlier.iter().map(|asked| format!("{} {}\n", asked.message.id, clip(&asked.sentence, LINE_CHARS))));
+            text.extend(earlier.iter().map(|asked| {
+                format!("{} {}\n", asked.message.id, clip(&asked.sentence, LINE_CHARS))
+            }));
         }
         if !self.files.is_empty() {
             let files: Vec<_> = self.files.iter().take(FILES).map(String::as_str).collect();

@@ -1,7 +1,7 @@
 //! One-line wordings that several views share.
 
 use crate::detect::unnumbered;
-use crate::model::{By, Handoff, Item, Kind, Status};
+use crate::model::{Handoff, Item, Kind, Status};
 use crate::text::{clip, counted, inline, length};
 
 /// An item with its reason, in at most `limit` characters. The reason is cut before the text is.
@@ -11,9 +11,6 @@ pub fn gist(item: &Item, limit: usize) -> String {
     let mut text = inline(&item.text);
     if !item.scope.is_empty() {
         text = format!("In {}/: {text}", inline(&item.scope));
-    }
-    if item.later.is_some() {
-        text = clip(&text, limit / 2);
     }
     let aside = aside(item);
     let room = limit.saturating_sub(length(&text) + " ()".len());
@@ -26,9 +23,7 @@ pub fn gist(item: &Item, limit: usize) -> String {
 /// What goes in brackets after an item. A reason that someone else added comes last, as theirs.
 fn aside(item: &Item) -> String {
     let details = &item.details;
-    let later = (item.later.iter())
-        .map(|later| format!("later, from {} in {}: {}", speaker(later.by), later.id, later.text));
-    let mut own: Vec<_> = later.chain([details.options.join(" / ")]).collect();
+    let mut own = vec![details.options.join(" / ")];
     let mut added = Vec::new();
     let unshown = if item.kind == Kind::Worked { "why" } else { "evidence" };
     for (name, text) in details.reasons() {
@@ -38,12 +33,8 @@ fn aside(item: &Item) -> String {
         }
     }
     let other = item.reasons_by.values().next().filter(|_| !added.is_empty());
-    own.extend(other.map(|&by| format!("{} adds: {}", speaker(by), joined(&added, "; "))));
+    own.extend(other.map(|&by| format!("{} adds: {}", by.in_words(), joined(&added, "; "))));
     joined(&own, "; ")
-}
-
-pub fn speaker(by: By) -> &'static str {
-    if by == By::Person { "the person" } else { "an agent" }
 }
 
 /// [`gist`], after a word for what the item is wherever its text alone would mislead.

@@ -127,6 +127,8 @@ impl Item {
         sightings: &[Recorded<Sighting>],
         marks: &[Recorded<Mark>],
     ) -> Self {
+        let can_rise =
+            identity.kind.is_rule() && !Sighting::are_of_one_task(identity.kind, sightings);
         let mut sightings: Vec<_> = sightings.iter().collect();
         sightings.sort_by_key(|sighting| sighting.rank());
         let first = sightings.first();
@@ -153,9 +155,7 @@ impl Item {
         let pinned = tier.is_some_and(|s| s.via == Via::Pin && s.tier == Some(Tier::Priority));
         let tier = match tier {
             // A rule that was only found starts out in Working, and rises once they repeat it.
-            Some(s) if s.via.is_hearsay() && identity.kind.is_rule() && sessions.len() > 1 => {
-                Tier::Priority
-            }
+            Some(s) if s.via.is_hearsay() && can_rise && sessions.len() > 1 => Tier::Priority,
             _ => tier.and_then(|sighting| sighting.tier).unwrap_or(identity.kind.default_tier()),
         };
         let mark = Mark::winner(marks);

@@ -98,6 +98,12 @@ impl Kind {
     }
 }
 
+impl By {
+    pub fn in_words(self) -> &'static str {
+        if self == Self::Person { "the person" } else { "an agent" }
+    }
+}
+
 impl Status {
     pub fn has_ended(self) -> bool {
         !matches!(self, Self::Active | Self::Open | Self::Snoozed)

@@ -212,6 +212,12 @@ impl Sighting {
         }
     }
 
+    /// Whether only a summariser took the item down, and as feedback, which it is told to do for an
+    /// instruction that ends with its task.
+    pub fn are_of_one_task(kind: Kind, sightings: &[Recorded<Self>]) -> bool {
+        kind == Kind::Feedback && sightings.iter().all(|sighting| sighting.via == Via::Summary)
+    }
+
     /// Whether the person gave this reason in it, and not a model that reported their statement.
     pub(super) fn has_from_the_person(&self, reason: &(&str, String)) -> bool {
         let is_reported = !self.quote.is_empty() || matches!(self.via, Via::Summary | Via::Distill);

@@ -7,12 +7,13 @@ mod work;
 
 use crate::branches::Reach;
 use crate::error::Result;
-use crate::model::{Id, Item, Spot, Standing};
+use crate::model::{Id, Item, Kind, Spot, Standing};
 use crate::store::Selection;
 use crate::text::{clip, inline};
 use crate::workspace::Workspace;
 
 const NAME_CHARS: usize = 40;
+const DISPUTE_CHARS: usize = 120;
 
 /// The ledger as it stands in what is checked out. It costs nothing to make, since the workspace
 /// keeps git's answers.
@@ -86,6 +87,7 @@ impl<'a> Here<'a> {
         if !item.pinned {
             self.judge_reach(&mut item)?;
         }
+        self.judge_dispute(&mut item)?;
         if item.standing.applies() && self.may_run_git {
             self.judge_files(&mut item);
         }
@@ -107,6 +109,19 @@ impl<'a> Here<'a> {
             true => Reach::Everywhere,
             false => self.reach(spot),
         }
+    }
+
+    /// What was said otherwise on a branch that has not come here disputes nothing here.
+    fn judge_dispute(&self, item: &mut Item) -> Result<()> {
+        let Some(later) = item.later.take() else { return Ok(()) };
+        let Some(mut rival) = self.workspace.ledger.item(later.id)? else { return Ok(()) };
+        self.judge_reach(&mut rival)?;
+        if rival.standing.applies() {
+            let (who, text) = (later.by.in_words(), clip(&inline(&later.text), DISPUTE_CHARS));
+            item.caveats.push(format!("later, from {who} in {}: {text}", later.id));
+            item.later = Some(later);
+        }
+        Ok(())
     }
 
     fn judge_reach(&self, item: &mut Item) -> Result<()> {
@@ -139,7 +154,9 @@ impl<'a> Here<'a> {
             _ => return Ok(()),
         };
         // A rule is about how to work, whatever the work; but its folder may be on one branch alone.
-        let is_lasting_rule = item.kind.is_rule() && !is_for_its_work;
+        // So is what the person told an agent about their set-up.
+        let is_their_setup = item.kind == Kind::Setup && item.quote.is_some();
+        let is_lasting_rule = (item.kind.is_rule() && !is_for_its_work) || is_their_setup;
         if !is_lasting_rule || !self.workspace.project.root.join(&item.scope).exists() {
             item.standing = standing;
             item.caveats.insert(0, caveat);

@@ -5,7 +5,7 @@ use chrono::TimeDelta;
 use super::Here;
 use crate::branches::Reach;
 use crate::error::Result;
-use crate::model::{Item, Recorded, Spot, Sweep, Tier, Time, Via};
+use crate::model::{Item, Recorded, Sighting, Spot, Sweep, Tier, Time, Via};
 use crate::store::{Among, Selection};
 
 /// Work is not always closed, and a rule that was meant for it must not bind for ever.
@@ -47,16 +47,17 @@ impl Here<'_> {
     }
 
     /// Whether it is a rule that someone put in Working as they recorded it. One that was only found
-    /// starts there too, but lasts.
+    /// starts there too, but lasts, unless the summariser took it down as feedback on the task.
     pub fn is_for_its_work(&self, item: &Item) -> Result<bool> {
         if !item.kind.is_rule() || item.tier != Tier::Working {
             return Ok(false);
         }
         let sightings = self.workspace.ledger.history(item.id)?.map(|history| history.sightings);
-        let mut sightings = sightings.iter().flatten();
-        Ok(sightings.any(|said| {
-            matches!(said.via, Via::Sweep | Via::Hand) && said.tier == Some(Tier::Working)
-        }))
+        let sightings = sightings.unwrap_or_default();
+        Ok(Sighting::are_of_one_task(item.kind, &sightings)
+            || sightings.iter().any(|said| {
+                matches!(said.via, Via::Sweep | Via::Hand) && said.tier == Some(Tier::Working)
+            }))
     }
 
     pub(super) fn has_lapsed(&self, rule: &Item, reach: Reach) -> Result<bool> {

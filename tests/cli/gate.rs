@@ -108,7 +108,7 @@ fn a_reason_that_an_agent_supplied_is_shown_as_its_own() {
         Agent::new(&project, "s2").start("startup"),
         "Avoid tabs (They break the linter)",
         "Avoid floats (an agent adds: They lose cents)",
-        "Avoid Redis (an agent adds: It is slow)"
+        "Avoid Redis\" (an agent adds: It is slow)"
     );
 }
 

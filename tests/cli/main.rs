@@ -21,6 +21,7 @@ mod exchanges;
 mod export;
 #[cfg(target_os = "linux")]
 mod faults;
+mod first_saying;
 mod forget;
 mod gate;
 mod guard;

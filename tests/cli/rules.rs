@@ -29,7 +29,7 @@ fn start(model: &Model) -> String {
 fn a_rule_said_in_two_sessions_rises_and_the_person_is_told_once() {
     let model = Model::new();
     model.reads("s1", &[CENTS], CENTS_RULE);
-    assert_lacks!(start(&model), RULE);
+    assert_lacks!(start(&model), "now in Priority");
 
     say_again(&model, "s2");
     model.project.add(&["constraint", "Write tests first"]);

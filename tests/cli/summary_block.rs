@@ -38,12 +38,9 @@ fn a_quote_is_the_persons_only_if_they_said_it() {
         ]
     );
     assert_has!(agent.compact("Nothing."), "amounts go out in cents", "not \"euros\"", "Write CSV");
-    assert_lacks!(
-        Agent::new(&agent.project, "s2").start("startup"),
-        "cents",
-        "pad the columns",
-        "CSV"
-    );
+    let next = Agent::new(&agent.project, "s2").start("startup");
+    assert_has!(next, "Rules that the person set:\n- amounts go out in cents");
+    assert_lacks!(next, "pad the columns", "CSV");
 }
 
 #[test]
@@ -105,6 +102,7 @@ fn forgetting_a_withdrawn_instruction_does_not_bring_its_quote_back() {
     agent.compact("Work.\n<ledger>\nconstraint: \"Always use tabs for indentation\"\n</ledger>");
     agent.turn("Never use tabs for indentation in every source file.", "Done.");
     agent.project.ok(&["query", "--kind", "constraint"]);
+    assert_lacks!(Agent::new(&agent.project, "s2").start("startup"), "- Always use tabs");
     let withdrawn = "SELECT lower(hex(hash)) AS id FROM guess WHERE status = 'superseded'";
     let id = &agent.project.each("id", &["sql", withdrawn])[0];
     agent.project.ok(&["forget", id]);

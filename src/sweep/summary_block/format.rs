@@ -15,15 +15,16 @@ const BLOCK: &str = "
 Make this block the last section inside <summary>, one line per entry, any number of each or none:
 <ledger>
 constraint: exact quote of the user, in their language
+feedback: exact quote of the user
 decision: what was chosen
   why: reason
 failed: what was tried
   why: error or reason
 question: what you asked or offered that the user has not answered
 </ledger>
-Go through every user message. Give a constraint line for each rule, preference, correction, scope \
-limit or choice (menu answers too), however casually put, even if acted on, unless later reversed. \
-Skip one-off commands and pasted text.";
+Go through every user message. Quote each rule, preference, correction, scope limit or choice (menu \
+answers too), however casually put, even if acted on, unless later reversed: as a constraint if it \
+would hold in later sessions on other tasks, else as feedback. Skip one-off commands and pasted text.";
 
 /// What the summariser is told.
 pub fn request(with_block: bool) -> String {

@@ -46,6 +46,10 @@ pub fn record(app: &App, session: &str, summaries: &[&str]) -> Result<()> {
             let mut statement = Statement::new(app, Via::Summary);
             if let Some(quote) = speaker.quote() {
                 statement.at = quote.at;
+                // "Both" or "option 2" settles one question, and lays down no rule.
+                if quote.question.is_some() && draft.kind.is_rule() {
+                    draft.kind = Kind::Feedback;
+                }
                 if let Some(question) =
                     quote.question.as_ref().filter(|_| draft.details.why.is_empty())
                 {

@@ -25,7 +25,10 @@ fn earlier_requests_are_shown_and_each_session_counts() {
     );
     model.reads("s3", &[("Add invoices, with a changelog entry please.", "Done.")], &reply);
     let request = &model.requests()[2];
-    assert_has!(request, format!("# Earlier requests\n{asked} Write a changelog entry for the export."));
+    assert_has!(
+        request,
+        format!("# Earlier requests\n{asked} Write a changelog entry for the export.")
+    );
     assert_lacks!(request, "footer");
     let rule = model.item(RULE);
     assert_eq!(

@@ -61,7 +61,9 @@ fn it_cannot_end_or_rewrite_what_was_pinned_typed_or_is_the_persons() {
     assert!(texts.iter().all(|text| model.requests()[1].contains(text)));
     let mut after = texts.map(|text| model.item(text));
     for disputed in &mut after[..2] {
-        assert_eq!(disputed.as_object_mut().unwrap().remove("later").unwrap()["text"], "Quoted");
+        let fields = disputed.as_object_mut().unwrap();
+        assert_eq!(fields.remove("later").unwrap()["text"], "Quoted");
+        fields.remove("caveats");
     }
     assert_eq!(after, before);
     assert_eq!([&model.item("Quoted")["status"], &model.item("Unquoted")["status"]], ["active"; 2]);
