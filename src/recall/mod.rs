@@ -24,6 +24,9 @@ const SHARE_OF_BEST: f64 = 0.9;
 /// The same where the words are the agent's: "commit" after a reply need not be about that reply.
 const THRESHOLD_FOR_PROPOSAL: f64 = 0.9;
 
+/// The same for a global rule and a terse prompt, so that "push it" finds "Never push without asking".
+const THRESHOLD_FOR_ORDER: f64 = 0.45;
+
 /// A prompt with no more terms than this leans on the reply before it.
 const TERSE_TERMS: usize = 2;
 
@@ -62,15 +65,21 @@ pub fn at_prompt(workspace: &Workspace, context: &Context, prompt: &str) -> Resu
 /// The items that bear on any reading of the prompt, each by its best score, the best first.
 fn scored(workspace: &Workspace, context: &Context, prompt: &str) -> Result<Vec<(Item, f64)>> {
     let (mut readings, mut least) = (request::readings(prompt), THRESHOLD);
-    if readings.iter().all(|terms| terms.count() <= TERSE_TERMS)
-        && let Some(proposal) = proposal(workspace, context, request::start(prompt))?
-    {
+    let is_terse = readings.iter().all(|terms| terms.count() <= TERSE_TERMS);
+    let (mut found, mut seen) = (Vec::new(), HashSet::new());
+    let global = |terms: &Terms, least| {
+        Here::of(workspace).find_global(|global| related::scored(global, terms, least, WEIGHED))
+    };
+    if is_terse {
+        found.extend(readings.iter().flat_map(|terms| global(terms, THRESHOLD_FOR_ORDER)));
+    }
+    if is_terse && let Some(proposal) = proposal(workspace, context, request::start(prompt))? {
         readings = vec![Terms::of(&format!("{}\n{proposal}", request::start(prompt)), MOST_TERMS)];
         least = THRESHOLD_FOR_PROPOSAL;
     }
-    let (mut found, mut seen) = (Vec::new(), HashSet::new());
     for terms in &readings {
         found.extend(related::scored(workspace, terms, least, WEIGHED)?);
+        found.extend(global(terms, least));
     }
     found.sort_by(|a, b| b.1.total_cmp(&a.1));
     found.retain(|(item, _)| seen.insert(item.id));
@@ -92,6 +101,10 @@ pub fn at_files(workspace: &Workspace, context: &Context, paths: &[String]) -> R
             let among = Among::Naming(std::slice::from_ref(&name));
             let naming = Selection { among, limit: Some(WEIGHED), ..Selection::default() };
             let mut found = with_what_holds_here(here, here.select(&naming, is_worth_recalling)?)?;
+            let global = here.select_global(&naming);
+            found.extend(Vec::from_iter(
+                global.into_iter().filter(|rule| found.iter().all(|i| i.id != rule.id)),
+            ));
             found.retain(|item| is_worth_recalling(item) && items.iter().all(|i| i.id != item.id));
             found.sort_by_key(|item| !item.standing.applies());
             items.extend(untold(workspace, context, found)?);

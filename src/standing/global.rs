@@ -16,9 +16,12 @@ const COMPARED: usize = 200;
 impl Here<'_> {
     /// Every live one, the latest first. One that the project overrides has ended here.
     pub fn global_rules(&self) -> Vec<Item> {
-        let all = Selection { kinds: &Kind::RULES, ..Selection::default() };
+        self.select_global(&Selection { kinds: &Kind::RULES, ..Selection::default() })
+    }
+
+    pub fn select_global(&self, selection: &Selection) -> Vec<Item> {
         let found = self.find_global(|global| {
-            Ok(global.ledger.items(&all)?.into_iter().map(|rule| (rule, ())).collect())
+            Ok(global.ledger.items(selection)?.into_iter().map(|rule| (rule, ())).collect())
         });
         found.into_iter().map(|(rule, ())| rule).collect()
     }
