@@ -10,7 +10,7 @@ use super::Context;
 use super::output::{self, ID, fit, paint};
 use crate::app::{App, Fresh};
 use crate::distill::{self, Job, Plan, Supervisor, Tally, Unsent, auto, rules};
-use crate::error::{Error, Result};
+use crate::error::{Error, Fault, Result};
 use crate::model::{Item, Kind};
 use crate::project::hook_log;
 use crate::text::{counted, grouped};
@@ -152,8 +152,11 @@ pub(super) fn carry_out(app: &mut App, plan: &Plan, context: &Context) -> Result
     let mut faults = tally.faults;
     faults.extend(stop.load(Ordering::Relaxed).then(|| Error::failed("interrupted")));
     faults.dedup_by(|a, b| a.message == b.message);
-    let Some(last) = faults.pop() else { return Ok(()) };
+    // Findings that were checked and refused are no failure of the run.
+    let last =
+        faults.iter().rposition(|fault| fault.fault != Fault::Input).map(|at| faults.remove(at));
     faults.iter().for_each(|fault| output::report("warning", fault));
+    let Some(last) = last else { return Ok(()) };
     Err(if last.hint.is_some() { last } else { last.hint(again) })
 }
 
@@ -204,6 +207,7 @@ fn summary(tally: &Tally, risen: &[Item]) -> String {
     let (read, tokens) = (counted(tally.sessions, "session"), grouped(tally.tokens));
     let mut text = format!("Read {read} for {tokens} tokens.\n");
     text += &match Vec::from_iter(found).join(", ") {
+        none if none.is_empty() && tally.sessions == 0 => String::new(),
         none if none.is_empty() => "Found nothing new.\n".to_owned(),
         found => format!("Saved {found}.\n"),
     };

@@ -194,7 +194,10 @@ fn takeable(found: Vec<Finding>, part: &Part, listed: &[Item]) -> Result<Vec<Fin
         Id::starting_with(typed).is_ok_and(|ids| listed.iter().any(|item| ids.contains(&item.id)))
     };
     let is_takeable = |finding: &Finding| {
-        let has_source = finding.line <= Some(part.last_line);
+        let is_shown = part.messages.iter().any(|said| said.line == finding.line);
+        // A line between two messages is a slip, which only a quote can put right.
+        let is_slip = finding.line <= Some(part.last_line) && !finding.quote.is_empty();
+        let has_source = finding.line.is_none() || is_shown || is_slip;
         match &finding.subject {
             // Nothing is lost with a finding that is already on record.
             Subject::New(draft) => has_source || listed.iter().any(|item| item.text == draft.text),
@@ -204,5 +207,6 @@ fn takeable(found: Vec<Finding>, part: &Part, listed: &[Item]) -> Result<Vec<Fin
     if found.is_empty() || found.iter().any(is_takeable) {
         return Ok(found);
     }
-    Err(Error::failed("only findings about lines or items that it was not shown"))
+    Err(Error::input("only findings about lines or items that it was not shown")
+        .hint("nothing was recorded, and the session stays unread"))
 }

@@ -214,5 +214,8 @@ fn about_path(target: &Target, program: &Program) -> Option<String> {
 }
 
 fn next_steps(plans: &[Plan], no_hooks: bool) -> String {
-    plans.iter().map(|plan| plan.place().client.next_step(!no_hooks) + "\n").collect()
+    let steps = plans.iter().map(|plan| plan.place().client.next_step(!no_hooks) + "\n");
+    let as_usual = "Then work as usual. When you state a rule the agent records it, and later \
+                    sessions are handed it.\n";
+    steps.chain((!no_hooks).then(|| as_usual.to_owned())).collect()
 }

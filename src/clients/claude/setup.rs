@@ -49,8 +49,11 @@ impl Setup for ClaudeCode {
         "start Claude Code, trust this folder, and see whether /hooks lists them"
     }
 
-    fn next_step(&self, _with_hooks: bool) -> String {
-        "Next, in a new Claude Code session: type /save-before-compact before you compact or stop."
+    fn next_step(&self, with_hooks: bool) -> String {
+        match with_hooks {
+            true => "Next, start a new Claude Code session.",
+            false => "Next, in a new Claude Code session: type /save-before-compact before you compact or stop.",
+        }
             .to_owned()
     }
 }

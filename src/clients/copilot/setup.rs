@@ -32,8 +32,11 @@ impl Setup for super::Copilot {
         "restart Copilot, trust this folder, and see that its settings lack \"disableAllHooks\""
     }
 
-    fn next_step(&self, _with_hooks: bool) -> String {
-        "Next, in a new Copilot session: type /save-before-compact before you compact or stop."
+    fn next_step(&self, with_hooks: bool) -> String {
+        match with_hooks {
+            true => "Next, start a new Copilot session.",
+            false => "Next, in a new Copilot session: type /save-before-compact before you compact or stop.",
+        }
             .to_owned()
     }
 }

@@ -40,7 +40,10 @@ impl Setup for super::OpenCode {
         "restart OpenCode, and in version 2 its service; version 1 must be 1.18.29 or later"
     }
 
-    fn next_step(&self, _with_hooks: bool) -> String {
+    fn next_step(&self, with_hooks: bool) -> String {
+        if with_hooks {
+            return "Next, restart OpenCode.".to_owned();
+        }
         "Next, restart OpenCode: type @save-before-compact (in version 1, /save-before-compact) \
          before you compact or stop."
             .to_owned()

@@ -1,7 +1,7 @@
 //! How a reply is read. Only `none` means that there is nothing.
 
-use crate::assert_has;
 use crate::support::model::{CENTS, CENTS_RULE, Model};
+use crate::{assert_has, assert_lacks};
 
 #[test]
 fn a_finding_reads_the_same_however_a_model_dresses_it() {
@@ -41,6 +41,7 @@ fn a_reply_that_cannot_be_taken_leaves_the_session_unread() {
         (&format!("Thinking...\n{CENTS_RULE}"), "while it was thinking"),
         (&wrapped, "--nowordwrap"),
         (&CENTS_RULE.replace("line: 1", "line: 40"), "not shown"),
+        ("fact: Fees are in cents\n  line: 0\n", "not shown"),
         ("restated: 4be1c07a\n  line: 1\n  quote: whole cents\n", "not shown"),
         ("**Constraints:**\n- Keep money in cents (line 1)\n\n**Failed:**\nNone\n", "no sense"),
         ("None\n- Keep money in cents", "no sense"),
@@ -56,10 +57,12 @@ fn a_reply_that_cannot_be_taken_leaves_the_session_unread() {
     ] {
         model.replies(reply);
         let output = model.project.run(&["distill", "--json"], "");
-        assert_eq!(output.code, Some(1), "{reply}");
+        // Entries that were understood and refused get only a warning.
+        assert_eq!(output.code, Some((explanation != "not shown").into()), "{reply}");
         assert_has!(output.stderr, explanation);
         assert_has!(output.stdout, r#""saved": 0"#, r#""left": 1"#);
     }
+    assert_lacks!(model.project.run(&["distill"], "").stdout, "Found nothing");
     model.replies(CENTS_RULE);
     assert_eq!(model.project.json(&["distill"])["saved"], 1);
 }
