@@ -10,7 +10,7 @@ pub const PATCH_HEADERS: [&str; 4] =
 /// Some agents have no tool for reading, and use these.
 const READERS: [&str; 7] = ["cat", "sed", "head", "tail", "nl", "bat", "Get-Content"];
 
-/// A call that names more is a bulk job, and about none of them.
+/// The most files taken from one call. A call that names more is a bulk job.
 const MOST_FILES: usize = 20;
 
 /// The fields in which the clients' file tools name their file.
@@ -30,7 +30,8 @@ pub fn tool_call(tool: &str, input: Raw) -> Option<ToolCall> {
     }
 }
 
-/// A word of a command may be no file at all: the caller looks.
+/// The paths in a tool's input. Those from a shell command are guesses, so the caller checks that
+/// they exist.
 pub fn files_in(input: Raw) -> Vec<String> {
     let mut files = Vec::new();
     for (name, value) in input.fields() {

@@ -1,4 +1,5 @@
 //! `ledger distill`: what is read, what is sent, and what is recorded.
+#![cfg(target_os = "linux")]
 
 mod auto;
 mod failures;

@@ -1,4 +1,6 @@
 //! A scratch home and project to run `ledger` in.
+// Some of it serves tests that run only on Linux.
+#![cfg_attr(not(target_os = "linux"), allow(dead_code))]
 
 pub mod agent;
 pub mod facts;
@@ -104,7 +106,6 @@ impl Sandbox {
     }
 
     /// Runs `ledger` from a shell script, in which `"$@"` is the command.
-    #[cfg(target_os = "linux")]
     pub fn under(&self, script: &str) -> Self {
         Self { script: Some(script.to_owned()), ..self.clone() }
     }
