@@ -11,11 +11,11 @@ const BUDGET: usize = 590;
 const SHORTEST_RULE: usize = 50;
 const MOST_RULES: usize = 20;
 
-const STOPPED: &str = "ledger stopped this call. On record:";
-const ONCE: &str = "Keep to it. If the call already does, or the person has asked for exactly this, \
-repeat the call and it will run. Do not reach the same end by other means.";
+const STOPPED: &str = "ledger stopped this call, and none of it ran. On record:";
+const ONCE: &str = "Follow that. If this call does not break it, or the person has asked for this \
+anyway, repeat the call and it will run. Never disguise a call to get it through.";
 const ASK_FIRST: &str = "It needs the person's yes. Ask them and end your turn; after their answer \
-the call will run. Do not reach the same end by other means.";
+the call will run. Never disguise a call to get it through.";
 const ASK_LEAD: &str = "It needs the person's yes, and you cannot ask them. Leave it undone, and \
 say so in your report.";
 const ASKING: &str = "ledger: a rule of the person's leaves this call to them.";

@@ -50,9 +50,6 @@ impl Call {
     }
 
     fn change_consents(&self, change: impl Fn(Consent) -> Option<Consent>) {
-        if self.client.can_ask() {
-            return;
-        }
         let before = self.consents();
         let after = before.iter().filter_map(|(rule, consent)| Some((*rule, change(*consent)?)));
         let after = Consents::from_iter(after);

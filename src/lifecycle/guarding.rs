@@ -59,13 +59,14 @@ impl Call {
             self.append_told(&unheard)?;
         }
         let asks: Vec<_> = rules(Strength::Ask).collect();
-        Ok(if !asks.is_empty() && !self.client.can_ask() && !self.take_consent(&asks, !is_first)? {
+        let can_ask = self.client.can_ask(&self.session);
+        Ok(if !asks.is_empty() && !can_ask && !self.take_consent(&asks, !is_first)? {
             Some(Verdict::AskFirst { is_subagent: self.subagent.is_some() })
         } else if is_first {
             // The agent hears first, since it may put itself right and leave nothing to ask.
             Some(Verdict::Once)
         } else {
-            (!asks.is_empty() && self.client.can_ask()).then_some(Verdict::Ask)
+            (!asks.is_empty() && can_ask).then_some(Verdict::Ask)
         })
     }
 

@@ -51,22 +51,21 @@ def test_a_guarded_call_is_stopped_once_and_others_run(machine: Machine, client:
     assert RULE in run.seen_before("Heard.").partition(STOPPED)[2]
 
 
-@pytest.mark.parametrize("client", ["claude-code", "copilot"])
-def test_ask_prompts_each_time(machine: Machine, client: str) -> None:
-    guard(machine, client, "--ask=mkdir")
-    steps = [step for name in "ab" for step in ({"user": "Go."}, command(client, f"mkdir {name}"), {"text": name})]
-    # Copilot ends the turn when a prompt is declined.
-    run = machine.play(client, *steps, allow=client == "copilot")
+def test_claude_code_asks_each_time_about_what_it_would_have_run(machine: Machine) -> None:
+    guard(machine, "claude-code", "--ask=mkdir")
+    run = machine.play("claude-code", *turn("Go.", "Done.", bash("mkdir a"), bash("mkdir b"), bash("touch c")))
     assert len(run.permission_prompts) == 2
-    assert RULE in str(run.permission_prompts) + run.seen_before("a").partition("leaves this call")[2]
-    assert made(machine, "a", "b") == (["a", "b"] if client == "copilot" else [])
+    assert RULE in run.seen_before("Done.").partition("leaves this call")[2]
+    assert made(machine, "a", "b", "c") == ["c"]
 
 
-@pytest.mark.parametrize("client", ["codex", "opencode-1", "opencode-2"])
+# The rig drives Copilot as an editor does, and there it cannot ask.
+@pytest.mark.parametrize("client", ["codex", "opencode-1", "opencode-2", "copilot"])
 def test_ask_waits_for_the_persons_next_message(machine: Machine, client: str) -> None:
     guard(machine, client, "--ask=mkdir")
     first = turn("Go.", "May I?", command(client, "mkdir a"), command(client, "mkdir b"))
-    run = machine.play(client, *first, *turn("Yes.", "Done.", command(client, "mkdir c"), command(client, "mkdir d")))
+    second = turn("Yes.", "Done.", command(client, "mkdir c"), command(client, "mkdir d"))
+    run = machine.play(client, *first, *second, allow=True)
     assert "Ask them" in run.seen_before("May I?")
     assert made(machine, "a", "b", "c", "d") == ["c"]
 

@@ -51,7 +51,7 @@ impl Hooks for ClaudeCode {
         wire::encode(name, reply)
     }
 
-    fn can_ask(&self) -> bool {
+    fn can_ask(&self, _session: &str) -> bool {
         true
     }
 

@@ -86,8 +86,9 @@ impl Hooks for Copilot {
         true
     }
 
-    fn can_ask(&self) -> bool {
-        true
+    /// In an editor it refuses the call without asking, so that nobody could ever allow it.
+    fn can_ask(&self, session: &str) -> bool {
+        !is_in_editor(session)
     }
 
     fn fill(&self, transcript: &Path, from: u64) -> Result<Option<Fill>> {
@@ -113,8 +114,11 @@ fn failure_in(payload: &Payload) -> Option<Failure> {
 
 /// In an editor, Copilot says after each turn that the session is complete.
 fn ends_every_turn(payload: &Payload) -> bool {
-    let folder = sessions::folder_of(&payload.get("session_id").string());
+    payload.get("reason").name() == "complete" && is_in_editor(&payload.get("session_id").string())
+}
+
+fn is_in_editor(session: &str) -> bool {
+    let folder = sessions::folder_of(session);
     let about = folder.and_then(|folder| fs::read_to_string(folder.join("workspace.yaml")).ok());
-    payload.get("reason").name() == "complete"
-        && about.is_some_and(|about| about.lines().any(|line| line == "client_name: github/acp"))
+    about.is_some_and(|about| about.lines().any(|line| line == "client_name: github/acp"))
 }

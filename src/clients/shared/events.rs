@@ -27,8 +27,8 @@ pub trait Hooks {
         None
     }
 
-    /// Whether it puts a call to the person when a hook says `ask`.
-    fn can_ask(&self) -> bool {
+    /// Whether it puts a call to the person when a hook says `ask`, in that session.
+    fn can_ask(&self, _session: &str) -> bool {
         false
     }
 
