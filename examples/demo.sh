@@ -1,5 +1,5 @@
 #!/bin/sh
-# Builds `ledger`, then runs a sweep, recall and an audit on the samples, in a scratch project and home.
+# Builds `ledger`, then runs a sweep, recall, a guard and an audit on the samples, in a scratch project and home.
 set -eu
 examples=$(cd "$(dirname "$0")" && pwd)
 if [ -z "${LEDGER:-}" ]; then
@@ -32,6 +32,20 @@ prompt() {
 }
 prompt "Fix the typo in the footer"
 prompt "Put the background work on Kafka"
+
+# The same before the agent runs a command.
+attempt() {
+    printf '\nThe agent tries: %s\n' "$1"
+    printf '{"hook_event_name":"PreToolUse","session_id":"later","tool_name":"Bash","tool_input":{"command":"%s"}}' "$1" |
+        ledger hook | sed 's/.*"permissionDecisionReason":"\([^"]*\)".*/\1/' | {
+        read -r reason || true
+        printf '%b\n' "${reason:-It runs.}"
+    }
+}
+printf '\n$ ledger add constraint "Use pnpm, never npm" --before "npm install"\n'
+ledger add constraint "Use pnpm, never npm" --before "npm install"
+attempt "cd web && npm install dayjs"
+attempt "cd web && pnpm add dayjs"
 
 show ledger query why not redis
 show ledger audit --transcript billing.jsonl
