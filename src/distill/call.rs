@@ -4,12 +4,9 @@ use std::sync::atomic::AtomicBool;
 
 use super::Supervisor;
 use super::model::Model;
-use super::request::tokens;
+use super::request::{MARGIN_TOKENS, tokens};
 use crate::app::App;
 use crate::error::{Error, Result};
-
-/// Set aside for a reply, whose size is not known until it has come.
-const REPLY_TOKENS: u64 = 1_500;
 
 /// How a call went.
 pub enum Outcome<T> {
@@ -44,8 +41,8 @@ pub struct Caller<'a> {
 
 impl Caller<'_> {
     /// Sends a request about `session`, if the supervisor allows it. `read` makes sense of the
-    /// reply, or fails with what it was instead: "an empty reply". A fault is kept for `doctor`, and for
-    /// the wait before the next try.
+    /// reply, or fails with what it was instead: "an empty reply". A fault is kept for `doctor`,
+    /// and for the wait before the next try.
     pub fn ask<T>(
         &mut self,
         app: &App,
@@ -55,7 +52,7 @@ impl Caller<'_> {
         read: impl FnOnce(&str) -> Result<T>,
     ) -> Result<Outcome<T>> {
         let sent = tokens(request) + model.overhead();
-        if !self.supervisor.allows(app, session, sent + REPLY_TOKENS)? {
+        if !self.supervisor.allows(app, session, sent + MARGIN_TOKENS)? {
             return Ok(Outcome::Left);
         }
         let (used, outcome) = match model.call(request, self.stop) {

@@ -15,6 +15,10 @@ const INSTRUCTIONS: &str = include_str!("instructions.txt");
 /// Bytes of messages in one request: about 10,000 tokens, which a small model still reads closely.
 const PART_BYTES: usize = 40_000;
 
+/// For what is not known before a call, above all its reply. The daily cap sets as much aside as a
+/// dry run adds, so that it never reserves less than the person was told.
+pub const MARGIN_TOKENS: u64 = 2_500;
+
 const PROMPT_CHARS: usize = 6_000;
 const PLAN_CHARS: usize = 4_000;
 const REPLY_CHARS: usize = 2_000;
@@ -96,8 +100,7 @@ pub fn parts(workspace: &Workspace, session: &str, read_to: u64) -> Result<Vec<P
 impl Part {
     /// About what a call takes, read and written. The known items are not chosen until it is made.
     pub fn estimate(&self) -> u64 {
-        const KNOWN_AND_REPLY: u64 = 2_500;
-        tokens(INSTRUCTIONS) + tokens(&self.conversation) + KNOWN_AND_REPLY
+        tokens(INSTRUCTIONS) + tokens(&self.conversation) + MARGIN_TOKENS
     }
 
     /// `destination` is where it goes. It quotes only sessions that have gone there already.
