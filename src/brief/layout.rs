@@ -7,8 +7,9 @@ use serde::Serialize;
 use crate::model::Id;
 use crate::text::{inline, length, without_closing_tags};
 
-/// Past this a client hands the model only a part. Codex counts bytes, so we do too.
-const CLIENT_CAP_BYTES: usize = 9_800;
+/// Past 10,000 a client hands the model only a part, and the standing line is still to come. Codex
+/// counts bytes, so we do too.
+const CLIENT_CAP_BYTES: usize = 9_400;
 
 /// The lines that each section gets before any gets more, so that none can starve the rest.
 const FIRST_HELPING: usize = 3;

@@ -36,7 +36,7 @@ const NAME_CHARS: usize = 40;
 const BEHIND: &str = "The latest turns are not in this record yet; they follow once it is free.";
 
 /// Why a context needs a brief.
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub enum Occasion {
     New,
     Resumed,
@@ -45,6 +45,7 @@ pub enum Occasion {
     Compacted,
 }
 
+#[derive(Clone)]
 pub struct Request {
     pub occasion: Occasion,
     pub budget: usize,

@@ -38,6 +38,8 @@ pub struct Header {
     pub session: String,
     /// The folder that the session began in, normalised; empty if it does not say.
     pub folder: String,
+    /// Whether it says that a program runs the client.
+    pub headless: bool,
 }
 
 /// Reads only as far as the session's id and folder. None if the file is empty or is no client's
@@ -51,7 +53,11 @@ pub fn peek(path: &Path) -> Result<Option<Header>> {
         }
     }
     let state = reader.state();
-    Ok(Some(Header { session: state.session.clone(), folder: state.folders.start.clone() }))
+    Ok(Some(Header {
+        session: state.session.clone(),
+        folder: state.folders.start.clone(),
+        headless: state.headless,
+    }))
 }
 
 /// Parses a whole transcript without storing it. A fork's thread includes what it inherited.

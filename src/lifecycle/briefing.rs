@@ -5,6 +5,7 @@ use crate::app::{App, Guesses};
 use crate::brief::{self, Occasion, Request};
 use crate::detect;
 use crate::error::Result;
+use crate::text::length;
 
 /// After this many tries the cause is not going away, and `doctor` has the hook log.
 pub const TRIES: u8 = 5;
@@ -17,12 +18,16 @@ impl Call {
 
     pub(super) fn brief(&self, app: &App, request: &Request) -> Result<Reply> {
         app.refresh_guesses(Guesses::Recent)?;
-        let brief = app.ledger.snapshot(|| brief::compose(app, request))?;
+        // A folder that has no ledger may be a passing visit, and a tight budget has better uses.
+        let closing = app.ledger.is_stored().then(|| self.standing_line()).flatten();
+        let closing = closing.filter(|line| 2 * length(line) <= request.budget).unwrap_or_default();
+        let request = Request { budget: request.budget - length(&closing), ..request.clone() };
+        let brief = app.ledger.snapshot(|| brief::compose(app, &request))?;
         if request.occasion == Occasion::Compacted && !request.is_behind {
             app.tolerate(app.ledger.record_handover(&self.session, &brief.ids));
         }
-        self.note_told(&brief.ids);
-        Ok(Reply { for_agent: brief.text, for_person: brief.notice, stop: None })
+        self.note_briefed(&brief.ids);
+        Ok(Reply { for_agent: brief.text + &closing, for_person: brief.notice, stop: None })
     }
 
     /// Hands over what the brief after the last compaction lacked, if it lacked anything.
@@ -38,8 +43,8 @@ impl Call {
             app.tolerate(self.record_blocks(app));
             app.refresh_guesses(Guesses::Session)?;
             let request = Request { is_behind: true, ..self.request(Occasion::Compacted) };
-            let brief = brief::remainder(app, &request, &self.told())?;
-            self.note_told(&brief.ids);
+            let brief = brief::remainder(app, &request, &self.seen())?;
+            self.note_briefed(&brief.ids);
             if !self.has_unread_turns(app)? {
                 self.update_cycle(|cycle| cycle.owed = 0);
             }

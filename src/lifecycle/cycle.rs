@@ -30,6 +30,8 @@ pub struct Cycle {
     pub nudged: bool,
     /// How many more events try to hand over what the last brief lacked.
     pub owed: u8,
+    /// After how many more prompts the standing line is due, in a session that may be a script's.
+    pub prompts_until_asked: u8,
     pub compacting: Option<Compacting>,
 }
 

@@ -1,6 +1,7 @@
 //! What happens at each moment of a session's life, whichever client it runs in.
 
 mod archive;
+mod asking;
 mod briefing;
 mod compaction;
 mod consent;
@@ -167,7 +168,10 @@ impl Call {
         let owed = self.make_up();
         let handed = self.consulting(|app| Ok([tell_answers(app), self.recall_for(app, text)]))?;
         Ok(self.together(
-            [owed].into_iter().chain(handed.into_iter().flatten()).chain([self.nudge(None)]),
+            [owed]
+                .into_iter()
+                .chain(handed.into_iter().flatten())
+                .chain([self.nudge(None), Ok(self.late_standing_line(text))]),
         ))
     }
 

@@ -23,7 +23,7 @@ impl Call {
         if !self.config.recall || files.is_empty() {
             return Ok(Reply::default());
         }
-        let told = self.told();
+        let told = self.seen();
         let mut paths: Vec<_> = files.iter().map(|name| self.stored_path(folder, name)).collect();
         paths.retain(|path| !told.contains(&recall::path_key(path)));
         if paths.is_empty() {

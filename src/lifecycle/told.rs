@@ -1,6 +1,9 @@
 //! What each context has been told, so that nothing is handed to it twice.
 //!
-//! It is a file of ids beside the cycle's. Losing it costs at most a repeated line.
+//! Being in the brief is not being told. Forty turns later an agent does not hold each request
+//! against the brief, so a request that bears on a briefed item still brings it.
+//!
+//! Each is a file of ids beside the cycle's. Losing one costs at most a repeated line.
 
 use std::collections::HashSet;
 use std::fs;
@@ -12,10 +15,23 @@ use crate::error::{Error, OnPath, Result};
 use crate::model::Id;
 use crate::project::disk;
 
+const TOLD: &str = "told";
+const BRIEFED: &str = "briefed";
+
 impl Call {
     pub(super) fn told(&self) -> HashSet<Id> {
-        let text = self.told_file().and_then(|file| fs::read_to_string(file).ok());
-        text.unwrap_or_default().lines().filter_map(Id::from_hex).collect()
+        self.ids_in(TOLD)
+    }
+
+    /// What the context has been told, and what its brief held.
+    pub(super) fn seen(&self) -> HashSet<Id> {
+        &self.ids_in(TOLD) | &self.ids_in(BRIEFED)
+    }
+
+    pub(super) fn note_briefed(&self, ids: &[Id]) {
+        if !ids.is_empty() {
+            self.tolerate(self.append(BRIEFED, ids));
+        }
     }
 
     /// Says whether the first of them was news. Hooks of parallel tool calls race to tell the same.
@@ -25,7 +41,11 @@ impl Call {
 
     /// [`note_told`](Self::note_told), for a caller that must know whether it was noted.
     pub(super) fn append_told(&self, ids: &[Id]) -> Result<bool> {
-        let file = self.told_file().ok_or_else(|| Error::failed("there is no home folder"))?;
+        self.append(TOLD, ids)
+    }
+
+    fn append(&self, list: &str, ids: &[Id]) -> Result<bool> {
+        let file = self.file_of(list).ok_or_else(|| Error::failed("there is no home folder"))?;
         file.parent().map(disk::create_private_dir).transpose()?;
         let lines: String = ids.iter().map(|id| id.hex() + "\n").collect();
         let mut before = String::new();
@@ -41,11 +61,18 @@ impl Call {
 
     /// For a context that starts afresh.
     pub(super) fn forget_told(&self) {
-        self.told_file().map(fs::remove_file);
+        for list in [TOLD, BRIEFED] {
+            self.file_of(list).map(fs::remove_file);
+        }
     }
 
-    fn told_file(&self) -> Option<PathBuf> {
-        let context = Id::of("context", &self.subagent).to_string();
-        Some(self.cycle_file()?.with_extension(context + ".told"))
+    fn ids_in(&self, list: &str) -> HashSet<Id> {
+        let text = self.file_of(list).and_then(|file| fs::read_to_string(file).ok());
+        text.unwrap_or_default().lines().filter_map(Id::from_hex).collect()
+    }
+
+    fn file_of(&self, list: &str) -> Option<PathBuf> {
+        let context = Id::of("context", &self.subagent);
+        Some(self.cycle_file()?.with_extension(format!("{context}.{list}")))
     }
 }

@@ -57,8 +57,8 @@ fn tag(item: &Item) -> String {
     let who = match (&item.synced_from, item.by) {
         (Some(name), _) => format!("teammate {}", clip(name, NAME_CHARS)),
         (None, By::Person) if item.global => "the person, for all projects".to_owned(),
-        (None, By::Person) => "the person".to_owned(),
-        (None, By::Agent) => "an agent".to_owned(),
+        (None, _) if item.is_paraphrased() => "the person, in an agent's words".to_owned(),
+        (None, by) => by.in_words().to_owned(),
     };
     let caveats = caveats(item).map(|caveats| format!(", {caveats}")).unwrap_or_default();
     format!("{}, {who}, {}{caveats}", item.id, item.at.date())

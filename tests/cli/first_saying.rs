@@ -1,5 +1,7 @@
 //! A rule counts from its first saying.
 
+#![cfg(unix)]
+
 use crate::support::Sandbox;
 use crate::support::agent::Agent;
 use crate::support::model::Model;
@@ -30,6 +32,8 @@ fn it_is_in_the_next_brief_on_any_branch_and_not_as_the_persons_own_sentence() {
         "- Postgres runs on the host"
     );
     assert_lacks!(handed, "pad the columns");
+    let recalled = Agent::new(&model.project, "s3").prompt("Put these commits on the trunk");
+    assert_has!(recalled, "the person, in an agent's words");
 
     model.project.ok(&["pin", &model.id("Keep commits off the trunk")]);
     model.project.ok(&["unpin", &model.id("Keep commits off the trunk")]);

@@ -37,7 +37,7 @@ fn count(project: &Sandbox, kind: &str) -> usize {
 #[test]
 fn each_event_gets_a_reply_that_its_client_accepts() {
     let mut agent = Agent::new(&Sandbox::new(), "s1");
-    assert_eq!(agent.send("SessionStart", json!({})), "", "silence when there is nothing");
+    assert_eq!(agent.start("startup"), "", "no brief when there is nothing");
     agent.project.sweep(BILLING);
     agent.turn("Carry on", "Done.");
     for event in EVENTS.into_iter().chain(["SomethingNew"]) {

@@ -54,11 +54,9 @@ fn a_prompt_brings_the_item_that_it_goes_against_once_in_a_context() {
 }
 
 #[test]
-fn what_the_brief_or_the_session_itself_said_is_not_repeated() {
+fn what_the_session_itself_said_is_not_repeated() {
     let (project, _) = project_with_a_decision();
     let agent = Agent::new(&project, "s1");
-    assert_has!(agent.start("startup"), "Postgres");
-    assert_eq!(agent.prompt(AGAINST), "");
     agent.project.sweep("decision: Render invoices with Typst");
     assert_eq!(agent.prompt("render the invoices with Typst"), "");
     assert_has!(Agent::new(&project, "s2").prompt("render the invoices with Typst"), "an agent");

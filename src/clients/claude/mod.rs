@@ -35,6 +35,10 @@ impl Client for ClaudeCode {
         }
     }
 
+    fn is_scripted(&self) -> bool {
+        std::env::var("CLAUDE_CODE_ENTRYPOINT").is_ok_and(|name| transcript::is_a_programs(&name))
+    }
+
     fn one_shot(&self) -> Option<&dyn OneShot> {
         Some(self)
     }

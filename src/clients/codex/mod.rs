@@ -33,6 +33,10 @@ impl Client for Codex {
         }
     }
 
+    fn has_read_only_shell(&self) -> bool {
+        true
+    }
+
     fn one_shot(&self) -> Option<&dyn OneShot> {
         Some(self)
     }

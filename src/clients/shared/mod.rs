@@ -40,6 +40,16 @@ pub trait Client: Hooks + Sessions + Setup + Sync {
     /// The user's folder of its settings.
     fn home(&self) -> Option<PathBuf>;
 
+    /// Whether a hook's environment says that a program is running the client, as with `-p`.
+    fn is_scripted(&self) -> bool {
+        false
+    }
+
+    /// Whether its sandbox keeps the agent's shell from writing to the ledger.
+    fn has_read_only_shell(&self) -> bool {
+        false
+    }
+
     /// How it serves as the model for `ledger distill`, if it can.
     fn one_shot(&self) -> Option<&dyn one_shot::OneShot> {
         None

@@ -5,6 +5,9 @@ use serde_json::{Value, json};
 use super::Sandbox;
 use super::transcript::Transcript;
 
+/// How the standing line begins.
+pub const ASKING: &str = "When the person sets a lasting rule";
+
 pub struct Agent {
     pub project: Sandbox,
     pub transcript: Transcript,
@@ -51,9 +54,11 @@ impl Agent {
         reply["additionalContext"].as_str().unwrap().to_owned()
     }
 
+    /// The brief, without the standing line that always ends it.
     #[track_caller]
     pub fn start(&self, source: &str) -> String {
-        self.context("SessionStart", json!({ "source": source }))
+        let handed = self.context("SessionStart", json!({ "source": source }));
+        handed.split_inclusive('\n').filter(|line| !line.starts_with(ASKING)).collect()
     }
 
     #[track_caller]

@@ -90,9 +90,7 @@ impl Transcript {
         }
         if !row.is_meta.is_true() {
             state.close_turn();
-            let entrypoint = row.entrypoint.name();
-            state.headless = sender != Sender::Person
-                && (entrypoint.starts_with("sdk") || entrypoint.ends_with("github-action"));
+            state.headless = sender != Sender::Person && is_a_programs(row.entrypoint.name());
         }
         let words = typed(&texts, sender, Form::Plain);
         let is_prompt = words.as_ref().is_some_and(|(form, _)| *form != Form::Local);
@@ -215,4 +213,9 @@ fn key(row: &Row, role: &str, state: &ParseState) -> String {
         "" => state.key_by_time(role),
         uuid => uuid.to_owned(),
     }
+}
+
+/// Whether the client was entered by a program, and not from a terminal or an editor.
+pub fn is_a_programs(entrypoint: &str) -> bool {
+    entrypoint.starts_with("sdk") || entrypoint.ends_with("github-action")
 }
