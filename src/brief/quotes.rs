@@ -5,8 +5,9 @@ use std::collections::HashMap;
 
 use super::Sources;
 use super::layout::{Line, Section};
-use crate::detect::{points_back, telling_words};
+use crate::detect::points_back;
 use crate::model::{Confidence, Item, Kind};
+use crate::text::terms::subject_words;
 use crate::text::{clip, length};
 
 const QUOTE_CHARS: usize = 360;
@@ -63,7 +64,7 @@ fn surest(group: &[(Confidence, &Item)]) -> Option<Confidence> {
 
 /// The less a quote sounds like a rule, the more it must say by itself to be worth a line.
 fn has_subject(group: &[(Confidence, &Item)]) -> bool {
-    let words: usize = group.iter().map(|(_, item)| telling_words(&item.text).len()).sum();
+    let words: usize = group.iter().map(|(_, item)| subject_words(&item.text)).sum();
     let has_context = group.iter().any(|(_, item)| !item.details.why.is_empty());
     let points = usize::from(group.iter().any(|(_, item)| points_back(&item.text)));
     match surest(group) {

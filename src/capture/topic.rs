@@ -3,7 +3,7 @@
 use crate::error::Result;
 use crate::model::{Form, Message, Recorded, Role};
 use crate::store::Ledger;
-use crate::text::words::subject;
+use crate::text::terms::terms;
 use crate::text::{clip, inline};
 
 const TOPIC_CHARS: usize = 120;
@@ -33,7 +33,7 @@ pub fn of_messages(messages: &[Recorded<Message>]) -> String {
     let requests: Vec<_> = requests.take(OPENING_MESSAGES as usize).collect();
     let telling = requests.iter().find(|request| {
         let is_bare_command = request.starts_with('/') && !request.contains(' ');
-        !is_bare_command && subject(request).len() >= TELLING_WORDS
+        !is_bare_command && terms(request).len() >= TELLING_WORDS
     });
     clip(telling.or(requests.first()).map_or("", String::as_str), TOPIC_CHARS)
 }

@@ -150,15 +150,6 @@ impl Claim {
     }
 }
 
-/// The words that say what a text is about, in order.
-pub fn telling_words(text: &str) -> Vec<String> {
-    let says_little = |word: &str| {
-        let is_slight = word.len() < 2 || word.bytes().all(|byte| byte.is_ascii_digit());
-        is_slight || is_stop_word(word) || FILLER.has(word) || ["no", "not", "dont"].contains(&word)
-    };
-    words(text).into_iter().filter(|word| !says_little(word)).collect()
-}
-
 /// The stems of a text's essential words in order, with every denial spelt `not`, and last any
 /// symbols that change what a word means, as in `C++` or `x > 1`.
 pub fn outline(text: &str) -> Vec<String> {

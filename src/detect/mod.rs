@@ -11,7 +11,7 @@ mod sentences;
 mod verdict;
 
 use crate::model::{Guess, Thread};
-pub use claim::{Claim, telling_words};
+pub use claim::Claim;
 pub use instructions::{
     REACH as INSTRUCTIONS_IN_REACH, answered, instructions_after, own_words, points_back,
 };

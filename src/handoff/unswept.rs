@@ -4,11 +4,12 @@ use chrono::TimeDelta;
 
 use super::on_this_branch;
 use crate::branches::Reach;
-use crate::detect::{own_words, telling_words};
+use crate::detect::own_words;
 use crate::error::Result;
 use crate::model::{Form, Message, Recorded, Role, Session, Spot, Time};
 use crate::standing::Here;
 use crate::text::clip;
+use crate::text::terms::subject_words;
 use crate::workspace::Workspace;
 
 /// Older work is not what anyone comes back to.
@@ -83,7 +84,7 @@ fn read(
         said.role == Role::Prompt && matches!(said.form, Form::Plain | Form::MidTurn)
     };
     let mut requests = messages.iter().rev().filter(is_typed).map(|said| own_words(&said.text));
-    let clear = requests.find(|words| telling_words(words).len() >= CLEAR_REQUEST);
+    let clear = requests.find(|words| subject_words(words) >= CLEAR_REQUEST);
     let written = workspace.ledger.paths_written(session, since)?.into_iter();
     let files: Vec<_> =
         written.map(|(path, _)| path).filter(|path| !path.starts_with('/')).collect();

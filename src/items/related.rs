@@ -58,13 +58,12 @@ pub struct Terms {
 }
 
 impl Terms {
-    /// Takes the first `most` different terms. A number or a single letter matches by chance.
+    /// Takes the first `most` different terms.
     pub fn of(text: &str, most: usize) -> Self {
         let (mut list, mut phrases, mut before) = (Vec::<Term>::new(), HashSet::new(), None);
         let mut places = HashMap::new();
         for term in terms::read(text) {
-            let is_slight = term.word.len() < 2 || term.word.bytes().all(|c| c.is_ascii_digit());
-            let place = if is_slight || term.role == Role::Grammar {
+            let place = if term.is_slight() || term.role == Role::Grammar {
                 None
             } else if let Some(&place) = places.get(&term.phrase) {
                 Some(place)

@@ -5,7 +5,8 @@ use crate::error::{Error, Result};
 use crate::items;
 use crate::items::record::{Statement, mark, mark_with};
 use crate::model::{By, Draft, Id, Item, Kind, Status, Time, Via, limits};
-use crate::text::{clip, inline, length, words};
+use crate::text::terms::terms;
+use crate::text::{clip, inline, length};
 use crate::workspace::{Workspace, Writer};
 
 /// An answer with fewer words about its subject ("yes, later") is no decision without its question.
@@ -98,7 +99,7 @@ fn is_awaited_elsewhere(workspace: &Workspace, question: &Item) -> Result<bool> 
 }
 
 fn decide(writer: &Writer, question: &Item, answer: &str) -> Result<Option<Item>> {
-    let stands_alone = words::subject(answer).len() >= SELF_CONTAINED_WORDS;
+    let stands_alone = terms(answer).len() >= SELF_CONTAINED_WORDS;
     let (text, why) = if stands_alone {
         (answer.to_owned(), format!("Answers question {}: {}", question.id, question.text))
     } else {

@@ -47,13 +47,12 @@ impl<'a> Query<'a> {
         Self { terms, filter, favours_person: false, period: None, limit: 1 }
     }
 
-    /// The best matches of all time may leave no room for those of the favoured time, so that is
-    /// searched by itself too.
+    /// The best matches of all time may leave no room for those of the favoured time, so that time
+    /// and the days after it are each searched alone too.
     pub fn filters(&self) -> impl Iterator<Item = Filter> {
-        self.period
-            .map(|period| period.around(self.filter))
-            .into_iter()
-            .chain([self.filter.clone()])
+        let narrow =
+            self.period.map(|period| [period.only(self.filter), period.after(self.filter)]);
+        narrow.into_iter().flatten().chain([self.filter.clone()])
     }
 
     pub fn time_weight(&self, time: Time) -> f64 {
@@ -93,6 +92,7 @@ pub fn search(
     let Some((period, rest)) = dates::read(workspace, typed)? else {
         return by_words(workspace, typed, filter, None, limit);
     };
+    // Without its date, "what did I say yesterday" needs a word to stand for the subject.
     let subject = subject_of_own_words(&format!("{rest} about"));
     let found = if Terms::new(subject.as_deref().unwrap_or(&rest)).have_subject() {
         by_words(workspace, &rest, filter, Some(&period), limit)?
@@ -101,10 +101,10 @@ pub fn search(
         let by = filter.by.or(subject.map(|_| By::Person));
         all_within(workspace, &Filter { by, ..period.only(filter) }, limit)?
     };
-    if found.hits.is_empty() {
+    if found.hits.is_empty() && found.terms.literal.is_empty() {
         // The date may be the very thing that is looked for, as in a file's name.
         let as_words = by_words(workspace, &format!("\"{}\"", period.typed), filter, None, limit)?;
-        if !as_words.hits.is_empty() && !as_words.is_unquoted && found.terms.literal.is_empty() {
+        if !as_words.hits.is_empty() && !as_words.is_unquoted {
             return Ok(as_words);
         }
     }

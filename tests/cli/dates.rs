@@ -110,7 +110,7 @@ fn a_weak_match_from_that_time_is_found_among_many_better_ones() {
     let mut old = Transcript::claude("old", &project.dir);
     old.at("2026-03-04T09:00:00Z").prompt("Yesterday the deploy broke the login page for an hour");
     let mut new = Transcript::claude("new", &project.dir);
-    new.at("2026-08-01T09:00:00Z");
+    new.at("2026-03-18T09:00:00Z");
     for number in 0..80 {
         new.prompt(&format!("Run deploy {number}")).reply("Done");
     }
@@ -119,7 +119,8 @@ fn a_weak_match_from_that_time_is_found_among_many_better_ones() {
     }
     assert_eq!(project.each("session", &["query", "deploy"])[0], "new");
     assert_eq!(project.each("session", &["query", "deploy on 3 March"])[0], "old");
-    assert_eq!(project.each("session", &["query", "deploy", "--until=2026-07-31"]), ["old"]);
+    assert_eq!(project.each("session", &["query", "deploy on 4 March"])[0], "old");
+    assert_eq!(project.each("session", &["query", "deploy", "--until=2026-03-16"]), ["old"]);
 }
 
 #[test]

@@ -82,17 +82,12 @@ impl Period {
 
     /// The filter, kept to this time.
     pub fn only(&self, filter: &Filter) -> Filter {
-        self.ending_at(self.end(), filter)
+        narrowed(filter, self.start(), self.end())
     }
 
-    /// The filter, kept to all that [`Self::weight`] favours.
-    pub fn around(&self, filter: &Filter) -> Filter {
-        self.ending_at(self.end() + AFTERWARDS, filter)
-    }
-
-    fn ending_at(&self, end: Time, filter: &Filter) -> Filter {
-        let until = Some(filter.until.map_or(end, |until| until.min(end)));
-        Filter { since: filter.since.max(Some(self.start())), until, ..filter.clone() }
+    /// The filter, kept to the days after this time that are still favoured.
+    pub fn after(&self, filter: &Filter) -> Filter {
+        narrowed(filter, self.end(), self.end() + AFTERWARDS)
     }
 
     fn start(&self) -> Time {
@@ -102,6 +97,11 @@ impl Period {
     fn end(&self) -> Time {
         self.days.last.succ_opt().map_or(Time::LAST, midnight)
     }
+}
+
+fn narrowed(filter: &Filter, start: Time, end: Time) -> Filter {
+    let until = Some(filter.until.map_or(end, |until| until.min(end)));
+    Filter { since: filter.since.max(Some(start)), until, ..filter.clone() }
 }
 
 fn midnight(day: NaiveDate) -> Time {

@@ -21,7 +21,7 @@ static ASKING: Phrases = Phrases::new(
     "use, uses, used, using, pick, picked, choose, chose, chosen, decide, decided, decision, \
      settle, settled, go with, go for, went, happened, get, got, put, supposed, one, another, \
      every, rather, still, ever, often, really, anymore, happen, many, much, kind of, type of, sort of, \
-     according to, mention, mentioned, discuss, discussed, talk about, talked about, work on, worked on",
+     according to, mentioned, discuss, discussed, talk about, talked about, work on, worked on",
 );
 
 /// People ask "why did we build it" of a message that says "built", and no stemmer joins the two.

@@ -74,7 +74,7 @@ impl Languages {
                 true => (grammar, 1),
                 false => (grammar | common, CERTAIN_VOTES),
             };
-            for number in (1..CODES.len()).filter(|number| voters & 1 << number != 0) {
+            for number in (1..CODES.len()).filter(|number| voters & (1 << number) != 0) {
                 // A word such as "in" or "a" speaks for neither side.
                 votes[number] += if grammar & ENGLISH == 0 { weight } else { 0 };
             }

@@ -44,6 +44,11 @@ pub fn terms(text: &str) -> Vec<Term> {
     read(text).filter(|term| term.role != Role::Grammar).collect()
 }
 
+/// How many of a text's words name a subject.
+pub fn subject_words(text: &str) -> usize {
+    read(text).filter(|term| term.role == Role::Subject && !term.is_slight()).count()
+}
+
 /// Every word of a text in order, each with its role.
 pub fn read(text: &str) -> impl Iterator<Item = Term> {
     text.lines().flat_map(|line| {
@@ -78,6 +83,11 @@ impl Term {
                 .is_some_and(|start| a.prefix == b.prefix || b.phrase == [start.as_str()])
         };
         self.phrase == other.phrase || is_form_of(self, other) || is_form_of(other, self)
+    }
+
+    /// A number or a single letter, which says nothing without the words around it.
+    pub fn is_slight(&self) -> bool {
+        self.word.len() < 2 || self.word.bytes().all(|byte| byte.is_ascii_digit())
     }
 
     /// Whether this one token is enough.
