@@ -18,6 +18,9 @@ impl Call {
             ToolCall::Edit(names) => {
                 ToolCall::Edit(names.iter().map(|name| self.stored_path(folder, name)).collect())
             }
+            ToolCall::Shell(line) if line.len() > guard::shell::MOST_BYTES => {
+                return Ok(Reply::default());
+            }
             shell => shell,
         };
         let outline = call.outline();

@@ -1,6 +1,5 @@
 //! The one way in: who said it, whether it is known, and what it may replace.
 #![cfg(unix)]
-
 #![cfg(unix)]
 
 use serde_json::{Value, json};

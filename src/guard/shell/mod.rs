@@ -15,7 +15,7 @@ use crate::model::pattern::program_name;
 use wrappers::Inner;
 
 /// Bytes parsed for one line, counting those of substitutions and `bash -c` again.
-const MOST_BYTES: usize = 1 << 20;
+pub const MOST_BYTES: usize = 1 << 20;
 
 /// How deep blocks may nest, and scripts within scripts. The parser backtracks at each level.
 const MOST_DEPTH: usize = 8;
@@ -221,20 +221,37 @@ fn parse(text: &str) -> Option<ast::Program> {
 
 /// How deep brackets and blocks nest.
 fn depth(tokens: &[Token]) -> usize {
-    let (mut depth, mut deepest, mut starts_a_command) = (0_usize, 0, true);
+    // They are counted apart, since the `)` after a pattern of `case` closes nothing.
+    let (mut brackets, mut blocks) = (0_usize, 0_usize);
+    let (mut deepest, mut starts_a_command) = (0, true);
     for token in tokens {
         let (text, is_operator) = (token.to_str(), matches!(token, Token::Operator(..)));
-        let is_syntax = is_operator || starts_a_command;
-        let opens =
-            matches!(text, "(" | "{" | "if" | "case" | "for" | "while" | "until" | "coproc");
-        if is_syntax && opens {
-            depth += 1;
-            deepest = deepest.max(depth);
-        } else if is_syntax && matches!(text, ")" | "}" | "fi" | "esac" | "done") {
-            depth = depth.saturating_sub(1);
+        let opens = matches!(text, "{" | "if" | "case" | "for" | "while" | "until" | "coproc");
+        match text {
+            "(" if is_operator => brackets += 1,
+            ")" if is_operator => brackets = brackets.saturating_sub(1),
+            "}" | "fi" | "esac" | "done" if starts_a_command => blocks = blocks.saturating_sub(1),
+            _ if starts_a_command && opens => blocks += 1,
+            _ => {}
         }
+        deepest = deepest.max(brackets + blocks).max(subscripts(text));
         let leads_in = opens || matches!(text, "then" | "else" | "elif" | "do" | "!" | "time");
-        starts_a_command = is_operator || is_syntax && leads_in;
+        starts_a_command = is_operator || starts_a_command && leads_in;
     }
     deepest
+}
+
+/// How deep a word nests that might be an assignment such as `a[b[0]]=1`.
+fn subscripts(word: &str) -> usize {
+    let is_name =
+        |name: &str| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    if !word.split_once('[').is_some_and(|(name, _)| !name.is_empty() && is_name(name)) {
+        return 0;
+    }
+    let depths = word.bytes().scan(0_usize, |depth, byte| {
+        *depth = (*depth + usize::from(b"[({".contains(&byte)))
+            .saturating_sub(b"])}".contains(&byte).into());
+        Some(*depth)
+    });
+    depths.max().unwrap_or(0)
 }

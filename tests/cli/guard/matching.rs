@@ -171,6 +171,8 @@ fn a_long_document_is_read_and_a_line_past_the_limits_goes_through() {
         ("\"$(", ")\""),
         ("{ ", "; }"),
         ("if true; then ", "; fi"),
+        ("case a in a) ", ";; esac"),
+        ("a[", "]"),
         ("eval ", ""),
         ("env ", ""),
     ] {
