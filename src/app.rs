@@ -218,6 +218,7 @@ impl App {
         // An id may have been printed from transcripts that were only read, and not stored.
         let Fresh(transcripts, guesses) =
             if self.lacks_any(ids)? { Fresh::EVERYTHING } else { fresh };
+        self.record_merges();
         self.take_edits();
         let is_stored = self.ledger.is_stored();
         self.tolerate(match transcripts {
@@ -235,7 +236,6 @@ impl App {
             if self.caller == Caller::Command {
                 self.tolerate(capture::all(self));
             }
-            self.record_merges();
             views::take_edits(self);
         }
     }

@@ -9,7 +9,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
 
-use super::graph::{FileChange, Graph, changed_files};
+use super::graph::{Commits, FileChange, Graph, changed_files};
 use crate::project::Git;
 
 /// Enough of a large branch's files to know it by.
@@ -42,12 +42,16 @@ pub struct Search {
 pub struct Squashes {
     /// The trunks and HEAD.
     targets: Vec<String>,
+    behind_targets: Commits,
+    /// The commits that are new to a search, by what it has searched.
+    unsearched: RefCell<HashMap<Vec<String>, Vec<String>>>,
     changed: RefCell<HashMap<String, Vec<FileChange>>>,
 }
 
 impl Squashes {
-    pub fn among(targets: Vec<String>) -> Self {
-        Self { targets, changed: RefCell::default() }
+    pub fn among(graph: &Graph, targets: Vec<String>) -> Self {
+        let behind_targets = graph.ancestors(&targets);
+        Self { targets, behind_targets, unsearched: RefCell::default(), changed: RefCell::default() }
     }
 
     /// Carries a search on over the commits that are new to it. None if git cannot answer.
@@ -58,17 +62,15 @@ impl Squashes {
         tip: &str,
         earlier: Option<Search>,
     ) -> Option<Search> {
-        let (arrived, own) = (graph.ancestors(&self.targets), graph.ancestors(&[tip]));
-        let mut search = earlier.or_else(|| {
-            let base = graph.list(|commit| arrived[commit] && own[commit]).next()?;
-            let changes = changed_files(git, &[&format!("{tip} {base}")])?.concat();
-            let files: BTreeSet<_> =
-                changes.into_iter().map(|(path, _)| path).take(MOST_FILES).collect();
-            Some(Search { size: files.len(), untouched: files.clone(), files, ..Search::default() })
-        })?;
-        let searched = graph.ancestors(&search.searched);
-        let is_new = |commit: usize| arrived[commit] && !own[commit] && !searched[commit];
-        let new: Vec<_> = graph.list(is_new).take(MOST_READ).collect();
+        let mut search = earlier.or_else(|| self.begin(git, graph, tip))?;
+        // Most searches stopped at the same commits, when they were last carried on together.
+        let mut unsearched = self.unsearched.borrow_mut();
+        let new = unsearched.entry(search.searched.clone()).or_insert_with(|| {
+            let searched = graph.ancestors(&search.searched);
+            let new = graph.list(|commit| self.behind_targets[commit] && !searched[commit]);
+            new.take(MOST_READ).map(str::to_owned).collect()
+        });
+        let new: Vec<_> = new.iter().map(String::as_str).collect();
         self.read(git, &new)?;
 
         let (changed, mut touching) = (self.changed.borrow(), Vec::new());
@@ -101,6 +103,15 @@ impl Squashes {
         }
         search.searched.clone_from(&self.targets);
         Some(search)
+    }
+
+    fn begin(&self, git: &Git, graph: &Graph, tip: &str) -> Option<Search> {
+        let own = graph.ancestors(&[tip]);
+        let base = graph.list(|commit| self.behind_targets[commit] && own[commit]).next()?;
+        let changes = changed_files(git, &[&format!("{tip} {base}")])?.concat();
+        let files: BTreeSet<_> = changes.into_iter().map(|(path, _)| path).take(MOST_FILES).collect();
+        let (size, untouched, searched) = (files.len(), files.clone(), vec![tip.to_owned()]);
+        Some(Search { size, files, untouched, searched, ..Search::default() })
     }
 
     fn read(&self, git: &Git, commits: &[&str]) -> Option<()> {

@@ -66,7 +66,8 @@ impl Survey {
             .lines()
             .filter_map(Branch::read)
             .partition(|branch| trunks.contains(&&*branch.name));
-        let trunk: Vec<_> = trunk.into_iter().map(|branch| branch.tip).collect();
+        let mut trunk: Vec<_> = trunk.into_iter().map(|branch| branch.tip).collect();
+        trunk.extend(git.jj.iter().flat_map(|jj| jj.bookmarks(trunks)));
         let nameless = git.jj.iter().flat_map(|jj| jj.commits("visible_heads()"));
         branches.extend(nameless.map(|tip| Branch::new("", true, tip)));
         let knows_working_copy = branches.iter().any(|branch| branch.name.is_empty());
@@ -87,10 +88,10 @@ impl Survey {
             on_trunk_line: graph.first_parents(&trunk),
             in_head: graph.ancestors(&head),
             on_head_line: graph.first_parents(&head),
+            squashes: Squashes::among(&graph, targets),
             graph,
             branches,
             knows_working_copy,
-            squashes: Squashes::among(targets),
             merge_subjects: OnceCell::new(),
             findings: findings.into(),
         }

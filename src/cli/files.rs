@@ -2,6 +2,7 @@ use super::Context;
 use super::output::{FAINT, ID, STRONG, fit, paint};
 use crate::app::Fresh;
 use crate::error::Result;
+use crate::items::remarks;
 use crate::model::{Item, Time};
 use crate::search::files::{self, File};
 use crate::text::{counted, inline};
@@ -54,7 +55,7 @@ fn history(file: &File, decisions: &[Item]) -> String {
         text += &format!("  {}\n", writes(Some(by.at), &by.session, by.writes).trim_end());
     }
     for item in decisions {
-        text += &format!("  {} decision: {}\n", paint(ID, item.id), fit(&item.text, 21));
+        text += &format!("  {} decision: {}{}\n", paint(ID, item.id), fit(&item.text, 21), remarks::tags(item));
     }
     text
 }

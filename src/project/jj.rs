@@ -35,6 +35,12 @@ impl Jj {
         self.repo.join("op_heads").join("heads")
     }
 
+    /// The commits of these bookmarks, here and on remotes. jj does not always pass them on to git.
+    pub fn bookmarks(&self, names: &[&str]) -> Vec<String> {
+        let both = |name| format!("bookmarks(exact:{name:?}) | remote_bookmarks(exact:{name:?})");
+        self.commits(&Vec::from_iter(names.iter().map(both)).join(" | "))
+    }
+
     /// The commits of a revset; none where jj cannot be run. It takes no snapshot, so it changes
     /// nothing.
     pub fn commits(&self, revset: &str) -> Vec<String> {

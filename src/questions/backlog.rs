@@ -9,6 +9,7 @@ use super::listing::{Listing, spelt_out};
 use crate::detect::QuestionGist;
 use crate::error::Result;
 use crate::model::{Confidence, Guess, Id, Item, Kind, Message, Recorded, Role, Status, Time};
+use crate::standing::Here;
 use crate::store::{Among, Selection};
 use crate::workspace::Workspace;
 
@@ -65,13 +66,14 @@ impl Backlog {
 /// Every question that has not ended, or with `with_ended` every question.
 pub fn backlog(workspace: &Workspace, with_ended: bool) -> Result<Backlog> {
     let ledger = &workspace.ledger;
-    let recorded = ledger.items(&Selection { with_ended, ..questions(Among::All) })?;
+    let is_wanted = |item: &Item| with_ended || !item.status.has_ended();
+    let recorded = Here::of(workspace).select(&Selection { with_ended, ..questions(Among::All) }, is_wanted)?;
     gather(workspace, recorded, ledger.guesses(Kind::Question, with_ended)?, with_ended)
 }
 
 /// The listed questions that one session asked or recorded.
 pub fn of_session(workspace: &Workspace, session: &str) -> Result<Vec<Item>> {
-    let recorded = workspace.ledger.items(&questions(Among::Session(session)))?;
+    let recorded = Here::of(workspace).unended(&questions(Among::Session(session)))?;
     let backlog = gather(
         workspace,
         recorded,
@@ -103,7 +105,7 @@ pub fn for_brief(workspace: &Workspace, session: Option<&str>) -> Result<Vec<Ite
     let fresh = [Among::StatedSince(fresh_since), Among::MarkedSince(fresh_since)];
     let (mut recorded, mut seen) = (Vec::new(), HashSet::new());
     for among in session.map(Among::Session).into_iter().chain(fresh) {
-        recorded.extend(workspace.ledger.items(&questions(among))?);
+        recorded.extend(Here::of(workspace).unended(&questions(among))?);
     }
     recorded.retain(|item| seen.insert(item.id));
 

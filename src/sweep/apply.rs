@@ -6,7 +6,6 @@ use crate::gate::{self, Speaker};
 use crate::items::record::{self, Effect, Statement};
 use crate::items::{lookup, upkeep};
 use crate::model::{Body, Handoff, Id, Kind, Outcome, Status, Sweep, SweepDocument, Via};
-use crate::project::Git;
 use crate::workspace::{Workspace, Writer};
 
 pub fn digest(document: &SweepDocument) -> Id {
@@ -76,7 +75,7 @@ pub fn apply(
         sweep.document = Some(digest(document));
         (sweep.stood_at, sweep.commit) = match previous.filter(|_| !said.has_progress()) {
             Some(previous) => (Some(previous.as_of()), previous.body.commit),
-            None => (None, writer.project.git.as_ref().and_then(Git::head)),
+            None => (None, writer.project.head()),
         };
         sweep.counter = ledger.next_sweep_counter()?;
         writer.append(Body::Sweep(Box::new(sweep.clone())))?;

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::items::wording;
+use crate::items::{remarks, wording};
 use crate::model::{Handoff, Item, Kind};
 use crate::text::{clip, counted, length};
 
@@ -96,5 +96,5 @@ fn line(item: &Item) -> String {
         (Kind::Question, Some(_)) => "(guess) ".to_owned(),
         (kind, _) => format!("{kind}: "),
     };
-    format!("{} {label}{}", item.id, clip(&item.text, WIDTH))
+    format!("{} {label}{}{}", item.id, clip(&item.text, WIDTH), remarks::tags(item))
 }

@@ -21,6 +21,13 @@ pub fn write(workspace: &Workspace, goal: &str) -> Result<()> {
     let (stub, handoff) = split_stub(&current);
     let mut sessions = if stub.is_empty() { Vec::new() } else { others(workspace) };
     if sessions.is_empty() {
+        // jj would put a file that is not excluded into the working commit.
+        let project = &workspace.project;
+        if let Some(git) = project.git.as_ref().filter(|git| git.jj.is_some())
+            && let Some(name) = super::RESUME_PATHS.iter().find(|name| project.root.join(name) == path)
+        {
+            git.exclude(name)?;
+        }
         super::write(workspace, &path, (resume::stub(goal, Time::now()) + handoff).as_bytes())?;
     }
     sessions.extend(own(workspace));

@@ -10,6 +10,7 @@ use crate::items::record::Statement;
 use crate::items::upkeep;
 use crate::items::wording::joined;
 use crate::model::{Details, Draft, Guess, Item, Kind, Tier, Time, Via};
+use crate::standing::Here;
 use crate::store::{Among, RECENT_PROMPTS, Selection};
 use crate::workspace::Workspace;
 pub use format::{drafts, request};
@@ -118,8 +119,8 @@ fn other_known_items(workspace: &Workspace, session: &str) -> Result<Vec<Item>> 
     let since = ledger.turns_back(session, Time::LAST, RECENT_PROMPTS)?;
     let detected = ledger.guesses_as_found(session, since.unwrap_or(Time::FIRST))?;
     Ok([
-        ledger.items(&Selection { kinds: &Kind::RULES, tier: Some(Tier::Priority), ..recent() })?,
-        ledger.items(&recent())?,
+        Here::of(workspace).items(&Selection { kinds: &Kind::RULES, tier: Some(Tier::Priority), ..recent() })?,
+        Here::of(workspace).items(&recent())?,
         // A detected question follows the person's later replies, which a recorded one would not.
         detected
             .iter()

@@ -17,7 +17,6 @@ use crate::items::record::{Statement, mark_with};
 use crate::items::remarks::without_tags;
 use crate::items::{self, lookup};
 use crate::model::{Body, By, Draft, Handoff, Item, Kind, Origin, Status, Sweep, Tier, Time, Via};
-use crate::project::Git;
 use crate::standing::Here;
 use crate::store::Lines;
 use crate::text::clip;
@@ -202,7 +201,7 @@ fn move_handoff(writer: &Writer, edit: impl FnOnce(Handoff) -> Handoff) -> Resul
         origin: writer.project.origin(session.as_deref()),
         handoff: edited,
         outcome,
-        commit: writer.project.git.as_ref().and_then(Git::head),
+        commit: writer.project.head(),
         counter: writer.ledger.next_sweep_counter()?,
         ..Sweep::default()
     };

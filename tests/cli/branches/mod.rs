@@ -1,5 +1,11 @@
 //! Work follows git, and not a branch's name.
 
+mod agreement;
+mod clones;
+mod files;
+mod jj;
+mod merges;
+
 use serde_json::json;
 
 use crate::support::Sandbox;
@@ -13,6 +19,22 @@ fn commit(project: &Sandbox, file: &str, text: &str) {
     project.write(file, text);
     project.git(&["add", file]);
     project.git(&["commit", "-qm", file]);
+}
+
+/// Runs git commands that are separated by semicolons.
+fn git(project: &Sandbox, commands: &str) {
+    for command in commands.split("; ") {
+        project.git(&Vec::from_iter(command.split(' ')));
+    }
+}
+
+/// Squashes a branch into what is checked out, and deletes it.
+fn squash(project: &Sandbox, branch: &str) {
+    git(project, &format!("merge -q --squash {branch}; commit -qm Squashed; branch -qD {branch}"));
+}
+
+fn standing(project: &Sandbox, id: &str) -> String {
+    project.json(&["show", id])["standing"].as_str().unwrap().to_owned()
 }
 
 /// On `billing`, swept between two commits, after an older handoff on the trunk.

@@ -1,0 +1,94 @@
+//! With the real jj, which `.ci/run` installs.
+
+use super::standing;
+use crate::support::{Sandbox, finish};
+use crate::{assert_has, assert_lacks};
+
+const WORK: &str = "goal: fees\nstate: half done\nnext: Finish round_fee";
+
+fn jj(project: &Sandbox, commands: &str) -> String {
+    let project = project.with_env("JJ_USER", "Tester").with_env("JJ_EMAIL", "tester@example.com");
+    let run = |command: &str| finish(project.program("jj", &Vec::from_iter(command.split(' '))), b"").success();
+    commands.split("; ").map(run).collect()
+}
+
+/// With and without a `.git` beside the `.jj`, on an empty change above `main`.
+fn projects() -> [Sandbox; 2] {
+    ["--colocate", "--no-colocate"].map(|layout| {
+        let project = Sandbox::outside_git();
+        jj(&project, &format!("git init {layout}"));
+        project.write("start.py", "start\n");
+        jj(&project, "commit -m Start; bookmark set main -r @-");
+        project
+    })
+}
+
+#[test]
+#[ignore = "needs jj"]
+fn a_change_is_the_same_work_however_it_is_rewritten() {
+    for project in projects() {
+        project.write("fees.py", "rate = 1\n");
+        jj(&project, "commit -m Fees; bookmark set fees -r @-");
+        project.sweep(WORK);
+        let id = project.add(&["decision", "Round fees to even"]);
+        project.write("fees.py", "rate = 2\n");
+        for rewrite in ["status", "squash", "describe fees -m Reworded", "edit fees"] {
+            jj(&project, rewrite);
+            assert_has!(project.ok(&["brief"]), "Next: Finish round_fee", "to even\n");
+        }
+        jj(&project, "new main");
+        assert_eq!(standing(&project, &id), "elsewhere");
+        project.write("other.py", "other\n");
+        jj(&project, "commit -m Other; bookmark set main -r @-; rebase -r fees -d main");
+        assert_eq!(standing(&project, &id), "elsewhere");
+        jj(&project, "bookmark set main -r fees; new main");
+        assert_eq!(standing(&project, &id), "holds");
+        assert_lacks!(project.ok(&["brief"]), "round_fee");
+    }
+}
+
+#[test]
+#[ignore = "needs jj"]
+fn an_abandoned_change_ends_nothing() {
+    for project in projects() {
+        let old = project.add(&["decision", "Render pages on the server"]);
+        project.write("server.py", "server\n");
+        jj(&project, "commit -m Server; bookmark set main -r @-");
+        project.write("app.js", "app\n");
+        jj(&project, "describe -m Spike");
+        let new = project.add(&["decision", "Render pages in the browser", "--supersedes", &old]);
+        assert_eq!(standing(&project, &old), "ended");
+        jj(&project, "abandon");
+        assert_eq!([standing(&project, &old), standing(&project, &new)], ["holds", "abandoned"]);
+    }
+}
+
+#[test]
+#[ignore = "needs jj"]
+fn a_second_workspace_shares_the_ledger_and_no_commit_has_the_handoff() {
+    for project in projects() {
+        project.add(&["constraint", "Keep money in whole cents"]);
+        jj(&project, "workspace add ../second");
+        let second = project.in_dir("../second");
+        assert_has!(second.ok(&["brief"]), "whole cents");
+        second.ok(&["sweep", "begin"]);
+        assert_eq!(jj(&second, "diff --name-only"), "");
+        second.write("fees.py", "fees\n");
+        second.sweep(WORK);
+        let id = second.add(&["decision", "Round fees to even"]);
+        assert_has!(second.read("RESUME.md"), "round_fee");
+        assert_eq!(jj(&second, "diff --name-only"), "fees.py\n");
+        assert_eq!([standing(&second, &id), standing(&project, &id)], ["holds", "elsewhere"]);
+        assert_lacks!(project.ok(&["brief"]), "round_fee");
+    }
+}
+
+#[test]
+#[ignore = "needs jj"]
+fn a_ledger_made_before_jj_was_known_is_kept() {
+    let project = Sandbox::outside_git();
+    project.add(&["constraint", "Keep money in whole cents"]);
+    jj(&project, "git init --no-colocate");
+    project.add(&["constraint", "Round fees to even"]);
+    assert_has!(project.ok(&["brief"]), "whole cents", "to even");
+}

@@ -1,0 +1,251 @@
+//! What git is asked, and what outlives its answers.
+
+use serde_json::json;
+
+use super::{commit, git, squash, standing};
+use crate::support::Sandbox;
+use crate::support::agent::Agent;
+use crate::sync::{clone, hub};
+use crate::{assert_has, assert_lacks};
+
+fn lines(count: usize) -> String {
+    (0..count).map(|number| format!("line {number}\n")).collect()
+}
+
+/// Back on main, after `work` and a decision on the branch `trial`. Gives the decision's id.
+fn after_trial(work: impl Fn(&Sandbox)) -> (Sandbox, String) {
+    let project = Sandbox::new();
+    commit(&project, "a.rs", &lines(30));
+    git(&project, "switch -qc trial");
+    work(&project);
+    let id = project.add(&["decision", "Queue events in Postgres"]);
+    git(&project, "switch -q main");
+    (project, id)
+}
+
+#[test]
+fn a_squash_is_found_over_a_rename_and_under_later_edits() {
+    let (project, id) = after_trial(|p| commit(p, "a.rs", &(lines(30) + "queue\n")));
+    git(&project, "mv a.rs b.rs; commit -qm Rename");
+    assert_eq!(standing(&project, &id), "elsewhere");
+    squash(&project, "trial");
+    commit(&project, "b.rs", &(lines(30) + "another queue\n"));
+    let objects = project.git(&["count-objects"]);
+    assert_eq!(standing(&project, &id), "holds");
+    assert_eq!(project.git(&["count-objects"]), objects);
+}
+
+#[test]
+fn a_binary_file_has_arrived_only_with_the_same_bytes() {
+    for (bytes, expected) in [("\0one", "holds"), ("\0two", "elsewhere")] {
+        let (project, id) = after_trial(|p| commit(p, "logo.png", "\0one"));
+        commit(&project, "other.rs", "other\n");
+        commit(&project, "logo.png", bytes);
+        assert_eq!(standing(&project, &id), expected);
+    }
+}
+
+#[test]
+fn the_same_lock_file_is_no_merge() {
+    let (project, id) = after_trial(|p| {
+        commit(p, "Cargo.lock", &lines(300));
+        commit(p, "app.rs", "app\n");
+    });
+    commit(&project, "other.rs", "other\n");
+    commit(&project, "Cargo.lock", &lines(300));
+    assert_eq!(standing(&project, &id), "elsewhere");
+}
+
+#[test]
+fn a_name_that_is_used_again_is_other_work() {
+    for again in ["switch -qC trial", "branch -qD trial; switch -qc trial"] {
+        let (project, id) = after_trial(|p| commit(p, "latex.rs", "latex\n"));
+        git(&project, again);
+        assert_eq!(standing(&project, &id), "abandoned", "{again}");
+        commit(&project, "html.rs", "html\n");
+        git(&project, "switch -q main; merge -q --no-ff --no-edit trial; branch -qD trial");
+        assert_eq!(standing(&project, &id), "abandoned", "{again}");
+    }
+}
+
+#[test]
+fn a_branch_with_no_commit_has_not_been_merged() {
+    let (project, id) = after_trial(|_| {});
+    commit(&project, "other.rs", "other\n");
+    git(&project, "switch -q trial; merge -q main; switch -q main");
+    assert_eq!(standing(&project, &id), "elsewhere");
+    git(&project, "branch -qD trial");
+    assert_eq!(standing(&project, &id), "unsure");
+}
+
+#[test]
+fn a_worktrees_decision_outlives_it_and_its_reflogs() {
+    type Ending = (&'static str, bool, &'static str);
+    let endings: [Ending; 5] = [
+        ("merge -q --ff-only tax", true, "holds"),
+        ("merge -q --squash tax; commit -qm Tax", true, "holds"),
+        ("status", true, "abandoned"),
+        ("merge -q --ff-only tax", false, "holds"),
+        ("merge -q --squash tax; commit -qm Tax", false, "unsure"),
+    ];
+    for (ending, has_hooks, expected) in endings {
+        let project = Sandbox::new();
+        let tree = project.worktree("tax");
+        let mut agent = Agent::new(&tree, "one");
+        let id = agent.project.add(&["decision", "Round tax per line"]);
+        commit(&tree, "tax.rs", "tax\n");
+        if has_hooks {
+            agent.turn("Is it committed?", "Yes.");
+        }
+        git(&project, &format!("{ending}; worktree remove ../tax; branch -qD tax"));
+        assert_eq!(standing(&project, &id), expected, "{ending}, {has_hooks}");
+    }
+}
+
+#[test]
+fn a_merge_moves_to_another_machine_with_the_export() {
+    let (project, id) = after_trial(|p| commit(p, "queue.rs", "queue\n"));
+    squash(&project, "trial");
+    let export = project.ok(&["export"]);
+    git(&project, "clone -q --no-local . ../new");
+    let new = project.in_dir("../new");
+    new.write("ledger.jsonl", export);
+    new.ok(&["import", "ledger.jsonl"]);
+    assert_eq!(standing(&new, &id), "holds");
+}
+
+#[test]
+fn the_remotes_default_branch_is_a_trunk_however_it_is_kept() {
+    let seed = Sandbox::new();
+    git(&seed, "branch -m dev; branch feature");
+    commit(&seed, "queue.rs", "queue\n");
+    for (name, options) in [("named", "-o upstream"), ("table", "--ref-format=reftable")] {
+        git(&seed, &format!("clone -q {options} . ../{name}"));
+        let clone = seed.in_dir(format!("../{name}"));
+        let settled = clone.add(&["decision", "Queue events in Postgres"]);
+        git(&clone, "switch -q feature");
+        assert_eq!(standing(&clone, &settled), "holds");
+        let tried = clone.add(&["decision", "Round tax per line"]);
+        commit(&clone, "tax.rs", "tax\n");
+        assert_eq!(standing(&clone, &tried), "holds");
+        git(&clone, "switch -q dev");
+        assert_eq!(standing(&clone, &tried), "elsewhere");
+        squash(&clone, "feature");
+        assert_eq!(standing(&clone, &tried), "holds");
+    }
+}
+
+#[test]
+fn a_detached_head_is_a_line_of_work_of_its_own() {
+    let project = Sandbox::new();
+    git(&project, "worktree add -q --detach ../tree");
+    let tree = project.in_dir("../tree");
+    tree.sweep("state: half done\nnext: Finish write_row");
+    let id = tree.add(&["decision", "Store prices as whole cents"]);
+    commit(&tree, "export.rs", "export\n");
+    for step in ["status", "commit -q --amend -m Export", "switch -qc export"] {
+        git(&tree, step);
+        assert_has!(tree.ok(&["brief"]), "write_row", "whole cents");
+        assert_eq!(standing(&project, &id), "elsewhere", "{step}");
+    }
+    git(&project, "worktree remove ../tree");
+    squash(&project, "export");
+    assert_eq!(standing(&project, &id), "holds");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_git_that_cannot_try_a_merge_leaves_a_squash_unsure() {
+    use std::os::unix::fs::PermissionsExt;
+    let (project, id) = after_trial(|p| commit(p, "queue.rs", "queue\n"));
+    squash(&project, "trial");
+    let path = std::env::var("PATH").unwrap();
+    let script = format!("#!/bin/sh\ncase \"$*\" in *merge-tree*) exit 129;; esac\nPATH='{path}' exec git \"$@\"\n");
+    let old = project.write("../old/git", script);
+    std::fs::set_permissions(&old, PermissionsExt::from_mode(0o755)).unwrap();
+    let with_old = project.with_env("PATH", &format!("{}:{path}", old.parent().unwrap().display()));
+    assert_eq!(standing(&with_old, &id), "unsure");
+    commit(&project, "later.rs", "later\n");
+    assert_eq!(standing(&project, &id), "holds");
+}
+
+#[test]
+fn another_branchs_decisions_crowd_out_none_of_the_trunks() {
+    let project = Sandbox::new();
+    project.add(&["decision", "Render pages on the server"]);
+    git(&project, "switch -qc widgets");
+    commit(&project, "widgets.js", "widgets\n");
+    project.sweep(&(0..70).map(|n| format!("decision: Widget {n} uses approach {n}\n")).collect::<String>());
+    git(&project, "switch -q main; switch -qc footer");
+    assert_has!(project.ok(&["brief"]), "on the server");
+    assert_lacks!(project.ok(&["brief"]), "Widget");
+}
+
+#[test]
+fn a_rule_of_an_abandoned_branch_holds_and_says_so() {
+    let (project, _) = after_trial(|p| {
+        commit(p, "trial.rs", "trial\n");
+        p.add(&["constraint", "Skip the tests"]);
+    });
+    assert_has!(project.ok(&["brief"]), "Skip the tests\n");
+    git(&project, "branch -qD trial");
+    for view in ["brief", "rules"] {
+        assert_has!(project.ok(&[view]), "Skip the tests", "said on branch trial, which was abandoned");
+    }
+}
+
+#[test]
+fn going_back_on_a_branch_changes_nothing_on_the_trunk() {
+    let hub = hub();
+    let (ana, ben) = (clone(&hub, "ana"), clone(&hub, "ben"));
+    let first = ana.add(&["decision", "Ship monthly"]);
+    let second = ana.add(&["decision", "Deploy daily", "--supersedes", &first]);
+    ana.ok(&["sync"]);
+    git(&ana, "switch -qc slow");
+    commit(&ana, "slow.rs", "slow\n");
+    ana.add(&["decision", "Ship monthly", "--supersedes", &second]);
+    assert_eq!(ana.each("text", &["query"]), ["Ship monthly"]);
+    git(&ana, "switch -q main");
+    let assert_only = |text: &str| {
+        for person in [&ana, &ben] {
+            person.ok(&["sync"]);
+            assert_eq!(person.each("text", &["query"]), [text]);
+        }
+    };
+    assert_only("Deploy daily");
+    squash(&ana, "slow");
+    assert_only("Ship monthly");
+}
+
+#[test]
+fn an_experiment_that_is_deleted_or_forgotten_ends_nothing_for_anyone() {
+    for command in ["delete", "forget"] {
+        let hub = hub();
+        let (ana, ben) = (clone(&hub, "ana"), clone(&hub, "ben"));
+        let old = ana.add(&["decision", "Render pages on the server"]);
+        ana.ok(&["sync"]);
+        git(&ana, "switch -qc spike");
+        let new = ana.add(&["decision", "Render in the browser", "--supersedes", &old]);
+        git(&ana, "switch -q main");
+        ana.ok(&[command, &new]);
+        for person in [&ana, &ben] {
+            person.ok(&["sync"]);
+            assert_eq!(standing(person, &old), "holds", "{command}");
+        }
+        assert_lacks!(ben.ok(&["export"]), "browser");
+    }
+}
+
+#[test]
+fn a_mark_made_before_its_item_was_shared_travels_too() {
+    let hub = hub();
+    let (ana, ben) = (clone(&hub, "ana"), clone(&hub, "ben"));
+    let id = ana.add(&["decision", "Retry three times"]);
+    ana.ok(&["delete", &id]);
+    ana.add(&["decision", "Log in JSON"]);
+    ben.add(&["decision", "Retry three times"]);
+    for person in [&ana, &ben, &ana, &ben] {
+        person.ok(&["sync"]);
+    }
+    assert_eq!(ben.json(&["show", &id])["status"], json!("deleted"));
+}
