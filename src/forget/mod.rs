@@ -12,6 +12,7 @@ use crate::app::{App, Fresh, Guesses};
 use crate::error::Result;
 use crate::items::record::next_mark;
 use crate::model::{Body, Status};
+use crate::standing::Here;
 use crate::views;
 use crate::workspace::{Workspace, Writer};
 use plan::Plan;
@@ -77,7 +78,12 @@ fn erase(writer: &Writer, targets: &[Target]) -> Result<Counts> {
     }
     // A tombstone stays on this machine. These marks hold no text, and hide the items from teammates.
     let marks = plan.shared.iter().map(|&item| next_mark(writer, item, Status::Deleted));
-    let marks = marks.collect::<Result<Vec<_>>>()?;
+    let mut marks = marks.collect::<Result<Vec<_>>>()?;
+    for &id in &plan.barred {
+        for old in Here::of(writer).displaced_by(id)? {
+            marks.push(next_mark(writer, old.id, old.kind.live_status())?);
+        }
+    }
     ledger.erase(&plan.erased)?;
     for target in targets {
         match target {

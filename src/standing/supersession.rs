@@ -40,6 +40,21 @@ impl Here<'_> {
         Ok(found)
     }
 
+    /// The items that only this one supersedes, and only off the trunk. Were it erased, nothing would
+    /// show that their marks were made on a branch.
+    pub fn displaced_by(&self, new: Id) -> Result<Vec<Item>> {
+        let (ledger, branches, mut found) = (&self.workspace.ledger, self.workspace.branches(), Vec::new());
+        let new = ledger.item(new)?.filter(|new| !holds_on_every_branch(new));
+        let Some(new) = new else { return Ok(found) };
+        for &old in &new.supersedes {
+            let spots = ledger.spots_replacing(old, new.id)?.0;
+            if ledger.replacements(old)? == [new.id] && !spots.iter().any(|spot| branches.is_settled(ledger, spot)) {
+                found.extend(ledger.item(old)?.filter(|old| old.status == Status::Superseded));
+            }
+        }
+        Ok(found)
+    }
+
     /// A mark knows nothing of branches, so it is right only where all that led to it holds.
     /// Elsewhere the latest replacement that does hold decides: of the item, or by it, since
     /// superseding its own successor brings an item back.
@@ -100,8 +115,7 @@ impl Here<'_> {
         let mut own = None;
         while let Some((old, new)) = next.pop() {
             let (spots, at) = ledger.spots_replacing(old, new)?;
-            let is_everywhere =
-                ledger.item(new)?.is_some_and(|new| new.pinned || new.kind.is_rule());
+            let is_everywhere = ledger.item(new)?.as_ref().is_some_and(holds_on_every_branch);
             let reach = if is_everywhere { Reach::Everywhere } else { self.nearest(spots).0 };
             if reach.holds() {
                 return Ok((reach, at));
@@ -112,4 +126,9 @@ impl Here<'_> {
         }
         Ok(own.unwrap_or((Reach::Unsure, Time::default())))
     }
+}
+
+/// A rule is about how to work, whatever the work, and a pin says that an item holds for good.
+fn holds_on_every_branch(item: &Item) -> bool {
+    item.pinned || item.kind.is_rule()
 }

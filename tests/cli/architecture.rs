@@ -118,6 +118,14 @@ fn only_the_app_decides_what_is_fresh() {
 }
 
 #[test]
+fn only_standing_lists_items_to_show() {
+    let mut listing = files_matching(r"ledger\s*\.(items|candidates)\(");
+    listing.sort();
+    // The others show nothing: they compare what is said with all that was said before.
+    assert_eq!(listing, ["distill/record.rs", "standing/global.rs", "standing/mod.rs", "sweep/summary_block/mod.rs", "views/known.rs", "workspace.rs"]);
+}
+
+#[test]
 fn hardly_any_file_outside_its_folder_names_a_client() {
     let mut naming = files_matching(r"(?:^|[^a-z-])(?i-u:claude|codex|opencode|copilot)");
     naming.retain(|name| !name.starts_with("clients/"));

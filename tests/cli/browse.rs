@@ -23,6 +23,11 @@ struct Terminal {
     parser: vt100::Parser,
 }
 
+/// The screen, once the browser has listed the text.
+pub fn screen_with(project: &Sandbox, text: &str) -> String {
+    Terminal::open(project, 200, 24).press("", text)
+}
+
 impl Terminal {
     /// After the browser, the shell says how it ended and whether the terminal echoes again.
     fn open(project: &Sandbox, columns: u16, rows: u16) -> Self {

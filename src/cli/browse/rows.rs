@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use crate::error::Result;
 use crate::model::search::{Filter, Hit, Sort};
-use crate::model::{Item, Kind, Time};
+use crate::model::{Standing, Item, Kind, Time};
 use crate::questions;
 use crate::search::sessions::{self, Overview};
 use crate::search::show::{self, Shown};
@@ -117,7 +117,11 @@ impl Row {
                 let label = match (item.guess, item.pinned) {
                     (Some(_), _) => format!("{}?", item.kind),
                     (None, true) => format!("{} *", item.kind),
-                    (None, false) => status_label(item),
+                    // The column has no room for caveats, which are in the preview.
+                    (None, false) if !item.status.has_ended() && item.standing != Standing::Holds => {
+                        item.standing.to_string()
+                    }
+                    (None, false) => status_label(&Item { caveats: Vec::new(), ..item.clone() }),
                 };
                 (item.last_at, label, item.text.clone())
             }

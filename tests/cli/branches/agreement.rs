@@ -67,6 +67,15 @@ fn decisions_agree((happen, old_standing, new_standing): History) {
 
     let mut views = Views::of(&project, "decision");
     views.looking.push(("files", project.ok(&["files", "queue.rs"])));
+    #[cfg(unix)]
+    {
+        let screen = crate::browse::screen_with(&project, if new_standing == "ended" { OLD } else { NEW });
+        for (text, standing) in [(OLD, old_standing), (NEW, new_standing)] {
+            let row = screen.lines().take(5).filter_map(|line| line.split('│').next()).find(|row| row.contains(text));
+            assert_eq!(row.is_some(), standing != "ended", "{screen}");
+            assert!(row.is_none_or(|row| standing == "holds" || row.contains(standing)), "{screen}");
+        }
+    }
     for (id, text, standing) in [(&old, OLD, old_standing), (&new, NEW, new_standing)] {
         views.assert_agree(text, standing);
         let item = assert_fields(&project, id, standing);

@@ -46,6 +46,18 @@ fn a_binary_file_has_arrived_only_with_the_same_bytes() {
 }
 
 #[test]
+fn a_squash_that_took_a_correction_is_unsure_even_if_its_branch_was_kept() {
+    let (project, id) = after_trial(|p| {
+        p.write("a.rs", lines(30) + "queue\n");
+        git(p, "add a.rs");
+        commit(p, "queue.rs", "queue\n");
+    });
+    git(&project, "merge -q --squash trial");
+    commit(&project, "queue.rs", "the queue\n");
+    assert_eq!(standing(&project, &id), "unsure");
+}
+
+#[test]
 fn the_same_lock_file_is_no_merge() {
     let (project, id) = after_trial(|p| {
         commit(p, "Cargo.lock", &lines(300));

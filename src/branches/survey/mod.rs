@@ -1,5 +1,7 @@
 //! Works out from git how far a spot's work has come.
 
+mod work;
+
 use std::cell::{OnceCell, RefCell};
 
 use super::Reach;
@@ -10,9 +12,6 @@ use super::squash::{Search, Squashes};
 use crate::model::Spot;
 use crate::project::Git;
 use crate::store::Ledger;
-
-/// How many of the commits at which a piece of work stopped are each sought on the trunk.
-const MOST_TIPS: usize = 4;
 
 pub struct Survey {
     git: Git,
@@ -37,17 +36,6 @@ struct Branch {
     is_local: bool,
     tip: String,
     ancestors: OnceCell<Commits>,
-}
-
-/// The commits that hold what was being done at a spot. A decision often comes before its commit,
-/// so those that followed count too.
-#[derive(Default)]
-struct Work {
-    commits: Vec<String>,
-    /// Those at which it stopped, any of which may have been squashed.
-    tips: Vec<String>,
-    /// The line that it is on now, if that still exists.
-    live_as: Option<String>,
 }
 
 impl Survey {
@@ -129,17 +117,15 @@ impl Survey {
                 .and_then(|first| self.search(first))
                 .is_some_and(|search| !search.landed.is_empty())
         };
+        // Any edit to the same lines looks like the squash of a branch that changes one file.
+        let is_in_doubt = |search: &Search| search.is_untried || search.is_in_doubt && (!is_alive || search.size > 1);
         answer(if reflog.carries_on(spot, false) {
             Reach::Here
         } else if find(&work.commits, &self.in_head).or(find(&landed, &self.in_head)).is_some() {
             Reach::Merged
-        } else if searches.iter().any(|search| search.is_untried) || has_come_in_part() {
+        } else if searches.iter().any(is_in_doubt) || has_come_in_part() {
             Reach::Unsure
-        } else if is_alive {
-            Reach::Elsewhere
-        } else if searches.iter().any(|search| search.is_in_doubt) {
-            Reach::Unsure
-        } else if spot.is_shared() {
+        } else if is_alive || spot.is_shared() {
             // A teammate's branch need never have been pushed.
             Reach::Elsewhere
         } else if searches.iter().any(|search| search.size > 0) {
@@ -147,87 +133,6 @@ impl Survey {
         } else {
             Reach::Unsure
         })
-    }
-
-    fn work(&self, spot: &Spot, ledger: &Ledger, reflog: &Reflog) -> Work {
-        let change =
-            spot.commit.as_deref().filter(|_| spot.branch().is_none() && !spot.is_shared());
-        let mut work = match (change.and_then(|commit| self.of_change(commit)), reflog.trail(spot))
-        {
-            _ if spot.is_shared() => Work::of(spot.commit.iter().cloned().collect()),
-            (Some(work), _) => work,
-            (None, Some(trail)) => {
-                let own =
-                    trail.steps.iter().filter(|step| step.is_made || !self.is_trunks(&step.commit));
-                let mut work = Work::of(own.clone().map(|step| step.commit.clone()).collect());
-                work.tips.extend(
-                    own.filter(|step| step.is_stop).map(|step| step.commit.clone()).take(1),
-                );
-                Work { live_as: trail.live_as.map(str::to_owned), ..work }
-            }
-            (None, None) => self.without_reflog(spot, ledger, reflog),
-        };
-        // A branch may be deleted, with its reflog, before its work is merged or fetched.
-        let mut findings = self.findings.borrow_mut();
-        let remembered = findings.tips.entry(super::memory::key(spot)).or_default();
-        if work.live_as.is_none() {
-            let lost: Vec<_> =
-                remembered.iter().filter(|tip| !work.commits.contains(tip)).cloned().collect();
-            work.commits.extend(lost.clone());
-            work.tips.splice(..0, lost);
-        }
-        work.tips.dedup();
-        work.tips.truncate(MOST_TIPS);
-        remembered.clone_from(&work.tips);
-        let further = self.holders(&work.commits).filter(|tip| !work.tips.contains(tip));
-        let further: Vec<_> = further.take(MOST_TIPS).cloned().collect();
-        work.tips.extend(further);
-        work
-    }
-
-    /// Under jj, the work is every version of its change. One that is gone was most likely squashed
-    /// into the change below it, or was an empty one on top of that.
-    fn of_change(&self, commit: &str) -> Option<Work> {
-        let versions = self.graph.versions(commit);
-        if versions.is_empty() || !self.knows_working_copy && self.is_trunks(commit) {
-            return None;
-        }
-        let is_kept =
-            |id: &String| self.graph.has(&self.in_trunk, id) || self.graph.has(&self.in_head, id);
-        let is_gone = !versions.iter().any(is_kept) && self.holders(&versions).next().is_none();
-        let below = self.graph.parent(commit).filter(|below| is_gone && !self.is_trunks(below));
-        let mut work = below.and_then(|below| self.of_change(below)).unwrap_or_default();
-        work.tips.insert(0, versions[0].clone());
-        work.commits.extend(versions.into_iter().rev());
-        Some(work)
-    }
-
-    /// By the commits that the ledger saw on the line, and by a branch that still has its name.
-    fn without_reflog(&self, spot: &Spot, ledger: &Ledger, reflog: &Reflog) -> Work {
-        let seen = ledger.commits_on(&spot.line).unwrap_or_default();
-        let mut commits =
-            Vec::from_iter(spot.commit.clone().filter(|commit| !self.is_trunks(commit)));
-        let (mut last, mut sessions) = (spot.commit.as_ref(), Vec::new());
-        for (commit, session) in
-            seen.iter().skip_while(|(commit, _)| Some(commit) != spot.commit.as_ref())
-        {
-            // Otherwise the name has been used again, for other work.
-            let goes_on = || commits.last().is_some_and(|own| self.graph.descends(commit, own));
-            if last != Some(commit) && (sessions.contains(&session) || goes_on()) {
-                commits.push(commit.clone());
-                last = Some(commit);
-            }
-            sessions.extend((last == Some(commit) && session.is_some()).then_some(session));
-        }
-        let is_the_same = |branch: &&Branch| {
-            let descends = |commit| branch.is_local || self.graph.descends(&branch.tip, commit);
-            branch.name == spot.line
-                && !reflog.is_complete(&spot.line)
-                && spot.commit.as_deref().is_none_or(descends)
-        };
-        let branch = self.branches.iter().find(is_the_same);
-        commits.extend(branch.map(|branch| branch.tip.clone()).filter(|tip| !self.is_trunks(tip)));
-        Work { live_as: branch.map(|branch| branch.name.clone()), ..Work::of(commits) }
     }
 
     fn search(&self, tip: &str) -> Option<Search> {
@@ -288,12 +193,6 @@ impl Survey {
     /// Whether a commit is on the trunk's own line, where it may be only what a branch was cut from.
     fn is_trunks(&self, commit: &str) -> bool {
         self.graph.has(&self.on_trunk_line, commit)
-    }
-}
-
-impl Work {
-    fn of(commits: Vec<String>) -> Self {
-        Self { tips: Vec::from_iter(commits.last().cloned()), commits, live_as: None }
     }
 }
 
