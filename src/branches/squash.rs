@@ -51,7 +51,12 @@ pub struct Squashes {
 impl Squashes {
     pub fn among(graph: &Graph, targets: Vec<String>) -> Self {
         let behind_targets = graph.ancestors(&targets);
-        Self { targets, behind_targets, unsearched: RefCell::default(), changed: RefCell::default() }
+        Self {
+            targets,
+            behind_targets,
+            unsearched: RefCell::default(),
+            changed: RefCell::default(),
+        }
     }
 
     /// Carries a search on over the commits that are new to it. None if git cannot answer.
@@ -109,7 +114,8 @@ impl Squashes {
         let own = graph.ancestors(&[tip]);
         let base = graph.list(|commit| self.behind_targets[commit] && own[commit]).next()?;
         let changes = changed_files(git, &[&format!("{tip} {base}")])?.concat();
-        let files: BTreeSet<_> = changes.into_iter().map(|(path, _)| path).take(MOST_FILES).collect();
+        let files: BTreeSet<_> =
+            changes.into_iter().map(|(path, _)| path).take(MOST_FILES).collect();
         let (size, untouched, searched) = (files.len(), files.clone(), vec![tip.to_owned()]);
         Some(Search { size, files, untouched, searched, ..Search::default() })
     }

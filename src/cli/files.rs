@@ -55,7 +55,12 @@ fn history(file: &File, decisions: &[Item]) -> String {
         text += &format!("  {}\n", writes(Some(by.at), &by.session, by.writes).trim_end());
     }
     for item in decisions {
-        text += &format!("  {} decision: {}{}\n", paint(ID, item.id), fit(&item.text, 21), remarks::tags(item));
+        text += &format!(
+            "  {} decision: {}{}\n",
+            paint(ID, item.id),
+            fit(&item.text, 21),
+            remarks::tags(item)
+        );
     }
     text
 }

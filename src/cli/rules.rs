@@ -163,7 +163,8 @@ fn entry(rule: &Item) -> String {
         }
     };
     let quote = rule.quote.as_ref().map(|quote| format!(": \"{quote}\"")).unwrap_or_default();
-    let origin = fit(&format!("{source}, {}{quote}", rule.last_at.date()), MARGIN);
+    let caveats: String = rule.caveats.iter().map(|caveat| format!("; {caveat}")).collect();
+    let origin = fit(&format!("{source}, {}{caveats}{quote}", rule.last_at.date()), MARGIN);
     let text = wrap(
         &format!("{}  {}", paint(ID, rule.id), clip(&scoped(rule), RULE_CHARS)),
         width(),

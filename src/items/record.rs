@@ -98,8 +98,10 @@ impl Statement {
         let settles = !self.is_replay
             && replaced.iter().any(|old| old.supersedes.contains(&id))
             && ledger.successors(id)?.is_empty();
-        let revived =
-            before.as_ref().filter(|item| self.revives(item.status, settles || !live.is_empty()));
+        // One that was superseded on another branch holds here, but its mark must be undone too.
+        let replaces = settles || !live.is_empty();
+        let marked = if replaces { ledger.item(id)? } else { before.clone() };
+        let revived = marked.as_ref().filter(|item| self.revives(item.status, replaces));
         // The hash is blind to letter case, so a mere restatement keeps the spelling that stands.
         let is_spelt_otherwise = before.as_ref().is_some_and(|item| item.text != draft.text);
         let respells = is_spelt_otherwise && (replaces_itself || revived.is_some());

@@ -67,7 +67,8 @@ impl Backlog {
 pub fn backlog(workspace: &Workspace, with_ended: bool) -> Result<Backlog> {
     let ledger = &workspace.ledger;
     let is_wanted = |item: &Item| with_ended || !item.status.has_ended();
-    let recorded = Here::of(workspace).select(&Selection { with_ended, ..questions(Among::All) }, is_wanted)?;
+    let recorded = Here::of(workspace)
+        .select(&Selection { with_ended, ..questions(Among::All) }, is_wanted)?;
     gather(workspace, recorded, ledger.guesses(Kind::Question, with_ended)?, with_ended)
 }
 

@@ -43,12 +43,15 @@ impl Here<'_> {
     /// The items that only this one supersedes, and only off the trunk. Were it erased, nothing would
     /// show that their marks were made on a branch.
     pub fn displaced_by(&self, new: Id) -> Result<Vec<Item>> {
-        let (ledger, branches, mut found) = (&self.workspace.ledger, self.workspace.branches(), Vec::new());
+        let (ledger, branches, mut found) =
+            (&self.workspace.ledger, self.workspace.branches(), Vec::new());
         let new = ledger.item(new)?.filter(|new| !holds_on_every_branch(new));
         let Some(new) = new else { return Ok(found) };
         for &old in &new.supersedes {
             let spots = ledger.spots_replacing(old, new.id)?.0;
-            if ledger.replacements(old)? == [new.id] && !spots.iter().any(|spot| branches.is_settled(ledger, spot)) {
+            if ledger.replacements(old)? == [new.id]
+                && !spots.iter().any(|spot| branches.is_settled(ledger, spot))
+            {
                 found.extend(ledger.item(old)?.filter(|old| old.status == Status::Superseded));
             }
         }

@@ -24,7 +24,8 @@ pub fn write(workspace: &Workspace, goal: &str) -> Result<()> {
         // jj would put a file that is not excluded into the working commit.
         let project = &workspace.project;
         if let Some(git) = project.git.as_ref().filter(|git| git.jj.is_some())
-            && let Some(name) = super::RESUME_PATHS.iter().find(|name| project.root.join(name) == path)
+            && let Some(name) =
+                super::RESUME_PATHS.iter().find(|name| project.root.join(name) == path)
         {
             git.exclude(name)?;
         }

@@ -122,7 +122,17 @@ fn only_standing_lists_items_to_show() {
     let mut listing = files_matching(r"ledger\s*\.(items|candidates)\(");
     listing.sort();
     // The others show nothing: they compare what is said with all that was said before.
-    assert_eq!(listing, ["distill/record.rs", "standing/global.rs", "standing/mod.rs", "sweep/summary_block/mod.rs", "views/known.rs", "workspace.rs"]);
+    assert_eq!(
+        listing,
+        [
+            "distill/record.rs",
+            "standing/global.rs",
+            "standing/mod.rs",
+            "sweep/summary_block/mod.rs",
+            "views/known.rs",
+            "workspace.rs"
+        ]
+    );
 }
 
 #[test]

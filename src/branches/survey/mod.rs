@@ -118,7 +118,9 @@ impl Survey {
                 .is_some_and(|search| !search.landed.is_empty())
         };
         // Any edit to the same lines looks like the squash of a branch that changes one file.
-        let is_in_doubt = |search: &Search| search.is_untried || search.is_in_doubt && (!is_alive || search.size > 1);
+        let is_in_doubt = |search: &Search| {
+            search.is_untried || search.is_in_doubt && (!is_alive || search.size > 1)
+        };
         answer(if reflog.carries_on(spot, false) {
             Reach::Here
         } else if find(&work.commits, &self.in_head).or(find(&landed, &self.in_head)).is_some() {

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use crate::error::Result;
 use crate::model::search::{Filter, Hit, Sort};
-use crate::model::{Standing, Item, Kind, Time};
+use crate::model::{Item, Kind, Standing, Time};
 use crate::questions;
 use crate::search::sessions::{self, Overview};
 use crate::search::show::{self, Shown};
@@ -118,7 +118,9 @@ impl Row {
                     (Some(_), _) => format!("{}?", item.kind),
                     (None, true) => format!("{} *", item.kind),
                     // The column has no room for caveats, which are in the preview.
-                    (None, false) if !item.status.has_ended() && item.standing != Standing::Holds => {
+                    (None, false)
+                        if !item.status.has_ended() && item.standing != Standing::Holds =>
+                    {
                         item.standing.to_string()
                     }
                     (None, false) => status_label(&Item { caveats: Vec::new(), ..item.clone() }),

@@ -119,7 +119,11 @@ fn other_known_items(workspace: &Workspace, session: &str) -> Result<Vec<Item>> 
     let since = ledger.turns_back(session, Time::LAST, RECENT_PROMPTS)?;
     let detected = ledger.guesses_as_found(session, since.unwrap_or(Time::FIRST))?;
     Ok([
-        Here::of(workspace).items(&Selection { kinds: &Kind::RULES, tier: Some(Tier::Priority), ..recent() })?,
+        Here::of(workspace).items(&Selection {
+            kinds: &Kind::RULES,
+            tier: Some(Tier::Priority),
+            ..recent()
+        })?,
         Here::of(workspace).items(&recent())?,
         // A detected question follows the person's later replies, which a recorded one would not.
         detected

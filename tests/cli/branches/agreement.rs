@@ -69,20 +69,32 @@ fn decisions_agree((happen, old_standing, new_standing): History) {
     views.looking.push(("files", project.ok(&["files", "queue.rs"])));
     #[cfg(unix)]
     {
-        let screen = crate::browse::screen_with(&project, if new_standing == "ended" { OLD } else { NEW });
+        let screen =
+            crate::browse::screen_with(&project, if new_standing == "ended" { OLD } else { NEW });
         for (text, standing) in [(OLD, old_standing), (NEW, new_standing)] {
-            let row = screen.lines().take(5).filter_map(|line| line.split('│').next()).find(|row| row.contains(text));
+            let row = screen
+                .lines()
+                .take(5)
+                .filter_map(|line| line.split('│').next())
+                .find(|row| row.contains(text));
             assert_eq!(row.is_some(), standing != "ended", "{screen}");
-            assert!(row.is_none_or(|row| standing == "holds" || row.contains(standing)), "{screen}");
+            assert!(
+                row.is_none_or(|row| standing == "holds" || row.contains(standing)),
+                "{screen}"
+            );
         }
     }
     for (id, text, standing) in [(&old, OLD, old_standing), (&new, NEW, new_standing)] {
         views.assert_agree(text, standing);
         let item = assert_fields(&project, id, standing);
-        assert_eq!(item["status"] == "superseded", standing == "ended" && item["status"] != "deleted");
+        assert_eq!(
+            item["status"] == "superseded",
+            standing == "ended" && item["status"] != "deleted"
+        );
     }
     let log = project.ok(&["export", "--format", "markdown"]);
-    let logged = log.split(OLD).nth(1).unwrap().lines().find(|line| line.contains("Status")).unwrap();
+    let logged =
+        log.split(OLD).nth(1).unwrap().lines().find(|line| line.contains("Status")).unwrap();
     assert_eq!(logged.contains("superseded"), old_standing == "ended", "{log}");
     assert_eq!(project.run(&["pin", &old], "").code == Some(0), old_standing == "holds");
 }
@@ -101,12 +113,16 @@ fn a_rule_for_one_piece_of_work_ends_with_it() {
         let project = Sandbox::new();
         git(&project, "switch -qc trial");
         commit(&project, "queue.rs", "kafka\n");
-        project.sweep(&format!("state: begun\nconstraint: {RULE}\n  by: person\n  tier: working\n  file: queue.rs"));
+        project.sweep(&format!(
+            "state: begun\nconstraint: {RULE}\n  by: person\n  tier: working\n  file: queue.rs"
+        ));
         let id = project.each("id", &["rules"]).remove(0);
         let project = end(&project);
         let mut views = Views::of(&project, "constraint");
         // Working notes are those of live sessions, on whatever branch.
-        views.handing.retain(|(name, _)| standing != "elsewhere" || !name.contains("notepad") && *name != "sweep begin");
+        views.handing.retain(|(name, _)| {
+            standing != "elsewhere" || !name.contains("notepad") && *name != "sweep begin"
+        });
         views.handing.push(("rules", project.ok(&["rules"])));
         views.assert_agree(RULE, standing);
         assert_fields(&project, &id, standing);
@@ -126,7 +142,8 @@ struct Views {
 
 impl Views {
     fn of(project: &Sandbox, kind: &str) -> Self {
-        let read = json!({"tool_name": "Read", "tool_input": {"file_path": project.dir.join("queue.rs")}});
+        let read =
+            json!({"tool_name": "Read", "tool_input": {"file_path": project.dir.join("queue.rs")}});
         let handing = vec![
             ("a session's start", Agent::new(project, "starts").start("startup")),
             ("brief", project.ok(&["brief"])),
@@ -161,7 +178,8 @@ impl Views {
             _ => "",
         };
         let handing = self.handing.iter().map(|view| (view, applies));
-        let of_the_work = self.of_the_work.iter().map(|view| (view, applies && view.1.contains(text)));
+        let of_the_work =
+            self.of_the_work.iter().map(|view| (view, applies && view.1.contains(text)));
         let looking = self.looking.iter().map(|view| (view, standing != "ended"));
         for ((name, view), is_shown) in handing.chain(of_the_work).chain(looking) {
             assert_eq!(view.contains(text), is_shown, "{text} is {standing}; {name}:\n{view}");
@@ -179,7 +197,11 @@ fn assert_fields(project: &Sandbox, id: &str, standing: &str) -> Value {
     let found = all.as_array().unwrap().iter().find(|item| item["id"] == id).unwrap();
     let row = &project.json(&["sql", &format!("SELECT * FROM items WHERE id = '{id}'")])[0];
     for item in [&shown, found, row] {
-        assert_eq!((&item["standing"], &item["status"]), (&json!(standing), &shown["status"]), "{item}");
+        assert_eq!(
+            (&item["standing"], &item["status"]),
+            (&json!(standing), &shown["status"]),
+            "{item}"
+        );
     }
     shown
 }

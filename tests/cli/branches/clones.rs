@@ -66,7 +66,8 @@ impl Person {
     fn take(&mut self, number: usize, step: &Step, trunk: &mut Trunk) {
         let Self { clone, trials, holding } = self;
         let pick = |index: usize| holding.get(index % holding.len().max(1)).cloned();
-        let mut end_trial = |index: usize| (!trials.is_empty()).then(|| trials.remove(index % trials.len()));
+        let mut end_trial =
+            |index: usize| (!trials.is_empty()).then(|| trials.remove(index % trials.len()));
         match *step {
             Step::Decide { supersedes } => {
                 let old = supersedes.and_then(pick);
@@ -82,7 +83,14 @@ impl Person {
                 let decision = decide(&there, number, supersedes.as_ref());
                 syncs_first.then(|| there.ok(&["sync"]));
                 work("done\n");
-                git(clone, &if in_worktree { format!("worktree remove ../{branch}") } else { "switch -q main".into() });
+                git(
+                    clone,
+                    &if in_worktree {
+                        format!("worktree remove ../{branch}")
+                    } else {
+                        "switch -q main".into()
+                    },
+                );
                 trials.push(Trial { branch, decision, supersedes });
             }
             Step::Land { trial, way } => {
@@ -92,7 +100,11 @@ impl Person {
                     "merge -q --squash B; commit -qm Squashed",
                     "rebase -q main B; switch -q main; merge -q B",
                 ][way];
-                git(clone, &format!("pull -q; {way}; push -q; branch -qD B").replace(" B", &format!(" {branch}")));
+                git(
+                    clone,
+                    &format!("pull -q; {way}; push -q; branch -qD B")
+                        .replace(" B", &format!(" {branch}")),
+                );
                 trunk.settled.insert(decision);
                 trunk.ended.extend(supersedes);
             }
@@ -117,7 +129,8 @@ impl Person {
 
     fn look(&mut self) {
         let items = self.items().into_iter();
-        self.holding = items.filter(|(_, [_, standing])| standing == "holds").map(|(id, _)| id).collect();
+        self.holding =
+            items.filter(|(_, [_, standing])| standing == "holds").map(|(id, _)| id).collect();
     }
 }
 

@@ -66,7 +66,9 @@ fn a_bare_name_means_the_only_file_of_that_name() {
 fn many_items_on_a_file_do_not_hide_its_rule() {
     let project = Sandbox::new();
     project.add(&["constraint", "Never drop a message silently", "--file", "queue.rs"]);
-    let item = |n| format!("task: Tidy step {n}\n  file: queue.rs\ndecision: Choice {n}\n  file: queue.rs\n");
+    let item = |n| {
+        format!("task: Tidy step {n}\n  file: queue.rs\ndecision: Choice {n}\n  file: queue.rs\n")
+    };
     project.sweep(&(0..14).map(item).collect::<String>());
     assert_has!(about(&project, "queue.rs")[0], "silently");
 }

@@ -8,7 +8,9 @@ const WORK: &str = "goal: fees\nstate: half done\nnext: Finish round_fee";
 
 fn jj(project: &Sandbox, commands: &str) -> String {
     let project = project.with_env("JJ_USER", "Tester").with_env("JJ_EMAIL", "tester@example.com");
-    let run = |command: &str| finish(project.program("jj", &Vec::from_iter(command.split(' '))), b"").success();
+    let run = |command: &str| {
+        finish(project.program("jj", &Vec::from_iter(command.split(' '))), b"").success()
+    };
     commands.split("; ").map(run).collect()
 }
 

@@ -172,7 +172,9 @@ fn a_git_that_cannot_try_a_merge_leaves_a_squash_unsure() {
     let (project, id) = after_trial(|p| commit(p, "queue.rs", "queue\n"));
     squash(&project, "trial");
     let path = std::env::var("PATH").unwrap();
-    let script = format!("#!/bin/sh\ncase \"$*\" in *merge-tree*) exit 129;; esac\nPATH='{path}' exec git \"$@\"\n");
+    let script = format!(
+        "#!/bin/sh\ncase \"$*\" in *merge-tree*) exit 129;; esac\nPATH='{path}' exec git \"$@\"\n"
+    );
     let old = project.write("../old/git", script);
     std::fs::set_permissions(&old, PermissionsExt::from_mode(0o755)).unwrap();
     let with_old = project.with_env("PATH", &format!("{}:{path}", old.parent().unwrap().display()));
@@ -187,7 +189,9 @@ fn another_branchs_decisions_crowd_out_none_of_the_trunks() {
     project.add(&["decision", "Render pages on the server"]);
     git(&project, "switch -qc widgets");
     commit(&project, "widgets.js", "widgets\n");
-    project.sweep(&(0..70).map(|n| format!("decision: Widget {n} uses approach {n}\n")).collect::<String>());
+    project.sweep(
+        &(0..70).map(|n| format!("decision: Widget {n} uses approach {n}\n")).collect::<String>(),
+    );
     git(&project, "switch -q main; switch -qc footer");
     assert_has!(project.ok(&["brief"]), "on the server");
     assert_lacks!(project.ok(&["brief"]), "Widget");
@@ -202,7 +206,11 @@ fn a_rule_of_an_abandoned_branch_holds_and_says_so() {
     assert_has!(project.ok(&["brief"]), "Skip the tests\n");
     git(&project, "branch -qD trial");
     for view in ["brief", "rules"] {
-        assert_has!(project.ok(&[view]), "Skip the tests", "said on branch trial, which was abandoned");
+        assert_has!(
+            project.ok(&[view]),
+            "Skip the tests",
+            "said on branch trial, which was abandoned"
+        );
     }
 }
 
