@@ -5,13 +5,13 @@ use super::add::Added;
 use super::{Doubt, Quote, Speaker, add, speaker_of};
 use crate::app::App;
 use crate::clients;
-use crate::detect::{Gist, Relation};
+use crate::detect::{Claim, Gist, Relation};
 use crate::error::{Error, Result};
 use crate::items::record::{self, Effect};
 use crate::items::{self, lookup, upkeep};
 use crate::model::{By, Details, Draft, Item, Status};
 use crate::project::Project;
-use crate::text::words::subject;
+use crate::text::words::{subject, words};
 use crate::workspace::Writer;
 
 const QUOTE_HINT: &str = "give the person's whole sentence as `quote` and keep the rule to their \
@@ -100,16 +100,11 @@ fn check_fits(draft: &Draft) -> Result<()> {
     Ok(())
 }
 
-/// An agent that a repository has steered could hang anything on a true quote. So it may reword a
-/// little, but add no path or command, and the reasons that it supplied are left out.
+/// An agent that a repository has steered could hang anything on a true quote. So the text must
+/// keep to the quote, and the reasons that the agent supplied are left out.
 fn in_their_words(draft: &Draft, quote: &Quote) -> Result<Draft> {
     let said = format!("{}\n{}", quote.words, quote.question.as_deref().unwrap_or_default());
-    let (theirs, all) = (subject(&said), subject(&draft.text));
-    let is_code =
-        |word: &&str| word.trim_end_matches(['.', ':']).contains(['.', '/', '`', '$', ':', '|']);
-    let adds_code =
-        draft.text.split_whitespace().filter(is_code).any(|word| !subject(word).is_subset(&theirs));
-    if adds_code || 3 * all.difference(&theirs).count() > all.len() {
+    if says_more(&draft.text, &said) {
         return Err(Error::input(
             "a rule for all projects cannot say more than the person's quote does",
         )
@@ -122,7 +117,19 @@ fn in_their_words(draft: &Draft, quote: &Quote) -> Result<Draft> {
     Ok(Draft { details, tier: None, ..draft.clone() })
 }
 
-/// Nor can it use the person's words on one subject to end their rule on another.
+/// A rewording may bring one word of substance, but no path or command, and must keep the sense.
+fn says_more(text: &str, said: &str) -> bool {
+    let theirs = subject(said);
+    let is_code =
+        |word: &&str| word.trim_end_matches(['.', ':']).contains(['.', '/', '`', '$', ':', '|']);
+    let (all, typed) = (words(text), words(said));
+    subject(text).difference(&theirs).count() > 1
+        || text.split_whitespace().filter(is_code).any(|word| !subject(word).is_subset(&theirs))
+        || 2 * all.iter().filter(|word| !typed.contains(word)).count() > all.len()
+        || Claim::new(text).contradicts(&Claim::new(said))
+}
+
+/// Nor can an agent use the person's words on one subject to end their rule on another.
 fn check_replaced(writer: &Writer, draft: &Draft) -> Result<()> {
     let new = Gist::new(&draft.text, &[]);
     for typed in &draft.supersedes {

@@ -161,7 +161,9 @@ fn keys(browser: &Browser) -> Line<'static> {
                 let pin = if item.pinned { "unpin" } else { "pin" };
                 keys.extend([("^P", pin), ("^E", "correct"), ("^D", "delete")]);
                 keys.extend(item.kind.is_rule().then_some(("^G", "guard")));
-                keys.extend((item.kind.is_rule() && !item.global).then_some(("^O", "global")));
+                // The key always works, but beside those of the list it would not fit in 80 columns.
+                let may_be_global = browser.is_reading && item.kind.is_rule() && !item.global;
+                keys.extend(may_be_global.then_some(("^O", "make global")));
             }
             None => {}
         }

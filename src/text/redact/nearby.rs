@@ -7,7 +7,8 @@ use std::ops::Range;
 use super::MARKER;
 use super::look::Look;
 use super::noise::{is_generated, is_scrambled, pieces};
-use super::signs::{Sign, is_unspaced};
+use super::signs::Sign;
+use crate::text::words::{is_letter, is_unspaced};
 
 /// Between the fields of code, a table or a connection string.
 const SEPARATORS: [char; 13] = [',', ';', ':', '=', '|', '<', '>', '(', ')', '[', ']', '{', '}'];
@@ -232,10 +233,7 @@ fn is_label(word: &str) -> bool {
 
 /// A name such as `DB_PASSWORD` is one word, and so is a stretch of a script that has no spaces.
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    let is_gap = |c: char| {
-        let is_mark = ('\u{900}'..='\u{e7f}').contains(&c);
-        !(c.is_alphanumeric() || is_mark || "_-".contains(c))
-    };
+    let is_gap = |c: char| !is_letter(c) && !"_-".contains(c);
     let runs = text.split(is_gap).flat_map(|mut rest| {
         std::iter::from_fn(move || {
             let script = is_unspaced(rest.chars().next()?);

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use super::name::Name;
 use super::noise::pieces;
+use crate::text::words::is_unspaced;
 
 /// From the sign that says most to the one that says least.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -95,11 +96,6 @@ impl Sign {
         let login = (is_flag || before.ends_with('@')).then_some(Self::Login);
         [named, listed(before, word), by_last_part, pin, login].into_iter().flatten().min()
     }
-}
-
-/// Chinese, Japanese, Korean or Thai. Korean has spaces, but joins its particles to the word.
-pub fn is_unspaced(c: char) -> bool {
-    matches!(c, '\u{e00}'..='\u{e7f}' | '\u{3040}'..='\u{d7ff}')
 }
 
 fn listed(before: &str, word: &str) -> Option<Sign> {
