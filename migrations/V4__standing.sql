@@ -92,3 +92,8 @@ CREATE TABLE pending_undo (
     since   INTEGER NOT NULL,
     at      INTEGER NOT NULL
 ) STRICT;
+
+---------------------------------------------------------------------------------- Imported rules
+
+-- The files of instructions or of memory that an item was imported from.
+ALTER TABLE item ADD COLUMN sources TEXT NOT NULL DEFAULT '[]'; -- JSON

@@ -22,6 +22,7 @@ mod handoff;
 mod hook;
 mod import;
 mod install;
+mod instructions;
 mod items;
 mod lifecycle;
 mod mcp;

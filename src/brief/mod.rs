@@ -8,15 +8,15 @@ mod opening;
 mod questions;
 mod quotes;
 mod rules;
-mod written;
 
 use std::collections::HashSet;
 
 use crate::audit::report::{Audit, Unit, UnitKind};
 use crate::audit::{Candidates, precedes};
-use crate::clients;
+use crate::clients::{self, shared::Client};
 use crate::error::Result;
 use crate::handoff::{self, Unswept};
+use crate::instructions::AlreadyRead;
 use crate::items::wording::{self, labelled};
 use crate::model::{Confidence, Id, Item, Kind, Recorded, Session, Sweep, Thread, Time, block_of};
 use crate::standing::Here;
@@ -51,8 +51,8 @@ pub struct Request {
     pub budget: usize,
     /// Lines that go first, whatever else has to give way.
     pub reminders: Vec<String>,
-    /// The project's files of instructions that the agent reads by itself.
-    pub instructions: Vec<&'static str>,
+    /// The clients that the agent may be running in, for the files that it reads by itself.
+    pub clients: Vec<&'static dyn Client>,
     /// Set if the end of the session's transcript could not be recorded.
     pub is_behind: bool,
 }
@@ -62,6 +62,7 @@ struct Sources<'a> {
     workspace: &'a Workspace,
     here: Here<'a>,
     request: &'a Request,
+    already_read: Vec<AlreadyRead<'a>>,
     /// The session whose work the context carries on; empty for a new one.
     thread: Thread,
     /// What was said or recorded in that session and still holds, oldest first.
@@ -80,8 +81,13 @@ struct Sources<'a> {
 impl Request {
     /// For any client's agent.
     pub fn new(occasion: Occasion, budget: usize) -> Self {
-        let instructions = clients::ALL.iter().map(|client| client.about().instructions).collect();
-        Self { occasion, budget, reminders: Vec::new(), instructions, is_behind: false }
+        Self {
+            occasion,
+            budget,
+            reminders: Vec::new(),
+            clients: clients::ALL.to_vec(),
+            is_behind: false,
+        }
     }
 }
 
@@ -128,7 +134,7 @@ pub fn current(workspace: &Workspace, budget: usize) -> Result<Brief> {
 pub fn for_subagent(workspace: &Workspace) -> Result<Brief> {
     // Not every kind of subagent reads the project's instructions.
     let request =
-        Request { instructions: Vec::new(), ..Request::new(Occasion::Resumed, SUBAGENT_BUDGET) };
+        Request { clients: Vec::new(), ..Request::new(Occasion::Resumed, SUBAGENT_BUDGET) };
     let sources = Sources::gather(workspace, &request)?;
     let [theirs, global, shared, noted] = rules::sections(&sources)?;
     let sections = [theirs, global, quotes::section(&sources, Confidence::Sure), shared, noted];
@@ -172,6 +178,11 @@ impl<'a> Sources<'a> {
             workspace,
             here,
             request,
+            already_read: request
+                .clients
+                .iter()
+                .map(|client| AlreadyRead::by(*client, &workspace.project))
+                .collect(),
             thread,
             holding,
             audit,
@@ -206,11 +217,21 @@ impl<'a> Sources<'a> {
         later.filter_map(|compaction| block_of(compaction.summary.as_deref()?))
     }
 
+    /// Whether the agent has the item from a file that its client reads.
+    fn is_already_read(&self, item: &Item) -> bool {
+        let clients = &self.already_read;
+        clients.iter().any(|client| client.says(item))
+            || !clients.is_empty() && clients.iter().all(|client| client.has_source_of(item))
+    }
+
     /// The title carries today's date, so only an older item needs its own.
     fn line(&self, item: &Item) -> Line {
         let date = Some(item.at.date()).filter(|date| *date != self.now.date());
-        let sender =
-            item.synced_from.as_ref().map(|name| format!("from {}", clip(name, NAME_CHARS)));
+        let sender = item
+            .synced_from
+            .as_deref()
+            .or(item.origin_file())
+            .map(|name| format!("from {}", clip(name, NAME_CHARS)));
         let caveat = wording::caveats(item);
         let tag = sender.into_iter().chain(date).chain(caveat).collect::<Vec<_>>().join(", ");
         let tag = if tag.is_empty() { tag } else { format!(" [{tag}]") };

@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
+use super::Sources;
 use super::layout::{MANY, Section};
-use super::{Sources, written};
 use crate::audit;
 use crate::error::Result;
 use crate::handoff;
@@ -54,7 +54,7 @@ pub fn sections(sources: &Sources) -> Result<[Section; 4]> {
 
     let (kept, mut seen) = (sources.kept(), HashSet::new());
     rules.retain(|rule| seen.insert(rule.id) && (rule.pinned || !kept.has_item(rule)));
-    written::leave_out(sources, &mut rules);
+    rules.retain(|rule| !sources.is_already_read(rule));
     rules.sort_by_key(|rule| {
         let place = (!rule.pinned, !own.contains(&rule.id), !is_in_scope(sources, rule));
         (place, Reverse(rule.sessions.max(1)), Reverse(rule.last_at))

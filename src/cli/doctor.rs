@@ -5,6 +5,7 @@ use super::output::{BAD, GOOD, ID, paint, width};
 use crate::clients::shared::{Check, Health, Program};
 use crate::error::{Error, REPAIR_HINT, Result};
 use crate::install::checks::{self, Subject};
+use crate::instructions::conflicts;
 use crate::model::Id;
 use crate::project::homes::abbreviated;
 use crate::project::{Config, DATABASE, Project, hook_log};
@@ -39,6 +40,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     let ledger = opened.as_ref().ok().map(|workspace| &workspace.ledger);
     all.extend(checks::clients(Subject { program: &program, project: &project, ledger }));
     all.extend(opened.as_ref().ok().map(crate::distill::check));
+    all.extend(opened.iter().flat_map(contradicted_rules));
     let secrets = ledger.and_then(secrets);
     // On a full disk, only one connection can be open at a time.
     drop(opened);
@@ -99,6 +101,17 @@ fn database(project: &Project) -> Check {
 fn git_refusal(project: &Project) -> Option<Check> {
     let error = project.git.as_ref()?.check().err().filter(|error| error.cause.is_none())?;
     Some(Check { status: Health::Warning, ..Check::from_error("git", error) })
+}
+
+/// A ledger that cannot be read is another check's to report.
+fn contradicted_rules(workspace: &Workspace) -> Option<Check> {
+    const SHOWN: usize = 10;
+    let found =
+        conflicts::find(&workspace.project, &crate::distill::rules::standing(workspace).ok()?);
+    let lines = found.iter().take(SHOWN).map(|conflict| format!("\n{}: {conflict}", conflict.rule));
+    let detail = format!("{} in doubt{}", counted(found.len(), "rule"), String::from_iter(lines));
+    let mend = "change the file, or end the rule with `ledger delete ID`";
+    (!found.is_empty()).then(|| Check::warning("rules", detail, mend))
 }
 
 /// Never repeats a secret. A ledger that cannot be read is another check's to report.

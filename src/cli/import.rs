@@ -7,13 +7,14 @@ use crate::import::{self, Counts, FileReport, Report};
 use crate::model::Kind;
 use crate::text::{clip, counted, inline};
 
-/// Bring in notes that you already have, or an export
+/// Bring in the rules, memory and notes that you already have, or an export
 ///
-/// Reads RESUME.md, notepad.md (oh-my-claudecode's too), session files, decision records (Nygard or
-/// MADR) and the output of `ledger export`, and tells them apart by content. Importing twice adds
-/// nothing.
+/// Reads CLAUDE.md, AGENTS.md, copilot-instructions.md, .claude/rules, Claude Code's memory folder,
+/// RESUME.md, notepad.md (oh-my-claudecode's too), session files, decision records (Nygard or MADR)
+/// and the output of `ledger export`. No file is changed. Importing twice adds nothing, and ends a
+/// rule or memory that was taken out of its file.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  ledger import docs/adr .omc/notepad.md")]
+#[command(after_help = "Example:\n  ledger import AGENTS.md docs/adr")]
 pub struct Args {
     /// Files, or folders to search
     #[arg(required = true, value_name = "PATH")]
@@ -38,7 +39,10 @@ fn text(report: &Report, dry_run: bool) -> String {
             .map(|file| paint(FAINT, format!("Skipped: {}", inline(&file.reason)))),
     );
     let total = format!("{}: {}.", counted(report.files.len(), "file"), counts(report.counts));
-    let has_news = report.counts.added + report.counts.updated > 0;
+    if report.ended > 0 {
+        lines.push(format!("Ended, as no file has them now: {}.", counted(report.ended, "item")));
+    }
+    let has_news = report.counts.added + report.counts.updated + report.ended > 0;
     if dry_run {
         lines.push(format!("Would import {total} Nothing was changed."));
     } else if has_news {

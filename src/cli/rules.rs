@@ -1,12 +1,13 @@
 use std::cmp::Reverse;
+use std::path::{Path, PathBuf};
 
 use super::Context;
 use super::output::{self, FAINT, ID, STRONG, fit, paint, width};
 use crate::app::Fresh;
 use crate::distill::{self, rules};
-use crate::error::Result;
-use crate::export::escaped;
+use crate::error::{Error, Result};
 use crate::guard::counts::{self, Tally};
+use crate::instructions::{block, conflicts};
 use crate::model::{By, Item, Tier};
 use crate::standing::Here;
 use crate::text::{clip, counted, inline, wrap};
@@ -28,11 +29,14 @@ and `ledger pin --global ID` copies one from a project.";
 /// A rule that you have said in two sessions rises to Priority, where every brief looks for rules.
 /// After `ledger unpin` or `ledger delete`, it never rises again.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  ledger rules\n  ledger rules --markdown >> AGENTS.md")]
+#[command(after_help = "Examples:\n  ledger rules\n  ledger rules --write AGENTS.md")]
 pub struct Args {
     /// Print those in Priority as lines for CLAUDE.md or AGENTS.md
     #[arg(long)]
     markdown: bool,
+    /// Keep those in Priority in one marked block of this file, and leave the rest of it as it is
+    #[arg(long, value_name = "FILE", conflicts_with = "markdown")]
+    write: Option<PathBuf>,
 }
 
 /// A rule as it is listed.
@@ -50,6 +54,9 @@ struct Listed {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
+    if let Some(file) = &args.write {
+        return write(&context.path(file), context);
+    }
     // A file that the team reads never gets the person's global rules.
     let all = context.read(Fresh::LEDGER, |workspace| gather(workspace, !args.markdown))?;
     let (global, local): (Vec<_>, Vec<_>) =
@@ -72,7 +79,45 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         let unread = context.read(Fresh::AS_IT_IS, distill::unread_sessions)?;
         return context.print(&all, || none_yet(unread));
     }
-    context.print(&all, || list(&priority, &others, &global))
+    let (project, rules) = (context.project()?, all.iter().map(|listed| &listed.rule));
+    context.print(&all, || {
+        list(&priority, &others, &global) + &in_doubt(&conflicts::find(&project, rules))
+    })
+}
+
+fn write(file: &Path, context: &Context) -> Result<()> {
+    if context.global {
+        return Err(Error::input("your global rules are never written to a file")
+            .hint("leave out --global to write this project's"));
+    }
+    let (report, conflicts) = context.with_app(|app| {
+        let mut all = app.read(Fresh::LEDGER, rules::standing)?;
+        all.retain(|rule| rule.tier == Tier::Priority);
+        Ok((block::write(app, file, &all)?, conflicts::find(&app.project, &all)))
+    })?;
+    context.print(&report, || {
+        let block::Report { path, rules, added, removed, already_there, changed } = &report;
+        let (path, rules) = (inline(path), counted(*rules, "rule"));
+        let mut text = match changed {
+            true => format!("Wrote {rules} to {path}: {added} added, {removed} removed.\n"),
+            false => format!("{path} is up to date, with {rules} in its block.\n"),
+        };
+        if *already_there > 0 {
+            text += &format!(
+                "{} left out, which the file already has.\n",
+                counted(*already_there, "rule")
+            );
+        }
+        text + &in_doubt(&conflicts)
+    })
+}
+
+fn in_doubt(conflicts: &[conflicts::Conflict]) -> String {
+    let line =
+        |conflict: &conflicts::Conflict| format!("{}  {conflict}\n", paint(ID, conflict.rule));
+    let lines: String = conflicts.iter().take(SHOWN).map(line).collect();
+    let heading = paint(STRONG, "In doubt; change the file, or `ledger delete ID`");
+    if lines.is_empty() { lines } else { format!("\n{heading}\n{lines}") }
 }
 
 fn gather(workspace: &Workspace, with_global: bool) -> Result<Vec<Listed>> {
@@ -154,7 +199,8 @@ fn lines_below(listed: &Listed) -> String {
 }
 
 fn entry(rule: &Item) -> String {
-    let source = match (&rule.synced_from, rule.by, rule.sessions) {
+    let source = match (rule.synced_from.as_deref().or(rule.origin_file()), rule.by, rule.sessions)
+    {
         (Some(name), ..) => format!("from {}", clip(name, 40)),
         (None, By::Agent, _) => "noted by an agent".to_owned(),
         (None, By::Person, 0) => "added by you".to_owned(),
@@ -179,12 +225,5 @@ fn scoped(rule: &Item) -> String {
 }
 
 fn bullet(rule: &Item) -> String {
-    let (text, mut is_code) = (scoped(rule), false);
-    // In such a file, a bare `@path` pulls that file in.
-    let words = text.split(' ').map(|word| {
-        let is_import = !is_code && word.starts_with('@') && !word.contains('`');
-        is_code ^= word.matches('`').count() % 2 == 1;
-        if is_import { format!("`{word}`") } else { word.to_owned() }
-    });
-    format!("- {}\n", escaped(&words.collect::<Vec<_>>().join(" ")))
+    block::bullet(rule) + "\n"
 }

@@ -22,6 +22,11 @@ pub fn named(id: &str) -> Option<&'static dyn Client> {
     ALL.iter().copied().find(|client| client.about().id == id)
 }
 
+/// The names of every client's files and folders of instructions.
+pub fn instructions() -> impl Iterator<Item = &'static str> {
+    ALL.iter().flat_map(|client| client.about().instructions).copied()
+}
+
 /// Works out which client sent an event, for a hook whose command has no `--client`.
 pub fn sender(payload: &Payload) -> &'static dyn Client {
     ALL.iter().copied().find(|client| client.sent(payload)).unwrap_or(ALL[0])

@@ -20,6 +20,7 @@ pub fn standing(workspace: &Workspace) -> Result<Vec<Item>> {
         rule.tier == Tier::Priority
             || rule.details.states_guards()
             || (rule.tier == Tier::Working && rule.by == By::Person)
+            || !rule.sources.is_empty()
     });
     rules.sort_by_key(|rule| (Reverse(rule.sessions), rule.tier));
     Ok(rules)

@@ -1,5 +1,6 @@
 //! Brings notes into the ledger. What it already holds is left as it is, so nothing is revived.
 
+mod memory;
 mod records;
 mod sources;
 
@@ -9,15 +10,17 @@ use std::io::{BufReader, Seek};
 use std::path::{Path, PathBuf};
 
 use crate::app::App;
+use crate::capture::visits::Visits;
 use crate::error::{OnPath, Result};
 use crate::items::record::Effect;
 use crate::model::{Body, Fact, Id, Kind, Origin, Outcome, Sweep};
+use crate::project::disk;
 use crate::views::keep;
 use crate::views::known::Known;
 use crate::views::notes::{Notes, is_cut};
 use crate::views::read::Format;
 use crate::workspace::Writer;
-use crate::{export, handoff};
+use crate::{clients, export, handoff};
 use serde::Serialize;
 use sources::{NoteFile, Sources};
 
@@ -28,6 +31,8 @@ pub struct Report {
     pub files: Vec<FileReport>,
     /// Files in a folder that were not read, each with the reason.
     pub skipped: Vec<Skipped>,
+    /// Items that were ended, because their file no longer has them.
+    pub ended: usize,
     /// The file whose handoff became this branch's.
     pub handoff: Option<String>,
 }
@@ -78,6 +83,7 @@ pub fn run(app: &mut App, paths: &[PathBuf], dry_run: bool) -> Result<Report> {
         if !sources.notes.is_empty() {
             import_notes(writer, &sources.notes, &mut report)?;
         }
+        report.ended = memory::end_what_was_taken_out(writer, paths)?;
         Ok(report)
     };
     // Without a ledger, `write` would first try all of it in memory.
@@ -86,6 +92,18 @@ pub fn run(app: &mut App, paths: &[PathBuf], dry_run: bool) -> Result<Report> {
     }
     let report = if dry_run { app.rehearse(import)? } else { app.write(&[], import)? };
     Ok(Report { skipped: sources.skipped, ..report })
+}
+
+/// Imports what each client's agent has learnt about this project. At a path that another project
+/// has had, that may be the other's, and is left alone.
+pub fn clients_memory(app: &mut App, dry_run: bool) -> Result<Option<Report>> {
+    let mut folders: Vec<_> =
+        clients::ALL.iter().filter_map(|client| client.memory_folder(&app.project)).collect();
+    folders.retain(|folder| !disk::entries(folder).is_empty());
+    if folders.is_empty() || Visits::at(&app.project.root, &app.project).is_shared() {
+        return Ok(None);
+    }
+    run(app, &folders, dry_run).map(Some)
 }
 
 fn import_export(writer: &Writer, name: &str, mut file: &File) -> Result<FileReport> {
@@ -141,6 +159,9 @@ fn import_entries(
             Format::DecisionRecord => {
                 read.unknown_status.extend(records::unknown_status(entry));
                 records::state(writer, entry, at, &file.name)?
+            }
+            Format::Instructions | Format::Memory => {
+                memory::state(writer, &entry.draft, at, &file.name)?
             }
             _ if generated.holds(entry) => (Effect::Known, None),
             _ if entry.ended.is_some() => continue,

@@ -6,20 +6,22 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::Skipped;
+use super::{Skipped, memory};
 use crate::error::{Error, OnPath, Result};
 use crate::export;
-use crate::model::limits;
+use crate::model::{Time, limits};
 use crate::project::{DATABASE, Project, disk};
 use crate::text::without_bom;
-use crate::views::notes::{self, Notes};
+use crate::views::notes::{self, Entry, Notes};
 use crate::views::read::Format;
 use crate::views::session_file;
 use crate::views::session_file::layout::SUFFIX;
 use crate::workspace::Workspace;
+use crate::{clients, instructions};
 
-const FORMATS: &str = "`import` reads a RESUME.md, a notepad.md (ours or oh-my-claudecode's), a \
-    session file, a decision record (Nygard or MADR), or the output of `ledger export`";
+const FORMATS: &str = "`import` reads an agent's instructions (AGENTS.md and the like) or memory, a \
+    RESUME.md, a notepad.md, a session file, a decision record (Nygard or MADR), or the output of \
+    `ledger export`";
 
 /// What is looked at in a folder.
 const ENDINGS: [&str; 3] = [".md", ".markdown", SUFFIX];
@@ -87,7 +89,10 @@ impl Sources {
                 Err(error) => self.skipped.push(Skipped { path: name, reason: error.message }),
             }
         }
-        if self.notes.len() > read_before {
+        // A folder that has been emptied still has something to say.
+        if self.notes.len() > read_before
+            || !memory::from_under(workspace, &[folder.to_owned()])?.is_empty()
+        {
             return Ok(());
         }
         let example = self.skipped.get(skipped_before).map(|first| format!(": {}", first.reason));
@@ -130,7 +135,9 @@ fn read(workspace: &Workspace, source: impl Read, path: &Path, name: String) -> 
     let text = disk::read_document(source, &name)?;
     notes::check_size(&text, &name)?;
     let file_name = path.file_name().unwrap_or_default().to_string_lossy();
-    let Some((format, notes)) = crate::views::read::read(&text, &file_name) else {
+    let Some((format, notes)) =
+        kept_up(path, &text).or_else(|| crate::views::read::read(&text, &file_name))
+    else {
         let fault = if file_name.ends_with(SUFFIX) {
             "has none of a session file's sections: another tool's hook writes such files, and \
              they hold nothing worth importing"
@@ -150,7 +157,19 @@ fn read(workspace: &Workspace, source: impl Read, path: &Path, name: String) -> 
         let doubt = format!("{name}: the date {date} was not used, as it reads two ways");
         workspace.warn(Error::input(doubt).hint("write it as in 2026-11-24"));
     }
+    let is_kept_up = matches!(format, Format::Instructions | Format::Memory);
+    let name = if is_kept_up { instructions::source_name(&workspace.project, path) } else { name };
     Ok(NoteFile { name, text, format, notes })
+}
+
+/// Reads instructions or memory, as of when the file last changed.
+fn kept_up(path: &Path, text: &str) -> Option<(Format, Notes)> {
+    let (format, drafts) = instructions::read(&std::path::absolute(path).ok()?, text)?;
+    let changed = path.metadata().and_then(|file| file.modified()).ok();
+    let at =
+        changed.map(|time| Time(chrono::DateTime::<chrono::Utc>::from(time).timestamp_millis()));
+    let entries = drafts.into_iter().map(|draft| Entry { draft, ..Entry::default() }).collect();
+    Some((format, Notes { at: at.filter(|at| at.is_storable()), entries, ..Notes::default() }))
 }
 
 /// The session files of all projects share one folder.
@@ -181,6 +200,11 @@ fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
         if ENDINGS.iter().any(|ending| name(&entry).ends_with(ending)) && entry.path().is_file() {
             files.push(entry.into_path());
         }
+    }
+    // Some instructions lie in a client's hidden folder.
+    let hidden = clients::instructions().filter(|name| name.starts_with('.'));
+    for path in hidden.map(|name| folder.join(name)).filter(|path| path.exists()) {
+        files.extend(if path.is_dir() { files_in(&path)? } else { vec![path] });
     }
     Ok(files)
 }

@@ -24,6 +24,8 @@ pub struct Statement {
     pub quote: String,
     pub quoted_details: Vec<String>,
     pub disputes: Vec<Id>,
+    /// The file of instructions or of memory that says it.
+    pub source: String,
     pub commit: Option<String>,
 }
 
@@ -64,6 +66,7 @@ impl Statement {
             quote: String::new(),
             quoted_details: Vec::new(),
             disputes: Vec::new(),
+            source: String::new(),
             commit: workspace.project.head(),
         }
     }
@@ -127,6 +130,7 @@ impl Statement {
             line,
             quote: self.quote.clone(),
             quoted_details: self.quoted_details.clone(),
+            source: self.source.clone(),
             disputes: self.disputes.iter().copied().filter(|old| *old != id).collect(),
             commit: self.commit.clone(),
             spelling: if respells { draft.text } else { String::new() },
@@ -177,7 +181,7 @@ impl Statement {
                 }
         });
         let was_said_here = earlier().any(|earlier| {
-            earlier.origin == sighting.origin
+            (&earlier.origin, &earlier.source) == (&sighting.origin, &sighting.source)
                 && earlier.by >= sighting.by
                 && (self.via.is_hearsay() || !earlier.via.is_hearsay())
         });

@@ -12,8 +12,7 @@ pub const TRIES: u8 = 5;
 
 impl Call {
     pub(super) fn request(&self, occasion: Occasion) -> Request {
-        let instructions = vec![self.client.about().instructions];
-        Request { instructions, ..Request::new(occasion, self.config.brief_budget) }
+        Request { clients: vec![self.client], ..Request::new(occasion, self.config.brief_budget) }
     }
 
     pub(super) fn brief(&self, app: &App, request: &Request) -> Result<Reply> {

@@ -1,10 +1,13 @@
 //! Recall at a prompt, a subagent's task and a file.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use super::{Call, Reply};
 use crate::app::App;
 use crate::error::Result;
+use crate::instructions::AlreadyRead;
+use crate::model::Id;
 use crate::recall::{self, Context, Recalled};
 
 impl Call {
@@ -14,7 +17,8 @@ impl Call {
         if !self.config.recall || request.is_empty() || is_wrapped {
             return Ok(Reply::default());
         }
-        let context = Context { told: &self.told(), session: self.conversation() };
+        let told = self.told();
+        let context = self.context(&told);
         Ok(self.hand_over(app.ledger.snapshot(|| recall::at_prompt(app, &context, request))?))
     }
 
@@ -29,7 +33,7 @@ impl Call {
         if paths.is_empty() {
             return Ok(Reply::default());
         }
-        let context = Context { told: &told, session: self.conversation() };
+        let context = self.context(&told);
         let recalled = self.consulting(|app| recall::at_files(app, &context, &paths))?;
         Ok(self.hand_over(recalled.unwrap_or_default()))
     }
@@ -49,7 +53,9 @@ impl Call {
     }
 
     /// A subagent has not seen what its session said.
-    fn conversation(&self) -> Option<&str> {
-        self.subagent.is_none().then_some(&self.session)
+    fn context<'a>(&'a self, told: &'a HashSet<Id>) -> Context<'a> {
+        let session = self.subagent.is_none().then_some(self.session.as_str());
+        let already_read = session.map(|_| AlreadyRead::by(self.client, &self.project));
+        Context { told, session, already_read }
     }
 }

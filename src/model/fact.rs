@@ -133,7 +133,7 @@ impl Body {
             Self::Item(identity) => clean_all([&mut identity.text, &mut identity.scope]),
             Self::Sighting(sighting) => {
                 sighting.details.clean();
-                clean_all([&mut sighting.quote, &mut sighting.spelling]);
+                clean_all([&mut sighting.quote, &mut sighting.spelling, &mut sighting.source]);
             }
             Self::Mark(mark) => clean_all([&mut mark.answer]),
             Self::Sweep(sweep) => {

@@ -36,6 +36,7 @@ impl Guess {
             by: if is_question { By::Agent } else { By::Person },
             reasons_by: Default::default(),
             later: None,
+            sources: Vec::new(),
             tier: Tier::Working,
             supersedes: Vec::new(),
             status: self.status,

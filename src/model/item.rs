@@ -55,6 +55,9 @@ pub struct Item {
     /// Anyone can claim any name, but nobody can make this empty.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub synced_from: Option<String>,
+    /// The files of instructions or of memory that it was imported from.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sources: Vec<String>,
     pub seen: u32,
     /// In how many sessions the person said it.
     pub sessions: u32,
@@ -158,6 +161,7 @@ impl Item {
             Some(s) if s.via.is_hearsay() && can_rise && sessions.len() > 1 => Tier::Priority,
             _ => tier.and_then(|sighting| sighting.tier).unwrap_or(identity.kind.default_tier()),
         };
+        let sources: BTreeSet<_> = sightings.iter().map(|sighting| &sighting.source).collect();
         let mark = Mark::winner(marks);
         let status = mark.map_or(identity.kind.live_status(), |mark| mark.status);
         let supersedes: BTreeSet<_> =
@@ -197,6 +201,7 @@ impl Item {
             session: first.and_then(|sighting| sighting.origin.session.clone()),
             branch: first.and_then(|sighting| sighting.origin.branch.clone()),
             author: first.and_then(|sighting| sighting.origin.author.clone()),
+            sources: sources.into_iter().filter(|source| !source.is_empty()).cloned().collect(),
             seen: stated().count() as u32,
             sessions: sessions.len() as u32,
             quote: quoted.map(|sighting| sighting.quote.clone()),
@@ -221,6 +226,15 @@ impl Item {
         self.quote.as_ref().is_some_and(|quote| !normalise(quote).contains(&normalise(&self.text)))
     }
 
+    /// The file to name as its speaker, unless the person has said it too. One outside the project
+    /// goes by its last folder and its name.
+    pub fn origin_file(&self) -> Option<&str> {
+        let path = self.sources.first().filter(|_| self.by != By::Person)?;
+        let is_outside = std::path::Path::new(path).is_absolute();
+        let start = path.rmatch_indices('/').nth(1).filter(|_| is_outside);
+        Some(&path[start.map_or(0, |(slash, _)| slash + 1)..])
+    }
+
     /// Its title, or failing that its text.
     pub fn title(&self) -> &str {
         if self.details.title.is_empty() { &self.text } else { &self.details.title }
@@ -229,7 +243,10 @@ impl Item {
 
 /// A path without its line, anchor or wildcard.
 fn bare_path(path: &str) -> Option<&str> {
-    let path = path.split([':', '#']).next()?.trim_start_matches("./").trim_end_matches(['/', '*']);
+    let path = path.split([':', '#']).next()?.trim_start_matches("./");
+    // A glob is about the folder above its first wildcard.
+    let folder = path.find(['*', '{']).map(|at| path[..at].rsplit_once('/').unwrap_or_default().0);
+    let path = folder.unwrap_or(path).trim_end_matches('/');
     Some(path).filter(|path| !path.is_empty())
 }
 

@@ -157,6 +157,9 @@ pub struct Sighting {
     /// Which of the [`Details::reasons`] are known to be the person's own, whoever `by` names.
     #[serde(default)]
     pub quoted_details: Vec<String>,
+    /// The file of instructions or of memory that it was imported from.
+    #[serde(default)]
+    pub source: String,
     /// The commit that was checked out.
     pub commit: Option<String>,
     /// The item's text, corrected in what its hash does not cover, such as letter case.
@@ -207,6 +210,7 @@ impl Sighting {
             line: None,
             quote: String::new(),
             quoted_details: Vec::new(),
+            source: String::new(),
             commit: None,
             spelling: String::new(),
         }

@@ -7,6 +7,7 @@ use std::collections::HashSet;
 
 use crate::detect::{answered, sentences};
 use crate::error::Result;
+use crate::instructions::AlreadyRead;
 use crate::items::related::{self, Terms};
 use crate::model::{Id, Item, Kind, Message, Standing, Status, Tier};
 use crate::standing::Here;
@@ -39,6 +40,8 @@ pub struct Context<'a> {
     pub told: &'a HashSet<Id>,
     /// The session, if the context holds its conversation.
     pub session: Option<&'a str>,
+    /// What its client reads by itself. Not every kind of subagent is given that.
+    pub already_read: Option<AlreadyRead<'a>>,
 }
 
 pub fn at_prompt(workspace: &Workspace, context: &Context, prompt: &str) -> Result<Recalled> {
@@ -148,7 +151,8 @@ fn untold(workspace: &Workspace, context: &Context, items: Vec<Item>) -> Result<
     let mut untold = Vec::new();
     for item in items.into_iter().filter(|item| !context.told.contains(&item.id)) {
         let in_view = context.session.map(|own| workspace.ledger.is_in_context(item.id, own));
-        if in_view.transpose()? != Some(true) {
+        let is_read = context.already_read.as_ref().is_some_and(|read| read.has_source_of(&item));
+        if !is_read && in_view.transpose()? != Some(true) {
             untold.push(item);
         }
     }

@@ -58,7 +58,7 @@ fn tag(item: &Item) -> String {
         (Some(name), _) => format!("teammate {}", clip(name, NAME_CHARS)),
         (None, By::Person) if item.global => "the person, for all projects".to_owned(),
         (None, _) if item.is_paraphrased() => "the person, in an agent's words".to_owned(),
-        (None, by) => by.in_words().to_owned(),
+        (None, by) => clip(item.origin_file().unwrap_or(by.in_words()), NAME_CHARS),
     };
     let caveats = caveats(item).map(|caveats| format!(", {caveats}")).unwrap_or_default();
     format!("{}, {who}, {}{caveats}", item.id, item.at.date())

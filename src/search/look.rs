@@ -94,7 +94,7 @@ impl Look {
 
     /// Who said it, and where.
     fn origin(&self, item: &Item) -> String {
-        let by = match (&item.synced_from, item.by) {
+        let by = match (item.synced_from.as_deref().or(item.origin_file()), item.by) {
             (Some(author), By::Person) => clip(author, NAME_CHARS),
             (Some(author), By::Agent) => format!("from {}", clip(author, NAME_CHARS)),
             (None, By::Person) => self.person.to_owned(),

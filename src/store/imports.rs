@@ -15,6 +15,14 @@ impl Ledger {
         self.rows(&sql, [], read_item)
     }
 
+    /// The live items that came from a file of instructions or of memory.
+    pub fn items_with_sources(&self) -> Result<Vec<Item>> {
+        let sql = format!(
+            "SELECT {ITEM} FROM item WHERE status = 'active' AND sources != '[]' ORDER BY hash"
+        );
+        self.rows(&sql, [], read_item)
+    }
+
     pub fn remember_rename(&self, old: Id, new: Id) -> Result<()> {
         self.execute("REPLACE INTO renamed VALUES (?, ?)", [old, new])?;
         Ok(())

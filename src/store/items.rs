@@ -17,7 +17,7 @@ pub(super) const ITEM: &str = "item.hash, item.kind, item.text, item.details, it
     (SELECT json_object('id', hex(new.hash), 'text', new.text, 'by', dispute.said_by)
      FROM dispute JOIN item AS new ON new.hash = dispute.new
      WHERE dispute.old = item.hash AND new.status = 'active' AND dispute.at >= item.last_at
-     ORDER BY dispute.at DESC)";
+     ORDER BY dispute.at DESC), item.sources";
 
 /// Every fact about one item.
 pub struct History {
@@ -132,7 +132,7 @@ impl Ledger {
         let earlier = self.item(id)?;
         self.execute(
             "REPLACE INTO item VALUES ((SELECT id FROM fact WHERE hash = ?1), ?1,
-                 ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                 ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
                 id,
                 item.kind,
@@ -157,6 +157,7 @@ impl Ledger {
                 item.sessions,
                 item.pinned,
                 json!(item.reasons_by),
+                json!(item.sources),
             ],
         )?;
         let row = self.connection.last_insert_rowid();
@@ -212,6 +213,7 @@ pub(super) fn read_item(row: &Row) -> rusqlite::Result<Item> {
         pinned: row.get(22)?,
         reasons_by: row.get::<_, Json<_>>(23)?.0,
         later: row.get::<_, Option<Json<_>>>(24)?.map(|later| later.0),
+        sources: row.get::<_, Json<_>>("sources")?.0,
         guess: None,
         listed: None,
     };

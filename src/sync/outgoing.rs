@@ -68,6 +68,8 @@ impl Collector<'_> {
             }
             return Ok(false);
         };
+        // Git shares a file of instructions, and a client's memory is private.
+        history.sightings.retain(|sighting| sighting.source.is_empty());
         for Recorded { body: sighting, .. } in &mut history.sightings {
             sighting.quote.clear();
             // What word rules or a model said of an item quotes the conversation; its cues and
@@ -195,6 +197,7 @@ impl Collector<'_> {
             line: None,
             quote: String::new(),
             quoted_details: Vec::new(),
+            source: String::new(),
             disputes: Vec::new(),
             commit,
             spelling,

@@ -47,6 +47,7 @@ pub fn statement(at: Option<Time>) -> Statement {
         quote: String::new(),
         quoted_details: Vec::new(),
         disputes: Vec::new(),
+        source: String::new(),
         commit: None,
     }
 }

@@ -134,6 +134,12 @@ fn an_edited_detail_updates_its_item() {
             "Use cents|Sums hold|agent"
         ]
     );
+    let cents = project.json(&["query", "cents"])[0].clone();
+    assert_eq!(cents["reasons_by"], json!({"why": "person", "rejected": "person"}));
+    assert_has!(
+        project.ok(&["show", cents["id"].as_str().unwrap()]),
+        "reason edited by the person"
+    );
 }
 
 /// The items that have not ended, as the given fields.

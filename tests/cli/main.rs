@@ -37,6 +37,7 @@ mod limits;
 mod long_sessions;
 mod long_text;
 mod manual;
+mod memory;
 mod on_the_spot;
 mod opencode;
 mod projects;

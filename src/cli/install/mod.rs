@@ -9,10 +9,11 @@ use super::{Context, ingest};
 use crate::capture::{Ingest, Tally};
 use crate::clients::shared::{Client, Place, Program};
 use crate::error::Result;
+use crate::import::{self, Counts};
 use crate::install::{Change, Plan};
 use crate::project::homes::abbreviated;
 use crate::project::{Config, Project};
-use crate::text::{clean, inert};
+use crate::text::{clean, counted, inert};
 use crate::{clients, install};
 
 /// Set up your coding agents: hooks, skills and permissions
@@ -73,7 +74,7 @@ impl Target {
                 action: action(change),
             })
         });
-        Report { dry_run: self.dry_run, changes: changes.collect(), ingested: None }
+        Report { dry_run: self.dry_run, changes: changes.collect(), ingested: None, imported: None }
     }
 
     /// A line for each file; in a dry run also the lines that would change in the person's own.
@@ -113,6 +114,9 @@ pub struct Report {
     changes: Vec<Changed>,
     #[serde(skip_serializing_if = "Option::is_none")]
     ingested: Option<Tally>,
+    /// What came of the clients' own memory of this project.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    imported: Option<Counts>,
 }
 
 #[derive(Serialize)]
@@ -142,13 +146,18 @@ pub fn run(Args { target, no_hooks }: Args, context: &Context) -> Result<()> {
     let plans =
         target.carry_out(&project, &found, |place| Plan::install(place, &program, !no_hooks))?;
     let past = if target.dry_run || no_hooks { None } else { read_the_past(context) };
-    let report = Report { ingested: past, ..target.report(&plans) };
+    let report = Report {
+        ingested: past,
+        imported: import_memory(context, target.dry_run),
+        ..target.report(&plans)
+    };
     context.print(&report, || {
         let mut paragraphs: Vec<String> = plans.iter().map(|plan| target.describe(plan)).collect();
         paragraphs.push(what_is_recorded(&target, &project, no_hooks));
         paragraphs.extend(no_hooks.then(|| pointer(&plans)));
         paragraphs.extend(about_path(&target, &program));
         paragraphs.extend(report.ingested.as_ref().map(what_was_found));
+        paragraphs.extend(report.imported.map(|counts| what_was_imported(counts, target.dry_run)));
         paragraphs.push(if target.dry_run {
             DRY_RUN.to_owned()
         } else {
@@ -166,6 +175,22 @@ fn read_the_past(context: &Context) -> Option<Tally> {
         ingest.map(|ingest| app.ingest(&ingest)).transpose()
     });
     outcome.map_err(|error| output::report("warning", &error)).ok()?
+}
+
+/// Nothing if there was nothing new. A fault here is only a warning too.
+fn import_memory(context: &Context, dry_run: bool) -> Option<Counts> {
+    let outcome = context.with_app(|app| import::clients_memory(app, dry_run));
+    let report = outcome.map_err(|error| output::report("warning", &error)).ok()??;
+    Some(report.counts).filter(|counts| counts.added + counts.updated > 0)
+}
+
+fn what_was_imported(counts: Counts, dry_run: bool) -> String {
+    format!(
+        "{} {} from your agent's own memory of this project, so that your other agents get them \
+         too. Its files are not changed, and `sync` shares none of them.\n",
+        if dry_run { "Would import" } else { "Imported" },
+        counted(counts.added + counts.updated, "note")
+    )
 }
 
 fn what_was_found(tally: &Tally) -> String {
@@ -197,7 +222,7 @@ fn what_is_recorded(target: &Target, project: &Project, no_hooks: bool) -> Strin
 }
 
 fn pointer(plans: &[Plan]) -> String {
-    let file = |plan: &Plan| plan.place().client.about().instructions;
+    let file = |plan: &Plan| plan.place().client.about().instructions[0];
     let mut files: Vec<_> = plans.iter().map(file).collect();
     files.dedup();
     format!(

@@ -15,7 +15,7 @@ pub use sessions::project_dir;
 
 use super::shared::one_shot::OneShot;
 use super::shared::{About, Client};
-use crate::project::homes;
+use crate::project::{Project, homes};
 
 pub struct ClaudeCode;
 
@@ -27,7 +27,7 @@ impl Client for ClaudeCode {
             command: "claude",
             reopen: "claude --resume",
             project_folder: ".claude",
-            instructions: "CLAUDE.md",
+            instructions: &["CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", ".claude/rules"],
             session_variables: &["CLAUDE_CODE_SESSION_ID"],
             session_keys: &[],
             steers_summary: true,
@@ -41,6 +41,14 @@ impl Client for ClaudeCode {
 
     fn one_shot(&self) -> Option<&dyn OneShot> {
         Some(self)
+    }
+
+    /// All the worktrees of a repository share the memory of the main one.
+    fn memory_folder(&self, project: &Project) -> Option<PathBuf> {
+        let git_dir =
+            project.git.as_ref().map(|git| &git.common_dir).filter(|dir| dir.ends_with(".git"));
+        let main = git_dir.and_then(|dir| dir.parent()).unwrap_or(&project.root);
+        Some(project_dir(&self.home()?, main).join("memory"))
     }
 
     fn home(&self) -> Option<PathBuf> {

@@ -24,7 +24,7 @@ impl Client for Codex {
             command: "codex",
             reopen: "codex resume",
             project_folder: ".codex",
-            instructions: "AGENTS.md",
+            instructions: &["AGENTS.md"],
             // A subagent has a thread of its own, in its parent's session.
             session_variables: &["CODEX_SESSION_ID", "CODEX_THREAD_ID"],
             session_keys: &["sessionId", "threadId"],

@@ -23,7 +23,7 @@ impl Client for Copilot {
             command: "copilot",
             reopen: "copilot --resume",
             project_folder: ".github",
-            instructions: "AGENTS.md",
+            instructions: &["AGENTS.md", "CLAUDE.md", ".github/copilot-instructions.md"],
             session_variables: &["COPILOT_AGENT_SESSION_ID"],
             session_keys: &[],
             steers_summary: false,

@@ -23,7 +23,7 @@ impl Client for OpenCode {
             command: "opencode",
             reopen: "opencode --session",
             project_folder: ".opencode",
-            instructions: "AGENTS.md",
+            instructions: &["AGENTS.md"],
             session_variables: &["OPENCODE_SESSION_ID"],
             session_keys: &["ai.opencode/sessionID"],
             steers_summary: true,

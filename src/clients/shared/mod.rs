@@ -23,6 +23,7 @@ pub mod wire;
 
 use std::path::PathBuf;
 
+use crate::project::Project;
 pub use check::{Check, Health};
 pub use events::{Event, Evidence, Failure, HookCall, Hooks, Payload, Reply, Start, Stop};
 pub use fill::{Fill, last_fill, last_in};
@@ -50,6 +51,11 @@ pub trait Client: Hooks + Sessions + Setup + Sync {
         false
     }
 
+    /// Where it keeps what its agent has learnt about a project.
+    fn memory_folder(&self, _project: &Project) -> Option<PathBuf> {
+        None
+    }
+
     /// How it serves as the model for `ledger distill`, if it can.
     fn one_shot(&self) -> Option<&dyn one_shot::OneShot> {
         None
@@ -66,8 +72,9 @@ pub struct About {
     pub reopen: &'static str,
     /// The folder of its settings in a project.
     pub project_folder: &'static str,
-    /// The file of standing instructions that it reads in a project.
-    pub instructions: &'static str,
+    /// The files and folders of standing instructions that it reads in a project, the usual one
+    /// first. It reads those of the same names in its own folder too.
+    pub instructions: &'static [&'static str],
     /// The variables that name the session in its agent's shell.
     pub session_variables: &'static [&'static str],
     /// The keys that name the session in the metadata of an MCP call.

@@ -70,6 +70,11 @@ pub enum Step {
         branch: Option<String>,
         author: Option<String>,
         why: String,
+        /// Whether the person gave its reasons, whoever `by` names.
+        #[serde(skip)]
+        reasons_by_person: bool,
+        #[serde(skip_serializing_if = "String::is_empty")]
+        source: String,
     },
     Marked {
         at: Time,
@@ -88,8 +93,24 @@ impl Step {
     fn line(&self, current: &str) -> String {
         let told = match self {
             Self::Stated { via: Via::Pin, .. } => "pinned or unpinned".to_owned(),
-            Self::Stated { via, by, session, branch, author, why, .. } => {
-                let mut parts = vec![format!("stated by the {by}"), format!("via {via}")];
+            Self::Stated {
+                via,
+                by,
+                session,
+                branch,
+                author,
+                why,
+                reasons_by_person,
+                source,
+                ..
+            } => {
+                let mut parts = vec![match (via, by) {
+                    _ if !source.is_empty() => format!("imported from {source}"),
+                    (Via::Hand, By::Agent) if *reasons_by_person => {
+                        "reason edited by the person".to_owned()
+                    }
+                    _ => format!("stated by the {by}, via {via}"),
+                }];
                 parts.extend(place(session.as_deref(), branch.as_deref(), None));
                 parts.extend(author.clone());
                 let why = Some(why).filter(|why| !why.is_empty() && *why != current);
@@ -153,7 +174,7 @@ impl Shown {
 }
 
 fn by(item: &Item) -> String {
-    match &item.synced_from {
+    match item.synced_from.as_deref().or(item.origin_file()) {
         Some(author) => format!("from {author}"),
         None => format!("by the {}", item.by),
     }

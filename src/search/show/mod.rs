@@ -100,6 +100,8 @@ fn history(workspace: &Workspace, id: Id) -> Result<Vec<Step>> {
         at: sighting.at,
         via: sighting.via,
         by: sighting.by,
+        reasons_by_person: !sighting.quoted_details.is_empty(),
+        source: sighting.body.source,
         session: sighting.body.origin.session,
         branch: sighting.body.origin.branch,
         author: sighting.body.origin.author,

@@ -16,7 +16,9 @@ use crate::handoff;
 use crate::items::record::{Statement, mark_with};
 use crate::items::remarks::without_tags;
 use crate::items::{self, lookup};
-use crate::model::{Body, By, Draft, Handoff, Item, Kind, Origin, Status, Sweep, Tier, Time, Via};
+use crate::model::{
+    Body, By, Details, Draft, Handoff, Item, Kind, Origin, Status, Sweep, Tier, Time, Via,
+};
 use crate::standing::Here;
 use crate::store::Lines;
 use crate::text::clip;
@@ -44,7 +46,7 @@ pub fn record(
     let Edits { progress, amended, added } =
         Edits::read(&text, |line| ours.contains(line), |heading| shown.get(heading)?.as_ref());
     for (item, details) in amended {
-        amend(writer, item, Draft { details, ..bare(item) })?;
+        amend(writer, item, details, by)?;
     }
     for (id, correction) in corrections {
         Here::of(writer).item(id)?.map_or(Ok(()), |item| correct(writer, &item, correction, by))?;
@@ -67,8 +69,12 @@ fn editor(workspace: &Workspace, view: View) -> Result<By> {
 }
 
 /// Changes an item's details. Its words stay those of whoever said them.
-fn amend(writer: &Writer, item: &Item, draft: Draft) -> Result<()> {
-    by_hand(writer, asked_in(item)).record(writer, &draft).map(drop)
+fn amend(writer: &Writer, item: &Item, details: Details, by: By) -> Result<()> {
+    let reasons =
+        details.reasons().into_iter().filter(|(_, text)| by == By::Person && !text.is_empty());
+    let quoted_details = reasons.map(|(name, _)| name.to_owned()).collect();
+    let statement = Statement { quoted_details, ..by_hand(writer, asked_in(item)) };
+    statement.record(writer, &Draft { details, ..bare(item) }).map(drop)
 }
 
 /// New words make a new item, which takes the old one's place with all its details.
@@ -95,7 +101,11 @@ fn correct(writer: &Writer, item: &Item, correction: Correction, by: By) -> Resu
     let mut draft = Draft { details: item.details.clone(), ..bare(item) };
     draft.details.update(&details);
     if is_struck || kind.is_none() && text.is_none() {
-        return if draft.details == item.details { Ok(()) } else { amend(writer, item, draft) };
+        return if draft.details == item.details {
+            Ok(())
+        } else {
+            amend(writer, item, details, by)
+        };
     }
     let draft = Draft {
         kind: kind.unwrap_or(item.kind),

@@ -20,6 +20,12 @@ pub enum Format {
     SessionFile,
     #[strum(to_string = "decision record")]
     DecisionRecord,
+    /// CLAUDE.md, AGENTS.md and the like, which `instructions` reads.
+    #[strum(to_string = "instructions")]
+    Instructions,
+    /// A client's own memory, which `instructions` reads too.
+    #[strum(to_string = "memory")]
+    Memory,
     /// What `ledger export` writes, which `export` reads.
     #[strum(to_string = "export")]
     Export,

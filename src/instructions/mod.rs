@@ -1,0 +1,121 @@
+//! The files that clients read by themselves: instructions such as AGENTS.md, and their own memory.
+
+pub mod block;
+pub mod conflicts;
+mod listed;
+mod read;
+
+use std::cell::OnceCell;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use crate::clients::shared::Client;
+use crate::detect::Claim;
+use crate::model::Item;
+use crate::project::{Project, disk};
+use crate::text::words::words;
+pub use read::read;
+
+/// A file's name as the source of an item: relative inside the worktree, absolute outside it. A link
+/// keeps its own name, by which its client knows it.
+pub fn source_name(project: &Project, path: &Path) -> String {
+    let named = path.parent().zip(path.file_name()).filter(|_| !path.is_dir());
+    let path = named
+        .map_or_else(|| real(path), |(folder, name)| real(&Path::new(".").join(folder)).join(name));
+    project.relative(&path.to_string_lossy())
+}
+
+fn real(path: &Path) -> PathBuf {
+    dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+}
+
+/// What a client's agent has before it without our help. No file is read until an item needs it.
+pub struct AlreadyRead<'a> {
+    project: &'a Project,
+    client: &'a dyn Client,
+    /// Its files of instructions, and those that they pull in with `@path`.
+    files: OnceCell<Vec<(PathBuf, String)>>,
+    written: OnceCell<Written>,
+}
+
+impl<'a> AlreadyRead<'a> {
+    pub fn by(client: &'a dyn Client, project: &'a Project) -> Self {
+        Self { project, client, files: OnceCell::new(), written: OnceCell::new() }
+    }
+
+    /// Whether the item was imported from a file that the client reads, and is still there.
+    pub fn has_source_of(&self, item: &Item) -> bool {
+        item.sources.iter().map(|source| real(&self.project.root.join(source))).any(|source| {
+            let mut own = self.places().into_iter().chain(self.client.memory_folder(self.project));
+            let is_read = own.any(|place| source.starts_with(real(&place)))
+                || self.files().iter().any(|(path, _)| *path == source);
+            is_read && has_words_of(&source, item)
+        })
+    }
+
+    /// Whether its instructions give a rule in the same words, wherever the rule came from.
+    pub fn says(&self, rule: &Item) -> bool {
+        let texts = || self.files().iter().map(|(_, text)| text.as_str());
+        rule.kind.is_rule() && self.written.get_or_init(|| Written::of(texts())).says(rule)
+    }
+
+    /// In the project, and in the client's own folder.
+    fn places(&self) -> Vec<PathBuf> {
+        let (names, home) = (self.client.about().instructions, self.client.home());
+        let own =
+            names.iter().filter_map(|name| Some(home.as_ref()?.join(Path::new(name).file_name()?)));
+        names.iter().map(|name| self.project.root.join(name)).chain(own).collect()
+    }
+
+    fn files(&self) -> &[(PathBuf, String)] {
+        self.files.get_or_init(|| {
+            let read = |path: PathBuf| {
+                let text = path.is_file().then(|| disk::read_if_present(&path).ok()?)??;
+                Some((real(&path), text))
+            };
+            let mut files: Vec<_> = self.places().into_iter().filter_map(read).collect();
+            let pulled_in = files.iter().flat_map(|(path, text)| {
+                let names = text.lines().filter_map(|line| line.strip_prefix('@'));
+                names.filter_map(|name| Some(path.parent()?.join(name.trim())))
+            });
+            let pulled_in: Vec<_> = pulled_in.filter_map(read).collect();
+            files.extend(pulled_in);
+            files
+        })
+    }
+}
+
+/// A rule may have been put together from a heading and a line, so the words' order is no guide.
+fn has_words_of(source: &Path, item: &Item) -> bool {
+    let text = disk::read_if_present(source).ok().flatten().unwrap_or_default();
+    let there: HashSet<_> = words(&text).into_iter().chain(["in".to_owned()]).collect();
+    words(&item.text).iter().all(|word| there.contains(word))
+}
+
+/// Lines of instructions, each with its words between spaces.
+struct Written(Vec<(String, String)>);
+
+impl Written {
+    fn of<'t>(texts: impl IntoIterator<Item = &'t str>) -> Self {
+        Self(
+            texts
+                .into_iter()
+                .flat_map(str::lines)
+                .map(|line| (line.to_owned(), spaced(line)))
+                .collect(),
+        )
+    }
+
+    /// Only the same words count: a paraphrase may be the opposite.
+    fn says(&self, rule: &Item) -> bool {
+        let own = spaced(&rule.text);
+        let says_it = |(line, spoken): &(String, String)| {
+            spoken.contains(&own) && !Claim::new(line).denies(&Claim::new(&rule.text))
+        };
+        !own.trim().is_empty() && self.0.iter().any(says_it)
+    }
+}
+
+fn spaced(text: &str) -> String {
+    format!(" {} ", words(text).join(" "))
+}
