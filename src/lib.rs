@@ -20,7 +20,7 @@ mod gate;
 pub mod guard;
 mod handoff;
 mod hook;
-mod import;
+pub mod import;
 mod install;
 mod instructions;
 mod items;

@@ -6,7 +6,7 @@ use ledger_fuzz::{assert_inert, assert_storable};
 use session_ledger::model::{Body, Draft, Fact, Time};
 use session_ledger::sweep::{document, summary_block};
 use session_ledger::views::edits::Edits;
-use session_ledger::views::read::read;
+use session_ledger::import::formats::read;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let notes = read(text, "0007-notes.md");

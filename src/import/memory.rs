@@ -74,7 +74,7 @@ pub fn from_under(workspace: &Workspace, paths: &[PathBuf]) -> Result<Vec<Item>>
 fn ids_in(workspace: &Workspace, source: &str) -> Option<HashSet<Id>> {
     let path = workspace.project.root.join(source);
     let Some(text) = disk::read_if_present(&path).ok()? else { return Some(HashSet::new()) };
-    let (_, drafts) = instructions::read(&path, &text)?;
+    let drafts = instructions::read(&path, &text)?;
     Some(drafts.iter().map(|draft| scoped(workspace, draft, source).identity(None).id()).collect())
 }
 

@@ -1,5 +1,7 @@
 //! Brings notes into the ledger. What it already holds is left as it is, so nothing is revived.
 
+mod decision_record;
+pub mod formats;
 mod memory;
 mod records;
 mod sources;
@@ -18,9 +20,9 @@ use crate::project::disk;
 use crate::views::keep;
 use crate::views::known::Known;
 use crate::views::notes::{Notes, is_cut};
-use crate::views::read::Format;
 use crate::workspace::Writer;
 use crate::{clients, export, handoff};
+use formats::Format;
 use serde::Serialize;
 use sources::{NoteFile, Sources};
 

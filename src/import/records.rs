@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use super::decision_record::{
+    RecordStatus, Reference, STATUS_LABEL, UNKNOWN, numbered, split_title,
+};
 use crate::error::Result;
 use crate::items::record::{Effect, mark};
 use crate::model::{Draft, Id, Item, Status, Time};
 use crate::text::clip;
-use crate::views::decision_record::{
-    RecordStatus, Reference, STATUS_LABEL, UNKNOWN, numbered, split_title,
-};
 use crate::views::keep::statement;
 use crate::views::notes::Entry;
 use crate::workspace::Writer;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
+use super::formats::{self, Format};
 use super::{Skipped, memory};
 use crate::error::{Error, OnPath, Result};
 use crate::export;
@@ -13,7 +14,6 @@ use crate::model::{Time, limits};
 use crate::project::{DATABASE, Project, disk};
 use crate::text::without_bom;
 use crate::views::notes::{self, Entry, Notes};
-use crate::views::read::Format;
 use crate::views::session_file;
 use crate::views::session_file::layout::SUFFIX;
 use crate::workspace::Workspace;
@@ -135,8 +135,7 @@ fn read(workspace: &Workspace, source: impl Read, path: &Path, name: String) -> 
     let text = disk::read_document(source, &name)?;
     notes::check_size(&text, &name)?;
     let file_name = path.file_name().unwrap_or_default().to_string_lossy();
-    let Some((format, notes)) =
-        kept_up(path, &text).or_else(|| crate::views::read::read(&text, &file_name))
+    let Some((format, notes)) = kept_up(path, &text).or_else(|| formats::read(&text, &file_name))
     else {
         let fault = if file_name.ends_with(SUFFIX) {
             "has none of a session file's sections: another tool's hook writes such files, and \
@@ -164,7 +163,10 @@ fn read(workspace: &Workspace, source: impl Read, path: &Path, name: String) -> 
 
 /// Reads instructions or memory, as of when the file last changed.
 fn kept_up(path: &Path, text: &str) -> Option<(Format, Notes)> {
-    let (format, drafts) = instructions::read(&std::path::absolute(path).ok()?, text)?;
+    let path = &std::path::absolute(path).ok()?;
+    let drafts = instructions::read(path, text)?;
+    let format =
+        if instructions::is_instructions(path) { Format::Instructions } else { Format::Memory };
     let changed = path.metadata().and_then(|file| file.modified()).ok();
     let at =
         changed.map(|time| Time(chrono::DateTime::<chrono::Utc>::from(time).timestamp_millis()));

@@ -34,8 +34,7 @@ pub fn find<'a>(project: &Project, rules: impl IntoIterator<Item = &'a Item>) ->
     let mut stated = Vec::new();
     for path in paths {
         let text = disk::read_if_present(&path).ok().flatten().unwrap_or_default();
-        let (file, drafts) =
-            (source_name(project, &path), read(&path, &text).map(|(_, drafts)| drafts));
+        let (file, drafts) = (source_name(project, &path), read(&path, &text));
         stated.extend(drafts.into_iter().flatten().map(|draft| (file.clone(), draft.text)));
     }
     let stated: Vec<_> =

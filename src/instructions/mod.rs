@@ -14,7 +14,7 @@ use crate::detect::Claim;
 use crate::model::Item;
 use crate::project::{Project, disk};
 use crate::text::words::words;
-pub use read::read;
+pub use read::{is_instructions, read};
 
 /// A file's name as the source of an item: relative inside the worktree, absolute outside it. A link
 /// keeps its own name, by which its client knows it.

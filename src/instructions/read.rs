@@ -7,30 +7,29 @@ use crate::clients;
 use crate::model::{Draft, Kind, Tier};
 use crate::text::{inline, normalise};
 use crate::views::notes::outline::{self, field};
-use crate::views::read::Format;
 
 /// The index of a memory folder. Its client loads it whole, and the other files when it needs them.
 const MEMORY_INDEX: &str = "MEMORY.md";
 
 /// Nothing if the file is of neither sort. Plain Markdown says too little, so its name counts too.
-pub fn read(path: &Path, text: &str) -> Option<(Format, Vec<Draft>)> {
+pub fn read(path: &Path, text: &str) -> Option<Vec<Draft>> {
     let text = outline::tidy(text);
     let (matter, body) = FrontMatter::split(&text);
     if is_instructions(path) {
-        Some((Format::Instructions, rules(&block::without(body), &matter.list("paths"))))
+        Some(rules(&block::without(body), &matter.list("paths")))
     } else if let Some(memory) = memory(&matter, body) {
-        Some((Format::Memory, vec![memory]))
+        Some(vec![memory])
     } else {
         let is_index = path.ends_with(MEMORY_INDEX);
         let is_topic =
             path.parent()?.ends_with("memory") && path.with_file_name(MEMORY_INDEX).is_file();
-        (is_index || is_topic).then(|| (Format::Memory, loose_memories(body, is_index)))
+        (is_index || is_topic).then(|| loose_memories(body, is_index))
     }
 }
 
 /// Whether a file has the name of some client's instructions, in any folder and letter case, or
 /// lies in a client's folder of rules.
-fn is_instructions(path: &Path) -> bool {
+pub fn is_instructions(path: &Path) -> bool {
     let path = path.to_string_lossy().to_lowercase().replace('\\', "/");
     clients::instructions().map(str::to_lowercase).any(|name| match name.rsplit('/').next() {
         Some(file) if file.ends_with(".md") => path.rsplit('/').next() == Some(file),

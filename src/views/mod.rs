@@ -1,13 +1,11 @@
 //! Writes RESUME.md and the notepad, without ever losing what a person wrote in them.
 
-pub mod decision_record;
 pub mod edits;
 pub mod keep;
 pub mod known;
 pub mod notepad;
 pub mod notes;
 mod places;
-pub mod read;
 pub mod resume;
 mod rewrite;
 pub mod session_file;

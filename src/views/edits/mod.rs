@@ -9,7 +9,7 @@ use std::collections::HashMap;
 
 use super::known::Known;
 use super::notepad::layout::{LINE_WIDTH, Note};
-use super::notes::{Entry, Notes, working};
+use super::notes::{Entry, Notes, outline, working};
 use super::{View, keep, notepad, resume};
 use crate::error::Result;
 use crate::handoff;
@@ -220,6 +220,12 @@ fn move_handoff(writer: &Writer, edit: impl FnOnce(Handoff) -> Handoff) -> Resul
 
 /// Reads a file that must be kept whatever its format.
 fn read_any(text: &str) -> Notes {
-    let loose = || Notes { entries: read::added(text, |_| false), ..Notes::default() };
-    crate::views::read::read(text, "").map_or_else(loose, |(_, notes)| notes)
+    let sections = outline::sections(&without_tags(&outline::tidy(text)));
+    if notepad::read::recognises(&sections) {
+        notepad::read::read(&sections)
+    } else if resume::read::recognises(&sections) {
+        resume::read::read(&sections)
+    } else {
+        Notes { entries: read::added(text, |_| false), ..Notes::default() }
+    }
 }

@@ -1,8 +1,8 @@
 //! Each format as people write it, and the same result however the file was saved.
 
 use super::*;
+use crate::import::decision_record::{RecordStatus, Reference};
 use crate::model::Status;
-use crate::views::decision_record::{RecordStatus, Reference};
 use crate::views::notes::*;
 
 const RESUME: &str = "RESUME - ship the 2026-01-15 price list - 2026-11-24

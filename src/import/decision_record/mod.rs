@@ -6,9 +6,9 @@
 mod log;
 mod status;
 
-use super::notes::outline::{self, Point, Section, field, key, opens_with};
-use super::notes::{Entry, Notes, dates, working};
 use crate::model::{By, Kind};
+use crate::views::notes::outline::{self, Point, Section, field, key, opens_with};
+use crate::views::notes::{Entry, Notes, dates, working};
 use status::says_superseded;
 pub use status::{RecordStatus, Reference, STATUS_LABEL, UNKNOWN, split_title};
 

@@ -5,9 +5,10 @@ mod tests;
 
 use serde::Serialize;
 
-use super::notes::{Notes, dates, outline};
-use super::{decision_record, notepad, resume, session_file};
+use super::decision_record;
 use crate::items::remarks::without_tags;
+use crate::views::notes::{Notes, dates, outline};
+use crate::views::{notepad, resume, session_file};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
