@@ -97,3 +97,4 @@ CREATE TABLE pending_undo (
 
 -- The files of instructions or of memory that an item was imported from.
 ALTER TABLE item ADD COLUMN sources TEXT NOT NULL DEFAULT '[]'; -- JSON
+CREATE INDEX item_with_sources ON item (id) WHERE sources != '[]';

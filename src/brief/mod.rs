@@ -1,6 +1,7 @@
 //! Chooses what a context is handed: this session's state first, and nothing that it already has.
 
 mod files;
+mod imported;
 mod kept;
 mod layout;
 mod notes;
@@ -137,7 +138,9 @@ pub fn for_subagent(workspace: &Workspace) -> Result<Brief> {
         Request { clients: Vec::new(), ..Request::new(Occasion::Resumed, SUBAGENT_BUDGET) };
     let sources = Sources::gather(workspace, &request)?;
     let [theirs, global, shared, noted] = rules::sections(&sources)?;
-    let sections = [theirs, global, quotes::section(&sources, Confidence::Sure), shared, noted];
+    let (quoted, imported) =
+        (quotes::section(&sources, Confidence::Sure), imported::section(&sources, false)?);
+    let sections = [theirs, global, quoted, shared, noted, imported];
     Ok(layout::fit("Project ledger: rules on record.", &sections, request.budget))
 }
 
@@ -147,7 +150,11 @@ fn lists(sources: &Sources) -> Result<Vec<Section>> {
     let least = if sources.audit.is_some() { Confidence::Minor } else { Confidence::Doubtful };
     let mut sections = Vec::from(rules::sections(sources)?);
     sections.extend(is_lost.then(|| quotes::section(sources, least)));
-    sections.extend([questions::section(sources)?, notes::section(sources)?]);
+    sections.extend([
+        questions::section(sources)?,
+        notes::section(sources)?,
+        imported::section(sources, true)?,
+    ]);
     sections.extend(is_lost.then(|| files::section(sources)));
     Ok(sections)
 }

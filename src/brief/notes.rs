@@ -87,7 +87,7 @@ pub fn section(sources: &Sources) -> Result<Section> {
             if has_room && item.tier != Tier::Scratch && seen.insert(item.id) {
                 passed += usize::from(item.tier == Tier::Priority);
                 let list = if reason == Reason::Bears { &mut items } else { &mut latest };
-                list.extend(Some(item).filter(|item| !kept.has_item(item) && !sources.is_already_read(item)));
+                list.extend(Some(item).filter(|item| !kept.has_item(item)));
             }
         }
     }

@@ -162,6 +162,7 @@ fn import_entries(
                 read.unknown_status.extend(records::unknown_status(entry));
                 records::state(writer, entry, at, &file.name)?
             }
+            Format::Memory if writer.project.is_global() && !entry.draft.kind.is_rule() => continue,
             Format::Instructions | Format::Memory => {
                 memory::state(writer, &entry.draft, at, &file.name)?
             }

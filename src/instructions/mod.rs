@@ -5,8 +5,8 @@ pub mod conflicts;
 mod listed;
 mod read;
 
-use std::cell::OnceCell;
-use std::collections::HashSet;
+use std::cell::{OnceCell, RefCell};
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use crate::clients::shared::Client;
@@ -14,7 +14,7 @@ use crate::detect::Claim;
 use crate::model::Item;
 use crate::project::{Project, disk};
 use crate::text::words::words;
-pub use read::{is_instructions, read};
+pub use read::{are_in_folders, is_instructions, read};
 
 /// A file's name as the source of an item: relative inside the worktree, absolute outside it. A link
 /// keeps its own name, by which its client knows it.
@@ -36,21 +36,39 @@ pub struct AlreadyRead<'a> {
     /// Its files of instructions, and those that they pull in with `@path`.
     files: OnceCell<Vec<(PathBuf, String)>>,
     written: OnceCell<Written>,
+    /// The words of each source that has been looked at; none for one that the client does not read.
+    sources: RefCell<HashMap<String, HashSet<String>>>,
 }
 
 impl<'a> AlreadyRead<'a> {
     pub fn by(client: &'a dyn Client, project: &'a Project) -> Self {
-        Self { project, client, files: OnceCell::new(), written: OnceCell::new() }
+        Self {
+            project,
+            client,
+            files: OnceCell::new(),
+            written: OnceCell::new(),
+            sources: RefCell::default(),
+        }
     }
 
     /// Whether the item was imported from a file that the client reads, and is still there.
     pub fn has_source_of(&self, item: &Item) -> bool {
-        item.sources.iter().map(|source| real(&self.project.root.join(source))).any(|source| {
-            let mut own = self.places().into_iter().chain(self.client.memory_folder(self.project));
-            let is_read = own.any(|place| source.starts_with(real(&place)))
-                || self.files().iter().any(|(path, _)| *path == source);
-            is_read && has_words_of(&source, item)
+        let mut sources = self.sources.borrow_mut();
+        item.sources.iter().any(|source| {
+            let there = sources.entry(source.clone()).or_insert_with(|| self.words_in(source));
+            // A rule may be put together from a heading, a line and `(in GLOB)`, in any order.
+            !there.is_empty()
+                && words(&item.text).iter().all(|word| word == "in" || there.contains(word))
         })
+    }
+
+    fn words_in(&self, source: &str) -> HashSet<String> {
+        let source = real(&self.project.root.join(source));
+        let mut own = self.places().into_iter().chain(self.client.memory_folder(self.project));
+        let is_read = own.any(|place| source.starts_with(real(&place)))
+            || self.files().iter().any(|(path, _)| *path == source);
+        let text = is_read.then(|| disk::read_if_present(&source).ok()?).flatten();
+        words(&text.unwrap_or_default()).into_iter().collect()
     }
 
     /// Whether its instructions give a rule in the same words, wherever the rule came from.
@@ -83,13 +101,6 @@ impl<'a> AlreadyRead<'a> {
             files
         })
     }
-}
-
-/// A rule may have been put together from a heading and a line, so the words' order is no guide.
-fn has_words_of(source: &Path, item: &Item) -> bool {
-    let text = disk::read_if_present(source).ok().flatten().unwrap_or_default();
-    let there: HashSet<_> = words(&text).into_iter().chain(["in".to_owned()]).collect();
-    words(&item.text).iter().all(|word| there.contains(word))
 }
 
 /// Lines of instructions, each with its words between spaces.

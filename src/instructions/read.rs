@@ -4,14 +4,17 @@ use std::path::Path;
 
 use super::{block, listed};
 use crate::clients;
-use crate::model::{Draft, Kind, Tier};
+use crate::model::{Draft, Kind};
 use crate::text::{inline, normalise};
 use crate::views::notes::outline::{self, field};
+use crate::views::notes::working;
 
 /// The index of a memory folder. Its client loads it whole, and the other files when it needs them.
 const MEMORY_INDEX: &str = "MEMORY.md";
 
 /// Nothing if the file is of neither sort. Plain Markdown says too little, so its name counts too.
+///
+/// All goes to Working: a file may hold hundreds of rules, which must not crowd out the person's.
 pub fn read(path: &Path, text: &str) -> Option<Vec<Draft>> {
     let text = outline::tidy(text);
     let (matter, body) = FrontMatter::split(&text);
@@ -37,20 +40,19 @@ pub fn is_instructions(path: &Path) -> bool {
     })
 }
 
-/// A rule for some folders waits until a file there is touched. Any other is in the brief, where
-/// it has to name its files itself.
-fn rules(body: &str, globs: &[String]) -> Vec<Draft> {
+/// Whether there are globs, and each names a folder, by which a rule can be recalled.
+pub fn are_in_folders(globs: &[String]) -> bool {
     let has_folder =
         |glob: &String| !glob.split('/').next().unwrap_or_default().contains(['*', '?', '[', '{']);
-    let is_recalled = !globs.is_empty() && globs.iter().all(has_folder);
-    let limit = if is_recalled || globs.is_empty() {
-        String::new()
-    } else {
-        format!(" (in `{}`)", globs.join("`, `"))
-    };
+    !globs.is_empty() && globs.iter().all(has_folder)
+}
+
+/// A rule for files that may be anywhere goes in the brief, where it has to name them itself.
+fn rules(body: &str, globs: &[String]) -> Vec<Draft> {
+    let is_plain = globs.is_empty() || are_in_folders(globs);
+    let limit = if is_plain { String::new() } else { format!(" (in `{}`)", globs.join("`, `")) };
     let draft = |listed::Listed { text, details }| {
-        let mut draft = Draft::new(Kind::Constraint, format!("{text}{limit}"));
-        draft.tier = Some(if is_recalled { Tier::Working } else { Tier::Priority });
+        let mut draft = working(Kind::Constraint, &format!("{text}{limit}"));
         (draft.details.why, draft.details.files) = (details, globs.to_vec());
         draft
     };
@@ -62,7 +64,7 @@ fn memory(matter: &FrontMatter, body: &str) -> Option<Draft> {
     let kind = match &*matter.value("type").to_lowercase() {
         "feedback" => Kind::Feedback,
         "user" => Kind::Setup,
-        "project" | "reference" => Kind::Note,
+        "project" | "reference" => Kind::Fact,
         _ => return None,
     };
     let (first, rest) = body.split_once("\n\n").unwrap_or((body, ""));
@@ -73,17 +75,17 @@ fn memory(matter: &FrontMatter, body: &str) -> Option<Draft> {
         Some((label, reason)) if label == "why" => reason,
         _ => why,
     };
-    let mut draft = Draft { tier: Some(Tier::Priority), ..Draft::new(kind, text) };
+    let mut draft = working(kind, &text);
     draft.details.why = why.replace(":**", ":").replace("\n**", "\n");
     Some(draft)
 }
 
 /// Memories written straight into the index, or into a file on one topic.
 fn loose_memories(body: &str, is_index: bool) -> Vec<Draft> {
-    let tier = Some(if is_index { Tier::Priority } else { Tier::Working });
+    let kind = if is_index { Kind::Fact } else { Kind::Note };
     let is_link = |text: &str| text.contains('[') && text.contains(".md)");
     let draft = |listed::Listed { text, details }| {
-        let mut draft = Draft { tier, ..Draft::new(Kind::Note, text) };
+        let mut draft = working(kind, &text);
         draft.details.why = details;
         draft
     };

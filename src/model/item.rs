@@ -148,7 +148,8 @@ impl Item {
         let is_stated =
             sightings.iter().any(|sighting| matches!(sighting.via, Via::Sweep | Via::Hand));
         let tiers = sightings.iter().filter(|sighting| {
-            sighting.tier.is_some() && !(is_stated && sighting.via.is_hearsay())
+            let gives_way = sighting.via.is_hearsay() || !sighting.source.is_empty();
+            sighting.tier.is_some() && !(is_stated && gives_way)
         });
         let tier = tiers.max_by_key(|sighting| sighting.via.is_deliberate());
 

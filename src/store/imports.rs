@@ -15,10 +15,11 @@ impl Ledger {
         self.rows(&sql, [], read_item)
     }
 
-    /// The live items that came from a file of instructions or of memory.
+    /// The live items that came from a file of instructions or of memory, in the order of their lines.
     pub fn items_with_sources(&self) -> Result<Vec<Item>> {
         let sql = format!(
-            "SELECT {ITEM} FROM item WHERE status = 'active' AND sources != '[]' ORDER BY hash"
+            "SELECT {ITEM} FROM item INDEXED BY item_with_sources
+             WHERE sources != '[]' AND status = 'active' ORDER BY id"
         );
         self.rows(&sql, [], read_item)
     }

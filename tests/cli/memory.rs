@@ -217,3 +217,31 @@ fn a_rule_that_a_file_seems_to_contradict_is_pointed_out() {
     assert_has!(project.ok(&["rules"]), warning);
     assert_has!(project.run(&["doctor", "--json"], "").stdout, &id, "CLAUDE.md seems");
 }
+
+#[test]
+fn a_long_file_crowds_out_nothing_and_a_rule_there_can_be_guarded() {
+    let project = Sandbox::new();
+    project.add(&["constraint", "Round down"]);
+    let rules: String = (0..300).map(|n| format!("- Check table {n}\n")).collect();
+    project.write("CLAUDE.md", format!("## Never\n- Install with npm\n## Rules\n{rules}"));
+    project.ok(&["import", "CLAUDE.md"]);
+    assert_has!(brief(&project, "codex"), "Round down", "Never: Install with npm", "271 more");
+    assert_lacks!(project.notepad(), "table");
+
+    project.add(&["constraint", "Never: Install with npm", "--before", "npm install"]);
+    assert_lacks!(brief(&project, "claude-code"), "npm", "table", "more");
+    let call = json!({"tool_name": "Bash", "tool_input": {"command": "npm install"}});
+    assert_has!(told(&project, "claude-code", "PreToolUse", call), "deny", "Install with npm");
+}
+
+#[test]
+fn the_persons_own_instructions_follow_them_to_another_client() {
+    let project = Sandbox::new();
+    let own = project.write(project.home.join(".claude/CLAUDE.md"), "- Ask before pushing\n");
+    project.ok(&["import", "--global", own.to_str().unwrap()]);
+    assert_has!(brief(&project, "codex"), "Ask before pushing");
+    assert_lacks!(brief(&project, "claude-code"), "pushing");
+    project.ok(&["rules", "--write", "AGENTS.md"]);
+    assert!(!project.dir.join("AGENTS.md").exists());
+    project.refused(&["rules", "--global", "--write", "AGENTS.md"]);
+}

@@ -51,7 +51,6 @@ pub fn view(workspace: &Workspace) -> Result<Option<Resume>> {
         if !item.standing.applies()
             || item.status == Status::Snoozed
             || item.tier == Tier::Scratch
-            || item.origin_file().is_some()
             || !seen.insert(item.id)
         {
             continue;
