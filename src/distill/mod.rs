@@ -121,9 +121,9 @@ impl Run<'_> {
     fn session(&mut self, job: &Job) -> Result<Outcome<()>> {
         // Another run may have read on since the plan was made.
         let read_to = self.app.ledger.distilled_to(&job.session)?;
-        let (mut outcome, mut after) = (Outcome::Left, if job.is_named { 0 } else { read_to });
+        let (mut outcome, mut after) = (Outcome::Left, if job.is_again { 0 } else { read_to });
         // Queued first, so that a run which stops after the last message leaves them for the next.
-        let summaries = summaries::unjudged(&self.app.ledger, &job.session, job.is_named)?;
+        let summaries = summaries::unjudged(&self.app.ledger, &job.session, job.is_again)?;
         self.app.transaction(|writer| {
             summaries.iter().try_for_each(|(summary, _)| writer.ledger.queue_summary(*summary))
         })?;

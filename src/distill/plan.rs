@@ -40,8 +40,8 @@ pub struct Job {
     pub session: String,
     pub model: Model,
     pub tokens: u64,
-    /// A session that the person names is read again from its start.
-    pub is_named: bool,
+    /// Whether it has all been read before. Naming such a session reads it again from its start.
+    pub is_again: bool,
 }
 
 impl Plan {
@@ -55,8 +55,10 @@ impl Plan {
             true => !session.is_live(Time::now()),
             false => named.contains(&session.name.as_str()),
         }) {
-            let after = if named.is_empty() { ledger.distilled_to(name)? } else { 0 };
-            if ledger.last_message_line(name)? > Some(after) || queued.contains(name) {
+            let after = ledger.distilled_to(name)?;
+            let may_be_unread =
+                ledger.last_message_line(name)? > Some(after) || queued.contains(name);
+            if may_be_unread || !named.is_empty() {
                 let failures = ledger.failures(Some(name))?.map_or(0, |failures| failures.count);
                 unread.push((failures >= SUSPECT_AFTER, first_at, name, after));
             }
@@ -69,17 +71,23 @@ impl Plan {
                 break;
             }
             let mut parts = request::parts(workspace, session, after)?;
+            let is_read =
+                !parts.iter().any(|part| part.is_worth_a_call) && !queued.contains(session);
+            let is_again = is_read && !named.is_empty();
+            if is_again {
+                parts = request::parts(workspace, session, 0)?;
+            }
             // A script may run hundreds, and its prompt is nobody's rule.
             parts.retain(|part| part.is_worth_a_call && !(part.is_scripted && named.is_empty()));
             if parts.is_empty() && !queued.contains(session) {
                 continue;
             }
-            let summaries = summaries::unjudged(ledger, session, !named.is_empty())?;
+            let summaries = summaries::unjudged(ledger, session, is_again)?;
             let job = |model: Model| {
                 let calls = parts.iter().map(request::Part::estimate);
                 let calls = calls.chain(summaries.iter().map(|(_, tokens)| *tokens));
                 let tokens = calls.map(|tokens| tokens + model.overhead()).sum();
-                Job { turn, session: session.clone(), model, tokens, is_named: !named.is_empty() }
+                Job { turn, session: session.clone(), model, tokens, is_again }
             };
             match route::choose(workspace, &config, session) {
                 Ok(model) => plan.jobs.push(job(model)),
@@ -144,13 +152,13 @@ impl Plan {
         let mut requests = Vec::new();
         for job in &self.jobs {
             let after =
-                if job.is_named { 0 } else { workspace.ledger.distilled_to(&job.session)? };
+                if job.is_again { 0 } else { workspace.ledger.distilled_to(&job.session)? };
             for part in request::parts(workspace, &job.session, after)? {
                 if part.is_worth_a_call {
                     requests.push(part.request(workspace, &job.model.key())?.text);
                 }
             }
-            for (summary, _) in summaries::unjudged(&workspace.ledger, &job.session, job.is_named)?
+            for (summary, _) in summaries::unjudged(&workspace.ledger, &job.session, job.is_again)?
             {
                 requests.extend(
                     summaries::request(workspace, &job.session, summary)?.map(|it| it.text),

@@ -76,7 +76,7 @@ fn a_failed_call_is_made_again_without_reading_the_session_again() {
     let model = compacted("exit 1");
     assert_eq!(model.project.run(&["distill"], "").code, Some(1));
     judges_with(&model, GOOD_REPLY);
-    model.project.ok(&["distill"]);
+    model.project.ok(&["distill", "billing"]);
     assert_eq!(verdicts(&model), ["kept model", "partial model", "lost model"]);
     assert_eq!(model.requests().len(), 3);
 }
