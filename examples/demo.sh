@@ -1,5 +1,5 @@
 #!/bin/sh
-# Builds `ledger`, then runs a sweep, recall, a guard and an audit on the samples, in a scratch project and home.
+# Builds `ledger`, then plays two sessions and audits a sample, in a scratch project and home.
 set -eu
 examples=$(cd "$(dirname "$0")" && pwd)
 if [ -z "${LEDGER:-}" ]; then
@@ -14,36 +14,54 @@ cd "$scratch/billing"
 git init --quiet
 cp "$examples/billing.sweep" "$examples/billing.jsonl" .
 
-ledger() { env -i PATH="$PATH" TZ=UTC TERM="${TERM:-}" NO_COLOR="${NO_COLOR:-}" HOME="$scratch" "$LEDGER" "$@"; }
+ledger() {
+    env -i PATH="$PATH" TZ=UTC TERM="${TERM:-}" NO_COLOR="${NO_COLOR:-}" HOME="$scratch" \
+        CLAUDE_CODE_SESSION_ID="$session" "$LEDGER" "$@"
+}
 show() {
     printf '\n$ %s\n' "$*"
     "$@"
 }
 
+# These play a client: they keep a session's transcript, and send its events to the hook.
+transcript() { echo "$scratch/.claude/projects/billing/$session.jsonl"; }
+hook() {
+    printf '{"hook_event_name":"%s","session_id":"%s","transcript_path":"%s",%s}' \
+        "$1" "$session" "$(transcript)" "$2" | ledger hook
+}
+field() { sed -nE 's/.*"'"$1"'":"(([^"\\]|\\.)*)".*/\1/p' | sed 's/\\"/"/g; s/\\n$//'; }
+start() {
+    session=$1
+    mkdir -p "$(dirname "$(transcript)")"
+    printf '\nA session starts. Its agent is handed:\n%b\n' "$(hook SessionStart '"source":"startup"' | field additionalContext)"
+}
+say() {
+    printf '{"type":"user","uuid":"%s","sessionId":"%s","cwd":"%s","timestamp":"%s","message":{"content":"%s"}}\n' \
+        "$session $1" "$session" "$PWD" "$(date -u +%Y-%m-%dT%H:%M:%SZ)" "$1" >>"$(transcript)"
+    handed=$(hook UserPromptSubmit "\"prompt\":\"$1\"" | field additionalContext)
+}
+later() {
+    say "$1"
+    printf '\nIn a later session you type: %s\nThe agent is handed: %b\n' "$1" "${handed:-nothing}"
+}
+attempt() {
+    reason=$(hook PreToolUse "\"tool_name\":\"Bash\",\"tool_input\":{\"command\":\"$1\"}" | field permissionDecisionReason)
+    printf '\nThe agent tries: %s\n%b\n' "$1" "${reason:-It runs.}"
+}
+
+start first
+said="Add lodash. We use pnpm, never npm."
+say "$said"
+printf '\nYou type: %s\n' "$said"
+echo 'The agent runs: ledger add constraint "Use pnpm, never npm" --quote "We use pnpm, never npm" --before "npm install"'
+ledger add constraint "Use pnpm, never npm" --quote "We use pnpm, never npm" --before "npm install"
 show ledger sweep record billing.sweep
 show cat RESUME.md
+hook SessionEnd '"reason":"other"'
 
-# What a client sends to the hook when a prompt is typed, and what it adds to the model's context.
-prompt() {
-    printf '\nIn a later session you type: %s\n' "$1"
-    handed=$(printf '{"hook_event_name":"UserPromptSubmit","session_id":"later","prompt":"%s"}' "$1" |
-        ledger hook | sed 's/.*"additionalContext":"\([^"]*\)".*/\1/')
-    printf 'The agent is handed: %b\n' "${handed:-nothing}"
-}
-prompt "Fix the typo in the footer"
-prompt "Put the background work on Kafka"
-
-# The same before the agent runs a command.
-attempt() {
-    printf '\nThe agent tries: %s\n' "$1"
-    printf '{"hook_event_name":"PreToolUse","session_id":"later","tool_name":"Bash","tool_input":{"command":"%s"}}' "$1" |
-        ledger hook | sed 's/.*"permissionDecisionReason":"\([^"]*\)".*/\1/' | {
-        read -r reason || true
-        printf '%b\n' "${reason:-It runs.}"
-    }
-}
-printf '\n$ ledger add constraint "Use pnpm, never npm" --before "npm install"\n'
-ledger add constraint "Use pnpm, never npm" --before "npm install"
+start second
+later "Fix the typo in the footer"
+later "Put the background work on Kafka"
 attempt "cd web && npm install dayjs"
 attempt "cd web && pnpm add dayjs"
 

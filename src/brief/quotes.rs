@@ -40,7 +40,7 @@ pub fn section(sources: &Sources, least: Confidence) -> Section {
 
     let mut section = Section {
         heading: "The person said, earlier in this work".to_owned(),
-        command: "ledger query --kind constraint",
+        command: "ledger query --all --kind constraint",
         ..Section::default()
     };
     let (mut leaning_room, mut remark_room) = (LEANING_CHARS, REMARK_CHARS);

@@ -103,7 +103,7 @@ fn nothing_is_kept_of_a_session_that_the_client_does_not_save() {
             let fields = json!({"session_id": "s1", "last_assistant_message": words, "compact_summary": words});
             let printed = hook(&sandbox, name, transcript, fields);
             // A null path is Codex's, whose summariser cannot be told anything.
-            assert_eq!(printed.is_empty(), name != "PreCompact" || transcript.is_none());
+            assert_eq!(printed.contains("<ledger>"), name == "PreCompact" && transcript.is_some());
         }
     }
     assert!(sandbox.database().exists() && sandbox.files_holding("Private").is_empty());
