@@ -18,7 +18,7 @@ const MOST_RULES: usize = 400;
 /// Only what this person said is given as theirs.
 const HEADINGS: [&str; 4] = [
     "Rules that the person set",
-    "Rules that the person keeps for all their projects",
+    "Rules that the person keeps for all their projects, unless this one says otherwise",
     "Rules that teammates shared",
     "Rules that an agent noted",
 ];

@@ -139,6 +139,20 @@ fn a_rules_guards_are_set_and_cleared() {
 }
 
 #[test]
+fn a_rule_is_made_global_and_taken_back() {
+    let project = shop();
+    project.add(&["constraint", "Feed the zebras first"]);
+    let global = || project.each("text", &["rules", "--global"]);
+    let mut terminal = Terminal::open(&project, 80, 24);
+    terminal.press("zebras\r", "^O make global");
+    terminal.press("\x0f", "Made global");
+    terminal.press("\x0f", "already");
+    assert_eq!(global(), ["Feed the zebras first"]);
+    terminal.press(UNDO, "Undone");
+    assert!(global().is_empty());
+}
+
+#[test]
 fn a_question_is_answered_by_number_and_a_fault_is_shown_on_screen() {
     let project = shop();
     let mut terminal = Terminal::open(&project, 80, 24);

@@ -24,6 +24,7 @@ mod faults;
 mod first_saying;
 mod forget;
 mod gate;
+mod global;
 mod guard;
 mod guesses;
 mod handover;
