@@ -281,7 +281,7 @@ impl Git {
     /// Whether git tracks anything at or below the path, in any letter case, or cannot say.
     pub(super) fn may_track(&self, path: &Path) -> bool {
         let inside = path.strip_prefix(&self.root).unwrap_or(path);
-        let pattern = format!(":(literal,icase){}", inside.display());
+        let pattern = format!(":(literal,icase){}", super::homes::slashed(inside));
         let listed = self.output(&["--no-literal-pathspecs", "ls-files", "--", &pattern]);
         listed.is_none_or(|files| !files.is_empty())
     }

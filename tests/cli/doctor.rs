@@ -79,7 +79,7 @@ fn hooks_that_the_client_will_not_run_are_pointed_out() {
     assert_has!(claude.ok(&["doctor"]), "remove \"disableAllHooks\"");
 
     let codex = installed("codex");
-    assert_has!(codex.ok(&["doctor"]), "9 of 9 are not approved", "/hooks");
+    assert_has!(codex.ok(&["doctor"]), "10 of 10 are not approved", "/hooks");
     codex.write(CODEX_CONFIG, codex.read(CODEX_CONFIG) + "[features]\nhooks = false\n");
     assert_has!(codex.ok(&["doctor"]), "all hooks are turned off");
 }
@@ -111,10 +111,10 @@ fn an_approval_counts_only_for_the_hook_as_it_stands() {
     let key = format!("{}:stop:0:0", codex.home.join(".codex/hooks.json").display());
     let approval = format!("[hooks.state.\"{key}\"]\ntrusted_hash = \"{TRUSTED}\"\n");
     codex.write(CODEX_CONFIG, codex.read(CODEX_CONFIG) + &approval);
-    assert_has!(codex.ok(&["doctor"]), "9 of 9 are not approved as they now stand");
+    assert_has!(codex.ok(&["doctor"]), "10 of 10 are not approved as they now stand");
     hooks["hooks"]["Stop"][0]["hooks"][0]["command"] = json!("ledger hook");
     codex.write(CODEX_HOOKS, hooks.to_string());
-    assert_has!(codex.ok(&["doctor"]), "8 of 9 are not approved, so");
+    assert_has!(codex.ok(&["doctor"]), "9 of 10 are not approved, so");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! A session's events as we mean them, whichever client sent them.
+//! A session's events, in one form for all clients.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::model::ToolCall;
 
 pub trait Hooks {
-    /// Whether an event is this client's, although the hook's command names no client.
+    /// Whether this client sent the event. Asked when the hook's command has no `--client`.
     fn sent(&self, _payload: &Payload) -> bool {
         false
     }
@@ -32,7 +32,7 @@ pub trait Hooks {
         false
     }
 
-    /// What has happened since the last call, that the client sends no event for.
+    /// An event that has happened since the last call, but that the client never sends.
     fn unannounced(&self, _call: &HookCall) -> Option<Event> {
         None
     }
@@ -85,9 +85,10 @@ pub struct HookCall {
     /// None for one that we have no use for.
     pub event: Option<Event>,
     pub session: Option<String>,
-    /// Set for an event in a subagent's context, which is its own.
+    /// The subagent's id, if the event happened in a subagent's context.
     pub subagent: Option<String>,
-    /// The session's own. None where the client was told not to save it, or has yet to.
+    /// The session's transcript, never a subagent's. None if the client does not save the session,
+    /// or has not yet.
     pub transcript: Option<PathBuf>,
     /// Where the agent is now, and where its session began.
     pub folder: Option<PathBuf>,
@@ -116,7 +117,8 @@ pub enum Event {
     Compacting {
         trigger: Option<String>,
     },
-    /// During a compaction, this is the summariser and its words are the summary.
+    /// A subagent with no type has ended. During a compaction it is the summariser, and `words` is
+    /// the summary.
     NamelessAgentEnded {
         words: String,
     },
@@ -162,7 +164,7 @@ pub enum Start {
 #[derive(Default)]
 pub struct Reply {
     pub for_agent: String,
-    /// One line, which costs no tokens.
+    /// One line that is shown to the person and not sent to the model.
     pub for_person: String,
     pub stop: Option<Stop>,
 }
