@@ -2,7 +2,8 @@
 
 use super::Match;
 use crate::items::wording::gist;
-use crate::model::{By, Item, Strength};
+use crate::model::Strength;
+use crate::recall;
 use crate::text::{clip, inline, length, without_closing_tags};
 
 const BUDGET: usize = 590;
@@ -62,7 +63,7 @@ pub fn notice(matches: &[Match], verdict: Verdict) -> String {
 }
 
 fn line(Match { rule, strength, .. }: &Match, room: usize) -> String {
-    let tag = format!("[{}, {}, {}]", rule.id, speaker(rule), rule.at.date());
+    let tag = format!("[{}]", recall::tag(rule));
     let room = room.saturating_sub(length(&tag) + "-  \n".len()).max(SHORTEST_RULE);
     // Whoever is asked should recognise what they said.
     let quote =
@@ -71,13 +72,4 @@ fn line(Match { rule, strength, .. }: &Match, room: usize) -> String {
     let quote = quote.unwrap_or_default();
     let text = gist(rule, room.saturating_sub(length(&quote)).max(SHORTEST_RULE));
     format!("- {}\n", without_closing_tags(&inline(&format!("{text}{quote} {tag}"))))
-}
-
-fn speaker(rule: &Item) -> String {
-    match (&rule.synced_from, rule.by) {
-        (Some(name), _) => format!("teammate {}", clip(name, 30)),
-        (None, By::Person) if rule.global => "the person, for all projects".to_owned(),
-        (None, By::Person) => "the person".to_owned(),
-        (None, By::Agent) => "an agent".to_owned(),
-    }
 }

@@ -82,7 +82,12 @@ impl Call {
             Event::BeforeTool(call) => self.guard(call, folder),
             Event::ToolUsed { window, files, failure } => {
                 self.note_call_ended(failure.is_some());
-                let recall = || self.together([self.recall_at(folder, &files)]);
+                let recall = || {
+                    self.together([
+                        self.recall_at(folder, &files),
+                        self.recall_after(failure.as_ref()),
+                    ])
+                };
                 Ok(match self.subagent {
                     Some(_) => recall(),
                     None => self.together([self.make_up(), Ok(recall()), self.nudge(window)]),

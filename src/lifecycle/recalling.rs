@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::{Call, Reply};
 use crate::app::App;
+use crate::clients::shared::Failure;
 use crate::error::Result;
 use crate::instructions::AlreadyRead;
 use crate::model::Id;
@@ -36,6 +37,16 @@ impl Call {
         let context = self.context(&told);
         let recalled = self.consulting(|app| recall::at_files(app, &context, &paths))?;
         Ok(self.hand_over(recalled.unwrap_or_default()))
+    }
+
+    pub(super) fn recall_after(&self, failure: Option<&Failure>) -> Result<Reply> {
+        let Some(failure) = failure.filter(|_| self.config.recall) else {
+            return Ok(Reply::default());
+        };
+        let told = self.told();
+        let context = self.context(&told);
+        let recall = |app: &App| app.ledger.snapshot(|| recall::at_failure(app, &context, failure));
+        Ok(self.hand_over(self.reading(recall)?.unwrap_or_default()))
     }
 
     /// A path that the agent gave in `folder`, as the ledger stores it.

@@ -1,5 +1,6 @@
 //! Recall: the few items that bear on a prompt or a file, at the moment that they matter.
 
+mod failure;
 mod request;
 mod wording;
 
@@ -13,8 +14,9 @@ use crate::model::{Id, Item, Kind, Message, Standing, Status, Tier};
 use crate::standing::Here;
 use crate::store::{Among, Selection};
 use crate::workspace::Workspace;
+pub use failure::at_failure;
 use request::MOST_TERMS;
-pub use wording::Recalled;
+pub use wording::{Recalled, tag};
 
 const MOST_ITEMS: usize = 3;
 

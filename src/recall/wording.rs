@@ -11,6 +11,7 @@ const NAME_CHARS: usize = 30;
 const FOR_PROMPT: &str = "ledger: on record. If this request goes against one, say so first; if \
 the person confirms, go ahead and supersede it.";
 const FOR_TASK: &str = "ledger: on record, and perhaps of use for this task.";
+const FOR_FAILURE: &str = "ledger: on record, and perhaps about this failure.";
 
 #[derive(Default)]
 pub struct Recalled {
@@ -23,6 +24,10 @@ pub struct Recalled {
 
 pub fn for_request(items: &[Item], is_persons: bool) -> Recalled {
     fit(items, if is_persons { FOR_PROMPT } else { FOR_TASK }, "")
+}
+
+pub fn for_failure(items: &[Item]) -> Recalled {
+    fit(items, FOR_FAILURE, "")
 }
 
 pub fn for_file(items: &[Item], path: &str, more: usize) -> Recalled {
@@ -53,7 +58,7 @@ fn fit(items: &[Item], heading: &str, footing: &str) -> Recalled {
 }
 
 /// Its id, who said it and when, and its caveats.
-fn tag(item: &Item) -> String {
+pub fn tag(item: &Item) -> String {
     let who = match (&item.synced_from, item.by) {
         (Some(name), _) => format!("teammate {}", clip(name, NAME_CHARS)),
         (None, By::Person) if item.global => "the person, for all projects".to_owned(),

@@ -101,6 +101,17 @@ def test_a_subagent_is_stopped_too(machine: Machine, client: str) -> None:
     assert made(machine, "a") == []
 
 
+@every_client
+def test_a_known_failure_comes_back_when_the_command_fails(machine: Machine, client: str) -> None:
+    machine.install(client)
+    why = "--why=node-gyp stops with: libvips headers not found; use the prebuilt package"
+    machine.ledger("add", "failed", "Building sharp from source", why)
+    (machine.project / "sharp.log").write_text("node-gyp: libvips headers not found\n")
+    calls = command(client, "cat sharp.log"), command(client, "cat sharp.log && false") | {"text": "Passed."}
+    run = machine.play(client, *turn("Go.", "Failed.", *calls), allow=True)
+    assert [run.seen_before(reply).count("about this failure") for reply in ("Passed.", "Failed.")] == [0, 1]
+
+
 def test_copilot_runs_its_tools_when_the_program_is_gone(machine: Machine) -> None:
     guard(machine, "copilot", "--before=mkdir")
     machine.binary.unlink()

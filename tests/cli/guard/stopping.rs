@@ -169,6 +169,28 @@ fn an_agent_makes_weakens_or_ends_an_ask_only_with_the_persons_words() {
 }
 
 #[test]
+fn a_failed_command_brings_the_failure_on_record_once() {
+    let project = Sandbox::new();
+    let why = "--why=node-gyp stops with: libvips headers not found; use the prebuilt package";
+    let id = project.add(&["failed", "Installing sharp from source", why]);
+    project.add(&["decision", "Resize with sharp and libvips, whose headers node-gyp has found"]);
+    let agent = Agent::new(&project, "s1");
+    assert_has!(agent.start("startup"), "Resize");
+    let fail = |command: &str, error: &str| {
+        let event =
+            json!({ "tool_name": "Bash", "tool_input": { "command": command }, "error": error });
+        agent.context("PostToolUseFailure", event)
+    };
+    assert_eq!(fail("pnpm add sharp", "Exit code 1\nETIMEDOUT: the registry did not answer"), "");
+    let noise: String = (0..300).map(|n| format!("fetched package{n} in cache{n}\n")).collect();
+    let log = format!("Exit code 1\n{noise}gyp ERR! libvips headers not found\nnode-gyp exited");
+    let handed = fail("pnpm add sharp", &log);
+    assert_has!(handed, id, "use the prebuilt package");
+    assert_lacks!(handed, "Resize");
+    assert_eq!(fail("pnpm add sharp", &log), "");
+}
+
+#[test]
 fn many_long_rules_are_all_named_within_the_budget() {
     let project = Sandbox::new();
     let text = |number| format!("Rule {number} {}", "is long ".repeat(100));

@@ -1,0 +1,57 @@
+//! The failures and facts on record that a failed command runs into again.
+
+use super::{Context, MOST_ITEMS, Recalled, SHARE_OF_BEST, is_worth_recalling, untold, wording};
+use crate::clients::shared::Failure;
+use crate::error::Result;
+use crate::items::related::{self, Terms};
+use crate::model::{Item, Kind};
+use crate::standing::Here;
+use crate::text::clip;
+use crate::workspace::Workspace;
+
+/// Stricter than at a prompt, since most failures are the ordinary steps of the work.
+const THRESHOLD: f64 = 0.9;
+
+/// A cause takes a few lines, and a whole log would drown it. So the output is read in passages of
+/// this many lines, up to this many from each end.
+const PASSAGE_LINES: usize = 3;
+const PASSAGES: usize = 6;
+
+const LINE_CHARS: usize = 200;
+const MOST_TERMS: usize = 48;
+
+/// How many items are weighed for a passage. Most are of other kinds.
+const WEIGHED: usize = 24;
+
+pub fn at_failure(workspace: &Workspace, context: &Context, failure: &Failure) -> Result<Recalled> {
+    let command = clip(failure.command.lines().next().unwrap_or_default(), LINE_CHARS);
+    let mut found = Vec::new();
+    for passage in passages(&failure.output) {
+        let terms = Terms::of(&format!("{passage}\n{command}"), MOST_TERMS);
+        found.extend(related::scored(workspace, &terms, THRESHOLD, WEIGHED)?);
+    }
+    found.retain(|(item, _)| matches!(item.kind, Kind::Failed | Kind::Fact));
+    found.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let (mut items, mut best) = (Vec::<Item>::new(), None);
+    for (item, score) in found {
+        if items.len() < MOST_ITEMS && items.iter().all(|own| own.id != item.id) {
+            let item = Here::of(workspace).judge(item)?;
+            if is_worth_recalling(&item) && score >= *best.get_or_insert(score) * SHARE_OF_BEST {
+                items.push(item);
+            }
+        }
+    }
+    Ok(wording::for_failure(&untold(workspace, context, items)?))
+}
+
+fn passages(output: &str) -> Vec<String> {
+    let is_telling =
+        |line: &&str| line.contains(char::is_alphabetic) && !line.starts_with("Exit code ");
+    let lines = Vec::from_iter(output.lines().filter(is_telling));
+    let mut passages = Vec::from_iter(lines.chunks(PASSAGE_LINES));
+    if passages.len() > 2 * PASSAGES {
+        passages.drain(PASSAGES..passages.len() - PASSAGES);
+    }
+    let text = |lines: &[&str]| lines.iter().map(|line| clip(line, LINE_CHARS) + "\n").collect();
+    passages.into_iter().map(text).collect()
+}
