@@ -33,16 +33,19 @@ pub fn worth_making_global(workspace: &Workspace, rules: &[Item]) -> Vec<Id> {
     let all = Selection { kinds: &Kind::RULES, ..Selection::default() };
     // One that they have deleted there is not offered again.
     let ever = Selection { with_ended: true, ..all };
-    let global =
-        workspace.global().and_then(|global| global.ledger.items(&ever).ok()).unwrap_or_default();
+    let global = workspace
+        .global()
+        .and_then(|global| Here::of(global).select(&ever, |_| true).ok())
+        .unwrap_or_default();
     let local = rules.iter().filter(|rule| !rule.global && is_theirs(rule));
     let (_, open) = split_by_sameness(local, &global);
     if open.is_empty() {
         return Vec::new();
     }
     // A hint is worth no wait for another project's lock, and no warning if that ledger is unreadable.
-    let rules_of =
-        |project| Workspace::open(project, None, Caller::Hook).ok()?.ledger.items(&all).ok();
+    let rules_of = |project| {
+        Here::without_git(&Workspace::open(project, None, Caller::Hook).ok()?).items(&all).ok()
+    };
     let elsewhere = registry::others(&workspace.project).into_iter().filter_map(rules_of).flatten();
     let elsewhere: Vec<_> = elsewhere.filter(is_theirs).collect();
     split_by_sameness(open.into_iter(), &elsewhere).0.iter().map(|rule| rule.id).collect()
