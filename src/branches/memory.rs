@@ -1,11 +1,14 @@
 //! Git's answers, kept in small files beside the ledger. They hold only hashes and file names, and
 //! losing them costs the time to ask again.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::fs;
+use std::path::PathBuf;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use super::Reach;
 use super::squash::Search;
@@ -52,18 +55,32 @@ pub fn key(spot: &Spot) -> String {
     Id::of("spot", spot).hex()[..16].to_owned()
 }
 
-/// The folder of those files; none until there is a ledger.
-pub struct Memory(pub Option<std::path::PathBuf>);
+pub struct Memory {
+    /// None until there is a ledger.
+    dir: Option<PathBuf>,
+    landed: OnceCell<BTreeMap<String, String>>,
+}
 
 impl Memory {
+    pub fn at(dir: Option<PathBuf>) -> Self {
+        Self { dir, landed: OnceCell::new() }
+    }
+
+    /// The commit in which release 0.3 saw the spot's work arrive. It kept that only in this file,
+    /// and git may have forgotten since.
+    pub fn landed_before_facts(&self, spot: &Spot) -> Option<String> {
+        let key = Id::of("spot", &json!({ "branch": spot.branch(), "commit": spot.commit })).hex();
+        self.landed.get_or_init(|| self.read("landed.json")).get(&key[..16]).cloned()
+    }
+
     pub fn read<T: DeserializeOwned + Default>(&self, name: &str) -> T {
-        let bytes = self.0.as_ref().and_then(|dir| fs::read(dir.join(name)).ok());
+        let bytes = self.dir.as_ref().and_then(|dir| fs::read(dir.join(name)).ok());
         bytes.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
     }
 
     /// A sandbox may refuse this, and git is then asked again.
     pub fn write(&self, name: &str, content: &impl Serialize) {
-        let Some((dir, json)) = self.0.as_ref().zip(serde_json::to_vec(content).ok()) else {
+        let Some((dir, json)) = self.dir.as_ref().zip(serde_json::to_vec(content).ok()) else {
             return;
         };
         let write = |()| disk::replace_from(Some(dir), &dir.join(name), &json);

@@ -73,7 +73,7 @@ impl Branches {
         Self {
             git: project.git.clone(),
             line: Spot::line_of(project.branch().as_deref(), &project.worktree()),
-            memory: Memory(ledger.dir().map(|dir| dir.join("branches"))),
+            memory: Memory::at(ledger.dir().map(|dir| dir.join("branches"))),
             deadline: allowance.map(|allowance| Instant::now() + allowance),
             default_branch: OnceCell::new(),
             own_log: OnceCell::new(),
@@ -203,8 +203,14 @@ impl Branches {
                 let trunks: Vec<_> = TRUNKS.into_iter().chain(self.default_branch()).collect();
                 Survey::new(git, ledger, reflog, &self.line, &trunks, self.memory.read(FINDINGS))
             });
-            let answer = survey.answer(spot, ledger, reflog);
-            if answer.landed.is_some() && ledger.is_stored() {
+            let mut answer = survey.answer(spot, ledger, reflog);
+            if matches!(answer.reach, Reach::Unsure | Reach::Abandoned)
+                && let Some(landed) =
+                    self.memory.landed_before_facts(spot).filter(|id| survey.trunk_has(id))
+            {
+                answer = Answer { reach: Reach::Merged, landed: Some(landed), ..answer };
+            }
+            if answer.landed.is_some() {
                 survey.findings.borrow_mut().tips.remove(&key);
             }
             answer

@@ -187,9 +187,11 @@ impl Survey {
         let is_later =
             |merge| spot.commit.as_ref().is_none_or(|commit| self.graph.descends(merge, commit));
         let mut merges = logged.chain(named.map(|(commit, _)| commit));
-        merges
-            .find(|merge| self.graph.has(&self.in_trunk, merge) && is_later(*merge))
-            .map(str::to_owned)
+        merges.find(|merge| self.trunk_has(merge) && is_later(*merge)).map(str::to_owned)
+    }
+
+    pub fn trunk_has(&self, commit: &str) -> bool {
+        self.graph.has(&self.in_trunk, commit)
     }
 
     /// Whether a commit is on the trunk's own line, where it may be only what a branch was cut from.

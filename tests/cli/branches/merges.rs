@@ -5,6 +5,7 @@ use serde_json::json;
 use super::{commit, git, squash, standing};
 use crate::support::Sandbox;
 use crate::support::agent::Agent;
+use crate::support::facts::hash;
 use crate::sync::{clone, hub};
 use crate::{assert_has, assert_lacks};
 
@@ -124,6 +125,19 @@ fn a_merge_moves_to_another_machine_with_the_export() {
     new.write("ledger.jsonl", export);
     new.ok(&["import", "ledger.jsonl"]);
     assert_eq!(standing(&new, &id), "holds");
+}
+
+#[test]
+fn a_merge_that_release_0_3_saw_becomes_a_fact() {
+    let (project, id) = after_trial(|p| commit(p, "queue.rs", "queue\n"));
+    let spot = json!({"branch": "trial", "commit": project.git(&["rev-parse", "trial"]).trim()});
+    squash(&project, "trial");
+    git(&project, "reflog expire --expire=now --all; gc -q --prune=now");
+    let landed = json!({&hash("spot", &spot)[..16]: project.git(&["rev-parse", "main"]).trim()});
+    let file = project.write(".git/ledger/branches/landed.json", landed.to_string());
+    assert_eq!(standing(&project, &id), "holds");
+    std::fs::remove_dir_all(file.parent().unwrap()).unwrap();
+    assert_eq!(standing(&project, &id), "holds");
 }
 
 #[test]
