@@ -17,6 +17,9 @@ const SPARE_ROWS: usize = 20;
 /// An item found only through the words of one that it superseded scores this share of that one.
 const SUCCESSOR_WEIGHT: f64 = 0.8;
 
+/// What holds here comes before another branch's item that matches as well.
+const OTHER_BRANCH_WEIGHT: f64 = 0.7;
+
 pub fn is_guessed(kind: &Kind) -> bool {
     matches!(kind, Kind::Question | Kind::Constraint)
 }
@@ -73,7 +76,8 @@ fn ranked(
             }
         }
         if filter.with_ended || hit.item.standing != Standing::Ended {
-            scored.push((hit, score));
+            let is_away = matches!(hit.item.standing, Standing::Elsewhere | Standing::Abandoned);
+            scored.push((hit, if is_away { score * OTHER_BRANCH_WEIGHT } else { score }));
         }
     }
     if !unfiltered.is_empty() {

@@ -209,6 +209,7 @@ fn a_decision_holds_until_the_branch_that_superseded_it_is_merged() {
         assert_has!(view, "Redis", NOT_MERGED);
         assert_lacks!(view, "Varnish", "Memcached");
     }
+    assert_eq!(project.each("text", &["query", "cache", "pages"])[0], "Cache pages in Redis");
     let file = project.dir.join("cache.rs");
     let read = json!({"tool_name": "Read", "tool_input": {"file_path": file}});
     for recalled in [
