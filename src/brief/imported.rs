@@ -14,8 +14,8 @@ const SHOWN: usize = 30;
 /// Past this many, what is no rule only fills up a short brief.
 const FACTS: usize = 3;
 
-/// Rules first. One for certain folders waits until a file there is touched, and one that the person
-/// has said or pinned is among their own.
+/// The corrections that an agent remembered come first, then the other rules. A rule for certain
+/// folders waits until a file there is touched. One that the person has said is among their own.
 pub fn section(sources: &Sources, with_facts: bool) -> Result<Section> {
     let mut items = sources.workspace.ledger.items_with_sources()?;
     items.retain(|item| {
@@ -25,7 +25,14 @@ pub fn section(sources: &Sources, with_facts: bool) -> Result<Section> {
             && !are_in_folders(&item.details.files)
             && !sources.is_already_read(item)
     });
-    items.sort_by_key(|item| (!item.kind.is_rule(), !item.scope.is_empty(), Reverse(item.last_at)));
+    items.sort_by_key(|item| {
+        (
+            item.kind != Kind::Feedback,
+            !item.kind.is_rule(),
+            !item.scope.is_empty(),
+            Reverse(item.last_at),
+        )
+    });
     let more = items.split_off(items.len().min(SHOWN)).len();
     let mut items =
         items.into_iter().map(|item| sources.here.judge(item)).collect::<Result<Vec<_>>>()?;

@@ -6,6 +6,7 @@ pub mod parallel;
 mod unswept;
 
 use crate::error::{Error, Result};
+use crate::items::remarks::Remark;
 use crate::items::wording;
 use crate::model::{Body, Recorded, Sweep, Time};
 use crate::text::clean;
@@ -23,7 +24,7 @@ pub fn current(workspace: &Workspace) -> Result<Option<Recorded<Sweep>>> {
     let mut latest = workspace.ledger.last_sweep_in(&workspace.project.worktree())?;
     if let Some(Sweep { origin, handoff, .. }) = latest.as_mut().map(|sweep| &mut sweep.body) {
         let branch = origin.branch.as_deref().unwrap_or("a detached HEAD");
-        handoff.state = format!("This work is on {branch}, not here. {}", handoff.state);
+        handoff.state.insert_str(0, &Remark::OtherBranch.with(&[branch]));
         (handoff.next, handoff.read_first) = Default::default();
     }
     Ok(latest)

@@ -11,6 +11,7 @@ use crate::error::{Error, OnPath, Result};
 use crate::export::escaped;
 use crate::model::{By, Item, Kind};
 use crate::project::disk;
+use crate::standing::Here;
 use crate::store::Selection;
 use crate::text::{clip, inline, without_bom};
 use crate::workspace::Writable;
@@ -50,7 +51,7 @@ pub fn write(workspace: &Writable, path: &Path, rules: &[Item]) -> Result<Report
     let name = format!("rules in {}", report.path);
     let all = Selection { kinds: &Kind::RULES, with_ended: true, ..Selection::default() };
     let mut ours = workspace.ledger.generated_lines(&name)?;
-    workspace.ledger.items(&all)?.iter().for_each(|rule| ours.add(&bullet(rule)));
+    Here::of(workspace).select(&all, |_| true)?.iter().for_each(|rule| ours.add(&bullet(rule)));
     let (mut lines, mut written) = (Vec::new(), Vec::new());
     let mut wanted: Vec<_> = wanted.into_iter().map(|rule| (bullet(rule), rule)).collect();
     for line in before[place.clone().unwrap_or_default()].lines() {

@@ -72,10 +72,22 @@ pub fn read(text: &str, is_all: bool) -> Vec<Listed> {
         // The title of the file is about all of it.
         let is_title = section.level == 1 && headings.is_empty() && !prohibits(&section.title);
         let above = if is_title { outer } else { outer.under(&plain(&section.title)) };
-        read_points(&outline::points(&section.body), &above, is_all, 0, &mut found);
+        read_points(&outline::points(&without_code(&section.body)), &above, is_all, 0, &mut found);
         headings.push((section.level, above));
     }
     found
+}
+
+/// A code block that is not indented belongs to no point. A divider takes its place, so that the lines
+/// on either side of it stay apart.
+fn without_code(body: &str) -> String {
+    let mut is_code = false;
+    let shown = |line| {
+        let is_fence = ["```", "~~~"].iter().any(|fence| str::starts_with(line, fence));
+        is_code ^= is_fence;
+        if is_fence { Some("\n<hr>\n") } else { (!is_code).then_some(line) }
+    };
+    body.lines().filter_map(shown).collect::<Vec<_>>().join("\n")
 }
 
 fn read_points(
@@ -106,7 +118,11 @@ fn read_points(
         let is_group = text.ends_with([':', '：']) && !text.contains(". ") || is_label(&text);
         if is_group && depth < DEEPEST && matches!(nested.first(), Some(Point::Item(_))) {
             read_points(nested, &above.under(&text), is_all, depth + 1, found);
-        } else if is_all || is_order(&text) || !above.is_description && !is_definition(&text) {
+        } else if is_all
+            || is_order(&text)
+            || prohibits(&above.lead_in)
+            || !above.is_description && !is_definition(&text)
+        {
             let below = [code.to_owned()].into_iter().chain(nested.iter().map(Point::text));
             found.extend(above.rule(&text, below.collect::<Vec<_>>().join("\n").trim()));
         }

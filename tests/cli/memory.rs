@@ -58,9 +58,9 @@ fn each_client_is_told_what_only_the_other_reads() {
         "Do not: Edit generated code",
         "from AGENTS.md"
     );
-    assert_lacks!(claude, "real database", "frozen", "the person set");
+    assert_lacks!(claude, "real database", "frozen", "Rules that", "no rule");
     assert_has!(codex, "real database (it broke once)", "from memory/db.md", "frozen");
-    assert_lacks!(codex, "whole cents", "generated", "the person set");
+    assert_lacks!(codex, "whole cents", "generated", "Rules that", "no rule");
     let prompt = || json!({"prompt": "mock the real database in the tests"});
     assert_eq!(told(&project, "claude-code", "UserPromptSubmit", prompt()), "");
     assert_has!(told(&project, "codex", "UserPromptSubmit", prompt()), "real database");

@@ -64,7 +64,11 @@ pub fn record(
 fn editor(workspace: &Workspace, view: View) -> Result<By> {
     let (ledger, path) = (&workspace.ledger, view.path(workspace)?);
     let ours = ledger.generated_at(&view.name(workspace))?;
-    let writes = ledger.writes_under(&workspace.project.relative(&path.to_string_lossy()))?;
+    // An agent names the file through the links in its path, or without them.
+    let mut writes = Vec::new();
+    for path in dunce::canonicalize(&path).into_iter().chain([path]) {
+        writes.extend(ledger.writes_under(&workspace.project.relative(&path.to_string_lossy()))?);
+    }
     Ok(if writes.iter().any(|(_, theirs)| theirs.at >= ours) { By::Agent } else { By::Person })
 }
 
