@@ -122,7 +122,7 @@ fn in_doubt(conflicts: &[conflicts::Conflict]) -> String {
 
 fn gather(workspace: &Workspace, with_global: bool) -> Result<Vec<Listed>> {
     let mut all = rules::standing(workspace)?;
-    if with_global {
+    if with_global && !workspace.project.is_global() {
         all.extend(Here::of(workspace).global_rules());
     }
     let suggested = rules::worth_making_global(workspace, &all);

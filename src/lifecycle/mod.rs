@@ -76,7 +76,7 @@ impl Call {
         match event {
             Event::Start(start) => self.start(start).or_else(|error| self.tell_if_shut_out(error)),
             Event::Prompt { text } if self.subagent.is_some() => {
-                Ok(self.consulting(|app| self.recall_for(app, &text))?.unwrap_or_default())
+                Ok(self.recalling(|app| self.recall_for(app, &text))?.unwrap_or_default())
             }
             Event::Prompt { text } => self.prompt(&text),
             Event::BeforeTool(call) => self.guard(call, folder),
@@ -171,7 +171,7 @@ impl Call {
             self.note_persons_message();
         }
         let owed = self.make_up();
-        let handed = self.consulting(|app| Ok([tell_answers(app), self.recall_for(app, text)]))?;
+        let handed = self.recalling(|app| Ok([tell_answers(app), self.recall_for(app, text)]))?;
         Ok(self.together(
             [owed]
                 .into_iter()
@@ -291,10 +291,23 @@ impl Call {
 
     /// The same, but a project with no ledger still has the person's global rules.
     fn consulting<T>(&self, work: impl FnOnce(&App) -> Result<T>) -> Result<Option<T>> {
+        self.reading_or(self.project.clone(), work)
+    }
+
+    /// The same for recall, which is too frequent to set up an empty ledger, and needs none.
+    fn recalling<T>(&self, work: impl FnOnce(&App) -> Result<T>) -> Result<Option<T>> {
+        self.reading_or(Project::global().unwrap_or_else(|_| self.project.clone()), work)
+    }
+
+    fn reading_or<T>(
+        &self,
+        stand_in: Project,
+        work: impl FnOnce(&App) -> Result<T>,
+    ) -> Result<Option<T>> {
         if self.project.has_ledger() || !Project::global().is_ok_and(|global| global.has_ledger()) {
             return self.reading(work);
         }
-        let app = App::open(self.project.clone(), Some(self.session.clone()), Caller::Hook)?;
+        let app = App::open(stand_in, Some(self.session.clone()), Caller::Hook)?;
         let outcome = work(&app);
         self.faults.borrow_mut().extend(app.take_warnings());
         outcome.map(Some)

@@ -35,7 +35,7 @@ impl Call {
             return Ok(Reply::default());
         }
         let context = self.context(&told);
-        let recalled = self.consulting(|app| recall::at_files(app, &context, &paths))?;
+        let recalled = self.recalling(|app| recall::at_files(app, &context, &paths))?;
         Ok(self.hand_over(recalled.unwrap_or_default()))
     }
 

@@ -38,9 +38,9 @@ impl Here<'_> {
             self.judge_global(found.iter_mut().map(|(rule, _)| rule).collect())?;
             Ok(found)
         };
-        let found =
-            self.workspace.global().and_then(|global| self.workspace.tolerate(judged(global)));
-        found.unwrap_or_default()
+        let itself = Some(self.workspace).filter(|workspace| workspace.project.is_global());
+        let global = itself.or_else(|| self.workspace.global());
+        global.and_then(|global| self.workspace.tolerate(judged(global))).unwrap_or_default()
     }
 
     fn judge_global(&self, rules: Vec<&mut Item>) -> Result<()> {
@@ -52,7 +52,9 @@ impl Here<'_> {
         // A rule for one folder leaves the global one standing in the rest.
         let mut local = Here::without_git(self.workspace).items(&latest)?;
         local.retain(|own| {
-            own.scope.is_empty() && (own.tier == Tier::Priority || own.by == By::Person)
+            !own.global
+                && own.scope.is_empty()
+                && (own.tier == Tier::Priority || own.by == By::Person)
         });
         let gists: Vec<_> = local.iter().map(|own| (own, gist(own))).collect();
         for rule in rules {
