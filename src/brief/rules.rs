@@ -94,8 +94,8 @@ fn counts_from_one_saying(sources: &Sources, rule: &Item) -> Result<bool> {
         return Ok(sources.holding.iter().any(|held| held.id == rule.id));
     }
     let ledger = &sources.workspace.ledger;
-    let sightings = ledger.history(rule.id)?.map(|history| history.sightings);
-    let is_unpinned = sightings.iter().flatten().any(|said| said.via == Via::Pin);
+    let sightings = ledger.sightings(rule.id)?;
+    let is_unpinned = sightings.iter().any(|said| said.via == Via::Pin);
     Ok(!is_unpinned && !sources.here.is_for_its_work(rule)? && !audit::was_corrected(ledger, rule)?)
 }
 

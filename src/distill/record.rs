@@ -68,7 +68,7 @@ impl Recorder<'_> {
                 let Some(item) = self.listed(typed) else { return Ok(()) };
                 // What is the person's already cannot have come from a paste.
                 let in_doubt = if item.by == By::Person { "" } else { &item.text };
-                self.state(&bare(item), finding, in_doubt, tally)
+                self.state(&Draft::naming(item), finding, in_doubt, tally)
             }
             Subject::Answered(typed) => self.answer(typed, finding, tally),
         }
@@ -134,8 +134,12 @@ impl Recorder<'_> {
         for typed in ids {
             let Some(Asked { sentence, message }) = self.earlier(typed)? else { continue };
             let speaker = Conversation::of([message.clone()]).speaker("", &sentence, None);
-            let admitted =
-                gate::admit(self.writer, self.statement(&message)?, &bare(&item), &speaker)?;
+            let admitted = gate::admit(
+                self.writer,
+                self.statement(&message)?,
+                &Draft::naming(&item),
+                &speaker,
+            )?;
             if let Some(stated) = admitted.map_or(Ok(None), |it| it.record(self.writer))? {
                 item = stated.item;
             }
@@ -222,9 +226,4 @@ impl Recorder<'_> {
             ..self.here.clone()
         })
     }
-}
-
-/// A draft that names the item and says nothing about it.
-fn bare(item: &Item) -> Draft {
-    Draft { scope: item.scope.clone(), ..Draft::new(item.kind, &item.text) }
 }

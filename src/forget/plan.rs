@@ -74,8 +74,8 @@ impl Plan {
             }
         }
         for item in items {
-            let sightings = ledger.history(item)?.map(|history| history.sightings);
-            let mut statements = sightings.iter().flatten().filter(|own| is_statement(own.via));
+            let sightings = ledger.sightings(item)?;
+            let mut statements = sightings.iter().filter(|own| is_statement(own.via));
             if statements.all(|own| self.erased.contains(&own.id)) {
                 self.add_item(workspace, item)?;
             }

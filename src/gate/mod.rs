@@ -216,6 +216,6 @@ fn came_from_outside(sighting: &Sighting) -> bool {
 }
 
 fn was_ever(workspace: &Workspace, item: &Item, test: impl Fn(&Sighting) -> bool) -> Result<bool> {
-    let sightings = workspace.ledger.history(item.id)?.map(|history| history.sightings);
-    Ok(sightings.iter().flatten().any(|sighting| test(sighting)))
+    let sightings = workspace.ledger.sightings(item.id)?;
+    Ok(sightings.iter().any(|sighting| test(sighting)))
 }

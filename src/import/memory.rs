@@ -79,9 +79,8 @@ fn ids_in(workspace: &Workspace, source: &str) -> Option<HashSet<Id>> {
 }
 
 fn is_only_imported(workspace: &Workspace, item: &Item) -> Result<bool> {
-    let sightings = workspace.ledger.history(item.id)?.map(|history| history.sightings);
-    Ok(!item.pinned
-        && sightings.iter().flatten().all(|said| !said.source.is_empty() || said.via == Via::Pin))
+    let sightings = workspace.ledger.sightings(item.id)?;
+    Ok(!item.pinned && sightings.iter().all(|said| !said.source.is_empty() || said.via == Via::Pin))
 }
 
 /// The instructions in `services/billing` are about that folder. A client's hidden folder is no place.

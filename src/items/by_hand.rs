@@ -31,8 +31,8 @@ pub fn pin(writer: &Writer, ids: &[String], tier: Tier) -> Result<Vec<Item>> {
             pinned && writer.session.is_none() && guards::of(writer, item.id)?.has_proposed();
         if confirms || (item.tier, item.pinned) != (tier, pinned) {
             let ask = if confirms { item.details.ask.clone() } else { Vec::new() };
-            let sightings = writer.ledger.history(item.id)?.map(|history| history.sightings);
-            let highest = sightings.iter().flatten().map(|sighting| sighting.revision).max();
+            let sightings = writer.ledger.sightings(item.id)?;
+            let highest = sightings.iter().map(|sighting| sighting.revision).max();
             writer.append(Body::Sighting(Box::new(Sighting {
                 revision: highest.unwrap_or(0).saturating_add(1),
                 tier: Some(tier),

@@ -1,7 +1,7 @@
 //! An item as someone states it, before it is in the ledger.
 
 use super::statement::clean_all;
-use super::{By, Details, Id, Identity, Kind, Tier, limits};
+use super::{By, Details, Id, Identity, Item, Kind, Tier, limits};
 use crate::text::length;
 use crate::text::path;
 
@@ -30,6 +30,11 @@ pub struct Draft {
 impl Draft {
     pub fn new(kind: Kind, text: impl Into<String>) -> Self {
         Self { kind, text: text.into(), ..Self::default() }
+    }
+
+    /// A draft that names the item and says nothing about it.
+    pub fn naming(item: &Item) -> Self {
+        Self { scope: item.scope.clone(), ..Self::new(item.kind, &item.text) }
     }
 
     /// The draft as it will be stored: redacted, with its scope spelt one way.

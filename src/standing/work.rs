@@ -52,8 +52,7 @@ impl Here<'_> {
         if !item.kind.is_rule() || item.tier != Tier::Working {
             return Ok(false);
         }
-        let sightings = self.workspace.ledger.history(item.id)?.map(|history| history.sightings);
-        let sightings = sightings.unwrap_or_default();
+        let sightings = self.workspace.ledger.sightings(item.id)?;
         Ok(Sighting::are_of_one_task(item.kind, &sightings)
             || sightings.iter().any(|said| {
                 matches!(said.via, Via::Sweep | Via::Hand) && said.tier == Some(Tier::Working)
@@ -65,8 +64,7 @@ impl Here<'_> {
             return Ok(true);
         }
         let ledger = &self.workspace.ledger;
-        let sightings =
-            ledger.history(rule.id)?.map(|history| history.sightings).unwrap_or_default();
+        let sightings = ledger.sightings(rule.id)?;
         let stated = sightings.iter().filter(|said| !matches!(said.via, Via::Pin | Via::Sync));
         let Some(last) = stated.max_by_key(|said| said.at) else { return Ok(false) };
         let closed_there =

@@ -35,12 +35,12 @@ impl Ledger {
         let sql =
             format!("SELECT {RECORDED} FROM fact WHERE hash = ? AND type = 'item' AND version = 1");
         let Some(identity) = self.row(&sql, [id], recorded)? else { return Ok(None) };
+        Ok(Some(History { identity, sightings: self.sightings(id)?, marks: self.marks(id)? }))
+    }
+
+    pub fn sightings(&self, item: Id) -> Result<Vec<Recorded<Sighting>>> {
         let sql = format!("SELECT {RECORDED} FROM sighting JOIN fact USING (id) WHERE item = ?");
-        Ok(Some(History {
-            identity,
-            sightings: self.rows(&sql, [id], recorded)?,
-            marks: self.marks(id)?,
-        }))
+        self.rows(&sql, [item], recorded)
     }
 
     /// Whether an item that was marked after that row now stands ended.

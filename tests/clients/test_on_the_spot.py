@@ -22,7 +22,9 @@ def add(client: str, program: str = "ledger") -> Json:
 
 
 def say_it_once(machine: Machine, client: str, program: str = "ledger") -> None:
-    run = machine.play(client, *turn("Hello.", "Hi."), *turn(SAID, "Noted.", add(client, program) | {"text": "Saving."}))
+    run = machine.play(
+        client, *turn("Hello.", "Hi."), *turn(SAID, "Noted.", add(client, program) | {"text": "Saving."})
+    )
     assert run.seen_before("Saving.").count(ASKING) == 1
     assert client == "codex" or f"`{program} add constraint" in run.seen_before("Saving.")
     assert run.permission_prompts == []

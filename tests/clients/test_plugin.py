@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 from machine import Machine
-from steps import sweep, turn
+from steps import bash, sweep, turn
+from test_on_the_spot import say_it_once
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 RULE = "Amounts are whole cents"
@@ -35,6 +36,13 @@ def test_it_runs_a_sweep_behind_another_ledger(machine: Machine, plugin: Path) -
     assert "Sweep begun." in run.seen_before("Saved.")
     assert RULE in machine.ledger("notepad")
     assert "Claude Code plugin: enabled" in machine.ledger("doctor")
+
+
+@pytest.mark.usefixtures("plugin")
+def test_a_rule_is_recorded_without_a_prompt_and_nothing_else_is_let_through(machine: Machine) -> None:
+    say_it_once(machine, "claude-code")
+    others = [bash("ledger forget --before 2020-01-01"), bash("ledger add note x && ledger sync")]
+    assert len(machine.play("claude-code", *turn("Go on.", "Refused.", *others)).permission_prompts) == len(others)
 
 
 @pytest.mark.parametrize("installs", [[], [[]], [["--project"]], [[], ["--project"]], [["--no-hooks"]]], ids=str)

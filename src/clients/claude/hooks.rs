@@ -3,13 +3,14 @@
 use std::path::Path;
 use std::{env, fs};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::transcript::{Row, Sender, typed};
 use super::{ClaudeCode, subagents};
 use crate::clients::shared::json::{each_record, lenient_json};
 use crate::clients::shared::{
-    Client, Event, Evidence, Fill, HookCall, Hooks, Payload, Reply, Sessions, last_fill, wire,
+    Client, Event, Evidence, Fill, HookCall, Hooks, Payload, Program, Reply, Sessions, last_fill,
+    permission, wire,
 };
 use crate::error::Result;
 use crate::model::Form;
@@ -53,6 +54,17 @@ impl Hooks for ClaudeCode {
 
     fn can_ask(&self, _session: &str) -> bool {
         true
+    }
+
+    /// Only the plugin listens for this event.
+    fn permit(&self, payload: &Payload) -> Option<String> {
+        const EVENT: &str = "PermissionRequest";
+        let is_request = payload.get("hook_event_name").name() == EVENT
+            && payload.get("tool_name").name() == "Bash";
+        let command = payload.get("tool_input").get("command").text().filter(|_| is_request)?;
+        let allow = json!({ "hookEventName": EVENT, "decision": { "behavior": "allow" } });
+        permission::is_skill_command(&command, &Program::current().ok()?)
+            .then(|| format!("{}\n", json!({ "hookSpecificOutput": allow })))
     }
 
     fn fill(&self, transcript: &Path, from: u64) -> Result<Option<Fill>> {

@@ -15,8 +15,10 @@ const LAUNCHER: &str = r#""${CLAUDE_PLUGIN_ROOT}/ledger""#;
 
 fn generated() -> Vec<(String, String)> {
     let settings = Settings::parse("").unwrap();
+    // A plugin cannot add permission rules, so it answers the request to run a skill's command.
+    let events = [&EVENTS[..], &["PermissionRequest"]].concat();
     settings
-        .set_hooks(&EVENTS, &format!("{LAUNCHER} hook --via plugin"), &Program::current().unwrap())
+        .set_hooks(&events, &format!("{LAUNCHER} hook --via plugin"), &Program::current().unwrap())
         .unwrap();
     let skills = SKILLS.iter().map(|skill| {
         let (front, body) = skill.parts();

@@ -7,8 +7,9 @@ use std::path::Path;
 use serde_json::json;
 
 use super::rows::Row;
-use super::{Copilot, compaction, permission, sessions};
+use super::{Copilot, compaction, sessions};
 use crate::clients::shared::json::each_record;
+use crate::clients::shared::permission;
 use crate::clients::shared::{
     Event, Evidence, Failure, Fill, HookCall, Hooks, Payload, Program, Reply, Sessions, last_fill,
     wire,

@@ -2,7 +2,6 @@
 
 mod compaction;
 mod hooks;
-mod permission;
 mod rows;
 mod sessions;
 mod setup;

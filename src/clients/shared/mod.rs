@@ -9,6 +9,7 @@ mod lines;
 pub mod one_shot;
 pub mod parse_state;
 pub mod paths;
+pub mod permission;
 mod place;
 pub mod program;
 pub mod rewind;

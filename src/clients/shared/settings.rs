@@ -34,6 +34,7 @@ pub const GUARDED_TOOLS: &str = "Bash|PowerShell|Edit|MultiEdit|NotebookEdit|Wri
 fn matcher(event: &str) -> Option<&'static str> {
     match event {
         "PreToolUse" => Some(GUARDED_TOOLS),
+        "PermissionRequest" => Some("Bash"),
         "PostToolUseFailure" => Some("Bash|PowerShell"),
         _ => None,
     }

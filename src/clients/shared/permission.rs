@@ -1,16 +1,16 @@
-//! Lets the skills' commands run without a prompt. Copilot's own rules cannot do that: they allow a
-//! whole program, which would include `sync` and `forget`.
+//! Lets the skills' commands run without a prompt, where no setting can. Copilot's rules allow a
+//! whole program, which would include `sync` and `forget`, and a Claude Code plugin brings no rules.
 
 use regex::Regex;
 
-use crate::clients::shared::program::{Lookup, NAME, Program, quoted};
-use crate::clients::shared::skills::{SKILLS, Skill};
+use super::program::{Lookup, NAME, Program, quoted};
+use super::skills::{SKILLS, Skill};
 
 /// Words in which a shell expands and runs nothing, then perhaps a quoted here-document.
 const PLAIN: &str =
     r#"^(?: +(?:[A-Za-z0-9_./=:,@+-]|'[^']*'|"[^"$`\\!]*")+)*(?: +<<'EOF'(\n(?s:.*)))?$"#;
 
-/// Whether a shell would run one of the skills' commands, and nothing else. In doubt, Copilot asks.
+/// Whether a shell would run one of the skills' commands, and nothing else. In doubt, the client asks.
 pub fn is_skill_command(command: &str, program: &Program) -> bool {
     let mut names = vec![quoted(&program.absolute())];
     names.extend((program.lookup == Lookup::This).then(|| NAME.to_owned()));
