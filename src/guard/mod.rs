@@ -5,7 +5,7 @@ pub mod matcher;
 pub mod shell;
 pub mod wording;
 
-use std::cell::LazyCell;
+use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -27,52 +27,66 @@ pub struct Match {
     pub dir: PathBuf,
 }
 
-/// The rules that hold here and guard the call. `folder` is where the agent is.
+/// The rules that hold here and guard the call, the strongest first. `folder` is where the agent is.
 pub fn matches(workspace: &Workspace, call: &ToolCall, folder: &Path) -> Result<Vec<Match>> {
-    let (project, outline) = (&workspace.project, call.outline());
-    let commands = LazyCell::new(|| match call {
-        ToolCall::Shell(line) => shell::commands(line),
-        ToolCall::Edit(_) => Vec::new(),
-    });
-    // Each rule of a ledger with its strongest guard that matches, whether or not it holds here.
-    let matching_in = |source: &Workspace| {
+    let (project, here) = (&workspace.project, Here::of(workspace));
+    let attempt = Attempt { call, outline: call.outline(), commands: OnceCell::new(), folder, project };
+    let with_rules = |global: &Workspace| {
+        Ok(Vec::from_iter(attempt.matches_in(global)?.into_iter().map(|found| (found.rule.clone(), found))))
+    };
+    let global = here.find_global(with_rules).into_iter();
+    let mut all = Vec::from_iter(global.map(|(rule, found)| Match { rule, ..found }));
+    for found in attempt.matches_in(workspace)? {
+        all.push(Match { rule: here.judge(found.rule)?, ..found });
+    }
+    all.sort_by_key(|found| Reverse(found.strength));
+    // A rule that was made global may be the project's too.
+    let mut seen = HashSet::new();
+    all.retain(|found| found.rule.standing.applies() && seen.insert(found.rule.id));
+    Ok(all)
+}
+
+/// A call, in the place where it is made.
+struct Attempt<'a> {
+    call: &'a ToolCall,
+    outline: String,
+    /// A shell line is parsed once, and only if some pattern's words are in it.
+    commands: OnceCell<Vec<Command>>,
+    folder: &'a Path,
+    project: &'a Project,
+}
+
+impl Attempt<'_> {
+    /// Among one ledger's rules, whether or not they hold here.
+    fn matches_in(&self, source: &Workspace) -> Result<Vec<Match>> {
         let mut found = Vec::new();
         for rule in source.ledger.guarded_rules()?.into_iter().filter(|rule| rule.kind.is_rule()) {
-            let is_match = |text: &String| {
-                let Ok(pattern) = text.parse::<Pattern>() else { return false };
-                let guard = Guard { pattern: &pattern, scope: &rule.scope, project };
-                pattern.action.signs().iter().all(|sign| outline.contains(sign))
-                    && match call {
-                        ToolCall::Shell(_) => guard.covers_commands(&commands, folder),
-                        ToolCall::Edit(paths) => paths.iter().any(|path| guard.covers_edit(path)),
-                    }
-            };
             let patterns = rule.details.ask.iter().chain(&rule.details.before);
-            let matching: Vec<_> = patterns.filter(|text| is_match(text)).collect();
+            let matching: Vec<_> = patterns.filter(|text| self.fits(text, &rule.scope)).collect();
             if matching.is_empty() {
                 continue;
             }
             let guards = guards::of(source, rule.id)?;
-            if let Some((pattern, strength)) =
-                guards.in_force().find(|(text, _)| matching.contains(text))
-            {
-                found.push((rule, (pattern.clone(), strength, source.project.ledger_dir.clone())));
+            let strongest = guards.in_force().find(|(text, _)| matching.contains(text));
+            if let Some((pattern, strength)) = strongest {
+                let dir = source.project.ledger_dir.clone();
+                found.push(Match { rule, pattern: pattern.clone(), strength, dir });
             }
         }
         Ok(found)
-    };
-    let here = Here::of(workspace);
-    let mut found = here.find_global(matching_in);
-    for (rule, guard) in matching_in(workspace)? {
-        found.push((here.judge(rule)?, guard));
     }
-    found.retain(|(rule, _)| rule.standing.applies());
-    // A rule that was made global may be the project's too.
-    found.sort_by_key(|(_, (_, strength, _))| Reverse(*strength));
-    let mut seen = HashSet::new();
-    found.retain(|(rule, _)| seen.insert(rule.id));
-    let as_match = |(rule, (pattern, strength, dir))| Match { rule, pattern, strength, dir };
-    Ok(found.into_iter().map(as_match).collect())
+
+    fn fits(&self, pattern: &str, scope: &str) -> bool {
+        let Ok(pattern) = pattern.parse::<Pattern>() else { return false };
+        let guard = Guard { pattern: &pattern, scope, project: self.project };
+        pattern.action.signs().iter().all(|sign| self.outline.contains(sign))
+            && match self.call {
+                ToolCall::Shell(line) => {
+                    guard.covers_commands(self.commands.get_or_init(|| shell::commands(line)), self.folder)
+                }
+                ToolCall::Edit(paths) => paths.iter().any(|path| guard.covers_edit(path)),
+            }
+    }
 }
 
 /// A pattern, in the place where its rule applies.

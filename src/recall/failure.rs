@@ -48,6 +48,10 @@ fn passages(output: &str) -> Vec<String> {
     let is_telling =
         |line: &&str| line.contains(char::is_alphabetic) && !line.starts_with("Exit code ");
     let lines = Vec::from_iter(output.lines().filter(is_telling));
+    if lines.is_empty() {
+        // The command alone may still say enough.
+        return vec![String::new()];
+    }
     let mut passages = Vec::from_iter(lines.chunks(PASSAGE_LINES));
     if passages.len() > 2 * PASSAGES {
         passages.drain(PASSAGES..passages.len() - PASSAGES);

@@ -188,6 +188,8 @@ fn a_failed_command_brings_the_failure_on_record_once() {
     assert_has!(handed, id, "use the prebuilt package");
     assert_lacks!(handed, "Resize");
     assert_eq!(fail("pnpm add sharp", &log), "");
+    let silent = project.add(&["fact", "deployctl exits in silence on --canary with region eu"]);
+    assert_has!(fail("deployctl --canary --region eu", "Exit code 1"), silent);
 }
 
 #[test]
