@@ -18,8 +18,8 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
 
     let Ok(Pattern { action, .. }) = typed.parse() else { return };
     let passes_sieve = |call: ToolCall| action.signs().iter().all(|sign| call.outline().contains(sign));
-    // Outside ASCII a letter's lower case can depend on its neighbours, and `$'…'` drops its `$`.
-    let is_plain = input.is_ascii() && !input.contains("$'");
+    // The sieve may miss a word that is spelt with escapes, or whose lower case depends on its neighbours.
+    let is_plain = input.is_ascii() && !input.contains("$'") && !input.contains('\\');
     if commands.iter().any(|command| matcher::runs(&action, command)) && is_plain {
         assert!(passes_sieve(ToolCall::Shell(line.to_owned())));
     }

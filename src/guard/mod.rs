@@ -30,9 +30,12 @@ pub struct Match {
 /// The rules that hold here and guard the call, the strongest first. `folder` is where the agent is.
 pub fn matches(workspace: &Workspace, call: &ToolCall, folder: &Path) -> Result<Vec<Match>> {
     let (project, here) = (&workspace.project, Here::of(workspace));
-    let attempt = Attempt { call, outline: call.outline(), commands: OnceCell::new(), folder, project };
+    let attempt =
+        Attempt { call, outline: call.outline(), commands: OnceCell::new(), folder, project };
     let with_rules = |global: &Workspace| {
-        Ok(Vec::from_iter(attempt.matches_in(global)?.into_iter().map(|found| (found.rule.clone(), found))))
+        Ok(Vec::from_iter(
+            attempt.matches_in(global)?.into_iter().map(|found| (found.rule.clone(), found)),
+        ))
     };
     let global = here.find_global(with_rules).into_iter();
     let mut all = Vec::from_iter(global.map(|(rule, found)| Match { rule, ..found }));
@@ -81,9 +84,10 @@ impl Attempt<'_> {
         let guard = Guard { pattern: &pattern, scope, project: self.project };
         pattern.action.signs().iter().all(|sign| self.outline.contains(sign))
             && match self.call {
-                ToolCall::Shell(line) => {
-                    guard.covers_commands(self.commands.get_or_init(|| shell::commands(line)), self.folder)
-                }
+                ToolCall::Shell(line) => guard.covers_commands(
+                    self.commands.get_or_init(|| shell::commands(line)),
+                    self.folder,
+                ),
                 ToolCall::Edit(paths) => paths.iter().any(|path| guard.covers_edit(path)),
             }
     }

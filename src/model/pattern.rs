@@ -9,6 +9,9 @@ use crate::text::{clip, length};
 
 pub const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
 
+const RUN: &str = "run:";
+const EDIT: &str = "edit:";
+
 /// What an agent is about to do.
 #[derive(Debug, Clone, PartialEq)]
 pub enum ToolCall {
@@ -18,12 +21,14 @@ pub enum ToolCall {
 }
 
 impl ToolCall {
-    /// Text that holds the [`signs`](Action::signs) of every action that matches the call.
+    /// The call's words between slashes, as in `run:/git/push/`. It holds the
+    /// [`signs`](Action::signs) of every action that matches the call.
     pub fn outline(&self) -> String {
-        match self {
-            Self::Shell(line) => format!("run: {}", unquoted(&line.replace("\\\n", ""))),
-            Self::Edit(paths) => format!("edit: {}", unquoted(&paths.join(" "))),
-        }
+        let (sort, text) = match self {
+            Self::Shell(line) => (RUN, line.replace("\\\n", "")),
+            Self::Edit(paths) => (EDIT, paths.join(" ")),
+        };
+        format!("{sort}/{}/", unquoted(&text).replace(|c: char| !c.is_alphanumeric(), "/"))
     }
 }
 
@@ -85,17 +90,22 @@ impl Action {
     /// The words that a call cannot match without, for a test that needs no parser.
     pub fn signs(&self) -> Vec<String> {
         let (sort, words) = match self {
-            Self::Edit { glob } => ("edit:", vec![glob]),
+            Self::Edit { glob } => (EDIT, vec![glob]),
             // The letters of short options can come in any order.
             Self::Run { program, arguments, options } => {
                 let long = options.iter().filter(|option| option.starts_with("--"));
-                ("run:", [program].into_iter().chain(arguments).chain(long).collect())
+                (RUN, [program].into_iter().chain(arguments).chain(long).collect())
             }
         };
-        let certain = words.iter().filter_map(|word| word.split(['[', '{']).next());
-        let parts = certain.flat_map(|word| word.split(['*', '?', '/', ' ']));
-        let parts = parts.filter(|part| !part.is_empty() && *part != ".").map(unquoted);
-        [sort.to_owned()].into_iter().chain(parts).collect()
+        let mut signs = vec![sort.to_owned()];
+        for word in words {
+            // Nothing is certain beside a wildcard, nor once a set or a choice has opened.
+            let word = unquoted(word.split_inclusive(['[', '{']).next().unwrap_or_default());
+            let parts = word.split(|c: char| !c.is_alphanumeric() && !WILDCARDS.contains(&c));
+            let certain = parts.filter(|part| !part.is_empty() && !part.contains(WILDCARDS));
+            signs.extend(certain.map(|part| format!("/{part}/")));
+        }
+        signs
     }
 
     fn run(program: &str, rest: &[String]) -> Result<Self, String> {
@@ -151,7 +161,7 @@ pub fn glob(text: &str) -> Result<GlobMatcher, globset::Error> {
 }
 
 fn unquoted(text: &str) -> String {
-    text.replace(['"', '\'', '\\'], "").to_lowercase()
+    text.replace(['"', '\''], "").to_lowercase()
 }
 
 fn checked_glob(text: &str) -> Result<String, String> {

@@ -137,6 +137,17 @@ fn a_pattern_names_a_program_its_first_arguments_and_options() {
 }
 
 #[test]
+fn the_sieve_goes_by_whole_words() {
+    for (pattern, line) in
+        [("rm -rf", "cargo fmt --format x"), ("npm i", "npm list"), ("edit a", "cat a")]
+    {
+        let (action, outline) =
+            (pattern.parse::<Pattern>().unwrap().action, ToolCall::Shell(line.into()).outline());
+        assert!(!action.signs().iter().all(|sign| outline.contains(sign)), "{pattern}: {line}");
+    }
+}
+
+#[test]
 fn a_glob_starts_at_the_root() {
     for (pattern, matched, passed) in [
         ("generated/**", "generated/a.ts generated/api/b.ts", "src/generated/a.ts generated.ts"),
