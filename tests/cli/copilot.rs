@@ -1,10 +1,12 @@
 //! Copilot CLI: its transcripts and hooks, and Claude Code's hooks when other clients run them.
 
+use std::env::consts::EXE_SUFFIX;
+
 use serde_json::{Value, json};
 
 use crate::install::{assert_round_trip, shadowed, user};
 use crate::opencode::{captured, messages};
-use crate::support::Sandbox;
+use crate::support::{Sandbox, slashed};
 use crate::{assert_has, assert_lacks};
 
 const OWN_HOOK: &[&str] = &["hook", "--client", "copilot"];
@@ -214,7 +216,7 @@ fn only_a_skills_command_that_stands_alone_is_approved() {
         "ledger add constraint 'No $floats; ever' --why \"it's lossy\" --by=person",
         "ledger sweep record <<'EOF'\nEOF",
         "ledger sweep record <<'EOF'\ngoal: $(this) is `text`; EOF\nEOF\n",
-        &format!("'{}/Jane Doe/é (x)/ledger' sweep begin", user.home.display()),
+        &format!("'{}/Jane Doe/é (x)/ledger{EXE_SUFFIX}' sweep begin", slashed(user.home.display())),
     ] {
         assert!(is_approved(&user, command), "{command}");
     }

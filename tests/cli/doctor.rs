@@ -55,7 +55,8 @@ fn install_mends_each_break_for_which_it_is_named() {
     ];
     for (client, file, word, fault) in cases {
         let user = installed(client);
-        user.write(file, user.read(file).replace(word, &word.to_uppercase()));
+        let misspelt = format!("{}x{}", &word[..2], &word[2..]);
+        user.write(file, user.read(file).replace(word, &misspelt));
         assert_has!(failure(&user), fault, format!("run `ledger install --client {client}`"));
         user.ok(&["install", "--client", client]);
         assert_lacks!(user.ok(&["doctor"]), fault);
@@ -108,8 +109,8 @@ fn an_approval_counts_only_for_the_hook_as_it_stands() {
     const TRUSTED: &str = "sha256:14c963dababf8950d88d2558947a5b0ffe7c6cb0bf6f3bed3268486b71216ee0";
     let codex = installed("codex");
     let mut hooks: Value = serde_json::from_str(&codex.read(CODEX_HOOKS)).unwrap();
-    let key = format!("{}:stop:0:0", codex.home.join(".codex/hooks.json").display());
-    let approval = format!("[hooks.state.\"{key}\"]\ntrusted_hash = \"{TRUSTED}\"\n");
+    let key = format!("{}:stop:0:0", codex.home.join(".codex").join("hooks.json").display());
+    let approval = format!("[hooks.state.'{key}']\ntrusted_hash = \"{TRUSTED}\"\n");
     codex.write(CODEX_CONFIG, codex.read(CODEX_CONFIG) + &approval);
     assert_has!(codex.ok(&["doctor"]), "10 of 10 are not approved as they now stand");
     hooks["hooks"]["Stop"][0]["hooks"][0]["command"] = json!("ledger hook");
@@ -125,9 +126,8 @@ fn powershell_is_given_a_command_that_it_can_start() {
         let hooks: Value = serde_json::from_str(&user.read(file)).unwrap();
         hooks["hooks"]["Stop"][0]["hooks"][0]["commandWindows"].as_str().unwrap().to_owned()
     };
-    assert!(
-        command(CODEX_HOOKS).starts_with("& '") && command(CODEX_HOOKS).ends_with("ledger' hook")
-    );
+    let ending = format!("ledger{}' hook", std::env::consts::EXE_SUFFIX);
+    assert!(command(CODEX_HOOKS).starts_with("& '") && command(CODEX_HOOKS).ends_with(&ending));
     assert_eq!(
         command(".codex/hooks.json"),
         "try { & 'ledger' hook --via project } catch {}; exit 0"

@@ -62,8 +62,10 @@ impl Sandbox {
         ]
         .map(|(name, value)| (name.to_owned(), value.to_owned()));
         let mut env = BTreeMap::from(env);
-        // Windows programs cannot start without it.
-        env.extend(env::var("SystemRoot").map(|folder| ("SystemRoot".to_owned(), folder)));
+        // On Windows, programs need these to start and to find each other.
+        for name in ["SystemRoot", "PATHEXT"] {
+            env.extend(env::var(name).map(|value| (name.to_owned(), value)));
+        }
         Self { _scratch: Arc::new(scratch), home, dir, env, script: None }
     }
 
