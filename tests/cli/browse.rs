@@ -1,4 +1,5 @@
 //! `ledger browse`, in a pseudo-terminal whose screen is read back.
+#![cfg(unix)]
 
 use std::process::Stdio;
 use std::time::{Duration, Instant};

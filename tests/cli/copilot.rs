@@ -216,7 +216,10 @@ fn only_a_skills_command_that_stands_alone_is_approved() {
         "ledger add constraint 'No $floats; ever' --why \"it's lossy\" --by=person",
         "ledger sweep record <<'EOF'\nEOF",
         "ledger sweep record <<'EOF'\ngoal: $(this) is `text`; EOF\nEOF\n",
-        &format!("'{}/Jane Doe/é (x)/ledger{EXE_SUFFIX}' sweep begin", slashed(user.home.display())),
+        &format!(
+            "'{}/Jane Doe/é (x)/ledger{EXE_SUFFIX}' sweep begin",
+            slashed(user.home.display())
+        ),
     ] {
         assert!(is_approved(&user, command), "{command}");
     }

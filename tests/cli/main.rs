@@ -8,18 +8,15 @@ mod architecture;
 mod audit;
 mod branches;
 mod brief;
-#[cfg(unix)]
 mod browse;
 mod capture;
 mod copilot;
-#[cfg(target_os = "linux")]
 mod dates;
 mod distill;
 mod doctor;
 mod edits;
 mod exchanges;
 mod export;
-#[cfg(target_os = "linux")]
 mod faults;
 mod first_saying;
 mod forget;
@@ -32,7 +29,6 @@ mod hooks;
 mod import;
 mod install;
 mod items;
-#[cfg(target_os = "linux")]
 mod languages;
 mod limits;
 mod long_sessions;
@@ -47,7 +43,6 @@ mod questions;
 mod recall;
 mod released;
 mod repair;
-#[cfg(unix)]
 mod rules;
 mod secrets;
 mod session;
@@ -57,7 +52,6 @@ mod sql;
 mod summary_block;
 mod sweep;
 mod sync;
-#[cfg(unix)]
 mod terminal;
 mod upkeep;
 mod views;

@@ -1,4 +1,5 @@
 //! `ledger rules`, and the rise of a rule that the person repeats.
+#![cfg(unix)]
 
 use serde_json::json;
 

@@ -1,4 +1,5 @@
 //! What people read at a terminal of 80 columns.
+#![cfg(unix)]
 
 use std::process::Stdio;
 

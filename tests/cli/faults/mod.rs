@@ -1,4 +1,5 @@
 //! Commands and hooks when the machine lets them down. `docs/schema.md` states the promises.
+#![cfg(target_os = "linux")]
 
 mod files;
 mod kills;
