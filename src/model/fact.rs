@@ -1,4 +1,4 @@
-//! The unit of storage: content, named by its hash. `docs/schema.md` specifies the format.
+//! The unit of storage: content, named by its hash. `docs/reference/schema.md` specifies the format.
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};

@@ -113,7 +113,7 @@ fn the_command_reference_is_the_help() {
         page += &format!("\n## {name}\n\n```text\n{own}{example}```\n");
     }
     let page: String = page.lines().map(|line| format!("{}\n", line.trim_end())).collect();
-    let path = repository("docs/commands.md");
+    let path = repository("docs/reference/commands.md");
     if std::env::var("INSTA_UPDATE").as_deref() == Ok("always") {
         fs::write(&path, &page).unwrap();
     }

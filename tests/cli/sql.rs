@@ -23,7 +23,7 @@ fn the_views_keep_their_columns_and_the_help_and_manual_name_them() {
         let heading = project.ok(&["sql", &format!("SELECT * FROM {view}")]);
         assert_eq!(heading.trim_end().replace('\t', ", "), columns);
         assert_has!(help, format!("{view} {columns}"));
-        assert_has!(include_str!("../../docs/search.md"), format!("`{columns}`"));
+        assert_has!(include_str!("../../docs/reference/search.md"), format!("`{columns}`"));
     }
 }
 

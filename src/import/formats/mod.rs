@@ -1,4 +1,4 @@
-//! Tells the formats of notes apart by content, whoever wrote them. `docs/formats.md` describes them.
+//! Tells the formats of notes apart by content, whoever wrote them. `docs/reference/formats.md` describes them.
 
 #[cfg(test)]
 mod tests;

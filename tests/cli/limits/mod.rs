@@ -1,4 +1,4 @@
-//! Input that is too large, too deep, or made to deceive. `docs/schema.md` lists the limits.
+//! Input that is too large, too deep, or made to deceive. `docs/reference/limits.md` lists the limits.
 #![cfg(target_os = "linux")]
 
 mod text;
