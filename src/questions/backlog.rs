@@ -72,6 +72,35 @@ pub fn backlog(workspace: &Workspace, with_ended: bool) -> Result<Backlog> {
     gather(workspace, recorded, ledger.guesses(Kind::Question, with_ended)?, with_ended)
 }
 
+/// The listed questions, with the latest `most` of the recorded ones. Unlike [`backlog`], it does
+/// not read the guesses that were left behind.
+pub fn listed(workspace: &Workspace, most: Option<usize>) -> Result<Vec<Item>> {
+    let latest = Selection { limit: most, ..questions(Among::All) };
+    let recorded = Here::of(workspace).select(&latest, |item| item.listed == Some(true))?;
+    let found = waiting_guesses(workspace, None, Time::FIRST)?;
+    let backlog = gather(workspace, recorded, found, false)?;
+    Ok(backlog.entries().iter().map(|entry| entry.item.clone()).collect())
+}
+
+/// The guessed questions that the talk has not moved on from: first those of `session`, then
+/// those of the sessions that were active after a time.
+fn waiting_guesses(workspace: &Workspace, session: Option<&str>, since: Time) -> Result<Vec<Guess>> {
+    let listing = Listing::new(workspace);
+    let moved_on = listing.cutoff(None)?;
+    let recent = workspace.ledger.sessions(since)?.into_iter();
+    let recent = recent.filter(|one| one.last_at >= moved_on || one.is_live(Time::now()));
+    let sessions: BTreeSet<_> =
+        recent.map(|session| session.name).chain(session.map(str::to_owned)).collect();
+
+    let mut found = Vec::new();
+    for session in &sessions {
+        found.extend(workspace.ledger.open_questions_of(session, listing.cutoff(Some(session))?)?);
+    }
+    found.retain(|guess| guess.confidence != Confidence::Minor);
+    found.sort_by_key(|guess| Some(guess.session.as_str()) != session);
+    Ok(found)
+}
+
 /// The listed questions that one session asked or recorded.
 pub fn of_session(workspace: &Workspace, session: &str) -> Result<Vec<Item>> {
     let recorded = Here::of(workspace).unended(&questions(Among::Session(session)))?;
@@ -87,20 +116,7 @@ pub fn of_session(workspace: &Workspace, session: &str) -> Result<Vec<Item>> {
 /// The listed questions worth an agent's tokens, one session's first: none stale or twice.
 pub fn for_brief(workspace: &Workspace, session: Option<&str>) -> Result<Vec<Item>> {
     let fresh_since = Time::now() + -STALE_AFTER;
-    let recent = workspace.ledger.sessions(fresh_since)?;
-    let listing = Listing::new(workspace);
-    let moved_on = listing.cutoff(None)?;
-    let recent =
-        recent.into_iter().filter(|one| one.last_at >= moved_on || one.is_live(Time::now()));
-    let sessions: BTreeSet<_> =
-        recent.map(|session| session.name).chain(session.map(str::to_owned)).collect();
-
-    let mut found = Vec::new();
-    for session in &sessions {
-        found.extend(workspace.ledger.open_questions_of(session, listing.cutoff(Some(session))?)?);
-    }
-    found.retain(|guess| guess.confidence != Confidence::Minor);
-    found.sort_by_key(|guess| Some(guess.session.as_str()) != session);
+    let found = waiting_guesses(workspace, session, fresh_since)?;
 
     // Stale questions pile up over the years, so they are not so much as read.
     let fresh = [Among::StatedSince(fresh_since), Among::MarkedSince(fresh_since)];

@@ -15,7 +15,7 @@ use crate::workspace::Workspace;
 /// Nobody scrolls further through hits; another word is quicker.
 const HITS: usize = 30;
 
-/// The most rules or sessions that are listed. Typing reaches the rest.
+/// The most rules, questions or sessions that are listed. Typing reaches the rest.
 const LISTED: usize = 100;
 
 #[derive(Clone, Copy, PartialEq, strum::Display, strum::VariantArray)]
@@ -54,10 +54,13 @@ impl Tab {
                 }
                 (found.hits, found.terms)
             }
+            Self::Questions if words.trim().is_empty() => {
+                let latest = questions::listed(workspace, Some(LISTED))?.into_iter();
+                (latest.map(|item| Hit::Item(Box::new(item.into()))).collect(), Terms::default())
+            }
             Self::Questions => {
                 if backlog.is_none() {
-                    let all = questions::backlog(workspace, false)?;
-                    *backlog = Some(all.entries().iter().map(|entry| entry.item.clone()).collect());
+                    *backlog = Some(questions::listed(workspace, None)?);
                 }
                 let (listed, terms) = (backlog.iter().flatten(), Terms::new(words));
                 let listed = listed.filter(|item| terms.admit(&item.searched_text()));
