@@ -231,9 +231,11 @@ impl<'a> Sources<'a> {
             || !clients.is_empty() && clients.iter().all(|client| client.has_source_of(item))
     }
 
-    /// The title carries today's date, so only an older item needs its own.
+    /// The title carries today's date, so only an older item needs its own. The rules that a model
+    /// worded go without: there are dozens, and `ledger rules` has their dates.
     fn line(&self, item: &Item) -> Line {
         let date = Some(item.at.date()).filter(|date| *date != self.now.date());
+        let date = date.filter(|_| !(item.kind.is_rule() && item.is_paraphrased()));
         let sender = item
             .synced_from
             .as_deref()

@@ -22,11 +22,11 @@ const BEARS: f64 = 0.45;
 const KINDS: [Kind; 7] =
     [Kind::Decision, Kind::Failed, Kind::Blocker, Kind::Task, Kind::Note, Kind::Setup, Kind::Fact];
 
-/// Why an item is offered. One that is only recent gives way to every rule.
+/// Why an item is offered. A spare one, such as one that is only recent, gives way to every rule.
 #[derive(PartialEq)]
 enum Reason {
     Bears,
-    Recent,
+    Spare,
 }
 
 /// What is pinned, this session's, what the work touches, this branch's, and then the latest.
@@ -61,32 +61,35 @@ pub fn section(sources: &Sources) -> Result<Section> {
     setup.truncate(SHOWN / 2);
     // All that was ever decided on the trunk is the trunk's, so there that is no reason.
     let is_on_trunk = sources.workspace.branches().is_on_trunk();
+    let mut nearest = touched(sources)?;
+    let near = nearest.split_off(nearest.len().min(SHOWN / 3));
     let candidates = [
         (own, Reason::Bears),
         (setup, Reason::Bears),
-        (touched(sources)?, Reason::Bears),
+        (nearest, Reason::Bears),
+        (near, Reason::Spare),
         (here.items(&Selection { kinds: &[Kind::Note], ..lasting(SHOWN / 2) })?, Reason::Bears),
         (
             here.items(&Selection { among, ..lasting(SHOWN / 2) })?,
-            if is_on_trunk { Reason::Recent } else { Reason::Bears },
+            if is_on_trunk { Reason::Spare } else { Reason::Bears },
         ),
         (
             here.items(&Selection { kinds: &[Kind::Failed], among, ..recent(SHOWN / 3) })?,
             Reason::Bears,
         ),
         (unfinished, Reason::Bears),
-        (here.items(&lasting(3 * SHOWN))?, Reason::Recent),
+        (here.items(&lasting(3 * SHOWN))?, Reason::Spare),
     ];
 
     let mut seen: HashSet<_> = items.iter().map(|item| item.id).collect();
     let mut passed = items.len();
-    let mut latest = Vec::new();
+    let mut spare = Vec::new();
     for (found, reason) in candidates {
         for item in found {
-            let has_room = items.len() + latest.len() < essential + SHOWN;
+            let has_room = items.len() + spare.len() < essential + SHOWN;
             if has_room && item.tier != Tier::Scratch && seen.insert(item.id) {
                 passed += usize::from(item.tier == Tier::Priority);
-                let list = if reason == Reason::Bears { &mut items } else { &mut latest };
+                let list = if reason == Reason::Bears { &mut items } else { &mut spare };
                 list.extend(Some(item).filter(|item| !kept.has_item(item)));
             }
         }
@@ -95,9 +98,9 @@ pub fn section(sources: &Sources) -> Result<Section> {
     let own_left = of_session.iter().filter(|id| !seen.contains(id)).count();
     Ok(Section {
         heading: "Decisions and notes".to_owned(),
-        lines: items.iter().chain(&latest).map(|item| sources.line(item)).collect(),
+        lines: items.iter().chain(&spare).map(|item| sources.line(item)).collect(),
         essential,
-        filling: latest.len(),
+        filling: spare.len(),
         more: MANY.min(all.saturating_sub(passed).max(own_left)),
         command: "ledger query WORDS",
     })
