@@ -72,14 +72,15 @@ def test_ask_waits_for_the_persons_next_message(machine: Machine, client: str) -
 
 @every_client
 def test_the_clients_own_prompt_still_appears(machine: Machine, client: str) -> None:
-    line = "python3 -c 'open(\"made\", \"w\")'"
+    line = 'python3 -c \'open("made", "w")\''
     attempt = command(client, line)
     if client == "codex":
         attempt = call("exec_command", {"cmd": line, "sandbox_permissions": "require_escalated", "justification": "?"})
     (machine.project / "opencode.json").write_text('{"permission": {"bash": "ask"}}')
     guard(machine, client, "--before=python3")
     run = machine.play(client, {"user": "Go."}, attempt, attempt)
-    assert len([prompt for prompt in run.permission_prompts if "python3" in str(prompt)]) >= 1
+    # Claude Code lists a hook's refusal among its own.
+    assert len(run.permission_prompts) == (2 if client == "claude-code" else 1)
     assert made(machine, "made") == []
     assert "(1 stop)" in machine.ledger("rules")
 
@@ -88,7 +89,7 @@ def test_the_clients_own_prompt_still_appears(machine: Machine, client: str) -> 
 def test_a_subagent_is_stopped_too(machine: Machine, client: str) -> None:
     guard(machine, client, "--before=mkdir")
     task = "Lay out the billing module"
-    work = [command(client, "mkdir a") | {"when": task}, {"text": "Heard.", "when": STOPPED}]
+    work: list[Json] = [command(client, "mkdir a") | {"when": task}, {"text": "Heard.", "when": STOPPED}]
     if client == "codex":
         spawn = {"tools": [{"name": "spawn_agent", "namespace": "multi_agent_v1", "input": {"message": task}}]}
         work = [spawn, codex_shell("sleep 8") | {"when": "agent_id"}, *work]
