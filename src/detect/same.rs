@@ -150,7 +150,7 @@ mod tests {
                 "Time each slow request out after 60 seconds",
                 Opposed,
             ),
-            ("Write the engine in C#", "Write the engine in C++", Opposed),
+            ("Write the game engine core in C#", "Write the game engine core in C++", Opposed),
             ("Never use floats for money or weights", "Never use floats for money", Alike),
             ("Keep the user sessions in Redis", "Store the user sessions in Redis", Alike),
             ("Run the linter before a commit", "Run the linter after a commit", Opposed),

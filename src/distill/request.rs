@@ -136,7 +136,11 @@ pub fn tokens(text: &str) -> u64 {
 }
 
 fn known_line(item: &Item) -> String {
-    let status = if item.status == Status::Deleted { " (deleted)" } else { "" };
+    let status = match &item.later {
+        _ if item.status == Status::Deleted => " (deleted)".to_owned(),
+        Some(later) => format!(" (already disputed by {})", later.id),
+        None => String::new(),
+    };
     format!("{} {}{status}: {}\n", item.id, item.kind, clip(&item.text, LINE_CHARS))
 }
 

@@ -84,7 +84,11 @@ pub fn listed(workspace: &Workspace, most: Option<usize>) -> Result<Vec<Item>> {
 
 /// The guessed questions that the talk has not moved on from: first those of `session`, then
 /// those of the sessions that were active after a time.
-fn waiting_guesses(workspace: &Workspace, session: Option<&str>, since: Time) -> Result<Vec<Guess>> {
+fn waiting_guesses(
+    workspace: &Workspace,
+    session: Option<&str>,
+    since: Time,
+) -> Result<Vec<Guess>> {
     let listing = Listing::new(workspace);
     let moved_on = listing.cutoff(None)?;
     let recent = workspace.ledger.sessions(since)?.into_iter();

@@ -144,6 +144,9 @@ fn a_replacement_that_a_model_may_not_make_is_a_dispute_until_it_is_settled() {
         let recalled = Agent::new(project, "s2").prompt("Why rotate the journal at once?");
         assert_has!(recalled, "later, from an agent", new);
 
+        model.reads("s4", &[("Rotate the journal again.", "Done.")], "none");
+        assert_has!(model.requests()[1], format!("{decision} decision (already disputed by "));
+
         match settling {
             "delete" => project.ok(&["delete", &model.id(new)]),
             "restate" => project.in_session("s3").ok(&["add", "decision", old]),
