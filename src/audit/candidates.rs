@@ -117,6 +117,8 @@ impl Candidate {
         let is_quote = item.guess.is_some() || item.message.is_some();
         let kind = match item.kind {
             Kind::Question => UnitKind::Question,
+            // These tell how things are, and ask nothing of the agent.
+            Kind::Setup | Kind::Fact | Kind::Failed | Kind::Worked => UnitKind::Item,
             _ if is_quote && item.by == By::Person => UnitKind::Instruction,
             _ => UnitKind::Item,
         };

@@ -66,8 +66,14 @@ impl<'a> Judge<'a> {
         };
         let preserved = self.preserved();
         let by_model: HashMap<_, _> = by_model.iter().map(|given| (given.unit, given)).collect();
-        let said = candidates.iter().filter(holds).map(|candidate| {
-            self.said(candidate, &preserved, by_model.get(&candidate.item.id).copied())
+        let said = candidates.iter().filter(holds).filter_map(|candidate| {
+            let given = match by_model.get(&candidate.item.id) {
+                Some(given) => {
+                    Some(Finding { verdict: given.verdict?, evidence: self.passage(given) })
+                }
+                None => None,
+            };
+            Some(self.said(candidate, &preserved, given))
         });
         let mut units: Vec<_> = said.chain(self.files()).collect();
         units.sort_by_key(|unit| unit.kind);
@@ -82,12 +88,12 @@ impl<'a> Judge<'a> {
         &self,
         candidate: &Candidate,
         preserved: &HashSet<Id>,
-        by_model: Option<&ModelVerdict>,
+        by_model: Option<Finding<'a>>,
     ) -> Unit {
         let Candidate { item, kind, statement, .. } = candidate;
         let carried = item.message.is_some_and(|message| preserved.contains(&message));
         let found = self.finding(carried, |summary| match (by_model, kind) {
-            (Some(given), _) => Finding { verdict: given.verdict, evidence: self.passage(given) },
+            (Some(given), _) => given,
             (None, UnitKind::Question) => summary.question(statement),
             (None, _) => summary.statement(statement),
         });

@@ -111,7 +111,8 @@ pub enum JudgedBy {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct ModelVerdict {
     pub unit: Id,
-    pub verdict: Verdict,
+    /// None if the unit was finished or overtaken by then, so that the summary need not keep it.
+    pub verdict: Option<Verdict>,
     /// The bytes of the summary that it rests on.
     pub passage: Option<Range<usize>>,
 }

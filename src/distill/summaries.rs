@@ -68,10 +68,15 @@ pub fn request(workspace: &Workspace, session: &str, compaction: Id) -> Result<O
 
 /// A summary often repeats the person's messages, so their own words help to find an entry there.
 fn entry(workspace: &Workspace, unit: &Unit) -> Result<String> {
-    let label = if unit.kind == UnitKind::Question { "Open question: " } else { "" };
-    let quote = workspace.ledger.item(unit.id)?.and_then(|item| item.quote);
+    let item = workspace.ledger.item(unit.id)?;
+    let label = match (unit.kind, &item) {
+        (UnitKind::Question, _) => "open question".to_owned(),
+        (_, Some(item)) => item.kind.to_string(),
+        (_, None) => "said".to_owned(),
+    };
+    let quote = item.and_then(|item| item.quote);
     let said = quote.map(|quote| format!(" (the person said: {})", clip(&quote, ENTRY_CHARS)));
-    Ok(inline(&format!("{label}{}{}", clip(&unit.text, ENTRY_CHARS), said.unwrap_or_default())))
+    Ok(inline(&format!("{label}: {}{}", clip(&unit.text, ENTRY_CHARS), said.unwrap_or_default())))
 }
 
 impl Request {
@@ -80,10 +85,10 @@ impl Request {
         !self.units.is_empty()
     }
 
-    /// The verdicts in a reply that can be believed: each but `lost` needs a passage that is there.
+    /// The verdicts in a reply that can be believed: `kept` and `partial` need a passage that is there.
     pub fn verdicts(&self, reply: &str) -> Vec<ModelVerdict> {
         static LINE: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"(?i-u)^[ *#>\[(-]*([0-9]+)[ *\]).:-]+(kept|partial|lost)\b").unwrap()
+            Regex::new(r"(?i-u)^[ *#>\[(-]*([0-9]+)[ *\]).:-]+(kept|partial|lost|over)\b").unwrap()
         });
         let (summary, mut verdicts) = (Letters::of(&self.summary), BTreeMap::new());
         for line in reply.lines() {
@@ -92,10 +97,11 @@ impl Request {
             let Some(&unit) = place.and_then(|place| self.units.get(place)) else { continue };
             let passage = summary.find(&line[found[0].len()..]);
             let (verdict, passage) = match found[2].to_ascii_lowercase().as_str() {
-                "lost" => (Verdict::Lost, None),
+                "over" => (None, None),
+                "lost" => (Some(Verdict::Lost), None),
                 _ if passage.is_none() => continue,
-                "kept" => (Verdict::Kept, passage),
-                _ => (Verdict::Partial, passage),
+                "kept" => (Some(Verdict::Kept), passage),
+                _ => (Some(Verdict::Partial), passage),
             };
             verdicts.insert(unit, ModelVerdict { unit, verdict, passage });
         }

@@ -5,17 +5,17 @@ use crate::clients;
 use crate::clients::shared::program::{Lookup, Program, quoted};
 use crate::clients::shared::{Place, skills};
 
-const WHEN: &str = "When the person sets a lasting rule, corrects how you work, or reverses or \
-answers something on record, save it then";
+/// Most rules come as a reminder beside a task, and a model skips those unless it is told not to.
+const WHEN: &str = "When the person sets a rule, corrects or reminds you how to work (even in an \
+aside, if it may apply again), or reverses or answers something on record, save it first";
 
 /// Double quotes, since an apostrophe inside single ones makes a client ask for permission.
-const BY_COMMAND: &str = ": `ledger add constraint \"RULE\" --quote \"THEIR WORDS\"` (or `decision`; \
---supersedes ID). Add --before \"CMD\" to be stopped where you can put it right, --ask \"CMD\" where \
-it cannot be undone. Skip what is only for this task.";
+const BY_COMMAND: &str = ": `ledger add constraint \"RULE\" --quote \"THEIR WORDS\"` (--supersedes \
+ID; `decision` only to replace one). --before \"CMD\" stops a slip you can fix, --ask \"CMD\" one \
+you cannot undo.";
 
-const BY_TOOL: &str = " with ledger's MCP tool `add`: kind constraint (or decision), `quote` their \
-words, any `supersedes`. List commands in `before` where you can put a slip right, in `ask` where it \
-cannot be undone. Skip what is only for this task.";
+const BY_TOOL: &str = " with ledger's MCP tool `add`: a constraint (a decision only to replace one), \
+`quote`, any `supersedes`. Commands in `before` stop a slip you can fix, in `ask` one you cannot undo.";
 
 /// Editors drive a client just as scripts do. What tells them apart is a second prompt.
 const PROMPTS_OF_A_PERSON: u8 = 2;

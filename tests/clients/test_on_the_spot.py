@@ -8,7 +8,7 @@ from mock_api import Json
 from steps import bash, codex_tool, turn
 from test_more_clients import shell
 
-ASKING = "When the person sets a lasting rule"
+ASKING = "When the person sets a rule"
 SAID = "Add dayjs. And in this repo it's pnpm, never npm."
 QUOTE = "it's pnpm, never npm"
 RULE = "Install packages with pnpm"

@@ -50,7 +50,10 @@ fn its_verdicts_replace_those_of_the_words_and_are_paid_for_once() {
     let model = compacted(GOOD_REPLY);
     assert_has!(model.project.ok(&["distill", "--dry-run", "billing"]), "integer** pennies");
     assert_eq!(model.project.json(&["distill"])["sessions"], 1);
-    assert_has!(model.requests()[1], "1. Never use floats for money (the person said: no floats");
+    assert_has!(
+        model.requests()[1],
+        "1. constraint: Never use floats for money (the person said: no floats"
+    );
 
     assert_eq!(verdicts(&model), ["kept model", "partial model", "lost model"]);
     assert_eq!(units(&model)[0]["evidence"], "Amounts are **integer** pennies");
@@ -69,6 +72,13 @@ fn a_passage_that_is_not_in_the_summary_keeps_nothing() {
     model.project.ok(&["distill"]);
     let judges: Vec<_> = units(&model).iter().map(|unit| unit["judged_by"].clone()).collect();
     assert_eq!(judges, ["words", "words", "model"]);
+}
+
+#[test]
+fn what_was_over_by_then_is_no_loss() {
+    let model = compacted("echo '1 over'; echo '2 over'; echo '3 lost'");
+    model.project.ok(&["distill"]);
+    assert_eq!(verdicts(&model), ["lost model"]);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Commands and hooks when the machine lets them down. `docs/schema.md` states the promises.
+//! Commands and hooks when the machine lets them down. `docs/reference/limits.md` states the promises.
 #![cfg(target_os = "linux")]
 
 mod files;

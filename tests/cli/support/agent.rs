@@ -6,7 +6,7 @@ use super::Sandbox;
 use super::transcript::Transcript;
 
 /// How the standing line begins.
-pub const ASKING: &str = "When the person sets a lasting rule";
+pub const ASKING: &str = "When the person sets a rule";
 
 pub struct Agent {
     pub project: Sandbox,
