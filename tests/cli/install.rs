@@ -33,7 +33,7 @@ const BUSY_SETTINGS: &str = r#"{
 
 const BUSY_CONFIG: &str = "# mine\nmodel = 'o3'  # fast\n\n[mcp_servers.docs]\ncommand = \"docs\"\n\n[tui]\ntheme = \"dark\"\n# end\n";
 
-/// A user whose PATH holds a link to `ledger` and nothing else.
+/// A user whose PATH holds a link to `ledger`, or on Windows a copy, and nothing else.
 pub fn user() -> Sandbox {
     let sandbox = Sandbox::new();
     let bin = sandbox.home.join("Jane Doe/é (x)");
@@ -41,7 +41,12 @@ pub fn user() -> Sandbox {
     #[cfg(unix)]
     symlink(env!("CARGO_BIN_EXE_ledger"), bin.join("ledger")).unwrap();
     #[cfg(windows)]
-    fs::copy(env!("CARGO_BIN_EXE_ledger"), bin.join("ledger.exe")).unwrap();
+    let sandbox = {
+        let (mut sandbox, copy) = (sandbox, bin.join("ledger.exe"));
+        fs::copy(&sandbox.ledger, &copy).unwrap();
+        sandbox.ledger = copy.display().to_string();
+        sandbox
+    };
     sandbox.with_env("PATH", bin.to_str().unwrap())
 }
 
@@ -299,6 +304,7 @@ fn a_brief_that_names_a_command_says_which_ledger_is_meant() {
     assert_has!(shadowed(&user).run(&["hook"], start).success(), "run `ledger` as", "Jane Doe");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_moved_program_takes_the_place_of_its_old_entries() {
     let user = user();

@@ -27,7 +27,7 @@ const USUAL_WINDOW: u64 = 128_000;
 const SKILL_OPENING: &str = "The user explicitly invoked";
 
 impl Hooks for Copilot {
-    /// Another client may have been started from its shell, but sends no time.
+    /// Another client started from Copilot's shell has its variables too, but sends no `timestamp`.
     fn sent(&self, payload: &Payload) -> bool {
         let has_session = || sessions::folder_of(&payload.get("session_id").string()).is_some();
         payload.get("timestamp").exists()

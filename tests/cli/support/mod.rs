@@ -25,6 +25,8 @@ pub struct Sandbox {
     pub home: PathBuf,
     /// Where commands run.
     pub dir: PathBuf,
+    /// The binary that commands start.
+    pub ledger: String,
     env: BTreeMap<String, String>,
     script: Option<String>,
 }
@@ -66,7 +68,8 @@ impl Sandbox {
         for name in ["SystemRoot", "PATHEXT"] {
             env.extend(env::var(name).map(|value| (name.to_owned(), value)));
         }
-        Self { _scratch: Arc::new(scratch), home, dir, env, script: None }
+        let ledger = env!("CARGO_BIN_EXE_ledger").to_owned();
+        Self { _scratch: Arc::new(scratch), home, dir, ledger, env, script: None }
     }
 
     /// The home folder as `HOME` names it, which is not its real path.
@@ -126,7 +129,7 @@ impl Sandbox {
     }
 
     pub fn command(&self, args: &[&str]) -> Command {
-        let ledger = env!("CARGO_BIN_EXE_ledger");
+        let ledger = self.ledger.as_str();
         match &self.script {
             Some(script) => self.program("sh", &[&["-c", script, "sh", ledger], args].concat()),
             None => self.program(ledger, args),
