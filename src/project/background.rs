@@ -40,6 +40,9 @@ pub fn start(words: &[&str], project: &Project, priority: Priority) -> io::Resul
     let program = env::current_exe()?;
     let (program, root) = (program.to_string_lossy(), project.root.to_string_lossy());
     let (line, inherits_handles) = (format!("\"{program}\" {}", words.join(" ")), false);
+    // Its standard handles are set, to none, so that this process's are not copied in their place.
+    let mut startup = STARTUPINFO::default();
+    startup.dwFlags = co::STARTF::USESTDHANDLES;
     let run = CreateProcess(
         Some(&program),
         Some(&line),
@@ -50,7 +53,7 @@ pub fn start(words: &[&str], project: &Project, priority: Priority) -> io::Resul
         // Empty for this process's own environment, `LEDGER_DIR` included.
         &[],
         Some(&root),
-        &mut STARTUPINFO::default(),
+        &mut startup,
     );
     let run = run.map_err(|code| io::Error::from_raw_os_error(code.raw() as i32))?;
     if priority == Priority::Low {
