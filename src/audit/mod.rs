@@ -22,11 +22,11 @@ use candidates::Candidate;
 pub use candidates::was_corrected;
 use judge::Judge;
 pub use judge::precedes;
-use report::{Audit, Report, Timeline};
+use report::{Audit, AuditReport, Timeline};
 
 /// The `latest` compactions of the project, or of what `wanted` names: a compaction or a session.
 /// Each is set against its whole session, so a limit is what keeps the work linear.
-pub fn project(workspace: &Workspace, wanted: Option<&str>, latest: usize) -> Result<Report> {
+pub fn project(workspace: &Workspace, wanted: Option<&str>, latest: usize) -> Result<AuditReport> {
     let ledger = &workspace.ledger;
     let mut sessions = ledger.compacted_sessions()?;
     let mut only = None;
@@ -35,7 +35,7 @@ pub fn project(workspace: &Workspace, wanted: Option<&str>, latest: usize) -> Re
         (session, only) = resolve(workspace, &sessions, typed)?;
         sessions = vec![session];
     }
-    let mut report = Report::default();
+    let mut report = AuditReport::default();
     for session in sessions.iter().rev() {
         if report.compactions.len() == latest {
             report.earlier += ledger.session_counts(session)?.compactions as usize;
@@ -51,13 +51,13 @@ pub fn project(workspace: &Workspace, wanted: Option<&str>, latest: usize) -> Re
 }
 
 /// The same for one transcript, and a compaction's id. No ledger is read or written.
-pub fn transcript(path: &Path, wanted: Option<&str>, latest: usize) -> Result<Report> {
+pub fn transcript(path: &Path, wanted: Option<&str>, latest: usize) -> Result<AuditReport> {
     if !path.is_file() {
         return Err(Error::input(format!("there is no file {}", path.display()))
             .hint("give one transcript, a .jsonl file"));
     }
     let ids = wanted.map(Id::starting_with).transpose()?;
-    let (mut report, nothing) = (Report::default(), Ledger::in_memory()?);
+    let (mut report, nothing) = (AuditReport::default(), Ledger::in_memory()?);
     for thread in clients::threads(path)?.iter().rev() {
         let all = 0..thread.compactions.len();
         let places = ids.as_ref().map_or(all, |ids| place_of(thread, |id| ids.contains(&id)));
@@ -105,7 +105,7 @@ fn place_of(thread: &Thread, is_wanted: impl Fn(Id) -> bool) -> Range<usize> {
 
 /// Puts the last of those compactions at the front of the report, until it holds `latest`.
 fn add_session(
-    report: &mut Report,
+    report: &mut AuditReport,
     ledger: &Ledger,
     thread: &Thread,
     mut places: Range<usize>,

@@ -10,7 +10,7 @@ use crate::model::{Confidence, Id, Time};
 use crate::text::clip;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
-pub struct Report {
+pub struct AuditReport {
     /// Session by session, each oldest first.
     pub compactions: Vec<Audit>,
     /// One for each session that has a compaction in the report, in the same order.

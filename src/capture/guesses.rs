@@ -22,8 +22,8 @@ const HOOK_ALLOWANCE: Duration = Duration::from_millis(1500);
 /// More of a long session's old rules than a brief has room for.
 const EARLIER_RULES: usize = 120;
 
-/// Reads on in the wanted sessions that have grown, the workspace's own first. Where the ledger
-/// cannot be written just now, that is a warning, and the last guesses stand.
+/// Runs the word rules over the new turns of the wanted sessions, the current one first. If the
+/// ledger cannot be written just now, it warns and keeps the last guesses.
 pub fn refresh(workspace: &Workspace, is_wanted: impl Fn(&str) -> bool) -> Result<()> {
     let mut grown = workspace.ledger.sessions_to_guess(VERSION)?;
     grown.retain(|session| is_wanted(session));
@@ -47,8 +47,8 @@ pub fn refresh(workspace: &Workspace, is_wanted: impl Fn(&str) -> bool) -> Resul
     }
 }
 
-/// All that the word rules find in a thread, which spares them the work if the ledger has it. Of
-/// the turns that a thread leaves out, it gives the rules that still hold, and the corrected quotes.
+/// The guesses for a thread, taken from the ledger where it has them. From the turns before the
+/// thread's start, it includes only the rules that still hold and the corrected quotes.
 pub fn of_thread(ledger: &Ledger, thread: &Thread) -> Result<Vec<Guess>> {
     let (session, since) = (&thread.session, thread.since.unwrap_or(Time::FIRST));
     // A fork's parent may have been read since the fork was.
@@ -64,7 +64,7 @@ pub fn of_thread(ledger: &Ledger, thread: &Thread) -> Result<Vec<Guess>> {
     Ok([ledger.corrected_quotes_before(session, since)?, earlier, found].concat())
 }
 
-/// Leaves out the guesses at what a model has read, whose findings take their place.
+/// Drops guesses from messages that a model has read, since its findings replace them.
 fn unread(ledger: &Ledger, guesses: Vec<Guess>) -> Result<Vec<Guess>> {
     let mut unread = Vec::new();
     for guess in guesses {

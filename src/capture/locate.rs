@@ -55,7 +55,7 @@ pub fn of_client(
     found
 }
 
-/// What a fork repeats belongs to whichever session is read first, so that should be its parent.
+/// Messages that a fork repeats go to whichever session is read first, so read the parent first.
 pub fn oldest_first(mut paths: Vec<PathBuf>) -> Vec<PathBuf> {
     paths.sort_by_cached_key(|path| (created(path), path.clone()));
     paths

@@ -1,4 +1,4 @@
-//! Which project was at a path when.
+//! Records which project was at a path at each time.
 //!
 //! Clients file sessions by their folder's path, and containers mount every project at the same
 //! one. So each session notes, in a log for that path, the project that it found there.
@@ -19,7 +19,7 @@ struct Visit {
     at: Time,
     /// None for a command.
     session: Option<String>,
-    /// The same for all clones of a project: the first one's `clone`.
+    /// Names the project across all its clones: the `clone` value of the first one seen.
     project: String,
     /// The [`disk::birthmark`] of its repository, or outside git of its folder.
     clone: String,
@@ -35,10 +35,10 @@ struct RemoteName {
     hosted_as: Option<String>,
 }
 
-/// The log of one path, oldest first, as one project reads it.
+/// The log of visits to one path, oldest first.
 pub struct Visits {
     all: Vec<Visit>,
-    /// What the log calls that project.
+    /// The name that the log uses for the current project.
     ours: String,
 }
 
@@ -71,8 +71,8 @@ impl Visits {
         self.all.first().filter(|first| first.project != self.ours).map(|_| self.ours.as_str())
     }
 
-    /// Whether a session that began then ran in this project. One that no hook saw is taken to
-    /// have run in the project that was here last.
+    /// Whether a session that began at `began` ran in this project. If no hook saw the session, it
+    /// is assigned to the project that was last seen here before then.
     pub fn is_ours(&self, session: Option<&str>, began: Time) -> bool {
         let is_its = |visit: &&Visit| session.is_some() && visit.session.as_deref() == session;
         let noted = self.all.iter().find(is_its);
@@ -81,7 +81,7 @@ impl Visits {
     }
 }
 
-/// Notes that the project is at its path, unless the log shows that of this session already.
+/// Logs that the project is at its path, unless that is already logged for this session.
 pub fn note(project: &Project, session: Option<&str>) {
     let Some(log) = log_to_write(&project.root).filter(|_| !project.is_global()) else { return };
     let text = fs::read_to_string(log).unwrap_or_default();
@@ -97,8 +97,9 @@ pub fn note(project: &Project, session: Option<&str>) {
     }
 }
 
-/// For the end of a session, whose last commit may be all that a later clone is known by. A sandbox
-/// may forbid the write, which leaves the session to be judged by its time.
+/// Logs a visit unconditionally. It is used at a session's end, since a later clone may be
+/// recognisable only by the last commit. If a sandbox forbids the write, the session is assigned by
+/// its time.
 pub fn note_again(project: &Project, session: Option<&str>) -> Option<()> {
     let Visits { all, ours } = Visits::at(&project.root, project);
     let clone = disk::birthmark(own_folder(project));
@@ -122,7 +123,7 @@ fn recognise(project: &Project, clone: &str, all: &[Visit]) -> Option<String> {
     if all.is_empty() {
         return None;
     }
-    // The second is a folder that has only now become a repository.
+    // Failing that, the folder may have become a repository since the last visit.
     let seen = all.iter().find(|visit| visit.clone == clone);
     let seen = seen.or(all.last().filter(|last| last.clone == disk::birthmark(&project.root)));
     seen.or_else(|| other_clone(project, all)).map(|visit| visit.project.clone())
@@ -169,8 +170,8 @@ fn own_folder(project: &Project) -> &Path {
     project.git.as_ref().map_or(&project.root, |git| &git.common_dir)
 }
 
-/// One lies with the notepad and the transcripts, since containers often share no other part of the home
-/// folder. The other is for a path that has none.
+/// The paths of the log. The first is beside the transcripts, since containers often share no other
+/// part of the home folder. The second is for a path that has no transcript folder.
 fn logs(root: &Path) -> impl Iterator<Item = PathBuf> {
     let name = format!("ledger-visits-{}", short_hash(&root.to_string_lossy()));
     let with_transcripts = project_notes(root);

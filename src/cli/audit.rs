@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Context;
 use crate::app::Fresh;
-use crate::audit::report::Report;
+use crate::audit::report::AuditReport;
 use crate::audit::{self, page};
 use crate::error::{Error, Result};
 use crate::project::disk;
@@ -56,7 +56,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     context.print(&report, || view.render(&report) + &wrote)
 }
 
-fn write_page(path: &Path, report: &Report) -> Result<()> {
+fn write_page(path: &Path, report: &AuditReport) -> Result<()> {
     // `--html session.jsonl`, typed for `--transcript`, must not cost anyone their transcript.
     let is_named_as_page = path
         .extension()

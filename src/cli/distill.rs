@@ -44,7 +44,7 @@ pub struct Args {
 }
 
 #[derive(Default, Serialize)]
-struct Counts<'a> {
+struct DistillCounts<'a> {
     sessions: usize,
     saved: usize,
     restated: usize,
@@ -100,14 +100,14 @@ fn agrees_to_send(why: &str, jobs: &[&Job]) -> bool {
 }
 
 fn preview(plan: &Plan, requests: Vec<String>, context: &Context) -> Result<()> {
-    let counts = Counts {
+    let counts = DistillCounts {
         sessions: plan.jobs.len(),
         tokens: plan.tokens(),
         left: plan.unsent.len(),
         destinations: plan.destinations(),
         unsent: &plan.unsent,
         requests,
-        ..Counts::default()
+        ..DistillCounts::default()
     };
     if !context.json && !counts.requests.is_empty() {
         output::remark(
@@ -131,7 +131,7 @@ pub(super) fn carry_out(app: &mut App, plan: &Plan, context: &Context) -> Result
     let stop = on_interrupt()?;
     let tally = distill::run(app, plan, &mut Progress::of(plan), &stop)?;
     let unread = plan.jobs.len() - tally.sessions;
-    let counts = Counts {
+    let counts = DistillCounts {
         sessions: tally.sessions,
         saved: tally.saved.len(),
         restated: tally.restated,

@@ -107,7 +107,7 @@ fn git_refusal(project: &Project) -> Option<Check> {
 fn contradicted_rules(workspace: &Workspace) -> Option<Check> {
     const SHOWN: usize = 10;
     let found =
-        conflicts::find(&workspace.project, &crate::distill::rules::standing(workspace).ok()?);
+        conflicts::find(&workspace.project, &crate::distill::rules::in_force(workspace).ok()?);
     let lines = found.iter().take(SHOWN).map(|conflict| format!("\n{}: {conflict}", conflict.rule));
     let detail = format!("{} in doubt{}", counted(found.len(), "rule"), String::from_iter(lines));
     let mend = "change the file, or end the rule with `ledger delete ID`";

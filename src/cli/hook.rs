@@ -5,7 +5,7 @@ use clap::{Args as _, Command, FromArgMatches};
 
 use super::install::client_parser;
 use crate::clients::shared::Client;
-use crate::hook::{self, Caller};
+use crate::hook::{self, CalledFrom};
 
 /// Answer one client event on standard input
 #[derive(clap::Args, Default)]
@@ -14,7 +14,7 @@ Example:
   echo '{\"hook_event_name\": \"SessionStart\", \"session_id\": \"s1\"}' | ledger hook")]
 pub struct Args {
     #[arg(long, hide = true)]
-    pub via: Option<Caller>,
+    pub via: Option<CalledFrom>,
     #[arg(long, hide = true, value_parser = client_parser())]
     pub client: Option<&'static dyn Client>,
 }

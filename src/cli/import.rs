@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use super::Context;
 use super::output::{FAINT, paint};
 use crate::error::Result;
-use crate::import::{self, Counts, FileReport, Report};
+use crate::import::{self, FileReport, ImportCounts, ImportReport};
 use crate::model::Kind;
 use crate::text::{clip, counted, inline};
 
@@ -30,7 +30,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     context.print(&report, || text(&report, args.dry_run))
 }
 
-fn text(report: &Report, dry_run: bool) -> String {
+fn text(report: &ImportReport, dry_run: bool) -> String {
     let mut lines: Vec<_> = report.files.iter().map(file_line).collect();
     lines.extend(
         report
@@ -87,7 +87,7 @@ fn file_line(file: &FileReport) -> String {
     lines.join("\n  ")
 }
 
-fn counts(Counts { added, updated, known, forgotten }: Counts) -> String {
+fn counts(ImportCounts { added, updated, known, forgotten }: ImportCounts) -> String {
     let parts =
         [(added, "new"), (updated, "updated"), (known, "already known"), (forgotten, "forgotten")];
     let parts =

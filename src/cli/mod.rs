@@ -42,7 +42,7 @@ use crate::model::Tier;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use context::Context;
 
-/// Keeps what a coding agent's compaction drops, and hands it back
+/// Tell your coding agent a rule once, and it holds in every later session
 #[derive(Parser)]
 #[command(name = "ledger", bin_name = "ledger", version, max_term_width = 100)]
 struct Cli {

@@ -91,7 +91,7 @@ fn write(file: &Path, context: &Context) -> Result<()> {
             .hint("leave out --global to write this project's"));
     }
     let (report, conflicts) = context.with_app(|app| {
-        let mut all = app.read(Fresh::LEDGER, rules::standing)?;
+        let mut all = app.read(Fresh::LEDGER, rules::in_force)?;
         all.retain(|rule| rule.tier == Tier::Priority);
         Ok((block::write(app, file, &all)?, conflicts::find(&app.project, &all)))
     })?;
@@ -121,7 +121,7 @@ fn in_doubt(conflicts: &[conflicts::Conflict]) -> String {
 }
 
 fn gather(workspace: &Workspace, with_global: bool) -> Result<Vec<Listed>> {
-    let mut all = rules::standing(workspace)?;
+    let mut all = rules::in_force(workspace)?;
     if with_global && !workspace.project.is_global() {
         all.extend(Here::of(workspace).global_rules());
     }

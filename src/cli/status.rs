@@ -14,11 +14,11 @@ pub fn run(context: &Context) -> Result<()> {
     let status = context.read(Fresh::EVERYTHING, status)?;
     let is_installed = checks::is_installed(&context.project()?);
     context.print(&status, || {
-        format!("{}\n\n{}", standing(&status).join("\n"), next_steps(&status, is_installed))
+        format!("{}\n\n{}", overview(&status).join("\n"), next_steps(&status, is_installed))
     })
 }
 
-fn standing(status: &Status) -> Vec<String> {
+fn overview(status: &Status) -> Vec<String> {
     let branch =
         status.branch.as_ref().map(|branch| format!(" on {}", inline(branch))).unwrap_or_default();
     let mut lines = vec![format!("{}{branch}", paint(STRONG, inline(&status.project)))];

@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::items::upkeep::Twin;
 use crate::model::{Item, Status, Tier};
 use crate::project::{Remote, SHARED_REF};
-use crate::sync::{self, Conflict, Report};
+use crate::sync::{self, Conflict, SyncReport};
 use crate::text::{counted, inline};
 
 /// Share lasting items with teammates, through a git remote
@@ -56,8 +56,8 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     })
 }
 
-fn outcome(report: &Report) -> String {
-    let Report { sent, received, .. } = *report;
+fn outcome(report: &SyncReport) -> String {
+    let SyncReport { sent, received, .. } = *report;
     let remote = inline(&report.remote);
     if sent + received == 0 {
         return format!("Up to date with {remote}.\n");
@@ -76,7 +76,7 @@ fn outcome(report: &Report) -> String {
     )
 }
 
-fn preview(report: &Report) -> String {
+fn preview(report: &SyncReport) -> String {
     let leaving = report.leaving.as_deref().unwrap_or_default();
     let mut text: String = leaving.iter().map(in_full).collect();
     if report.sent > leaving.len() {
@@ -106,7 +106,7 @@ fn in_full(item: &Item) -> String {
     format!("{} {}{status}: {}\n{fields}", paint(ID, item.id), item.kind, inline(&item.text))
 }
 
-fn remarks(report: &Report) -> String {
+fn remarks(report: &SyncReport) -> String {
     let restart = report.restarted.then(|| {
         format!(
             "\n{SHARED_REF} on {} was deleted or rewritten since the last sync, so all is shared afresh. \

@@ -34,10 +34,10 @@ pub fn run(app: &mut App, stop: &AtomicBool) -> Result<()> {
     }
     let mut plan = app.read(Fresh::LEDGER, |workspace| Plan::of(workspace, &[], None))?;
     health::remember_unsent(&app.project, &plan);
-    // One client that is gone must not hold the others back; `doctor` names it.
+    // One missing client must not block the sessions of the others. `doctor` reports it.
     plan.jobs.retain(|job| job.model.locate().is_ok());
     match super::run(app, &plan, &mut Limits::default(), stop) {
-        // An earlier run is still at it, and the next hook starts another.
+        // An earlier run is still going. The next hook will start another.
         Err(error) if error.fault == Fault::Busy => Ok(()),
         outcome => outcome.map(drop),
     }
@@ -47,7 +47,7 @@ pub fn run(app: &mut App, stop: &AtomicBool) -> Result<()> {
 struct Limits {
     has_begun: bool,
     is_over: bool,
-    /// For the call that is under way.
+    /// The tokens reserved for the current call.
     reservation: Option<Reservation>,
 }
 

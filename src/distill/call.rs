@@ -1,4 +1,4 @@
-//! The one way to a model. Every call is allowed first, and counted afterwards.
+//! Every call of a model goes through here: it is checked against the budget, then counted.
 
 use std::sync::atomic::AtomicBool;
 
@@ -9,7 +9,7 @@ use crate::app::App;
 use crate::error::{Error, Result};
 
 /// How a call went.
-pub enum Outcome<T> {
+pub enum CallOutcome<T> {
     Read(T),
     /// It was not allowed, or the run was stopped.
     Left,
@@ -18,20 +18,20 @@ pub enum Outcome<T> {
     Failed(Error),
 }
 
-impl<T> Outcome<T> {
-    /// What was read, or else the outcome to pass on.
-    pub fn read(self) -> std::result::Result<T, Outcome<()>> {
+impl<T> CallOutcome<T> {
+    /// The parsed reply, or else the outcome to return to the caller.
+    pub fn read(self) -> std::result::Result<T, CallOutcome<()>> {
         match self {
             Self::Read(value) => Ok(value),
-            Self::Left => Err(Outcome::Left),
-            Self::Nonsense(fault) => Err(Outcome::Nonsense(fault)),
-            Self::Failed(fault) => Err(Outcome::Failed(fault)),
+            Self::Left => Err(CallOutcome::Left),
+            Self::Nonsense(fault) => Err(CallOutcome::Nonsense(fault)),
+            Self::Failed(fault) => Err(CallOutcome::Failed(fault)),
         }
     }
 }
 
 /// Makes the calls of one run.
-pub struct Caller<'a> {
+pub struct ModelCaller<'a> {
     pub supervisor: &'a mut dyn Supervisor,
     /// Ends a call that is under way.
     pub stop: &'a AtomicBool,
@@ -39,10 +39,10 @@ pub struct Caller<'a> {
     pub tokens: u64,
 }
 
-impl Caller<'_> {
-    /// Sends a request about `session`, if the supervisor allows it. `read` makes sense of the
-    /// reply, or fails with what it was instead: "an empty reply". A fault is kept for `doctor`,
-    /// and for the wait before the next try.
+impl ModelCaller<'_> {
+    /// Sends a request about `session`, if the supervisor allows it. `read` parses the reply, or
+    /// fails with a description of it, such as "an empty reply". Failures are recorded for `doctor`
+    /// and for the back-off.
     pub fn ask<T>(
         &mut self,
         app: &App,
@@ -50,21 +50,21 @@ impl Caller<'_> {
         model: &Model,
         request: &str,
         read: impl FnOnce(&str) -> Result<T>,
-    ) -> Result<Outcome<T>> {
+    ) -> Result<CallOutcome<T>> {
         let sent = tokens(request) + model.overhead();
         if !self.supervisor.allows(app, session, sent + MARGIN_TOKENS)? {
-            return Ok(Outcome::Left);
+            return Ok(CallOutcome::Left);
         }
         let (used, outcome) = match model.call(request, self.stop) {
-            Ok(None) => (None, Outcome::Left),
-            Err(fault) => (None, Outcome::Failed(fault)),
+            Ok(None) => (None, CallOutcome::Left),
+            Err(fault) => (None, CallOutcome::Failed(fault)),
             Ok(Some(reply)) => {
                 let nonsense = |fault: Error| {
                     let message = format!("`{}` gave {}", model.program, fault.message);
-                    Outcome::Nonsense(Error { message, ..fault })
+                    CallOutcome::Nonsense(Error { message, ..fault })
                 };
                 let used = reply.tokens.unwrap_or(sent + tokens(&reply.text));
-                (Some(used), read(&reply.text).map_or_else(nonsense, Outcome::Read))
+                (Some(used), read(&reply.text).map_or_else(nonsense, CallOutcome::Read))
             }
         };
         // A call that failed may still have been billed, so the cap counts what was sent.
@@ -72,11 +72,14 @@ impl Caller<'_> {
         let used = used.unwrap_or_default();
         self.tokens += used;
         let fault = match &outcome {
-            Outcome::Left => return counted.and(Ok(outcome)),
-            Outcome::Read(_) => None,
-            Outcome::Nonsense(fault) | Outcome::Failed(fault) => Some(fault.message.as_str()),
+            CallOutcome::Left => return counted.and(Ok(outcome)),
+            CallOutcome::Read(_) => None,
+            CallOutcome::Nonsense(fault) | CallOutcome::Failed(fault) => {
+                Some(fault.message.as_str())
+            }
         };
-        // The estimate stays counted, which is no reason to throw the reply away.
+        // If the count could not be corrected, the estimate stays. The reply is still worth
+        // keeping.
         app.tolerate(counted);
         app.transaction(|writer| writer.ledger.record_call(session, &model.key(), used, fault))?;
         Ok(outcome)

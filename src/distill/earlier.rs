@@ -1,5 +1,5 @@
-//! What the person asked for in earlier sessions, and seems to ask for again. Nothing was recorded
-//! of a request that looked like a one-off, so only these let a model see that it is a habit.
+//! Requests from earlier sessions that the person seems to be making again. A request that looked
+//! like a one-off was not recorded, so the model needs these to see that it is a habit.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -36,7 +36,7 @@ pub fn choose(
 ) -> Result<Vec<Asked>> {
     let mut before = Vec::new();
     for session in sessions {
-        // What it has not been sent yet may be meant for elsewhere.
+        // Use only messages that were already distilled. The rest may belong to another route.
         let read_to = Some(workspace.ledger.distilled_to(session)?);
         let turns = workspace.ledger.last_turns(session, TURNS)?.into_iter();
         before.extend(turns.filter(|said| {

@@ -19,11 +19,11 @@ pub struct Usage {
     pub tokens: u64,
     /// What went wrong, if the last call failed.
     pub fault: Option<String>,
-    /// How many sessions the last automatic run could not send where they went.
+    /// How many sessions the last automatic run skipped, because it could not use their route.
     pub unsent: usize,
 }
 
-/// Holds that number. Working it out means reading transcripts, which bare `ledger` does not do.
+/// Caches `unsent`. Working it out means reading transcripts, which bare `ledger` does not do.
 const UNSENT_FILE: &str = "distill.unsent";
 
 pub fn remember_unsent(project: &Project, plan: &Plan) {
@@ -103,7 +103,7 @@ fn inspect(workspace: &Workspace) -> Result<Check> {
     })
 }
 
-/// A line on where the latest session would go, as a sample of where sessions do.
+/// A line that says where the latest session would be sent, as an example.
 fn about_latest(workspace: &Workspace) -> Result<String> {
     let (config, sessions) =
         (Config::load(&workspace.project), workspace.ledger.sessions(Time(0))?);

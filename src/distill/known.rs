@@ -1,5 +1,5 @@
-//! Which items a request lists, so that the model restates, replaces or answers them rather than
-//! records them again.
+//! Chooses the known items to list in a request, so that the model can restate, replace or answer
+//! them and does not record them again.
 
 use std::collections::HashSet;
 
@@ -15,7 +15,7 @@ const NEAREST: usize = 20;
 const QUESTIONS: usize = 8;
 const SETUP: usize = 12;
 
-/// A rule comes back in other words, which no search finds, so many are listed whatever the subject.
+/// A rule may be repeated in words that no search finds, so this many are listed on any subject.
 const PRIORITY_RULES: usize = 30;
 const OTHER_RULES: usize = 40;
 const DELETED_RULES: usize = 10;

@@ -25,12 +25,12 @@ use crate::model::{Id, Item};
 use crate::project::disk;
 use crate::sweep::document::{Finding, Subject, findings};
 use crate::workspace::Workspace;
-use call::{Caller, Outcome};
+use call::{CallOutcome, ModelCaller};
 pub use health::{Usage, check, remember_unsent, usage};
 pub use plan::{Job, Plan, Unsent, unread_sessions};
 use request::Part;
 
-/// A model that talks nonsense this many times in a row is not asked again in that run.
+/// After this many unusable replies in a row, a model is not asked again in that run.
 const MOST_NONSENSE: usize = 3;
 
 /// What a run found, and what it used.
@@ -42,13 +42,13 @@ pub struct Tally {
     pub superseded: usize,
     pub answered: usize,
     pub tokens: u64,
-    /// Why each session that was tried in vain is still unread.
+    /// The error of each session that could not be read.
     pub faults: Vec<Error>,
 }
 
-/// Whoever has a say in a run.
+/// Approves each call of a run, and is told of its progress.
 pub trait Supervisor {
-    /// Asked before each call, with about what it will use. If it agrees, `spent` follows.
+    /// Called before each call, with its estimated tokens. If it returns true, `spent` follows.
     fn allows(&mut self, _workspace: &Workspace, _session: &str, _tokens: u64) -> Result<bool> {
         Ok(true)
     }
@@ -81,11 +81,11 @@ pub fn run(
         Fault::Busy => Error::busy("another `ledger distill` is at work on this project"),
         _ => error,
     })?;
-    // Nothing is spent on findings that could not be kept.
+    // Check that the ledger is writable before spending any tokens.
     app.transaction(|_| Ok(()))?;
 
     let mut run =
-        Run { app, caller: Caller { supervisor, stop, tokens: 0 }, tally: Tally::default() };
+        Run { app, caller: ModelCaller { supervisor, stop, tokens: 0 }, tally: Tally::default() };
     let mut strikes = HashMap::new();
     for job in &plan.jobs {
         let strikes = strikes.entry(job.model.key()).or_insert(0);
@@ -93,14 +93,14 @@ pub fn run(
             continue;
         }
         match run.session(job)? {
-            Outcome::Read(()) => (*strikes, run.tally.sessions) = (0, run.tally.sessions + 1),
-            Outcome::Left => {}
-            Outcome::Nonsense(fault) => {
+            CallOutcome::Read(()) => (*strikes, run.tally.sessions) = (0, run.tally.sessions + 1),
+            CallOutcome::Left => {}
+            CallOutcome::Nonsense(fault) => {
                 *strikes += 1;
                 run.tally.faults.push(fault);
             }
-            // A lapsed sign-in or a rate limit would meet every other session too.
-            Outcome::Failed(fault) => {
+            // An expired sign-in or a rate limit would fail every other session too.
+            CallOutcome::Failed(fault) => {
                 *strikes = MOST_NONSENSE;
                 run.tally.faults.push(fault);
             }
@@ -113,39 +113,39 @@ pub fn run(
 
 struct Run<'a> {
     app: &'a mut App,
-    caller: Caller<'a>,
+    caller: ModelCaller<'a>,
     tally: Tally,
 }
 
 impl Run<'_> {
-    fn session(&mut self, job: &Job) -> Result<Outcome<()>> {
+    fn session(&mut self, job: &Job) -> Result<CallOutcome<()>> {
         // Another run may have read on since the plan was made.
         let read_to = self.app.ledger.distilled_to(&job.session)?;
-        let (mut outcome, mut after) = (Outcome::Left, if job.is_again { 0 } else { read_to });
+        let (mut outcome, mut after) = (CallOutcome::Left, if job.is_again { 0 } else { read_to });
         // Queued first, so that a run which stops after the last message leaves them for the next.
         let summaries = summaries::unjudged(&self.app.ledger, &job.session, job.is_again)?;
         self.app.transaction(|writer| {
             summaries.iter().try_for_each(|(summary, _)| writer.ledger.queue_summary(*summary))
         })?;
-        // Cut afresh each time, since a message may be forgotten while an earlier part is read.
+        // Split again each time, since a message may be forgotten while an earlier part is read.
         while let Some(part) = self.next_part(job, after)? {
             outcome = self.part(job, &part)?;
-            if !matches!(outcome, Outcome::Read(())) {
+            if !matches!(outcome, CallOutcome::Read(())) {
                 return Ok(outcome);
             }
             after = part.last_line;
         }
         for (summary, _) in summaries {
             outcome = self.summary(job, summary)?;
-            if !matches!(outcome, Outcome::Read(())) {
+            if !matches!(outcome, CallOutcome::Read(())) {
                 break;
             }
         }
         Ok(outcome)
     }
 
-    /// A reply that holds no verdict is not paid for twice: the word rules judge that summary.
-    fn summary(&mut self, Job { session, model, .. }: &Job, id: Id) -> Result<Outcome<()>> {
+    /// A reply with no verdict is not retried: the word rules judge that summary instead.
+    fn summary(&mut self, Job { session, model, .. }: &Job, id: Id) -> Result<CallOutcome<()>> {
         let mut verdicts = Vec::new();
         let request = summaries::request(self.app, session, id)?;
         if let Some(request) = request.filter(summaries::Request::is_worth_a_call) {
@@ -162,7 +162,7 @@ impl Run<'_> {
             }
         }
         self.app.transaction(|writer| writer.ledger.set_verdicts(id, &verdicts))?;
-        Ok(Outcome::Read(()))
+        Ok(CallOutcome::Read(()))
     }
 
     fn next_part(&self, job: &Job, after: u64) -> Result<Option<Part>> {
@@ -170,7 +170,7 @@ impl Run<'_> {
         Ok(parts.into_iter().find(|part| part.is_worth_a_call))
     }
 
-    fn part(&mut self, Job { session, model, .. }: &Job, part: &Part) -> Result<Outcome<()>> {
+    fn part(&mut self, Job { session, model, .. }: &Job, part: &Part) -> Result<CallOutcome<()>> {
         let request = part.request(self.app, &model.key())?;
         let read = |reply: &str| takeable(findings(reply)?, part, &request.listed);
         let found = match self.caller.ask(self.app, session, model, &request.text, read)?.read() {
@@ -184,18 +184,19 @@ impl Run<'_> {
         self.tally.restated += recorded.restated;
         self.tally.superseded += recorded.superseded;
         self.tally.answered += recorded.answered;
-        Ok(Outcome::Read(()))
+        Ok(CallOutcome::Read(()))
     }
 }
 
-/// Refuses findings of which none is about this request, so that they do not pass for "nothing".
+/// Keeps the findings that cite this request. If there are findings but none does, that is an
+/// error, so that it is not mistaken for "nothing found".
 fn takeable(found: Vec<Finding>, part: &Part, listed: &[Item]) -> Result<Vec<Finding>> {
     let is_listed = |typed: &str| {
         Id::starting_with(typed).is_ok_and(|ids| listed.iter().any(|item| ids.contains(&item.id)))
     };
     let is_takeable = |finding: &Finding| {
         let is_shown = part.messages.iter().any(|said| said.line == finding.line);
-        // A line between two messages is a slip, which only a quote can put right.
+        // A line number between two messages is the model's mistake, which its quote can correct.
         let is_slip = finding.line <= Some(part.last_line) && !finding.quote.is_empty();
         let has_source = finding.line.is_none() || is_shown || is_slip;
         match &finding.subject {

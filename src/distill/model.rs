@@ -1,4 +1,4 @@
-//! The program that stands for the model, and where it sends a request.
+//! The program that is run to call a model, and where it sends a request.
 
 use std::fmt::{self, Display};
 use std::path::PathBuf;
@@ -20,7 +20,7 @@ pub struct Model {
     /// As it was given: a name on PATH, or a path.
     pub program: String,
     arguments: Vec<String>,
-    /// None for the person's `distill_command`, which goes where it likes.
+    /// None for the person's own `distill_command`, whose destination we do not know.
     destination: Option<Destination>,
 }
 
@@ -31,7 +31,7 @@ pub struct Destination {
     pub route: Route,
     /// Where the session was started.
     pub folder: PathBuf,
-    /// None if the session's is not known, so that the client chooses.
+    /// None if the session's model is unknown. The client then chooses one.
     pub model: Option<String>,
 }
 
@@ -53,7 +53,7 @@ impl Model {
         })
     }
 
-    /// The same for two models only if their requests go the same way.
+    /// Identifies the model's route: two keys are equal only if requests go the same way.
     pub fn key(&self) -> String {
         let route = self.destination.as_ref().map(|destination| &destination.route);
         let all = serde_json::json!([self.program, self.arguments, route]);
@@ -89,7 +89,8 @@ impl Model {
             client.follow(&mut command, route, folder)?;
             client.prepare(&mut command, model.as_deref(), scratch.path())?;
         }
-        // Should it run hooks after all, ours do nothing, and it is no part of the caller's session.
+        // If the client runs hooks anyway, ours must do nothing, nor take this for the caller's
+        // session.
         command.env("LEDGER_OFF", "1");
         for name in clients::ALL.iter().flat_map(|client| client.about().session_variables) {
             command.env_remove(name);

@@ -23,7 +23,7 @@ pub struct Plan {
     pub unsent: Vec<Unsent>,
 }
 
-/// A session that stays unread, because it cannot be sent where it went.
+/// A session that stays unread, because it cannot be sent by its original route.
 #[derive(Serialize)]
 pub struct Unsent {
     pub session: String,
@@ -77,7 +77,7 @@ impl Plan {
             if is_again {
                 parts = request::parts(workspace, session, 0)?;
             }
-            // A script may run hundreds, and its prompt is nobody's rule.
+            // A script may run hundreds of sessions, and its prompts are not the person's rules.
             parts.retain(|part| part.is_worth_a_call && !(part.is_scripted && named.is_empty()));
             if parts.is_empty() && !queued.contains(session) {
                 continue;
@@ -119,7 +119,7 @@ impl Plan {
         tally(self.jobs.iter().map(|job| job.model.to_string()))
     }
 
-    /// A line for each reason why sessions stay unread, with its mend.
+    /// One line for each reason why sessions stay unread, with how to fix it.
     pub fn shortfall(&self) -> Vec<String> {
         let reasons = tally(self.unsent.iter().map(|unsent| (&unsent.why, &unsent.mend)));
         let line = |((why, mend), sessions)| {

@@ -1,4 +1,4 @@
-//! Running the model's program to its end, or to ours.
+//! Runs the model's program until it exits, times out or is stopped.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};

@@ -1,4 +1,5 @@
-//! Takes a model's findings to the gate, each dated and placed by the message that it cites.
+//! Passes a model's findings through the gate. Each takes its time and branch from the message that
+//! it cites.
 
 use super::Tally;
 use super::earlier::Asked;
@@ -14,7 +15,7 @@ use crate::sweep::document::{Finding, Subject};
 use crate::text::length;
 use crate::workspace::Writer;
 
-/// A model that runs away with the format must not flood the ledger.
+/// Limits what a runaway reply can add to the ledger.
 const MOST_FINDINGS: usize = 60;
 const FINDING_CHARS: usize = 3_000;
 
@@ -66,7 +67,7 @@ impl Recorder<'_> {
             }
             Subject::Restated(typed) => {
                 let Some(item) = self.listed(typed) else { return Ok(()) };
-                // What is the person's already cannot have come from a paste.
+                // An item that is already the person's needs no check for pastes.
                 let in_doubt = if item.by == By::Person { "" } else { &item.text };
                 self.state(&Draft::naming(item), finding, in_doubt, tally)
             }
@@ -79,7 +80,7 @@ impl Recorder<'_> {
         self.request.listed.iter().find(|item| range.contains(&item.id))
     }
 
-    /// Where the finding's quote must be. A line between two messages is a slip, and tells nothing.
+    /// The line where the finding's quote must be. One that falls between two messages is ignored.
     fn line(&self, finding: &Finding) -> Option<u64> {
         let is_shown = self.part.messages.iter().any(|message| message.line == finding.line);
         finding.line.filter(|line| is_shown || *line > self.part.last_line)
@@ -100,7 +101,7 @@ impl Recorder<'_> {
         Ok(message.filter(|_| is_forgotten == Some(false)))
     }
 
-    /// `text` is what the finding's quote has to vouch for.
+    /// `text` is the statement that the finding's quote must support.
     fn state(&self, draft: &Draft, finding: &Finding, text: &str, tally: &mut Tally) -> Result<()> {
         let speaker = match draft.kind {
             Kind::Question => Speaker::Agent(None),
@@ -194,7 +195,7 @@ impl Recorder<'_> {
         if draft.kind == Kind::Question {
             return Ok(at_message.any(|item| item.kind == Kind::Question));
         }
-        // What they guess has the person's sentence as its text.
+        // A guess has the person's own sentence as its text, so it is looked up by the quote.
         let Some(quote) = speaker.quote() else { return Ok(false) };
         let is_quoted = |item: &Item| spaced(&item.text).contains(&spaced(&quote.words));
         let as_guessed = Draft::new(Kind::Constraint, &quote.words).identity(None).id();
@@ -202,12 +203,12 @@ impl Recorder<'_> {
             || self.writer.ledger.is_forgotten(as_guessed)?)
     }
 
-    /// At the message, and on the line of work that the session was on then.
+    /// A statement with the message's time, on the branch that the session was on then.
     fn statement(&self, message: &Recorded<Message>) -> Result<Statement> {
         let events = self.writer.ledger.session_events(&message.session)?;
         let nearest = events.iter().rfind(|event| event.at <= message.at).or(events.first());
         let branch = message.branch.clone().or_else(|| nearest?.branch.clone());
-        // Only at its end has a session's work been committed.
+        // The session's work is known to be committed only at its end.
         let end = events.iter().find(|event| {
             matches!(event.step, SessionStep::End | SessionStep::Clear)
                 && event.at >= message.at

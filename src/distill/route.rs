@@ -1,5 +1,5 @@
-//! A session is sent where it went, or nowhere. Hooks note its route while it runs; before a call,
-//! the note is held against the transcript and against what can be reproduced here.
+//! A session is sent only to the provider that it originally used. Hooks note its route while it
+//! runs. Before a call, the note is checked against the transcript and today's settings.
 //!
 //! Notes lie in the person's state folder. An agent, or a downloaded archive, can write to a
 //! project's ledger, and must not be able to choose where a conversation and a key are sent.
@@ -59,7 +59,7 @@ fn file_of(session: &str) -> Option<PathBuf> {
     Some(homes::user_state()?.join("routes").join(name))
 }
 
-/// Why a session is not sent anywhere unasked.
+/// Why a session is not sent anywhere without asking the person.
 pub struct Held {
     /// The reason, and what would mend it.
     pub why: Error,
@@ -105,7 +105,7 @@ fn notes(session: &str) -> Result<Vec<Note>> {
         .map_err(|_| Error::failed("the note of the route is damaged").hint(NAME_A_PROGRAM))
 }
 
-/// Clients delete old transcripts, and then only the folder says whose one was.
+/// Clients delete old transcripts. The path is then the only sign of which client wrote one.
 fn writer_of(transcript: &Path) -> Option<&'static dyn Client> {
     if let Ok(Opening::Known(client)) = clients::identify(transcript) {
         return Some(client);
@@ -121,7 +121,7 @@ fn keeps(client: &dyn Client, transcript: &Path) -> bool {
     client.home().is_some_and(is_above)
 }
 
-/// What is left of a session, besides the notes.
+/// What else is known of a session, besides its route notes.
 struct Past<'a> {
     client: &'static dyn Client,
     one_shot: &'static dyn OneShot,

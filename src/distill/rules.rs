@@ -1,4 +1,4 @@
-//! The standing rules, and telling the person when one has risen to Priority.
+//! Lists the project's rules, and tells the person when one has risen to Priority.
 
 use std::cmp::Reverse;
 
@@ -12,8 +12,9 @@ use crate::store::Selection;
 use crate::text::{clip, counted};
 use crate::workspace::{Caller, Workspace, Writable};
 
-/// The rules in Priority, and the person's others; the most repeated first.
-pub fn standing(workspace: &Workspace) -> Result<Vec<Item>> {
+/// The rules that `ledger rules` lists, the most repeated first: those that are in Priority, have
+/// guards or were imported, and the person's in Working.
+pub fn in_force(workspace: &Workspace) -> Result<Vec<Item>> {
     let all = Selection { kinds: &Kind::RULES, ..Selection::default() };
     let mut rules = Here::of(workspace).items(&all)?;
     rules.retain(|rule| {
@@ -31,7 +32,7 @@ pub fn worth_making_global(workspace: &Workspace, rules: &[Item]) -> Vec<Id> {
     let is_theirs =
         |rule: &Item| rule.by == By::Person && rule.synced_from.is_none() && rule.scope.is_empty();
     let all = Selection { kinds: &Kind::RULES, ..Selection::default() };
-    // One that they have deleted there is not offered again.
+    // A rule that they deleted from the global ledger is not suggested again.
     let ever = Selection { with_ended: true, ..all };
     let global = workspace
         .global()
@@ -42,7 +43,7 @@ pub fn worth_making_global(workspace: &Workspace, rules: &[Item]) -> Vec<Id> {
     if open.is_empty() {
         return Vec::new();
     }
-    // A hint is worth no wait for another project's lock, and no warning if that ledger is unreadable.
+    // This is only a hint, so it neither waits for another project's lock nor warns of its errors.
     let rules_of = |project| {
         Here::without_git(&Workspace::open(project, None, Caller::Hook).ok()?).items(&all).ok()
     };
@@ -63,7 +64,7 @@ fn split_by_sameness<'a>(
     })
 }
 
-/// The rules that have risen since this was last asked. Nearly always none, and then it takes no lock.
+/// The rules that have risen to Priority since the last call. Takes no lock if there are none.
 pub fn take_risen(workspace: &Writable) -> Result<Vec<Item>> {
     let risen = workspace.ledger.unannounced_rules()?;
     if !risen.is_empty() {

@@ -66,7 +66,7 @@ pub fn request(workspace: &Workspace, session: &str, compaction: Id) -> Result<O
     Ok(Some(Request { text, summary, units }))
 }
 
-/// A summary often repeats the person's messages, so their own words help to find an entry there.
+/// A summary often repeats the person's messages, so their own words help the model find an entry.
 fn entry(workspace: &Workspace, unit: &Unit) -> Result<String> {
     let item = workspace.ledger.item(unit.id)?;
     let label = match (unit.kind, &item) {

@@ -10,7 +10,7 @@ use crate::store::Ledger;
 
 /// What became of the facts.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
-pub struct Counts {
+pub struct MergeCounts {
     pub added: usize,
     pub known: usize,
     /// Left out, because what they are about has been forgotten here.
@@ -19,7 +19,7 @@ pub struct Counts {
 
 pub struct Merge<'a> {
     ledger: &'a Ledger,
-    counts: Counts,
+    counts: MergeCounts,
     /// By target. They wait until the end, so that the order of the facts does not matter.
     tombstones: BTreeMap<Id, Vec<Admitted>>,
     /// The items whose text had to be cleaned, by their old and their new id.
@@ -33,11 +33,11 @@ pub struct Merge<'a> {
 pub fn run(
     ledger: &Ledger,
     feed: impl FnOnce(&mut Merge) -> Result<()>,
-) -> Result<(Counts, Vec<Id>)> {
+) -> Result<(MergeCounts, Vec<Id>)> {
     ledger.transaction(|| {
         let mut merge = Merge {
             ledger,
-            counts: Counts::default(),
+            counts: MergeCounts::default(),
             tombstones: BTreeMap::new(),
             renamed: ledger.renames()?.into_iter().collect(),
             stand_ins: Vec::new(),

@@ -13,7 +13,7 @@ use crate::store::Selection;
 use crate::text::counted;
 use crate::workspace::{Workspace, Writer};
 pub use decision_log::escaped;
-pub use merge::Counts;
+pub use merge::MergeCounts;
 
 /// Hands each line to `write`, until there are no more or it wants no more.
 pub fn lines(workspace: &Workspace, mut write: impl FnMut(&str) -> Result<bool>) -> Result<()> {
@@ -37,7 +37,7 @@ pub fn decision_log(workspace: &Workspace) -> Result<String> {
 }
 
 /// Merges an export into the ledger: all of it, or at the first bad line none.
-pub fn read(writer: &Writer, source: impl BufRead, name: &str) -> Result<Counts> {
+pub fn read(writer: &Writer, source: impl BufRead, name: &str) -> Result<MergeCounts> {
     let (counts, spared) = merge::run(&writer.ledger, |merge| {
         jsonl::read(source).try_for_each(|(number, envelope)| {
             let refuse = |fault| {

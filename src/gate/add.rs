@@ -11,7 +11,7 @@ use crate::workspace::Writer;
 /// What `add` did.
 pub struct Added {
     pub stated: Stated,
-    /// What whoever added it should know besides, a line each.
+    /// Warnings and advice for whoever added it, one per line.
     pub remarks: String,
 }
 
@@ -27,7 +27,8 @@ pub fn speaker_of(app: &App, draft: &Draft, by_hand: bool) -> Result<Speaker> {
     if !draft.quote.is_empty() {
         return Ok(reported(&conversation, draft));
     }
-    // A bare claim is believed where nothing could bear it out, unless a guard hangs on it.
+    // `by: person` without a quote is trusted when there is no conversation to check it against,
+    // unless the rule has an `ask` guard.
     let hangs_on_it = !draft.details.ask.is_empty();
     Ok(match conversation.speaker(&draft.text, &draft.text, None) {
         Speaker::Agent(_) if conversation.is_empty() && !hangs_on_it => Speaker::Claimed,

@@ -17,7 +17,7 @@ use crate::workspace::Writer;
 const QUOTE_HINT: &str = "give the person's whole sentence as `quote` and keep the rule to their \
     words, or leave out `global` to record it for this project";
 
-/// Refuses an agent's shell.
+/// Fails if an agent is running the command.
 pub fn require_person() -> Result<()> {
     match clients::current_session() {
         None => Ok(()),
@@ -56,7 +56,7 @@ pub fn add_global(project: &App, draft: &Draft, by_hand: bool) -> Result<Added> 
     Ok(added)
 }
 
-/// Copies rules of the project. Its own stay, since its team may share them.
+/// Copies project rules to the global ledger. The originals stay, since the team may share them.
 pub fn pin_global(project: &App, ids: &[String]) -> Result<Vec<Item>> {
     require_person()?;
     let copy = |typed: &String| {
@@ -100,8 +100,8 @@ fn check_fits(draft: &Draft) -> Result<()> {
     Ok(())
 }
 
-/// An agent that a repository has steered could hang anything on a true quote. So the text must
-/// keep to the quote, and the reasons that the agent supplied are left out.
+/// An agent misled by a repository's text could attach any rule to a real quote. So the rule must
+/// say no more than the quote, and reasons that the agent supplied are left out.
 fn in_their_words(draft: &Draft, quote: &Quote) -> Result<Draft> {
     let said = format!("{}\n{}", quote.words, quote.question.as_deref().unwrap_or_default());
     if says_more(&draft.text, &said) {
@@ -117,7 +117,7 @@ fn in_their_words(draft: &Draft, quote: &Quote) -> Result<Draft> {
     Ok(Draft { details, tier: None, ..draft.clone() })
 }
 
-/// A rewording may bring one word of substance, but no path or command, and must keep the sense.
+/// A rewording may add one subject word, but no path or command, and must keep the sense.
 fn says_more(text: &str, said: &str) -> bool {
     let theirs = subject(said);
     let is_code =
@@ -129,7 +129,7 @@ fn says_more(text: &str, said: &str) -> bool {
         || Claim::new(text).contradicts(&Claim::new(said))
 }
 
-/// Nor can an agent use the person's words on one subject to end their rule on another.
+/// Stops an agent from using a quote on one subject to end a global rule on another.
 fn check_replaced(writer: &Writer, draft: &Draft) -> Result<()> {
     let new = Gist::new(&draft.text, &[]);
     for typed in &draft.supersedes {

@@ -1,5 +1,6 @@
-//! The one way in for what a model reports: an agent's `add`, a sweep, the summariser's block and
-//! `distill`. It settles who said a thing, whether it is already known, and what it may replace.
+//! Checks everything that a model reports, before it is recorded: an agent's `add`, a sweep, the
+//! summariser's block and `distill`. It decides who said a thing, whether it is already known, and
+//! what it may replace.
 
 mod add;
 mod global;
@@ -26,13 +27,13 @@ const DELETED: usize = 500;
 pub struct Admitted {
     draft: Draft,
     statement: Statement,
-    /// The items that it asked to replace, and may not.
+    /// The items that the statement asked to replace, but is not allowed to.
     spared: Vec<Item>,
     doubt: Option<Doubt>,
 }
 
 impl Admitted {
-    /// Where it is not recorded as the agent asked, a line each.
+    /// Tells the agent how the result differs from what it asked for, one line per difference.
     pub fn remarks(&self, id: Id) -> Vec<String> {
         let doubt = self.doubt.map(|doubt| {
             format!("{id} is not kept as the person's: {doubt}. If they said it, record it again with their exact words as `quote`.")
@@ -43,14 +44,14 @@ impl Admitted {
         doubt.into_iter().chain(spared).collect()
     }
 
-    /// Gives nothing if the item has been forgotten.
+    /// Returns None if the item has been forgotten.
     pub fn record(&self, writer: &Writer) -> Result<Option<Stated>> {
         self.statement.record(writer, &self.draft)
     }
 }
 
-/// Decides what becomes of a draft. Gives nothing for a finding that adds nothing; what someone set
-/// out to record is always admitted.
+/// Decides how a draft is recorded. Returns None for a found item (see [`Via::is_found`]) that adds
+/// nothing new. Any other draft is always admitted.
 pub fn admit(
     workspace: &Workspace,
     mut statement: Statement,
@@ -89,7 +90,7 @@ pub fn admit(
     if statement.via.is_hearsay() {
         let adds_something = match &known {
             None => !was_deleted(workspace, &draft, &statement)?,
-            // Going back to an earlier choice is the one way that an ended item comes back.
+            // An ended item comes back only when a superseded choice is chosen again.
             Some(item) if item.status.has_ended() => {
                 item.status == Status::Superseded && !draft.supersedes.is_empty()
             }
@@ -106,8 +107,8 @@ pub fn admit(
     Ok(Some(Admitted { draft, statement, spared, doubt: speaker.doubt() }))
 }
 
-/// Whose statement it is, when the agent at work reports it. That agent can try again, so unlike a
-/// finding its wording has to stay near the person's.
+/// Who said a draft that the working agent reports. Its wording must relate to the quote. That is
+/// stricter than for found items, because this agent can try again.
 pub fn reported(conversation: &Conversation, draft: &Draft) -> Speaker {
     match conversation.speaker(&draft.text, &draft.quote, None) {
         Speaker::Quoted(quote) if !quote.bears_on(&draft.text) => {
@@ -141,7 +142,8 @@ enum Replacing {
 
 fn replacing(workspace: &Workspace, old: &Item, new: &Draft, how: &Statement) -> Result<Replacing> {
     let is_persons = new.by == By::Person;
-    // The person sees what the agent at work records, and can undo it. Nobody sees a finding.
+    // The person sees what the working agent records, and can undo it. They do not see found items
+    // being recorded, so the stricter checks below apply to those.
     if !how.via.is_hearsay() {
         let asks_them = old.by == By::Person && !old.details.ask.is_empty();
         return Ok(if is_persons || !asks_them { Replacing::Allowed } else { Replacing::Refused });
@@ -159,8 +161,8 @@ fn replacing(workspace: &Workspace, old: &Item, new: &Draft, how: &Statement) ->
     Ok(if is_kept || (binds && !is_persons) { Replacing::Disputed } else { Replacing::Allowed })
 }
 
-/// The live item that the draft says again in other words. Sayings are counted only for rules, so
-/// any other item that someone set out to record keeps its own wording.
+/// The live item that the draft repeats in other words. Only rules and found items are merged like
+/// this: anything else that was recorded on purpose keeps its own wording.
 fn same_as(workspace: &Workspace, draft: &Draft, via: Via) -> Result<Option<Item>> {
     if draft.kind == Kind::Question || !(draft.kind.is_rule() || via.is_hearsay()) {
         return Ok(None);
@@ -173,8 +175,8 @@ fn same_as(workspace: &Workspace, draft: &Draft, via: Via) -> Result<Option<Item
     }))
 }
 
-/// Whether the finding is other words for a deleted item. What the person has said since they
-/// deleted it is not dropped for being merely alike.
+/// Whether a found item repeats a deleted one. Being merely similar is enough, unless the person
+/// said it after the deletion.
 fn was_deleted(workspace: &Workspace, draft: &Draft, how: &Statement) -> Result<bool> {
     let gist = Gist::new(&draft.text, &draft.details.rejected);
     for item in workspace.ledger.deleted_items(DELETED)? {
@@ -192,8 +194,8 @@ fn was_deleted(workspace: &Workspace, draft: &Draft, how: &Statement) -> Result<
     Ok(false)
 }
 
-/// A finding starts in Working, and stops no call unless it is the person's. To a known item it
-/// gives only the cues and guards that it lacks.
+/// A new found item starts in Working, and keeps its guards only if the person said it. A known
+/// item gains cues or guards only if it has none.
 fn as_a_finding(workspace: &Workspace, mut draft: Draft, known: Option<&Item>) -> Result<Draft> {
     if draft.by == By::Agent {
         (draft.details.before, draft.details.ask) = Default::default();
@@ -206,7 +208,8 @@ fn as_a_finding(workspace: &Workspace, mut draft: Draft, known: Option<&Item>) -
     if known.details.cues.is_empty() {
         details.cues = draft.details.cues;
     }
-    // Working yields to a sweep's or a pin's tier, but would override an import's or a teammate's.
+    // Working gives way to a tier set by a sweep or a pin. It would override the tier of an
+    // imported or synced item, so for those none is set.
     let tier = (!was_ever(workspace, known, came_from_outside)?).then_some(Tier::Working);
     Ok(Draft { details, tier, ..draft })
 }

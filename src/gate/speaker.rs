@@ -1,5 +1,5 @@
-//! The one check of who said something. A model's word for it is not enough: what it read may have
-//! been written to steer it.
+//! Checks whether the person really said something. A model's claim is not enough, because what the
+//! model read may have been written to mislead it.
 
 use std::cell::OnceCell;
 
@@ -11,7 +11,7 @@ use crate::text::{clean, clip, inline};
 const QUOTE_CHARS: usize = 400;
 
 /// A statement comes from a paste if one pasted sentence has this share of its words, and more of
-/// them than the person typed. The lower share is for a paste beside which they typed none.
+/// them than the person typed. The lower share applies when they typed none of its words.
 const PASTED_SHARE: f64 = 0.6;
 const PASTED_SHARE_IF_NONE_TYPED: f64 = 0.3;
 
@@ -21,9 +21,9 @@ pub enum Speaker {
     Typist,
     /// A model gave the person's words, and they did type them.
     Quoted(Quote),
-    /// A model says that it is the person's, where that is taken on trust.
+    /// A model says that the person said it, in a case where no quote is required.
     Claimed,
-    /// With the reason, if it was offered as the person's.
+    /// The agent. If it claimed that the person said it, the reason why that was not believed.
     Agent(Option<Doubt>),
 }
 
@@ -69,7 +69,7 @@ impl Speaker {
 }
 
 impl Quote {
-    /// The names of the details that the person gave too, and that the model did not supply.
+    /// The names of the details that come from the person's message rather than from the model.
     pub fn details_among(&self, details: &Details) -> Vec<String> {
         let typed = Subject::of(&self.typed);
         let is_theirs = |text: &String| {
@@ -94,10 +94,10 @@ pub struct Conversation(Vec<Prompt>);
 struct Prompt {
     message: Recorded<Message>,
     reply_before: String,
-    /// What they typed, and the same as [`spaced`] gives it.
+    /// What the person typed, as it is and as [`spaced`] normalises it.
     typed: OnceCell<String>,
     spaced: OnceCell<String>,
-    /// The subject of each sentence that they did not type.
+    /// The subject words of each pasted sentence.
     pasted: OnceCell<Vec<Subject>>,
 }
 
@@ -132,7 +132,7 @@ impl Conversation {
         }
     }
 
-    /// The quote, if the person typed it. It is to be kept as it is, so it may be as slight as "no".
+    /// Finds the quote in the person's messages. Even one as short as "no" is accepted.
     pub fn find(&self, quote: &str, line: Option<u64>) -> Option<Quote> {
         self.check(None, quote, line).ok()
     }
@@ -198,7 +198,8 @@ impl Prompt {
         !holding.is_empty() && holding.iter().all(|sentence| Claim::new(sentence).denies(&claim))
     }
 
-    /// Whether something pasted, here or earlier, accounts for the text better than what they typed.
+    /// Whether a paste, in this message or an earlier one, matches the text better than what was
+    /// typed.
     fn is_outdone_by_a_paste(&self, text: &str, earlier: &[Self]) -> bool {
         let about = Subject::of(text);
         let typed = about.shared(&Subject::of(self.typed()));
@@ -232,7 +233,7 @@ pub fn quote_and_remark(text: &str) -> (&str, &str) {
     found.filter(|(quote, _)| !quote.trim().is_empty()).unwrap_or((text, ""))
 }
 
-/// Whole words between spaces, so that a quote is found whatever its case and punctuation.
+/// The words of a text joined by spaces, so that matching a quote ignores case and punctuation.
 pub fn spaced(text: &str) -> String {
     format!(" {} ", words(&text.replace(['\'', '’'], "")).join(" "))
 }

@@ -1,6 +1,6 @@
 //! How often each guard has stopped a call on this machine.
 //!
-//! A stop appends one byte to a file of that guard's own, so it waits for no lock.
+//! Each guard has its own file, and a stop appends one byte to it, so no lock is needed.
 
 use std::cmp::Reverse;
 use std::io::Write;
@@ -22,7 +22,7 @@ pub struct Tally {
     pub stops: u64,
 }
 
-/// A rule's guards, the noisiest first.
+/// A rule's guards, those with the most stops first.
 pub fn tallies(workspace: &Workspace, rule: &Item) -> Result<Vec<Tally>> {
     if !rule.details.states_guards() {
         return Ok(Vec::new());

@@ -17,7 +17,7 @@ const MOST_LETTERS: usize = 4;
 
 pub fn runs(action: &Action, command: &Command) -> bool {
     let Action::Run { program, arguments, options } = action else { return false };
-    // "Never bare `pytest`" is kept by `uv run pytest`, but `npx prisma migrate` still migrates.
+    // `uv run pytest` obeys "never bare `pytest`", but `npx prisma migrate` still migrates.
     let is_bare = arguments.is_empty() && options.is_empty();
     if *program != command.program || program == NAME || is_bare && command.is_through_runner {
         return false;
@@ -85,7 +85,7 @@ fn letters(word: &str) -> Option<&str> {
 /// the program knows which options take a value, so both readings are followed.
 fn starts_with(command: &Command, wanted: &[String]) -> bool {
     let wanted: Vec<_> = wanted.iter().map(|word| fits(word)).collect();
-    // Each reading of the words so far, as the number of wanted arguments that it has met.
+    // For each way of parsing the words so far, how many of the wanted arguments have matched.
     let (mut readings, mut option) = (vec![0], None::<&str>);
     for word in &command.words {
         if readings.contains(&wanted.len()) {

@@ -1,4 +1,4 @@
-//! Guards: the rules that stand in the way of a tool call.
+//! Guards: patterns on a rule that stop a matching tool call.
 
 pub mod counts;
 pub mod matcher;
@@ -49,7 +49,7 @@ pub fn matches(workspace: &Workspace, call: &ToolCall, folder: &Path) -> Result<
     Ok(all)
 }
 
-/// A call, in the place where it is made.
+/// A tool call, and the folder that it is made in.
 struct Attempt<'a> {
     call: &'a ToolCall,
     outline: String,
@@ -60,7 +60,7 @@ struct Attempt<'a> {
 }
 
 impl Attempt<'_> {
-    /// Among one ledger's rules, whether or not they hold here.
+    /// The matches among one ledger's rules, whether or not those rules hold here.
     fn matches_in(&self, source: &Workspace) -> Result<Vec<Match>> {
         let mut found = Vec::new();
         for rule in source.ledger.guarded_rules()?.into_iter().filter(|rule| rule.kind.is_rule()) {
@@ -93,7 +93,7 @@ impl Attempt<'_> {
     }
 }
 
-/// A pattern, in the place where its rule applies.
+/// A pattern, and the scope of its rule.
 struct Guard<'a> {
     pattern: &'a Pattern,
     scope: &'a str,
@@ -135,7 +135,7 @@ impl Guard<'_> {
             })
     }
 
-    /// The rest of a stored path that lies in the rule's scope, and so in the worktree.
+    /// The path relative to the rule's scope. None if it is outside the scope or the worktree.
     fn in_scope<'a>(&self, path: &'a str) -> Option<&'a str> {
         let is_outside = Path::new(path).has_root() || path.starts_with("../");
         Path::new(path).strip_prefix(self.scope).ok().filter(|_| !is_outside)?.to_str()

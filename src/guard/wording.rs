@@ -26,9 +26,9 @@ const ASKING: &str = "ledger: a rule of the person's leaves this call to them.";
 pub enum Verdict {
     /// It is refused, and runs if it is repeated.
     Once,
-    /// It is refused until the person has had a say.
+    /// It is refused until the person's next message.
     AskFirst { is_subagent: bool },
-    /// The client puts it to the person.
+    /// The client asks the person for permission.
     Ask,
 }
 
@@ -65,7 +65,7 @@ pub fn notice(matches: &[Match], verdict: Verdict) -> String {
 fn line(Match { rule, strength, .. }: &Match, room: usize) -> String {
     let tag = format!("[{}]", recall::tag(rule));
     let room = room.saturating_sub(length(&tag) + "-  \n".len()).max(SHORTEST_RULE);
-    // Whoever is asked should recognise what they said.
+    // Quote the person, so that they recognise their own rule.
     let quote =
         rule.quote.as_ref().filter(|quote| *strength == Strength::Ask && **quote != rule.text);
     let quote = quote.map(|quote| format!(" (their words: \"{}\")", clip(quote, room / 2)));

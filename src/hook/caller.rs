@@ -6,7 +6,7 @@ use crate::clients::shared::{Client, Place, Program};
 
 /// What called a hook, other than the user's own settings.
 #[derive(Debug, Clone, Copy, PartialEq, clap::ValueEnum)]
-pub enum Caller {
+pub enum CalledFrom {
     Project,
     Plugin,
     /// The settings of another client, which this one runs too.
@@ -14,7 +14,7 @@ pub enum Caller {
     OtherClient,
 }
 
-impl Caller {
+impl CalledFrom {
     /// The project's hook gives way to the user's, and any other to both.
     pub fn gives_way(self, client: &'static dyn Client, event: &str, root: Option<&Path>) -> bool {
         let Ok(program) = Program::current() else { return false };

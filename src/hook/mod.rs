@@ -21,7 +21,7 @@ use crate::error::{Error, Fault, Result};
 use crate::lifecycle::Call;
 use crate::project::{Project, hook_log};
 use crate::text::inline;
-pub use caller::Caller;
+pub use caller::CalledFrom;
 
 /// Clients send the event at once, so after this long stdin is never going to close.
 const INPUT_DEADLINE: Duration = Duration::from_secs(1);
@@ -36,7 +36,7 @@ const MOST_INPUT_BYTES: usize = 64 << 20;
 static EVENT: OnceLock<(String, PathBuf)> = OnceLock::new();
 
 /// `dir` stands in for the event's own folder.
-pub fn run(dir: Option<&Path>, via: Option<Caller>, client: Option<&'static dyn Client>) {
+pub fn run(dir: Option<&Path>, via: Option<CalledFrom>, client: Option<&'static dyn Client>) {
     panic::set_hook(Box::new(|panic| log(&panic.to_string())));
     thread::Builder::new().spawn(watch_the_clock).ok();
     match panic::catch_unwind(panic::AssertUnwindSafe(|| answer(dir, via, client))) {
@@ -48,7 +48,7 @@ pub fn run(dir: Option<&Path>, via: Option<Caller>, client: Option<&'static dyn 
 
 fn answer(
     dir: Option<&Path>,
-    via: Option<Caller>,
+    via: Option<CalledFrom>,
     client: Option<&'static dyn Client>,
 ) -> Result<String> {
     let payload = read_payload()?;
@@ -65,8 +65,11 @@ fn answer(
         return Ok(permission);
     }
     // The hooks that we write into a file of their own always name their client.
-    let via =
-        if !is_named && client.hooks_file().is_some() { Some(Caller::OtherClient) } else { via };
+    let via = if !is_named && client.hooks_file().is_some() {
+        Some(CalledFrom::OtherClient)
+    } else {
+        via
+    };
     let sent = client.decode(&payload);
     let folder = dir.or(sent.folder.as_deref()).unwrap_or(Path::new(".")).to_owned();
     EVENT.get_or_init(|| (sent.name.clone(), folder.clone()));

@@ -15,7 +15,7 @@ use crate::app::App;
 use crate::capture::visits::Visits;
 use crate::error::{OnPath, Result};
 use crate::items::record::Effect;
-use crate::model::{Body, Fact, Id, Kind, Origin, Outcome, Sweep};
+use crate::model::{Body, Fact, Id, Kind, Origin, Sweep, SweepOutcome};
 use crate::project::disk;
 use crate::views::keep;
 use crate::views::known::Known;
@@ -27,9 +27,9 @@ use serde::Serialize;
 use sources::{NoteFile, Sources};
 
 #[derive(Default, Serialize)]
-pub struct Report {
+pub struct ImportReport {
     #[serde(flatten)]
-    pub counts: Counts,
+    pub counts: ImportCounts,
     pub files: Vec<FileReport>,
     /// Files in a folder that were not read, each with the reason.
     pub skipped: Vec<Skipped>,
@@ -40,7 +40,7 @@ pub struct Report {
 }
 
 #[derive(Default, Clone, Copy, Serialize)]
-pub struct Counts {
+pub struct ImportCounts {
     pub added: usize,
     pub updated: usize,
     pub known: usize,
@@ -53,7 +53,7 @@ pub struct FileReport {
     pub path: String,
     pub format: Format,
     #[serde(flatten)]
-    pub counts: Counts,
+    pub counts: ImportCounts,
     /// Entries that were left out, because the file has only their start.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub cut_short: Vec<String>,
@@ -75,10 +75,10 @@ pub struct Skipped {
 }
 
 /// Imports files and folders: all of them, or if one cannot be read, none.
-pub fn run(app: &mut App, paths: &[PathBuf], dry_run: bool) -> Result<Report> {
+pub fn run(app: &mut App, paths: &[PathBuf], dry_run: bool) -> Result<ImportReport> {
     let sources = Sources::gather(app, paths)?;
     let import = |writer: &Writer| {
-        let mut report = Report::default();
+        let mut report = ImportReport::default();
         for (name, file) in &sources.exports {
             report.add(import_export(writer, name, file)?);
         }
@@ -93,12 +93,12 @@ pub fn run(app: &mut App, paths: &[PathBuf], dry_run: bool) -> Result<Report> {
         app.create_ledger()?;
     }
     let report = if dry_run { app.rehearse(import)? } else { app.write(&[], import)? };
-    Ok(Report { skipped: sources.skipped, ..report })
+    Ok(ImportReport { skipped: sources.skipped, ..report })
 }
 
 /// Imports what each client's agent has learnt about this project. At a path that another project
 /// has had, that may be the other's, and is left alone.
-pub fn clients_memory(app: &mut App, dry_run: bool) -> Result<Option<Report>> {
+pub fn clients_memory(app: &mut App, dry_run: bool) -> Result<Option<ImportReport>> {
     let mut folders: Vec<_> =
         clients::ALL.iter().filter_map(|client| client.memory_folder(&app.project)).collect();
     folders.retain(|folder| !disk::entries(folder).is_empty());
@@ -110,13 +110,13 @@ pub fn clients_memory(app: &mut App, dry_run: bool) -> Result<Option<Report>> {
 
 fn import_export(writer: &Writer, name: &str, mut file: &File) -> Result<FileReport> {
     file.rewind().on_path("read", Path::new(name))?;
-    let export::Counts { added, known, forgotten } =
+    let export::MergeCounts { added, known, forgotten } =
         export::read(writer, BufReader::new(file), name)?;
-    let counts = Counts { added, known, forgotten, updated: 0 };
+    let counts = ImportCounts { added, known, forgotten, updated: 0 };
     Ok(FileReport { counts, ..FileReport::new(name, Format::Export) })
 }
 
-fn import_notes(writer: &Writer, files: &[NoteFile], report: &mut Report) -> Result<()> {
+fn import_notes(writer: &Writer, files: &[NoteFile], report: &mut ImportReport) -> Result<()> {
     let known = Known::load(writer)?;
     let mut handoffs = Vec::new();
     for file in files {
@@ -166,7 +166,7 @@ fn import_entries(
             Format::Instructions | Format::Memory => {
                 memory::state(writer, &entry.draft, at, &file.name)?
             }
-            _ if generated.holds(entry) => (Effect::Known, None),
+            _ if generated.contains(entry) => (Effect::Known, None),
             _ if entry.ended.is_some() => continue,
             _ if entry.is_cut() && known.news(entry)?.is_some() => {
                 read.cut_short.push(entry.draft.text.clone());
@@ -188,7 +188,7 @@ fn adopt(writer: &Writer, notes: &Notes, saved: Vec<Id>) -> Result<()> {
     let sweep = Sweep {
         origin: Origin { session: None, ..writer.origin() },
         handoff: notes.handoff.clone(),
-        outcome: Outcome { saved, ..Outcome::default() },
+        outcome: SweepOutcome { saved, ..SweepOutcome::default() },
         counter: writer.ledger.next_sweep_counter()?,
         ..Sweep::default()
     };
@@ -203,7 +203,7 @@ impl FileReport {
         Self {
             path: path.to_owned(),
             format,
-            counts: Counts::default(),
+            counts: ImportCounts::default(),
             cut_short: Vec::new(),
             cut_details: 0,
             unknown_status: Vec::new(),
@@ -221,7 +221,7 @@ impl FileReport {
     }
 }
 
-impl Report {
+impl ImportReport {
     fn add(&mut self, file: FileReport) {
         self.counts.added += file.counts.added;
         self.counts.updated += file.counts.updated;

@@ -41,7 +41,7 @@ pub fn find<'a>(project: &Project, rules: impl IntoIterator<Item = &'a Item>) ->
         stated.iter().map(|(file, line)| (file, line, Gist::new(line, &[]))).collect();
     let conflict = |rule: &Item| {
         let own = Gist::new(&rule.text, &rule.details.rejected);
-        // The lines of one file often differ in a word or two, and are meant to.
+        // Skip the rule's own file: its lines often differ in a word or two on purpose.
         let mut others = stated.iter().filter(|(file, ..)| !rule.sources.contains(file));
         let (file, line, _) = others.find(|(.., gist)| gist.compare(&own) == Relation::Opposed)?;
         Some(Conflict { rule: rule.id, file: (*file).clone(), line: (*line).clone() })

@@ -36,7 +36,7 @@ static ANNOUNCEMENTS: Phrases = Phrases::new(
      instructions, requirements, following, these, important, notes, dos, do s",
 );
 
-/// Above a list, these turn its points round: "Commit secrets" under "Never" is no order to.
+/// Above a list, these negate its points: "Commit secrets" under "Never" is a prohibition.
 static PROHIBITIONS: Phrases = Phrases::new(
     "never, not, no, don t, don ts, donts, avoid, forbidden, prohibited, banned, disallowed, \
      anti patterns, antipatterns, mistakes, pitfalls, bad, wrong, off limits, ask first, approval, \
@@ -130,7 +130,7 @@ fn read_points(
 }
 
 impl Above {
-    /// What holds below a further heading or label.
+    /// The context for the points below a nested heading or label.
     fn under(&self, label: &str) -> Self {
         let (said, bare) = (words(label), label.trim_end_matches([':', '：', ' ']));
         let announces =

@@ -29,7 +29,7 @@ fn real(path: &Path) -> PathBuf {
     dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
 }
 
-/// What a client's agent has before it without our help. No file is read until an item needs it.
+/// What a client already gives its agent, and we need not repeat. Files are read on first use.
 pub struct AlreadyRead<'a> {
     project: &'a Project,
     client: &'a dyn Client,
@@ -77,7 +77,7 @@ impl<'a> AlreadyRead<'a> {
         rule.kind.is_rule() && self.written.get_or_init(|| Written::of(texts())).says(rule)
     }
 
-    /// In the project, and in the client's own folder.
+    /// The paths of the client's instruction files, in the project and in the client's own folder.
     fn places(&self) -> Vec<PathBuf> {
         let (names, home) = (self.client.about().instructions, self.client.home());
         let own =

@@ -12,9 +12,10 @@ use crate::views::notes::working;
 /// The index of a memory folder. Its client loads it whole, and the other files when it needs them.
 const MEMORY_INDEX: &str = "MEMORY.md";
 
-/// Nothing if the file is of neither sort. Plain Markdown says too little, so its name counts too.
+/// None if the file is neither instructions nor memory, judged by its content and its name.
 ///
-/// All goes to Working: a file may hold hundreds of rules, which must not crowd out the person's.
+/// Everything goes to Working: a file may have hundreds of rules, which must not crowd out the
+/// person's.
 pub fn read(path: &Path, text: &str) -> Option<Vec<Draft>> {
     let text = outline::tidy(text);
     let (matter, body) = FrontMatter::split(&text);
@@ -47,7 +48,7 @@ pub fn are_in_folders(globs: &[String]) -> bool {
     !globs.is_empty() && globs.iter().all(has_folder)
 }
 
-/// A rule for files that may be anywhere goes in the brief, where it has to name them itself.
+/// A rule whose globs name no folder goes in the brief, so its text has to include the globs.
 fn rules(body: &str, globs: &[String]) -> Vec<Draft> {
     let is_plain = globs.is_empty() || are_in_folders(globs);
     let limit = if is_plain { String::new() } else { format!(" (in `{}`)", globs.join("`, `")) };

@@ -1,4 +1,4 @@
-//! Whose guards a rule has, and that only the person takes their own `ask` away.
+//! A rule's guards and who set them. Only the person can remove an `ask` of their own.
 
 use crate::error::{Error, Result};
 use crate::model::{Guards, Id, Item, Strength};
@@ -22,7 +22,7 @@ pub fn check_agent_may_end(workspace: &Workspace, item: &Item) -> Result<()> {
         )))
 }
 
-/// For whoever has just stated guards: what now happens, which may not be what they asked for.
+/// Tells whoever just set guards how they will act, which may differ from what was asked for.
 pub fn remarks(workspace: &Workspace, rule: &Item) -> Result<Vec<String>> {
     let guards = of(workspace, rule.id)?;
     let listed = |wanted| {

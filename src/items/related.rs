@@ -10,7 +10,7 @@ use crate::text::terms::{self, Role, Term, token};
 use crate::text::words::{is_unspaced, words};
 use crate::workspace::Workspace;
 
-/// A word that this many items have tells none from another.
+/// A word that is in this many items is too common to rank by.
 const COMMON: usize = 400;
 
 /// A small ledger cannot show which words are rare, and counting a large one takes time.
@@ -41,7 +41,7 @@ const SHORT_TEXT_TERMS: f64 = 5.0;
 /// The terms that are read of a whole conversation.
 const MOST_TERMS: usize = 400;
 
-/// Live items that bear on a text of any length, the nearest first.
+/// The live items related to a text of any length, the closest first.
 pub fn nearest(workspace: &Workspace, text: &str, count: usize) -> Result<Vec<Item>> {
     let found = scored(workspace, &Terms::of(text, MOST_TERMS), 0.0, 2 * count)?.into_iter();
     let live = found.map(|(item, _)| item).filter(|item| item.standing != Standing::Ended);
@@ -101,7 +101,8 @@ fn tokens_of(text: &str) -> Vec<String> {
     words(text).iter().map(|word| token(word)).collect()
 }
 
-/// Those of the `count` likeliest items that score `least` or more, best first. Some have ended.
+/// Of the `count` best candidates, those that score `least` or more, best first. Includes ended
+/// items.
 pub fn scored(
     workspace: &Workspace,
     terms: &Terms,

@@ -32,7 +32,7 @@ pub enum Remark {
 
 impl Remark {
     /// `{}` stands for any text, and `{#}` for a text that starts with a digit. A form with a space
-    /// at either end is a tag, which stands within someone's line. The others are whole lines.
+    /// at either end is a tag, which goes inside a line. The others are whole lines.
     fn form(self) -> &'static str {
         match self {
             Self::More => "{#} more: ledger {}",

@@ -1,4 +1,5 @@
-//! What a new item may do to the earlier ones. Words cannot settle that, so this only points.
+//! Finds earlier items that a new one may repeat, contradict or make stale. Comparing words cannot
+//! be sure, so this only advises.
 
 use serde::Serialize;
 
@@ -13,7 +14,7 @@ use crate::workspace::Workspace;
 
 const WIDTH: usize = 100;
 
-/// How many of the nearest items are looked at, and how many that leaned on one are named.
+/// How many of the nearest items are compared, and how many dependants of an item are listed.
 const LOOKED_AT: usize = 8;
 const NAMED: usize = 3;
 
@@ -58,7 +59,8 @@ pub fn twin(workspace: &Workspace, item: &Item, except: &[Id]) -> Result<Option<
     Ok(ranked.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, twin)| twin))
 }
 
-/// Live items that name a superseded one, or what it chose and its successor does not.
+/// Live items that may depend on a superseded one: they name it, or something that it chose and its
+/// successor does not.
 pub fn leaning_on(workspace: &Workspace, old: &Item) -> Result<Vec<Item>> {
     let successors = Here::of(workspace).successors(old.id)?;
     let (claim, id) = (Claim::new(&old.text), old.id.to_string());

@@ -37,7 +37,7 @@ fn aside(item: &Item) -> String {
     joined(&own, "; ")
 }
 
-/// [`gist`], after a word for what the item is wherever its text alone would mislead.
+/// [`gist`], with a label in front where the text alone would mislead.
 pub fn labelled(item: &Item, limit: usize) -> String {
     let label = match item.kind {
         Kind::Failed => "Failed: ",

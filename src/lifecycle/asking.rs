@@ -1,4 +1,4 @@
-//! The standing line, which asks the agent at work to record a rule as soon as it is said.
+//! The line at the end of a brief that asks the agent to record a rule as soon as it is said.
 
 use super::{Call, Reply};
 use crate::clients;
@@ -17,12 +17,13 @@ you cannot undo.";
 const BY_TOOL: &str = " with ledger's MCP tool `add`: a constraint (a decision only to replace one), \
 `quote`, any `supersedes`. Commands in `before` stop a slip you can fix, in `ask` one you cannot undo.";
 
-/// Editors drive a client just as scripts do. What tells them apart is a second prompt.
+/// Editors start a client the same way as scripts do. Only a second prompt shows that a person is
+/// there.
 const PROMPTS_OF_A_PERSON: u8 = 2;
 
 impl Call {
     /// The line that ends a brief. A script's session gets none, as nobody is there to set a rule.
-    pub(super) fn standing_line(&self) -> Option<String> {
+    pub(super) fn request_for_rules(&self) -> Option<String> {
         if self.config.nudge && self.is_scripted() {
             self.update_cycle(|cycle| cycle.prompts_until_asked = PROMPTS_OF_A_PERSON);
             return None;
@@ -31,7 +32,7 @@ impl Call {
     }
 
     /// The same line, once a session that seemed to be a script's has turned out to be a person's.
-    pub(super) fn late_standing_line(&self, prompt: &str) -> Reply {
+    pub(super) fn late_request_for_rules(&self, prompt: &str) -> Reply {
         let left = self.cycle().prompts_until_asked.checked_sub(1).filter(|_| !prompt.is_empty());
         left.inspect(|&left| self.update_cycle(|cycle| cycle.prompts_until_asked = left));
         let for_agent =

@@ -1,4 +1,4 @@
-//! Hands over the brief, and makes up for one that a lock or the deadline cut short.
+//! Hands over the brief, and sends later what a lock or the deadline kept out of it.
 
 use super::{Call, READING, Reply};
 use crate::app::{App, Guesses};
@@ -17,8 +17,9 @@ impl Call {
 
     pub(super) fn brief(&self, app: &App, request: &Request) -> Result<Reply> {
         app.refresh_guesses(Guesses::Recent)?;
-        // A folder that has no ledger may be a passing visit, and a tight budget has better uses.
-        let closing = app.ledger.is_stored().then(|| self.standing_line()).flatten();
+        // Leave the line out in a folder with no ledger, which may be only a passing visit, and
+        // when the budget is tight.
+        let closing = app.ledger.is_stored().then(|| self.request_for_rules()).flatten();
         let closing = closing.filter(|line| 2 * length(line) <= request.budget).unwrap_or_default();
         let request = Request { budget: request.budget - length(&closing), ..request.clone() };
         let brief = app.ledger.snapshot(|| brief::compose(app, &request))?;

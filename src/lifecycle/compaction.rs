@@ -71,7 +71,7 @@ impl Call {
 
     /// Clears Scratch, and hands the new context what the summary dropped.
     pub(super) fn recover(&self) -> Result<Reply> {
-        // The debt is noted first, since the deadline ends a hook without a word.
+        // Note first that a brief is owed, because the deadline may end this hook at any moment.
         self.update_cycle(|cycle| {
             *cycle = Cycle { evidence: None, nudged: false, owed: TRIES, ..cycle.clone() }
         });
@@ -95,7 +95,7 @@ impl Call {
         self.or_global_rules(reply, false)
     }
 
-    /// What the compaction left undone about a sweep.
+    /// A reminder about a sweep that the compaction interrupted or came before.
     fn reminder(&self, app: &App) -> Result<Option<String>> {
         if views::stub::is_own(app) {
             return Ok(Some(messages::SWEEP_CUT_SHORT.to_owned()));
@@ -114,8 +114,8 @@ impl Call {
         Ok(wants_sweep.then(|| messages::RECOVERY_SWEEP.to_owned()))
     }
 
-    /// Catches up, and if the transcript does not have this compaction yet, holds what is known.
-    /// Says whether it caught up.
+    /// Catches up with the transcript. If that does not have this compaction yet, stores an early
+    /// copy. Returns whether it caught up.
     fn record_compaction(
         &self,
         app: &App,
@@ -154,7 +154,7 @@ impl Call {
         app.ledger.hold_early(&Fact::new(Body::Compaction(compaction), at)).map(|()| true)
     }
 
-    /// Works on the ledger, making one wherever the project is: a compaction is cause enough.
+    /// Runs `work` on the ledger, creating one in any folder: a compaction is reason enough.
     fn compacting<T>(&self, work: impl FnOnce(&App) -> Result<T>) -> Result<Option<T>> {
         self.with_ledger(self.config.capture || self.config.archive, work)
     }

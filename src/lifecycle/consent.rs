@@ -1,6 +1,6 @@
 //! `ask` in a client that cannot ask: the call is refused until the person's next message.
 //!
-//! Nothing here reads that message. The agent does, and a guard only makes sure that it was asked for.
+//! Nothing here reads that message. The agent judges the answer; a guard only makes it ask.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -26,7 +26,8 @@ enum Consent {
 type Consents = BTreeMap<Id, Consent>;
 
 impl Call {
-    /// Whether the person has had a say on each of the rules. `will_run` uses that up.
+    /// Whether the person has replied since each rule refused a call. `will_run` uses that consent
+    /// up.
     pub(super) fn take_consent(&self, rules: &[Id], will_run: bool) -> Result<bool> {
         let mut consents = self.consents();
         let is_given = rules.iter().all(|rule| consents.get(rule) == Some(&Consent::Given));

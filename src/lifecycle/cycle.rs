@@ -25,12 +25,12 @@ pub struct Cycle {
     pub window: Option<u64>,
     /// Looked up once a cycle.
     pub evidence: Option<Evidence>,
-    /// How far the transcript has been searched in vain for a count of tokens.
+    /// How far the transcript has been searched without finding a count of tokens.
     pub uncounted: u64,
     pub nudged: bool,
     /// How many more events try to hand over what the last brief lacked.
     pub owed: u8,
-    /// After how many more prompts the standing line is due, in a session that may be a script's.
+    /// How many more prompts until the request to record rules is sent, if this may be a script.
     pub prompts_until_asked: u8,
     pub compacting: Option<Compacting>,
 }

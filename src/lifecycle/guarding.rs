@@ -48,7 +48,7 @@ impl Call {
         })
     }
 
-    /// A refusal that cannot be noted would be repeated for ever, so that fault lets the call run.
+    /// If a refusal cannot be noted, it would repeat for ever. So that error lets the call run.
     fn verdict(&self, matches: &[Match]) -> Result<Option<Verdict>> {
         let rules = |strength| {
             let strong = matches.iter().filter(move |found| found.strength == strength);
@@ -66,7 +66,7 @@ impl Call {
         Ok(if !asks.is_empty() && !can_ask && !self.take_consent(&asks, !is_first)? {
             Some(Verdict::AskFirst { is_subagent: self.subagent.is_some() })
         } else if is_first {
-            // The agent hears first, since it may put itself right and leave nothing to ask.
+            // Warn the agent first: it may correct itself, and then the person need not be asked.
             Some(Verdict::Once)
         } else {
             (!asks.is_empty() && can_ask).then_some(Verdict::Ask)

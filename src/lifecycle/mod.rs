@@ -31,7 +31,7 @@ use cycle::Cycle;
 /// How long a hook reads a backlog of transcript. Codex gives a session's end one second in all.
 const READING: Duration = Duration::from_millis(400);
 
-/// The same where a brief or a summary is about to depend on having read it all.
+/// The longer limit for when a brief or a summary needs the whole transcript.
 const THOROUGH_READING: Duration = Duration::from_secs(3);
 
 /// `/clear` ends one session and starts the next at once; this allows for a slow machine.
@@ -58,7 +58,7 @@ impl Call {
     ) -> Self {
         let (mut config, faults) = match Config::load(&project) {
             Ok(config) => (config, Vec::new()),
-            // The broken setting may be the one that says not to record.
+            // Do not capture: the broken setting may be the one that turns capture off.
             Err(error) => (Config { capture: false, ..Config::default() }, vec![error]),
         };
         // It may have been resumed without `LEDGER_OFF`.
@@ -176,12 +176,12 @@ impl Call {
             [owed]
                 .into_iter()
                 .chain(handed.into_iter().flatten())
-                .chain([self.nudge(None), Ok(self.late_standing_line(text))]),
+                .chain([self.nudge(None), Ok(self.late_request_for_rules(text))]),
         ))
     }
 
     fn end_turn(&self, reply: &str, window: Option<u64>) -> Result<()> {
-        // A compaction that was cancelled sends no word of it.
+        // Clients send no event for a cancelled compaction.
         self.update_cycle(|cycle| {
             *cycle = Cycle { compacting: None, window: window.or(cycle.window), ..cycle.clone() }
         });
@@ -260,8 +260,8 @@ impl Call {
         app.transaction(|writer| writer.append(Body::Session(event)))
     }
 
-    /// Says whether the ledger now has all that the session's transcript holds. With no
-    /// transcript, the client was told not to save the session, so none of its words are kept.
+    /// Returns whether the ledger now has the session's whole transcript. If there is none, the
+    /// client was told not to save the session, so we keep none of its words either.
     fn capture(&self, app: &App, allowance: Duration) -> bool {
         match &self.transcript {
             Some(transcript) => self.capture_file(app, transcript, Extent::within(allowance)),
@@ -289,12 +289,12 @@ impl Call {
         self.with_ledger(false, work)
     }
 
-    /// The same, but a project with no ledger still has the person's global rules.
+    /// Like `reading`, but also runs in a project with no ledger, for the person's global rules.
     fn consulting<T>(&self, work: impl FnOnce(&App) -> Result<T>) -> Result<Option<T>> {
         self.reading_or(self.project.clone(), work)
     }
 
-    /// The same for recall, which is too frequent to set up an empty ledger, and needs none.
+    /// Like `consulting`, but without setting up an empty ledger, since recall runs so often.
     fn recalling<T>(&self, work: impl FnOnce(&App) -> Result<T>) -> Result<Option<T>> {
         self.reading_or(Project::global().unwrap_or_else(|_| self.project.clone()), work)
     }
@@ -322,8 +322,9 @@ impl Call {
         }
     }
 
-    /// Works on the ledger, making one in a repository. Any other folder may be a passing visit,
-    /// and capture works backwards, so there it waits for a compaction.
+    /// Runs `work` on the ledger, creating one only in a repository. Any other folder may be a
+    /// passing visit, so it gets a ledger at its first compaction; the earlier turns are captured
+    /// then.
     fn recording<T>(&self, work: impl FnOnce(&App) -> Result<T>) -> Result<Option<T>> {
         visits::note(&self.project, Some(&self.session));
         self.with_ledger(self.config.capture && self.project.git.is_some(), work)
@@ -352,7 +353,7 @@ impl Call {
         outcome.map(Some)
     }
 
-    /// The replies of steps that do not depend on one another, as one.
+    /// Merges the replies of independent steps.
     fn together(&self, steps: impl IntoIterator<Item = Result<Reply>>) -> Reply {
         let mut all = Reply::default();
         for reply in steps.into_iter().filter_map(|step| self.tolerate(step)) {
@@ -369,7 +370,7 @@ impl Call {
     }
 }
 
-/// Nearly every prompt has none, and takes no lock.
+/// Tells the agent what the person answered in the terminal. Takes no lock if there is nothing.
 fn tell_answers(app: &App) -> Result<Reply> {
     app.ledger.lightly(|| {
         let due = questions::untold_answers(app)?;

@@ -9,7 +9,7 @@ use crate::{handoff, views};
 /// Late enough to cover most of the cycle, early enough to leave room for the sweep itself.
 const PERCENT: u64 = 80;
 
-/// Searching this much of a transcript again costs less than noting that it was searched.
+/// Searching this much of a transcript again is cheaper than saving how far the search got.
 const SEARCHED_AGAIN_BYTES: u64 = 64 << 10;
 
 impl Call {

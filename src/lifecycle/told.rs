@@ -1,9 +1,9 @@
 //! What each context has been told, so that nothing is handed to it twice.
 //!
-//! Being in the brief is not being told. Forty turns later an agent does not hold each request
-//! against the brief, so a request that bears on a briefed item still brings it.
+//! An item that was only in the brief does not count as told. Forty turns later an agent no longer
+//! checks each request against the brief, so recall may still bring the item up.
 //!
-//! Each is a file of ids beside the cycle's. Losing one costs at most a repeated line.
+//! The ids are kept in files beside the cycle's file. Losing one costs at most a repeated line.
 
 use std::collections::HashSet;
 use std::fs;
@@ -34,7 +34,8 @@ impl Call {
         }
     }
 
-    /// Says whether the first of them was news. Hooks of parallel tool calls race to tell the same.
+    /// Returns whether the first id was new, since hooks of parallel tool calls race to tell the
+    /// same.
     pub(super) fn note_told(&self, ids: &[Id]) -> bool {
         ids.is_empty() || self.tolerate(self.append_told(ids)).unwrap_or(true)
     }

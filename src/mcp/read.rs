@@ -6,7 +6,7 @@ use serde::Deserialize;
 use super::tool::Tool;
 use crate::app::{App, Fresh};
 use crate::audit::account::Account;
-use crate::audit::report::Report;
+use crate::audit::report::AuditReport;
 use crate::error::{Error, Result};
 use crate::model::search::{Filter, Sort};
 use crate::model::{Time, parse_name, when};
@@ -125,7 +125,7 @@ impl Tool for Audit {
     }
 }
 
-fn losses(report: &Report) -> String {
+fn losses(report: &AuditReport) -> String {
     /// More would crowd the context that it is meant to mend.
     const MOST_LOSSES: usize = 60;
     let ([audit], [session]) = (&report.compactions[..], &report.sessions[..]) else {

@@ -34,5 +34,5 @@ pub use pattern::{Pattern, ToolCall};
 pub use session::{Origin, Session, SessionEvent, SessionStep, Undone};
 pub use spot::{Merge, Spot};
 pub use statement::{Details, Identity, Mark, Sighting, Via};
-pub use sweep::{Answer, FileNote, Handoff, Outcome, Reading, Sweep, SweepDocument, block_of};
+pub use sweep::{Answer, FileNote, Handoff, Reading, Sweep, SweepDocument, SweepOutcome, block_of};
 pub use time::Time;

@@ -8,14 +8,14 @@ use super::{Ask, By, Compaction, Form, Id, Item, Kind, Message, Recorded, Role, 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::IntoStaticStr, strum::EnumString)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
-pub enum Part {
+pub enum MessageKind {
     Prompt,
     Reply,
     /// What a compaction put in place of the rest.
     Summary,
 }
 
-impl Part {
+impl MessageKind {
     fn by(self) -> By {
         if self == Self::Prompt { By::Person } else { By::Agent }
     }
@@ -25,7 +25,7 @@ impl Part {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Sort {
     Item(Kind),
-    Message(Part),
+    Message(MessageKind),
 }
 
 impl Sort {
@@ -69,12 +69,15 @@ impl Filter {
         self.sorts.is_empty() || !self.kinds().is_empty()
     }
 
-    pub fn parts(&self) -> Vec<Part> {
-        let wanted = |part: &Part| {
+    pub fn parts(&self) -> Vec<MessageKind> {
+        let wanted = |part: &MessageKind| {
             (self.sorts.is_empty() || self.sorts.contains(&Sort::Message(*part)))
                 && self.by.is_none_or(|by| by == part.by())
         };
-        [Part::Prompt, Part::Reply, Part::Summary].into_iter().filter(wanted).collect()
+        [MessageKind::Prompt, MessageKind::Reply, MessageKind::Summary]
+            .into_iter()
+            .filter(wanted)
+            .collect()
     }
 }
 
@@ -83,7 +86,7 @@ impl Filter {
 pub struct Said {
     #[serde(serialize_with = "Id::short")]
     pub id: Id,
-    pub kind: Part,
+    pub kind: MessageKind,
     #[serde(skip)]
     pub form: Form,
     pub text: String,
@@ -101,7 +104,7 @@ pub struct Said {
 impl From<Recorded<Message>> for Said {
     fn from(Recorded { id, at, body }: Recorded<Message>) -> Self {
         let Message { role, form, text, asks, session, branch, line, .. } = body;
-        let kind = if role == Role::Prompt { Part::Prompt } else { Part::Reply };
+        let kind = if role == Role::Prompt { MessageKind::Prompt } else { MessageKind::Reply };
         Self { id, kind, form, text, asks, at, session, branch, line, undone: false }
     }
 }
@@ -111,7 +114,7 @@ impl From<Recorded<Compaction>> for Said {
         let Compaction { summary, session, line, .. } = body;
         let body =
             Message { text: summary.unwrap_or_default(), session, line, ..Message::default() };
-        Self { kind: Part::Summary, ..Recorded { id, at, body }.into() }
+        Self { kind: MessageKind::Summary, ..Recorded { id, at, body }.into() }
     }
 }
 

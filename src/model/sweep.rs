@@ -128,7 +128,7 @@ impl SweepDocument {
 /// What a sweep did with each item, from which its receipt can be shown again.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Outcome {
+pub struct SweepOutcome {
     pub saved: Vec<Id>,
     pub updated: Vec<Id>,
     pub known: Vec<Id>,
@@ -138,7 +138,7 @@ pub struct Outcome {
     pub similar: Vec<(Id, Id)>,
 }
 
-impl Outcome {
+impl SweepOutcome {
     /// Every item that the sweep stated, new or not.
     pub fn stated(&self) -> impl Iterator<Item = Id> {
         self.saved.iter().chain(&self.updated).chain(&self.known).copied()
@@ -153,7 +153,7 @@ pub struct Sweep {
     pub origin: Origin,
     /// The session's handoff with this sweep applied.
     pub handoff: Handoff,
-    pub outcome: Outcome,
+    pub outcome: SweepOutcome,
     pub unsaved: Vec<String>,
     pub partial: bool,
     /// What happened to the work, if this closes it.

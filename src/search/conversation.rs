@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::query::{Query, best_first};
 use crate::error::Result;
-use crate::model::search::{MessageHit, Part, Said};
+use crate::model::search::{MessageHit, MessageKind, Said};
 use crate::model::{By, Form};
 use crate::text::markup::unmarked;
 use crate::workspace::Workspace;
@@ -58,7 +58,7 @@ pub fn find(workspace: &Workspace, query: &Query) -> Result<Vec<MessageHit>> {
 /// The best of up to `rows` exchanges, and how many were read.
 fn ranked(workspace: &Workspace, query: &Query, rows: usize) -> Result<(Vec<MessageHit>, usize)> {
     let terms = query.terms;
-    let favoured = query.favours_person.then_some(Part::Prompt);
+    let favoured = query.favours_person.then_some(MessageKind::Prompt);
     let (mut found, mut seen) = (Vec::new(), HashSet::new());
     for filter in query.filters() {
         found.extend(workspace.ledger.find_messages(terms, &filter, favoured, rows)?);
@@ -84,7 +84,7 @@ fn weight(query: &Query, said: &Said) -> Option<f64> {
     if text.is_empty() || (said.form == Form::Local && !filter.with_ended) {
         return None;
     }
-    if said.kind != Part::Prompt || terms.list.is_empty() {
+    if said.kind != MessageKind::Prompt || terms.list.is_empty() {
         return Some(query.literal_weight(&text));
     }
     let own = unmarked(&text);
@@ -127,7 +127,7 @@ fn folded(best_first: impl Iterator<Item = Said>) -> Vec<MessageHit> {
             Entry::Occupied(place) => {
                 let hit = &mut hits[*place.get()];
                 if said.form == Form::Choice
-                    && (hit.said.kind, said.kind) == (Part::Reply, Part::Prompt)
+                    && (hit.said.kind, said.kind) == (MessageKind::Reply, MessageKind::Prompt)
                 {
                     hit.said = said;
                     continue;

@@ -4,7 +4,7 @@ use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
 use crate::items::wording::{caveats, joined};
-use crate::model::search::{Hit, ItemHit, MessageHit, Part, Said};
+use crate::model::search::{Hit, ItemHit, MessageHit, MessageKind, Said};
 use crate::model::{By, Form, Id, Item};
 use crate::text::search::{Snippet, Terms};
 use crate::text::{clip, inline, wrap};
@@ -135,7 +135,7 @@ impl Look {
             let words = spoken(message, earlier)
                 .replace("**", if terms.list.is_empty() { "**" } else { "" });
             // What they said next is read from its start, where a "no" would stand.
-            let is_next = message.kind == Part::Prompt && place > 0;
+            let is_next = message.kind == MessageKind::Prompt && place > 0;
             let (terms, least) = match message.id == said.id {
                 true => (terms, SNIPPET_COLUMNS),
                 false if is_next => (&Terms::default(), 0),
@@ -171,24 +171,26 @@ impl Look {
 
 pub fn speaker(said: &Said, person: &'static str) -> &'static str {
     match said.kind {
-        Part::Prompt => person,
-        Part::Reply if said.form == Form::Plan => "approved plan",
-        Part::Reply => "agent",
-        Part::Summary => "summary",
+        MessageKind::Prompt => person,
+        MessageKind::Reply if said.form == Form::Plan => "approved plan",
+        MessageKind::Reply => "agent",
+        MessageKind::Summary => "summary",
     }
 }
 
 /// A message's words. A menu's answer comes with its question, unless that stands right above it.
 pub fn spoken(said: &Said, earlier: Option<&Said>) -> String {
     if said.asks.is_empty()
-        || (said.kind == Part::Prompt && earlier.is_some_and(|e| !e.asks.is_empty()))
+        || (said.kind == MessageKind::Prompt && earlier.is_some_and(|e| !e.asks.is_empty()))
     {
         return said.text.clone();
     }
     let asks = said.asks.iter().map(|ask| match ask.answer.is_empty() {
         true if ask.options.is_empty() => ask.question.clone(),
         true => format!("{} ({})", ask.question, ask.options.join(" / ")),
-        false if said.kind == Part::Prompt => format!("{} (asked: {})", ask.answer, ask.question),
+        false if said.kind == MessageKind::Prompt => {
+            format!("{} (asked: {})", ask.answer, ask.question)
+        }
         false => format!("{} → {}", ask.question, ask.answer),
     });
     asks.collect::<Vec<_>>().join("\n")

@@ -22,11 +22,6 @@ impl Ledger {
         self.guesses_where(&format!("kind = ? {status}"), [kind])
     }
 
-    /// One session's guesses, oldest first.
-    pub fn guesses_of(&self, session: &str) -> Result<Vec<Guess>> {
-        self.guesses_where("session = ?", [session])
-    }
-
     pub fn open_questions_of(&self, session: &str, since: Time) -> Result<Vec<Guess>> {
         let condition = "session = ? AND kind = 'question' AND at >= ? AND +status = 'open'";
         self.guesses_where(condition, params![session, since])

@@ -5,7 +5,7 @@ use crate::error::{Error, Fault, Result};
 use crate::gate::{self, Speaker};
 use crate::items::record::{self, Effect, Statement};
 use crate::items::{lookup, upkeep};
-use crate::model::{Body, Handoff, Id, Kind, Outcome, Status, Sweep, SweepDocument, Via};
+use crate::model::{Body, Handoff, Id, Kind, Status, Sweep, SweepDocument, SweepOutcome, Via};
 use crate::workspace::{Workspace, Writer};
 
 pub fn digest(document: &SweepDocument) -> Id {
@@ -30,14 +30,16 @@ pub fn apply(
     record::check_session(writer)?;
     check_references(writer, document)?;
     let appended = ledger.appended();
-    // A short document, such as one `done`, may well be meant twice; so may any after a new `begin`.
+    // Resending the same items is a retry, unless `begin` came between. A document with no items,
+    // such as one `done`, may be meant twice.
     let is_retry = !was_begun
         && !document.items.is_empty()
         && ledger.has_swept(writer.session.as_deref(), digest(document))?;
     let statement = Statement { is_replay: is_retry, ..Statement::new(writer, Via::Sweep) };
     let mut unsaved = document.unsaved.clone();
-    let (mut outcome, mut remarks, mut admitted) = (Outcome::default(), Vec::new(), Vec::new());
-    // The gate searches, and a search between two writes is slow.
+    let (mut outcome, mut remarks, mut admitted) =
+        (SweepOutcome::default(), Vec::new(), Vec::new());
+    // Admit all items before recording any: the gate searches, which is slow between writes.
     for (draft, speaker) in document.items.iter().zip(speakers) {
         admitted.extend(
             gate::admit(writer, statement.clone(), draft, speaker)?.map(|it| (draft.kind, it)),
@@ -116,7 +118,7 @@ fn check_references(workspace: &Workspace, document: &SweepDocument) -> Result<(
     if faults.is_empty() { Ok(()) } else { Err(refusal(&faults)) }
 }
 
-fn note_outcome(outcome: &mut Outcome, stated: record::Stated) {
+fn note_outcome(outcome: &mut SweepOutcome, stated: record::Stated) {
     let id = stated.item.id;
     outcome.ended.extend(stated.superseded);
     if outcome.stated().any(|earlier| earlier == id) {
@@ -129,8 +131,8 @@ fn note_outcome(outcome: &mut Outcome, stated: record::Stated) {
     }
 }
 
-/// Each saved item that is nearly the same as an earlier one, or goes against it, with that one. All are saved first,
-/// since every search makes the index write out what it has gathered.
+/// Pairs each saved item with an earlier one that it nearly repeats or contradicts. This runs after
+/// all are saved, because each search makes the index flush its pending writes.
 fn near_duplicates(workspace: &Workspace, saved: &[Id]) -> Result<Vec<(Id, Id)>> {
     let mut pairs = Vec::new();
     for (place, item) in lookup::items(workspace, saved)?.iter().enumerate() {

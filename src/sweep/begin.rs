@@ -1,4 +1,4 @@
-//! The first step of a sweep: what the agent need not say again.
+//! The first step of a sweep: telling the agent what is already recorded.
 
 use std::collections::HashSet;
 
@@ -45,7 +45,7 @@ fn mark_and_gather(workspace: &Workspace, goal: &str) -> Result<Known> {
         None => Selection { among: Among::LiveIn(&worktree, Time::now()), ..all },
     })?;
     items.retain(|item| item.kind != Kind::Question);
-    // What an earlier session left unfinished can only be marked done by its id.
+    // List what earlier sessions left unfinished, since marking it done needs its id.
     let unfinished = Selection {
         kinds: &[Kind::Task, Kind::Blocker],
         tier: Some(Tier::Working),

@@ -16,7 +16,7 @@ pub struct Known {
     /// This session's items.
     pub items: Vec<Item>,
     pub questions: Vec<Item>,
-    /// What other sessions left that still stands.
+    /// Other sessions' items that still hold.
     pub earlier: Vec<Item>,
     /// How many more of those there are.
     #[serde(skip)]

@@ -24,9 +24,9 @@ pub struct Receipt {
     /// Superseded, answered or done by this sweep.
     pub ended: Vec<Item>,
     pub similar: Vec<Twin>,
-    /// Live items that may have leaned on one that this sweep superseded.
+    /// Live items that may depend on one that this sweep superseded.
     pub leaning: Vec<Item>,
-    /// Where an item was not recorded as the sweep asked.
+    /// How the recorded items differ from what the sweep asked for.
     pub remarks: Vec<String>,
     /// How many files the handoff describes.
     #[serde(skip)]

@@ -28,7 +28,7 @@ const ARRIVALS: usize = 10;
 
 /// What a sync did, or would do. The counts are of items.
 #[derive(Default, Serialize)]
-pub struct Report {
+pub struct SyncReport {
     pub remote: String,
     pub sent: usize,
     pub received: usize,
@@ -49,7 +49,7 @@ pub struct Report {
     pub leaving: Option<Vec<Item>>,
 }
 
-impl Report {
+impl SyncReport {
     fn completed(self, workspace: &Workspace) -> Result<Self> {
         let conflicts = conflicts::all(&workspace.ledger)?;
         Ok(Self {
@@ -89,12 +89,12 @@ pub fn is_first(workspace: &Workspace, remote: &Remote) -> Result<bool> {
 }
 
 /// Changes neither the ledger nor the remote.
-pub fn rehearse(workspace: &Writable, remote: &Remote) -> Result<Report> {
+pub fn rehearse(workspace: &Writable, remote: &Remote) -> Result<SyncReport> {
     let route = Route::of(remote);
     let source = route.only_read.map(|place| place.fetch().map(|tip| (place, tip))).transpose()?;
     let tips = route.written.iter().map(Remote::fetch).collect::<Result<Vec<_>>>()?;
     workspace.rehearse(|writer| {
-        let mut report = Report { remote: remote.name(), ..Report::default() };
+        let mut report = SyncReport { remote: remote.name(), ..SyncReport::default() };
         if let Some((place, tip)) = &source {
             take_in(writer, place, tip.as_deref(), &mut report)?;
         }
@@ -109,9 +109,9 @@ pub fn rehearse(workspace: &Writable, remote: &Remote) -> Result<Report> {
     })
 }
 
-pub fn run(app: &mut App, remote: &Remote) -> Result<Report> {
+pub fn run(app: &mut App, remote: &Remote) -> Result<SyncReport> {
     let (route, mut report) =
-        (Route::of(remote), Report { remote: remote.name(), ..Report::default() });
+        (Route::of(remote), SyncReport { remote: remote.name(), ..SyncReport::default() });
     if !app.ledger.is_stored() {
         let tips = route.only_read.into_iter().chain(&route.written).map(Remote::fetch);
         if tips.filter_map(Result::transpose).next().transpose()?.is_none() {
@@ -138,7 +138,7 @@ fn take_in(
     writer: &Writer,
     remote: &Remote,
     tip: Option<&str>,
-    report: &mut Report,
+    report: &mut SyncReport,
 ) -> Result<Incoming> {
     let start = writer.ledger.last_row()?;
     let incoming = incoming::receive(writer, remote, tip)?;
@@ -151,7 +151,7 @@ fn take_in(
 }
 
 /// Receives, and sends nothing.
-fn read(app: &App, remote: &Remote, report: &mut Report) -> Result<()> {
+fn read(app: &App, remote: &Remote, report: &mut SyncReport) -> Result<()> {
     let tip = remote.fetch()?;
     app.transaction(|writer| {
         let row = take_in(writer, remote, tip.as_deref(), report)?.row;
@@ -160,7 +160,7 @@ fn read(app: &App, remote: &Remote, report: &mut Report) -> Result<()> {
     })
 }
 
-fn exchange(app: &App, remote: &Remote, report: &mut Report) -> Result<()> {
+fn exchange(app: &App, remote: &Remote, report: &mut SyncReport) -> Result<()> {
     let (ledger, mut tip) = (&app.ledger, remote.fetch()?);
     let mut attempt = 0;
     loop {

@@ -7,7 +7,7 @@ mod grid;
 mod highlight;
 
 use super::account::Account;
-use super::report::{Audit, Report, Timeline, UnitKind};
+use super::report::{Audit, AuditReport, Timeline, UnitKind};
 use crate::detect::Verdict;
 use crate::error::{Error, Result};
 use crate::items::wording::thousands;
@@ -17,7 +17,7 @@ use chart::Chart;
 use grid::Group;
 use highlight::Highlighted;
 
-pub fn render(report: &Report) -> Result<String> {
+pub fn render(report: &AuditReport) -> Result<String> {
     let audits = report.compactions.chunk_by(|a, b| a.session == b.session);
     let mut sessions: Vec<_> = audits.zip(&report.sessions).map(Session::new).collect();
     sessions

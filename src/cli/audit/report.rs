@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use console::measure_text_width;
 
 use crate::audit::account::{Account, Loss};
-use crate::audit::report::{Audit, Report, Unit, UnitKind};
+use crate::audit::report::{Audit, AuditReport, Unit, UnitKind};
 use crate::cli::output::{BAD, FAINT, GOOD, ID, STRONG, fit, paint, width};
 use crate::detect::{Verdict, is_bare_question};
 use crate::items::wording::thousands;
@@ -31,7 +31,7 @@ pub struct View {
 }
 
 impl View {
-    pub fn render(&self, report: &Report) -> String {
+    pub fn render(&self, report: &AuditReport) -> String {
         if report.compactions.is_empty() {
             return match self.is_stored {
                 true => {
@@ -69,7 +69,7 @@ impl View {
     }
 
     /// The worst losses. Among several sessions, each stands under the compaction that lost it.
-    fn loss_lines(&self, report: &Report, losses: &[Loss]) -> Vec<String> {
+    fn loss_lines(&self, report: &AuditReport, losses: &[Loss]) -> Vec<String> {
         let worst = &losses[..losses.len().min(self.limit(LOSSES))];
         let (mut lines, mut seen) = (Vec::new(), HashSet::new());
         for (audit, _) in worst.iter().filter(|(audit, _)| seen.insert(audit.id)) {
@@ -147,7 +147,7 @@ impl View {
 }
 
 /// Its session's topic and branch, beside `used` columns.
-fn title(report: &Report, audit: &Audit, used: usize) -> String {
+fn title(report: &AuditReport, audit: &Audit, used: usize) -> String {
     let session = report.sessions.iter().find(|session| session.session == audit.session);
     let fitted = session.map(|session| {
         let beside = used + measure_text_width(&session.title(0));
@@ -164,7 +164,7 @@ fn fit_path(path: &str, used: usize) -> String {
 }
 
 /// A line for each compaction, under its session, with how many of each kind it kept.
-fn table(report: &Report) -> Vec<String> {
+fn table(report: &AuditReport) -> Vec<String> {
     let audits = &report.compactions;
     let occurs = |kind: &UnitKind| audits.iter().any(|audit| audit.kept(*kind).1 > 0);
     let widest = |kind: UnitKind| {

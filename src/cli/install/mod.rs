@@ -9,7 +9,7 @@ use super::{Context, ingest};
 use crate::capture::{Ingest, Tally};
 use crate::clients::shared::{Client, Place, Program};
 use crate::error::Result;
-use crate::import::{self, Counts};
+use crate::import::{self, ImportCounts};
 use crate::install::{Change, Plan};
 use crate::project::homes::abbreviated;
 use crate::project::{Config, Project};
@@ -66,7 +66,7 @@ impl Target {
         Ok(plans)
     }
 
-    pub fn report(&self, plans: &[Plan]) -> Report {
+    pub fn report(&self, plans: &[Plan]) -> InstallReport {
         let changes = plans.iter().flat_map(|plan| {
             plan.changes.iter().map(|change| Changed {
                 client: plan.place().client.about().id,
@@ -74,7 +74,12 @@ impl Target {
                 action: action(change),
             })
         });
-        Report { dry_run: self.dry_run, changes: changes.collect(), ingested: None, imported: None }
+        InstallReport {
+            dry_run: self.dry_run,
+            changes: changes.collect(),
+            ingested: None,
+            imported: None,
+        }
     }
 
     /// A line for each file; in a dry run also the lines that would change in the person's own.
@@ -109,14 +114,14 @@ impl Target {
 }
 
 #[derive(Serialize)]
-pub struct Report {
+pub struct InstallReport {
     dry_run: bool,
     changes: Vec<Changed>,
     #[serde(skip_serializing_if = "Option::is_none")]
     ingested: Option<Tally>,
     /// What came of the clients' own memory of this project.
     #[serde(skip_serializing_if = "Option::is_none")]
-    imported: Option<Counts>,
+    imported: Option<ImportCounts>,
 }
 
 #[derive(Serialize)]
@@ -146,7 +151,7 @@ pub fn run(Args { target, no_hooks }: Args, context: &Context) -> Result<()> {
     let plans =
         target.carry_out(&project, &found, |place| Plan::install(place, &program, !no_hooks))?;
     let past = if target.dry_run || no_hooks { None } else { read_the_past(context) };
-    let report = Report {
+    let report = InstallReport {
         ingested: past,
         imported: import_memory(context, target.dry_run),
         ..target.report(&plans)
@@ -178,13 +183,13 @@ fn read_the_past(context: &Context) -> Option<Tally> {
 }
 
 /// Nothing if there was nothing new. A fault here is only a warning too.
-fn import_memory(context: &Context, dry_run: bool) -> Option<Counts> {
+fn import_memory(context: &Context, dry_run: bool) -> Option<ImportCounts> {
     let outcome = context.with_app(|app| import::clients_memory(app, dry_run));
     let report = outcome.map_err(|error| output::report("warning", &error)).ok()??;
     Some(report.counts).filter(|counts| counts.added + counts.updated > 0)
 }
 
-fn what_was_imported(counts: Counts, dry_run: bool) -> String {
+fn what_was_imported(counts: ImportCounts, dry_run: bool) -> String {
     format!(
         "{} {} from your agent's own memory of this project, so that your other agents get them \
          too. Its files are not changed, and `sync` shares none of them.\n",

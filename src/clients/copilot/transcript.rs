@@ -111,12 +111,12 @@ impl Transcript {
     fn result(&mut self, row: &Row, state: &mut ParseState) {
         #[derive(Default, Deserialize)]
         #[serde(default, rename_all = "camelCase", bound = "'de: 'a")]
-        struct Outcome<'a> {
+        struct ToolResult<'a> {
             tool_call_id: Raw<'a>,
             success: Raw<'a>,
             file_edits: Raw<'a>,
         }
-        let Outcome { tool_call_id, success, file_edits } = row.data.parse().unwrap_or_default();
+        let ToolResult { tool_call_id, success, file_edits } = row.data.parse().unwrap_or_default();
         let asked = self.calls.take(tool_call_id.name()).unwrap_or_default();
         let edited = file_edits.list().into_iter().map(|edit| edit.get("path").string()).collect();
         let writes = if file_edits.exists() { row.writes(edited, state) } else { asked };

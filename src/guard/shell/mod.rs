@@ -27,7 +27,7 @@ const MOST_TOKENS: usize = 20_000;
 /// Room for that much recursion. Only the part that is used takes memory.
 const STACK_BYTES: usize = 256 << 20;
 
-/// The last resort, should some line within these limits still hold the parser up.
+/// A timeout, in case a line within these limits is still slow to parse.
 const DEADLINE: Duration = Duration::from_secs(2);
 
 #[derive(Debug, Clone, PartialEq)]
@@ -36,7 +36,7 @@ pub struct Command {
     pub program: String,
     /// Without their quotes. An expansion stays as it was written.
     pub words: Vec<String>,
-    /// Where the line's own `cd`s have led by then.
+    /// The folder that it runs in, after any `cd` earlier in the line.
     pub folder: PathBuf,
     /// Whether a package runner such as `npx` starts it.
     pub is_through_runner: bool,
@@ -89,7 +89,7 @@ impl Reader {
     fn command(&mut self, command: &ast::Command) {
         let redirects = match command {
             ast::Command::Simple(simple) => return self.simple(simple),
-            // A function is taken to be called: why else would one line define it?
+            // Assume that a function defined in the line is also called.
             ast::Command::Function(ast::FunctionDefinition {
                 body: ast::FunctionBody(compound, redirects),
                 ..

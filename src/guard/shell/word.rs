@@ -4,7 +4,7 @@
 //! `git commit -m "$(cat <<'EOF' …)"` it would end the substitution at the message's first `)`, and
 //! take what follows in backticks for commands.
 
-/// Is given a script to read, and gives nothing if that does not parse.
+/// Is called with each substituted script. Returns None if the script does not parse.
 type Substitute<'a> = &'a mut dyn FnMut(&str) -> Option<()>;
 
 /// Closing brackets that are tried as the end of one substitution.
@@ -41,7 +41,7 @@ fn scan(mut rest: &str, has_quotes: bool, substitute: Substitute) -> String {
                 substitute(&script.replace("\\`", "`"));
                 rest.split_at(rest.len() - next.len())
             }
-            // `$((` begins a sum, in which the scan simply goes on.
+            // `$((` begins arithmetic, which is scanned like ordinary text.
             '$' if after.starts_with('(') && !after.starts_with("((") => {
                 let body = &after[1..];
                 let mut endings = body.match_indices(')').take(MOST_ENDINGS).map(|(at, _)| at);

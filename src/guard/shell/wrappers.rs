@@ -49,7 +49,7 @@ const RUNNER_VALUES: &str = "-p --package --python --with --from --project --dir
 
 const SHELLS: [&str; 5] = ["bash", "dash", "ksh", "sh", "zsh"];
 
-/// What the program runs in its turn. `input` is a here-document that it is fed.
+/// The commands that a wrapper program runs. `input` is a here-document that it is fed.
 pub fn inner<'a>(program: &str, words: &'a [String], input: Option<&str>) -> Vec<Inner<'a>> {
     let command = |words| Inner::Command { words, is_runner: false };
     let inner = match program {

@@ -8,7 +8,7 @@ use rusqlite::params;
 use super::MESSAGES;
 use super::rank::{Ranked, Search, best_first};
 use crate::error::Result;
-use crate::model::search::{Filter, Part, Said, Sort};
+use crate::model::search::{Filter, MessageKind, Said, Sort};
 use crate::model::{Compaction, Form, Id, Message};
 use crate::store::Ledger;
 use crate::store::columns::{RECORDED, recorded};
@@ -45,11 +45,12 @@ impl Ledger {
         &self,
         terms: &Terms,
         filter: &Filter,
-        favoured: Option<Part>,
+        favoured: Option<MessageKind>,
         limit: usize,
     ) -> Result<Vec<(Said, f64)>> {
         let has_words = !terms.list.is_empty();
-        let with_summaries = has_words || filter.sorts.contains(&Sort::Message(Part::Summary));
+        let with_summaries =
+            has_words || filter.sorts.contains(&Sort::Message(MessageKind::Summary));
         let (conditions, is_narrow) =
             (Conditions::messages(filter, with_summaries), filter.is_narrow());
         let rows = if has_words {
@@ -91,14 +92,19 @@ impl Ledger {
     }
 
     /// An exchange scores by its two best messages, and by how much of the search it holds in all.
-    fn by_exchange(&self, ranked: &Ranked, favoured: Option<Part>) -> Result<Vec<(i64, f64)>> {
+    fn by_exchange(
+        &self,
+        ranked: &Ranked,
+        favoured: Option<MessageKind>,
+    ) -> Result<Vec<(i64, f64)>> {
         // By its first row: all of an exchange's rows, and those that match.
         let mut exchanges = HashMap::new();
         for &(row, score) in &ranked.rows {
             let rows = self.rows_around(row)?;
             let is_summary = rows.is_none();
             let rows = rows.unwrap_or_default();
-            let part = if rows.prompt == Some(row) { Part::Prompt } else { Part::Reply };
+            let part =
+                if rows.prompt == Some(row) { MessageKind::Prompt } else { MessageKind::Reply };
             let weight = match is_summary {
                 true => SUMMARY_WEIGHT,
                 false if favoured == Some(part) => FAVOURED_WEIGHT,

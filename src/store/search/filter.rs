@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::rank::expression;
 use crate::model::Time;
-use crate::model::search::{Filter, Part};
+use crate::model::search::{Filter, MessageKind};
 use crate::store::conditions::Conditions;
 use crate::store::sessions::IS_UNDONE;
 use crate::text::terms::Term;
@@ -52,9 +52,9 @@ impl Conditions {
     /// For the table `captured`. A summary repeats the rest, so it comes only `with_summaries`.
     pub fn messages(filter: &Filter, with_summaries: bool) -> Self {
         let kind = |part| match part {
-            Part::Prompt => Some("'prompt'"),
-            Part::Reply => Some("'reply'"),
-            Part::Summary => with_summaries.then_some("'compaction'"),
+            MessageKind::Prompt => Some("'prompt'"),
+            MessageKind::Reply => Some("'reply'"),
+            MessageKind::Summary => with_summaries.then_some("'compaction'"),
         };
         let kinds: Vec<_> = filter.parts().into_iter().filter_map(kind).collect();
         // Spelt as in the index that has the latest.

@@ -8,7 +8,7 @@ use strum::VariantNames;
 use super::rank::{Search, expression};
 use super::{ITEMS, Index, MESSAGES};
 use crate::error::Result;
-use crate::model::search::{Filter, Part, Sort};
+use crate::model::search::{Filter, MessageKind, Sort};
 use crate::model::{Guess, Id, Item, Kind, Message, Recorded, Status, Time};
 use crate::store::Ledger;
 use crate::store::columns::Json;
@@ -83,8 +83,13 @@ impl Ledger {
                  AND guess.at = captured.at AND +guess.session = captured.session",
             [kinds.into(), statuses.to_string().into(), filter.with_ended.into()],
         );
-        let part =
-            |kind| Sort::Message(if kind == Kind::Question { Part::Reply } else { Part::Prompt });
+        let part = |kind| {
+            Sort::Message(if kind == Kind::Question {
+                MessageKind::Reply
+            } else {
+                MessageKind::Prompt
+            })
+        };
         let sorts = filter.kinds().into_iter().map(part).collect();
         let holds_one = format!("EXISTS (SELECT 1 FROM guess WHERE {})", guessed.sql);
         let conditions = Conditions::messages(&Filter { sorts, ..filter.clone() }, false)

@@ -14,7 +14,7 @@ pub struct Finding {
     pub line: Option<u64>,
     /// What the model gives as the person's words there.
     pub quote: String,
-    /// The ids, as typed, of earlier sayings of the same thing.
+    /// The ids, as typed, of earlier messages or items that say the same.
     pub also: Vec<String>,
 }
 
@@ -26,12 +26,14 @@ pub enum Subject {
     Answered(String),
 }
 
-/// The sound entries of a reply; none only if it says `none`. An error names what came instead.
+/// The valid entries of a reply; empty only if it says `none`. An error describes what came
+/// instead.
 pub fn findings(reply: &str) -> Result<Vec<Finding>> {
     let (answer, mut faults) = (as_bullets(&inert(answer(reply)?)), Vec::new());
     let entries = rejoined(read(&answer, &mut faults));
     let mut findings: Vec<_> = entries.iter().filter_map(finding).collect();
-    // Among prose, "Decision: maybe floats?" is the model thinking. An entry cites its message.
+    // In prose, "Decision: maybe floats?" is the model thinking aloud. A real entry cites its
+    // message.
     let cites = |finding: &Finding| finding.line.is_some() || !finding.quote.is_empty();
     if !faults.is_empty() || findings.iter().any(cites) {
         findings.retain(cites);

@@ -1,4 +1,4 @@
-//! Takes off what models and their runners put around an answer.
+//! Strips what models and their runners put around an answer.
 
 use std::sync::LazyLock;
 
@@ -31,7 +31,8 @@ pub fn answer(reply: &str) -> Result<&str> {
     let mut answer = reply;
     for (opening, closing) in THINKING {
         let opened = starts_a_line(answer, opening).next();
-        // Some runners leave the opening out. Then a tag within a line is only being quoted.
+        // Some runners leave out the opening tag. A closing tag then counts only at the start of a
+        // line.
         let closed = (starts_a_line(answer, closing).last())
             .or_else(|| Some(opened? + answer[opened?..].find(closing)?));
         match (opened, closed) {

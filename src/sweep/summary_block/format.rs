@@ -3,7 +3,7 @@
 use crate::model::{Draft, Kind, block_of};
 use crate::sweep::document;
 
-/// A summariser that runs away with the format must not flood the ledger.
+/// Limits what a runaway summary can add to the ledger.
 const MOST_ENTRIES: usize = 60;
 
 /// After a manual compaction this text also lands in the new context, so every word costs twice.

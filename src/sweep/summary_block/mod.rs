@@ -1,4 +1,4 @@
-//! Takes the summariser's block to the gate, without what it only copied from our own brief.
+//! Passes the summariser's block through the gate, leaving out what it copied from our own brief.
 
 mod format;
 
@@ -47,7 +47,7 @@ pub fn record(app: &App, session: &str, summaries: &[&str]) -> Result<()> {
             let mut statement = Statement::new(app, Via::Summary);
             if let Some(quote) = speaker.quote() {
                 statement.at = quote.at;
-                // "Both" or "option 2" settles one question, and lays down no rule.
+                // "Both" or "option 2" answers one question, and is not a rule.
                 if quote.question.is_some() && draft.kind.is_rule() {
                     draft.kind = Kind::Feedback;
                 }

@@ -95,13 +95,13 @@ impl<'a> Shown<'a> {
 /// Gives the text with its corrections undone and its answers taken out, and what those said.
 pub fn take<'a>(
     text: &'a str,
-    standing: &[&'a str],
+    unchanged: &[&'a str],
     shown: &[Shown<'a>],
     is_ours: impl Fn(&str) -> bool,
 ) -> (String, BTreeMap<Id, Correction>) {
     let mut lines: Vec<_> = text.lines().map(str::trim_end).collect();
     let mut corrections = BTreeMap::<_, Correction>::new();
-    for (at, shown) in rewritten(&lines, standing, shown, &is_ours) {
+    for (at, shown) in rewritten(&lines, unchanged, shown, &is_ours) {
         corrections.entry(shown.item.id).or_default().read(shown, lines[at]);
         lines[at] = shown.line;
     }
@@ -117,12 +117,12 @@ pub fn take<'a>(
 /// Each typed line that corrects one of ours, by its number, the likeliest pairs being made first.
 fn rewritten<'s, 'a>(
     lines: &[&str],
-    standing: &[&str],
+    unchanged: &[&str],
     shown: &'s [Shown<'a>],
     is_ours: impl Fn(&str) -> bool,
 ) -> BTreeMap<usize, &'s Shown<'a>> {
     // A place is known by the last line above it that was left alone.
-    let mut untouched: HashSet<_> = standing.iter().copied().collect();
+    let mut untouched: HashSet<_> = unchanged.iter().copied().collect();
     untouched =
         lines.iter().filter(|it| !it.is_empty() && untouched.contains(*it)).copied().collect();
     let (mut typed, mut above) = (HashMap::<_, Vec<_>>::new(), "");
@@ -134,7 +134,7 @@ fn rewritten<'s, 'a>(
         }
     }
     let (mut pairs, mut above) = (Vec::new(), "");
-    for &line in standing {
+    for &line in unchanged {
         if untouched.contains(line) {
             above = line;
         } else if let Some(gone) = shown.iter().find(|shown| shown.line == line) {

@@ -19,30 +19,30 @@ use crate::items::{self, lookup};
 use crate::model::{
     Body, By, Details, Draft, Handoff, Item, Kind, Origin, Status, Sweep, Tier, Time, Via,
 };
-use crate::standing::Here;
 use crate::store::Lines;
 use crate::text::clip;
+use crate::standing::Here;
 use crate::workspace::{Workspace, Writer};
 use corrections::Shown;
 pub use read::Edits;
 use reworded::{Correction, uncut};
 
-/// Records the edits to a file that we wrote. `standing` are the lines that we wrote there and would
+/// Records the edits to a file that we wrote. `unchanged` are the lines that we wrote there and would
 /// write again.
 pub fn record(
     writer: &Writer,
     view: View,
     text: &str,
-    standing: &[&str],
+    unchanged: &[&str],
     ours: &Lines,
 ) -> Result<()> {
     let (by, shown) = (editor(writer, view)?, shown_items(writer)?);
     let places = match view {
-        View::Resume => Shown::in_resume(standing, &resume_items(writer)?),
-        View::Notepad => Shown::in_notepad(standing, |heading| shown.get(heading)?.as_ref()),
+        View::Resume => Shown::in_resume(unchanged, &resume_items(writer)?),
+        View::Notepad => Shown::in_notepad(unchanged, |heading| shown.get(heading)?.as_ref()),
     };
     let (text, corrections) =
-        corrections::take(text, standing, &places, |line| ours.contains(line));
+        corrections::take(text, unchanged, &places, |line| ours.contains(line));
     let Edits { progress, amended, added } =
         Edits::read(&text, |line| ours.contains(line), |heading| shown.get(heading)?.as_ref());
     for (item, details) in amended {
@@ -56,7 +56,7 @@ pub fn record(
         return Ok(());
     }
     let is_there = |line: &str| text.lines().any(|there| there == line);
-    move_handoff(writer, |handoff| progress::applied(handoff, &progress, standing, is_there))
+    move_handoff(writer, |handoff| progress::applied(handoff, &progress, unchanged, is_there))
 }
 
 /// The agent, if one of its tools has written the file since we did. The person may have typed

@@ -5,13 +5,13 @@ use crate::items::remarks::without_tags;
 use crate::items::wording::joined;
 use crate::model::{Handoff, Reading};
 use crate::views::notes::{outline, struck};
-use crate::views::resume::read::{self, Part};
+use crate::views::resume::read::{self, ResumePart};
 
 /// A line that gives a part of the handoff. Its value is empty if it was struck through.
 #[derive(Debug, PartialEq)]
 pub struct Progress {
     pub line: usize,
-    part: Part,
+    part: ResumePart,
     value: String,
 }
 
@@ -29,15 +29,15 @@ pub fn find(lines: &[&str]) -> Vec<Progress> {
     found
 }
 
-/// The handoff with the `typed` lines in it. `standing` are the lines that we wrote, and `is_there`
+/// The handoff with the `typed` lines in it. `unchanged` are the lines that we wrote, and `is_there`
 /// says whether the file still has one of those.
 pub fn applied(
     mut handoff: Handoff,
     typed: &[Progress],
-    standing: &[&str],
+    unchanged: &[&str],
     is_there: impl Fn(&str) -> bool,
 ) -> Handoff {
-    let shown = find(standing);
+    let shown = find(unchanged);
     let shown = |part| shown.iter().filter(move |line| line.part == part);
     let typed = |part| typed.iter().filter(move |line| line.part == part).map(|line| &*line.value);
     let edited = |part| {
@@ -47,7 +47,7 @@ pub fn applied(
         });
         Some((all?, shown(part).next().map_or("", |line| &line.value)))
     };
-    if let Some((state, shown)) = edited(Part::State) {
+    if let Some((state, shown)) = edited(ResumePart::State) {
         // We add what remains to the line. Unless that was edited too, it stays a list.
         let added = shown.strip_prefix(&joined(&[handoff.state.clone()], ""));
         let own = added.filter(|added| added.len() > 1).and_then(|added| state.strip_suffix(added));
@@ -55,15 +55,17 @@ pub fn applied(
         handoff.state = uncut(own.unwrap_or(&state), shown, &handoff.state);
     }
     let Handoff { goal, next, tests, read_first, .. } = &mut handoff;
-    for (part, field) in [(Part::Goal, goal), (Part::Next, next), (Part::Tests, tests)] {
+    for (part, field) in
+        [(ResumePart::Goal, goal), (ResumePart::Next, next), (ResumePart::Tests, tests)]
+    {
         if let Some((value, shown)) = edited(part) {
             *field = uncut(&value, shown, field);
         }
     }
     // The readings are shown in their order. A typed one takes the place of one that has gone.
-    let places = shown(Part::ReadFirst).zip(0..read_first.len());
-    let mut gone: Vec<_> = places.filter(|(shown, _)| !is_there(standing[shown.line])).collect();
-    for value in typed(Part::ReadFirst) {
+    let places = shown(ResumePart::ReadFirst).zip(0..read_first.len());
+    let mut gone: Vec<_> = places.filter(|(shown, _)| !is_there(unchanged[shown.line])).collect();
+    for value in typed(ResumePart::ReadFirst) {
         let path = read::reading(value).path;
         let same = gone.iter().position(|(_, at)| read_first[*at].path == path);
         if gone.is_empty() {

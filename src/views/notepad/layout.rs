@@ -16,13 +16,13 @@ pub const MANY_HIDDEN: usize = 200;
 
 #[derive(Default)]
 pub struct Notepad {
-    pub priority: Section,
-    pub working: Section,
-    pub scratch: Section,
+    pub priority: TierNotes,
+    pub working: TierNotes,
+    pub scratch: TierNotes,
 }
 
 #[derive(Default)]
-pub struct Section {
+pub struct TierNotes {
     pub notes: Vec<Note>,
     /// How many more there are than the view shows.
     pub hidden: usize,

@@ -16,7 +16,7 @@ use crate::standing::Here;
 use crate::store::{Among, Selection};
 use crate::text::{clip, normalise};
 use crate::workspace::{Workspace, Writer};
-use layout::{Note, Notepad, Section, WrittenFile};
+use layout::{Note, Notepad, TierNotes, WrittenFile};
 use parallel::in_parallel;
 
 /// Notes of one sort in the view. Past this nobody reads it, and `query` is the tool.
@@ -38,7 +38,7 @@ pub fn view(workspace: &Workspace) -> Result<Notepad> {
 
 /// The items, and a note on how far each session has got.
 fn without_files(workspace: &Workspace, work: &[Work]) -> Result<(Notepad, Vec<Note>)> {
-    let section = |(items, hidden): (Vec<Item>, usize)| Section {
+    let section = |(items, hidden): (Vec<Item>, usize)| TierNotes {
         notes: items.iter().map(Note::of_item).collect(),
         hidden,
     };

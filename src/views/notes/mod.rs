@@ -66,7 +66,7 @@ impl Passage {
     }
 
     /// Whether every line that the entry was read from is here.
-    pub fn holds(&self, entry: &Entry) -> bool {
+    pub fn contains(&self, entry: &Entry) -> bool {
         entry.source.lines().all(|line| self.has(line))
     }
 

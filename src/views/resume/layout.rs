@@ -37,14 +37,14 @@ pub struct Resume {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Section {
+enum ItemList {
     ReadFirst,
     Context,
     Open,
 }
 
 struct Line {
-    section: Section,
+    section: ItemList,
     /// Its place within the section.
     order: usize,
     text: String,
@@ -81,11 +81,11 @@ impl Resume {
         let context = |items: &[Item], order| -> Vec<Line> {
             items
                 .iter()
-                .map(|item| line(Section::Context, order, labelled(item, width) + &tags(item)))
+                .map(|item| line(ItemList::Context, order, labelled(item, width) + &tags(item)))
                 .collect()
         };
         let question = |item: &Item| {
-            line(Section::Open, 0, format!("{} [{}]", gist(item, width.max(WIDTHS[0])), item.id))
+            line(ItemList::Open, 0, format!("{} [{}]", gist(item, width.max(WIDTHS[0])), item.id))
         };
         let mut questions = self.questions.iter().map(question);
         let mut decisions = context(&self.decisions, 0).into_iter();
@@ -93,7 +93,7 @@ impl Resume {
         let mut caveats = context(&self.caveats, 2).into_iter();
         let mut reading = self.handoff.read_first.iter().map(|reading| {
             let text = wording::joined(&[reading.path.clone(), reading.why.clone()], " - ");
-            line(Section::ReadFirst, 0, clip(&text, width))
+            line(ItemList::ReadFirst, 0, clip(&text, width))
         });
 
         // Questions and decisions take turns, so that many of one cannot crowd out the other.
@@ -109,7 +109,7 @@ impl Resume {
         lines.extend(reading.chain(caveats).chain(rules));
         if !self.handoff.tests.is_empty() {
             lines.push(line(
-                Section::Context,
+                ItemList::Context,
                 4,
                 clip(&format!("Tests: {}", self.handoff.tests), width),
             ));
@@ -136,17 +136,17 @@ impl Resume {
             block.push(format!("State: {state}"));
         }
         let sections = [
-            (Section::ReadFirst, "Read first:"),
-            (Section::Context, "Key context:"),
-            (Section::Open, "Open:"),
+            (ItemList::ReadFirst, "Read first:"),
+            (ItemList::Context, "Key context:"),
+            (ItemList::Open, "Open:"),
         ];
         for (section, heading) in sections {
             let mut own: Vec<_> =
                 lines[..shown].iter().filter(|line| line.section == section).collect();
             own.sort_by_key(|line| line.order);
             let mut bullets: Vec<_> = own.iter().map(|line| format!("- {}", line.text)).collect();
-            if section == Section::Context && shown < lines.len() {
-                let open = lines[shown..].iter().filter(|line| line.section == Section::Open);
+            if section == ItemList::Context && shown < lines.len() {
+                let open = lines[shown..].iter().filter(|line| line.section == ItemList::Open);
                 let asked = Some(open.count()).filter(|count| *count > 0);
                 let asked = asked.map(|count| format!(" ({})", counted(count, "question")));
                 let (count, asked) = (lines.len() - shown, asked.unwrap_or_default());

@@ -7,7 +7,7 @@ use crate::views::notes::outline::{self, Point, Section, field, key, opens_with}
 use crate::views::notes::{Notes, dates, is_placeholder, one_line, split_at_dash};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Part {
+pub enum ResumePart {
     Goal,
     State,
     Completed,
@@ -18,24 +18,24 @@ pub enum Part {
     Items(Kind),
 }
 
-const LABELS: &[(Part, &[&str])] = &[
-    (Part::Goal, &["goal", "task", "current task"]),
-    (Part::State, &["state", "status", "current state", "current status", "where we are"]),
-    (Part::Completed, &["completed", "done"]),
-    (Part::Remaining, &["remaining", "todo", "to do"]),
-    (Part::Next, &["next", "next step", "next steps", "next action"]),
-    (Part::Tests, &["tests"]),
-    (Part::ReadFirst, &["read first", "key files"]),
-    (Part::Items(Kind::Note), &["key context", "context", "notes"]),
-    (Part::Items(Kind::Decision), &["decisions", "key decisions", "decisions made"]),
-    (Part::Items(Kind::Question), &["open", "open questions"]),
-    (Part::Items(Kind::Blocker), &["blockers", "blocked on"]),
+const LABELS: &[(ResumePart, &[&str])] = &[
+    (ResumePart::Goal, &["goal", "task", "current task"]),
+    (ResumePart::State, &["state", "status", "current state", "current status", "where we are"]),
+    (ResumePart::Completed, &["completed", "done"]),
+    (ResumePart::Remaining, &["remaining", "todo", "to do"]),
+    (ResumePart::Next, &["next", "next step", "next steps", "next action"]),
+    (ResumePart::Tests, &["tests"]),
+    (ResumePart::ReadFirst, &["read first", "key files"]),
+    (ResumePart::Items(Kind::Note), &["key context", "context", "notes"]),
+    (ResumePart::Items(Kind::Decision), &["decisions", "key decisions", "decisions made"]),
+    (ResumePart::Items(Kind::Question), &["open", "open questions"]),
+    (ResumePart::Items(Kind::Blocker), &["blockers", "blocked on"]),
 ];
 
 /// How many lines down the first line may be, to leave room for a title on top.
 const HEAD_LINES: usize = 4;
 
-fn part(label: &str) -> Option<Part> {
+fn part(label: &str) -> Option<ResumePart> {
     LABELS.iter().find(|(_, labels)| labels.contains(&label)).map(|&(part, _)| part)
 }
 
@@ -48,7 +48,7 @@ fn lines(sections: &[Section]) -> impl Iterator<Item = (&str, bool)> {
 }
 
 /// The part that a line opens, and its text on that line.
-pub fn opening(line: &str, is_heading: bool) -> Option<(Part, &str)> {
+pub fn opening(line: &str, is_heading: bool) -> Option<(ResumePart, &str)> {
     let is_nested = line.starts_with([' ', '\t']) || line.starts_with("- ");
     let (label, value) = field(line).or_else(|| is_heading.then(|| (key(line), "")))?;
     Some((part(&label).filter(|_| !is_nested)?, value))
@@ -124,20 +124,20 @@ fn read_first_line(line: &str, notes: &mut Notes) {
     notes.handoff.goal = trim_dashes(goal.trim_end_matches("sweep in progress")).to_owned();
 }
 
-fn read_part(part: Part, text: &str, notes: &mut Notes) {
+fn read_part(part: ResumePart, text: &str, notes: &mut Notes) {
     let points = outline::points(text);
     let points =
         points.iter().map(Point::text).filter(|point| !is_placeholder(point) && !is_remark(point));
     let handoff = &mut notes.handoff;
     match part {
-        Part::Goal => outline::append(&mut handoff.goal, text),
-        Part::State => outline::append(&mut handoff.state, text),
-        Part::Next => outline::append(&mut handoff.next, text),
-        Part::Tests => outline::append(&mut handoff.tests, text),
-        Part::Completed => handoff.completed.extend(points),
-        Part::Remaining => handoff.remaining.extend(points),
-        Part::ReadFirst => handoff.read_first.extend(points.map(|point| reading(&point))),
-        Part::Items(kind) => points.for_each(|point| read_item(kind, &point, notes)),
+        ResumePart::Goal => outline::append(&mut handoff.goal, text),
+        ResumePart::State => outline::append(&mut handoff.state, text),
+        ResumePart::Next => outline::append(&mut handoff.next, text),
+        ResumePart::Tests => outline::append(&mut handoff.tests, text),
+        ResumePart::Completed => handoff.completed.extend(points),
+        ResumePart::Remaining => handoff.remaining.extend(points),
+        ResumePart::ReadFirst => handoff.read_first.extend(points.map(|point| reading(&point))),
+        ResumePart::Items(kind) => points.for_each(|point| read_item(kind, &point, notes)),
     }
 }
 
@@ -153,7 +153,7 @@ fn read_item(kind: Kind, source: &str, notes: &mut Notes) {
 /// The kind of what is listed under a line such as `Open:`, and the line's own text.
 pub fn label(line: &str) -> Option<(Kind, &str)> {
     opening(line, false).map(|(part, text)| match part {
-        Part::Items(kind) => (kind, text),
+        ResumePart::Items(kind) => (kind, text),
         _ => (Kind::Note, text),
     })
 }
@@ -165,17 +165,24 @@ pub fn reading(text: &str) -> Reading {
 }
 
 /// The part of the handoff that one line of our layout gives, when it stands `under` that label.
-pub fn progress(line: &str, under: Option<Part>) -> Option<(Part, String)> {
+pub fn progress(line: &str, under: Option<ResumePart>) -> Option<(ResumePart, String)> {
     let mut head = Notes::default();
     first_line(line).filter(|_| is_handoff(line)).inspect(|rest| read_first_line(rest, &mut head));
     let bullet = line.strip_prefix("- ").or(line.strip_prefix("* "));
     let (part, value) = match (opening(bullet.unwrap_or(line), false), bullet) {
-        _ if !head.handoff.goal.is_empty() => (Part::Goal, &*head.handoff.goal),
-        (Some((Part::Tests, value)), _) => (Part::Tests, value),
-        (_, Some(value)) if under == Some(Part::ReadFirst) => (Part::ReadFirst, value),
-        (Some((part @ (Part::Goal | Part::State | Part::Next | Part::ReadFirst), value)), None) => {
-            (part, value)
-        }
+        _ if !head.handoff.goal.is_empty() => (ResumePart::Goal, &*head.handoff.goal),
+        (Some((ResumePart::Tests, value)), _) => (ResumePart::Tests, value),
+        (_, Some(value)) if under == Some(ResumePart::ReadFirst) => (ResumePart::ReadFirst, value),
+        (
+            Some((
+                part @ (ResumePart::Goal
+                | ResumePart::State
+                | ResumePart::Next
+                | ResumePart::ReadFirst),
+                value,
+            )),
+            None,
+        ) => (part, value),
         _ => return None,
     };
     (!value.trim().is_empty()).then(|| (part, value.trim().to_owned()))

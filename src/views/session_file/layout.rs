@@ -16,7 +16,7 @@ pub const GIT_LABEL: &str = "Git when this was saved:";
 const ID_CHARS: std::ops::Range<usize> = 8..48;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Part {
+pub enum FilePart {
     Building,
     Worked,
     Failed,
@@ -29,16 +29,16 @@ pub enum Part {
 }
 
 /// In their order. All but the last are always written.
-const HEADINGS: [(Part, &str); 9] = [
-    (Part::Building, "What We Are Building"),
-    (Part::Worked, "What WORKED (with evidence)"),
-    (Part::Failed, "What Did NOT Work (and why)"),
-    (Part::Untried, "What Has NOT Been Tried Yet"),
-    (Part::Files, "Current State of Files"),
-    (Part::Decisions, "Decisions Made"),
-    (Part::Open, "Blockers and Open Questions"),
-    (Part::Next, "Exact Next Step"),
-    (Part::Setup, "Environment and Setup Notes"),
+const HEADINGS: [(FilePart, &str); 9] = [
+    (FilePart::Building, "What We Are Building"),
+    (FilePart::Worked, "What WORKED (with evidence)"),
+    (FilePart::Failed, "What Did NOT Work (and why)"),
+    (FilePart::Untried, "What Has NOT Been Tried Yet"),
+    (FilePart::Files, "Current State of Files"),
+    (FilePart::Decisions, "Decisions Made"),
+    (FilePart::Open, "Blockers and Open Questions"),
+    (FilePart::Next, "Exact Next Step"),
+    (FilePart::Setup, "Environment and Setup Notes"),
 ];
 
 #[derive(Debug, Default)]
@@ -74,7 +74,7 @@ impl SessionFile {
         for (part, heading) in HEADINGS {
             let mut own = self.blocks(part);
             own.retain(|block| !block.is_empty());
-            if own.is_empty() && part == Part::Setup {
+            if own.is_empty() && part == FilePart::Setup {
                 continue;
             }
             blocks.push(format!("## {heading}"));
@@ -86,13 +86,13 @@ impl SessionFile {
         blocks.join("\n\n") + "\n"
     }
 
-    fn blocks(&self, part: Part) -> Vec<String> {
+    fn blocks(&self, part: FilePart) -> Vec<String> {
         let Handoff { goal, state, completed, remaining, next, tests, read_first, .. } =
             &self.handoff;
         let items = self.items.iter().filter(|item| part_of(item.kind) == part);
         let items = items.map(bullet).collect::<Vec<_>>().join("\n");
         match part {
-            Part::Building => {
+            FilePart::Building => {
                 let reading =
                     read_first.iter().map(|r| joined(&[r.path.clone(), r.why.clone()], " - "));
                 vec![
@@ -104,7 +104,7 @@ impl SessionFile {
                     items,
                 ]
             }
-            Part::Files => {
+            FilePart::Files => {
                 let tests = labelled("Tests", if tests.is_empty() { NOT_RUN } else { tests });
                 let table = table(&self.handoff.files);
                 vec![
@@ -117,7 +117,7 @@ impl SessionFile {
                     self.git(),
                 ]
             }
-            Part::Next if !next.is_empty() => {
+            FilePart::Next if !next.is_empty() => {
                 vec![escaped(&quoted(next)) + &remarks::age(self.stale.as_deref())]
             }
             _ => vec![items],
@@ -131,15 +131,15 @@ impl SessionFile {
     }
 }
 
-fn part_of(kind: Kind) -> Part {
+fn part_of(kind: Kind) -> FilePart {
     match kind {
-        Kind::Fact | Kind::Note | Kind::Task => Part::Building,
-        Kind::Worked => Part::Worked,
-        Kind::Failed => Part::Failed,
-        Kind::Untried => Part::Untried,
-        Kind::Decision | Kind::Constraint | Kind::Feedback => Part::Decisions,
-        Kind::Blocker | Kind::Question => Part::Open,
-        Kind::Setup => Part::Setup,
+        Kind::Fact | Kind::Note | Kind::Task => FilePart::Building,
+        Kind::Worked => FilePart::Worked,
+        Kind::Failed => FilePart::Failed,
+        Kind::Untried => FilePart::Untried,
+        Kind::Decision | Kind::Constraint | Kind::Feedback => FilePart::Decisions,
+        Kind::Blocker | Kind::Question => FilePart::Open,
+        Kind::Setup => FilePart::Setup,
     }
 }
 
@@ -220,7 +220,7 @@ pub fn is_well_formed(path: &Path, text: &str) -> bool {
     let id = name.and_then(|name| name.get("2026-11-04-".len()..)).unwrap_or_default();
     let is_plain = |c| matches!(c, 'a'..='z' | '0'..='9' | '-');
     let headings = text.lines().filter_map(|line| line.strip_prefix("## "));
-    let required = HEADINGS.iter().filter(|(part, _)| *part != Part::Setup);
+    let required = HEADINGS.iter().filter(|(part, _)| *part != FilePart::Setup);
     id.len() >= ID_CHARS.start
         && id.chars().all(is_plain)
         && headings.take(8).eq(required.map(|(_, heading)| *heading))

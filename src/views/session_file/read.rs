@@ -1,6 +1,6 @@
 //! Session files: eight sections that tell a fresh chat where a session left off.
 
-use super::layout::{GIT_LABEL, NOT_RUN, Part};
+use super::layout::{FilePart, GIT_LABEL, NOT_RUN};
 use crate::items::remarks::is_remark;
 use crate::model::{Draft, FileNote, Kind, Time};
 use crate::views::notes::outline::{self, Point, Section, field, key, opens_with};
@@ -9,16 +9,16 @@ use crate::views::notes::{
 };
 
 /// The words that open each heading, as templates and their users spell them.
-const HEADINGS: &[(Part, &[&str])] = &[
-    (Part::Building, &["what we are building", "what we re building", "what we were building"]),
-    (Part::Worked, &["what worked"]),
-    (Part::Failed, &["what did not work", "what didn t work", "what failed"]),
-    (Part::Untried, &["what has not been tried", "what hasn t been tried", "not tried yet"]),
-    (Part::Files, &["current state of files", "files modified", "files changed"]),
-    (Part::Decisions, &["decisions made", "key decisions"]),
-    (Part::Open, &["blockers", "open questions"]),
-    (Part::Next, &["exact next step", "exact next steps", "next step", "next steps"]),
-    (Part::Setup, &["environment"]),
+const HEADINGS: &[(FilePart, &[&str])] = &[
+    (FilePart::Building, &["what we are building", "what we re building", "what we were building"]),
+    (FilePart::Worked, &["what worked"]),
+    (FilePart::Failed, &["what did not work", "what didn t work", "what failed"]),
+    (FilePart::Untried, &["what has not been tried", "what hasn t been tried", "not tried yet"]),
+    (FilePart::Files, &["current state of files", "files modified", "files changed"]),
+    (FilePart::Decisions, &["decisions made", "key decisions"]),
+    (FilePart::Open, &["blockers", "open questions"]),
+    (FilePart::Next, &["exact next step", "exact next steps", "next step", "next steps"]),
+    (FilePart::Setup, &["environment"]),
 ];
 
 /// Other documents have two such headings by chance.
@@ -28,7 +28,7 @@ const LEAST_HEADINGS: usize = 3;
 const MARKERS: &[&str] =
     &["confirmed by:", "evidence:", "failed because", "reason:", "rationale:", "why:"];
 
-fn part_of(section: &Section) -> Option<Part> {
+fn part_of(section: &Section) -> Option<FilePart> {
     let key = section.key();
     let key = key.trim_start_matches(|c: char| c.is_ascii_digit() || c == ' ');
     let found = HEADINGS.iter().find(|(_, names)| names.iter().any(|name| opens_with(key, name)));
@@ -125,8 +125,8 @@ fn read_part(head: &Section, subsections: &[Section], notes: &mut Notes) {
             notes.remarks.push(format!("{}: {}", head.title, whole.body))
         }
         None => notes.keep(&whole.markdown()),
-        Some(Part::Building) => read_building(&whole.body, notes),
-        Some(Part::Next) => outline::append(&mut notes.handoff.next, unescaped(&whole.body)),
+        Some(FilePart::Building) => read_building(&whole.body, notes),
+        Some(FilePart::Next) => outline::append(&mut notes.handoff.next, unescaped(&whole.body)),
         Some(part) => {
             let mut points = outline::points(&head.body);
             points.extend(subsections.iter().flat_map(subsection_points));
@@ -146,7 +146,7 @@ fn read_building(body: &str, notes: &mut Notes) {
     for line in body.lines() {
         match (line.strip_prefix("- "), line.split_once(": ")) {
             (Some(item), _) if split_id(item).1.is_some() => {
-                read_point(Part::Building, &Point::Item(item.to_owned()), notes)
+                read_point(FilePart::Building, &Point::Item(item.to_owned()), notes)
             }
             (_, Some(("Goal", goal))) => outline::append(&mut notes.handoff.goal, goal),
             (_, Some(("State", state))) => prose.push(state),
@@ -181,7 +181,7 @@ fn subsection_points(section: &Section) -> Vec<Point> {
     points.into_iter().map(grouped).collect()
 }
 
-fn read_point(part: Part, point: &Point, notes: &mut Notes) {
+fn read_point(part: FilePart, point: &Point, notes: &mut Notes) {
     let text = point.text();
     let (label, value) = field(&text).unwrap_or_default();
     let kind = match part {
@@ -190,19 +190,19 @@ fn read_point(part: Part, point: &Point, notes: &mut Notes) {
             return outline::append(&mut notes.handoff.tests, result);
         }
         // What git said at the time is not knowledge, and git still has it.
-        Part::Files if text.starts_with(GIT_LABEL) || is_remark(&text) => return,
-        Part::Files => match point {
+        FilePart::Files if text.starts_with(GIT_LABEL) || is_remark(&text) => return,
+        FilePart::Files => match point {
             Point::Row(cells) => return notes.handoff.files.push(file_note(cells)),
             _ => Kind::Note,
         },
-        Part::Worked => Kind::Worked,
-        Part::Failed => Kind::Failed,
-        Part::Decisions => Kind::Decision,
-        Part::Open if text.contains(['?', '？']) => Kind::Question,
-        Part::Open => Kind::Blocker,
-        Part::Setup => Kind::Setup,
-        Part::Untried => Kind::Untried,
-        Part::Building | Part::Next => Kind::Note,
+        FilePart::Worked => Kind::Worked,
+        FilePart::Failed => Kind::Failed,
+        FilePart::Decisions => Kind::Decision,
+        FilePart::Open if text.contains(['?', '？']) => Kind::Question,
+        FilePart::Open => Kind::Blocker,
+        FilePart::Setup => Kind::Setup,
+        FilePart::Untried => Kind::Untried,
+        FilePart::Building | FilePart::Next => Kind::Note,
     };
     let draft = generated(kind, &text).unwrap_or_else(|| match kind {
         Kind::Worked | Kind::Failed | Kind::Decision => explained(kind, point),

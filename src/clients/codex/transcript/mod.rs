@@ -274,9 +274,9 @@ impl Transcript {
         }
     }
 
-    fn caller(&self, state: &ParseState) -> tools::Caller {
+    fn caller(&self, state: &ParseState) -> tools::CallOrigin {
         let scope = if self.turn.id.is_empty() { &state.session } else { &self.turn.id };
-        tools::Caller { scope: scope.clone(), works_for: self.works_for.clone() }
+        tools::CallOrigin { scope: scope.clone(), works_for: self.works_for.clone() }
     }
 }
 

@@ -10,7 +10,7 @@ use crate::model::{Ask, FileWrite, Role};
 use crate::text::clean;
 
 /// Who makes a call.
-pub struct Caller {
+pub struct CallOrigin {
     /// What the call's id is unique within.
     pub scope: String,
     /// For a subagent, the session that its writes belong to.
@@ -27,7 +27,7 @@ pub struct Tools {
 }
 
 impl Tools {
-    pub fn read(&mut self, item: &Payload, caller: &Caller, state: &mut ParseState) {
+    pub fn read(&mut self, item: &Payload, caller: &CallOrigin, state: &mut ParseState) {
         let kind = item.r#type.name();
         if kind.ends_with("_call") {
             state.reply = None;
@@ -38,7 +38,7 @@ impl Tools {
     }
 
     /// Reads the event that ends a patch, however the patch was called.
-    pub fn patched(&mut self, event: &Payload, caller: &Caller, state: &mut ParseState) {
+    pub fn patched(&mut self, event: &Payload, caller: &CallOrigin, state: &mut ParseState) {
         let id = event.call_id.or(event.id).name();
         self.patches.take(id);
         if event.success.is_true()
@@ -53,7 +53,7 @@ impl Tools {
         }
     }
 
-    fn call(&mut self, call: &Payload, caller: &Caller, state: &mut ParseState) {
+    fn call(&mut self, call: &Payload, caller: &CallOrigin, state: &mut ParseState) {
         let id = call.call_id.name();
         match call.name.name() {
             "apply_patch" => {
@@ -80,7 +80,7 @@ impl Tools {
         }
     }
 
-    fn output(&mut self, item: &Payload, caller: &Caller, state: &mut ParseState) {
+    fn output(&mut self, item: &Payload, caller: &CallOrigin, state: &mut ParseState) {
         let id = item.call_id.name();
         if let Some(writes) = self.patches.take(id) {
             let output = item.output.prose();
@@ -101,7 +101,7 @@ impl Tools {
     }
 }
 
-impl Caller {
+impl CallOrigin {
     /// Records the questions of a call. The call and its item share an id, so they are recorded
     /// once.
     pub fn asks(&self, call: &str, questions: Raw, state: &mut ParseState) {
