@@ -10,7 +10,7 @@ use crate::workspace::Workspace;
 /// Copying this much takes about as long as starting another process to do it.
 const SMALL_BYTES: u64 = 1 << 20;
 
-/// Sees to today's backup. Once that is made or under way, this costs a look at a file or two.
+/// Makes today's backup if it is due. Otherwise this only looks at a file or two.
 pub fn if_due(workspace: &Workspace) {
     if workspace.ledger.copies().is_some_and(|copies| copies.claim(&Time::now().date())) {
         let is_small = workspace.ledger.bytes().is_ok_and(|bytes| bytes <= SMALL_BYTES);

@@ -31,7 +31,7 @@ impl Caller {
     }
 }
 
-/// A function that takes only this reads, and records nothing.
+/// A project, its ledger and the current session. A function that takes only this records nothing.
 pub struct Workspace {
     pub project: Project,
     /// Empty and in memory until the project has something to keep.
@@ -147,7 +147,8 @@ impl Writable {
             project.create_ledger_dir()?;
             *ledger = Ledger::create(&project.ledger_dir, caller.lock_timeout())?;
         }
-        // For a ledger of an earlier release. Where this fails, the registry still vouches for it.
+        // Seals a ledger that an earlier release made. If that fails, the registry still vouches
+        // for it.
         project.seal_ledger_dir().ok();
         registry::add(project);
         Ok(())

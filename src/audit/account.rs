@@ -1,4 +1,5 @@
-//! What some compactions come to, in the words that the terminal, MCP and the page all use.
+//! Sums up the audits of some compactions, in the words that the terminal, MCP and the page all
+//! use.
 
 use std::collections::HashMap;
 

@@ -1,5 +1,5 @@
-//! Which guesses a report calls lost. A brief can afford to hand back too much, but a report with
-//! many false alarms is not read again.
+//! Decides which guesses a report calls lost. A brief can afford to hand back too much, but nobody
+//! rereads a report with many false alarms.
 
 use std::collections::HashMap;
 

@@ -1,4 +1,4 @@
-//! Sets one compaction against the candidates and the files of its session.
+//! Compares one compaction's summary with the candidates and the files of its session.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -7,8 +7,8 @@ use super::report::{JudgedBy, ModelVerdict, Unit, UnitKind};
 use crate::detect::{Finding, Summary, Verdict};
 use crate::model::{Compaction, FileWrite, Id, Recorded, Thread, Time};
 
-/// A summary that keeps this many of the person's sentences, and most of them, was taking them
-/// down. Leaving one out is then a judgement of it.
+/// A summary that keeps this many of the person's sentences, and most of them, was recording them
+/// carefully. If it leaves one out, that one is probably no instruction.
 const ATTENTIVE: usize = 2;
 
 pub struct Judge<'a> {

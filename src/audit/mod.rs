@@ -1,4 +1,4 @@
-//! Sets each compaction's summary against everything that its session had built up by then.
+//! Compares each compaction's summary with everything that its session had built up by then.
 
 pub mod account;
 mod candidates;

@@ -59,7 +59,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    // Nobody quotes themselves, so a quote marks an agent even where its client names no session.
+    // People do not quote themselves, so `--quote` means an agent even if its client names no
+    // session.
     let by_hand = clients::current_session().is_none() && args.quote.is_none();
     let typist = if by_hand { By::Person } else { By::Agent };
     let draft = Draft {

@@ -44,7 +44,7 @@ impl Context {
         dunce::canonicalize(&here).on_path("work in", &here)
     }
 
-    /// An agent that has gone down into another repository keeps the ledger that its hooks use.
+    /// An agent that has changed into a nested repository still uses the same ledger as its hooks.
     pub fn project(&self) -> Result<Project> {
         if self.global {
             return Project::global();
@@ -84,7 +84,7 @@ impl Context {
         App::open(self.project()?, given.or_else(clients::current_session), Caller::Command)
     }
 
-    /// Runs an operation on the project, and reports the steps that it did without.
+    /// Runs an operation on the project, then prints its warnings.
     pub fn with_app<T>(&self, operation: impl FnOnce(&mut App) -> Result<T>) -> Result<T> {
         let mut app = self.app()?;
         let appended = app.ledger.appended();

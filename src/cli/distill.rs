@@ -143,7 +143,7 @@ pub(super) fn carry_out(app: &mut App, plan: &Plan, context: &Context) -> Result
         unsent: &plan.unsent,
         requests: Vec::new(),
     };
-    // Where nobody is watching, a hook tells them later.
+    // With no terminal, leave the announcement to the next hook.
     let risen = if context.can_ask() { rules::take_risen(app)? } else { Vec::new() };
     context.print(&counts, || summary(&tally, &risen) + &shortfall(plan))?;
 

@@ -97,13 +97,13 @@ fn database(project: &Project) -> Check {
     }
 }
 
-/// Only `sync` needs git, so one that is not installed goes unremarked.
+/// Only `sync` needs git, so it is no problem if git is not installed.
 fn git_refusal(project: &Project) -> Option<Check> {
     let error = project.git.as_ref()?.check().err().filter(|error| error.cause.is_none())?;
     Some(Check { status: Health::Warning, ..Check::from_error("git", error) })
 }
 
-/// A ledger that cannot be read is another check's to report.
+/// An unreadable ledger is reported by another check.
 fn contradicted_rules(workspace: &Workspace) -> Option<Check> {
     const SHOWN: usize = 10;
     let found =
@@ -114,7 +114,7 @@ fn contradicted_rules(workspace: &Workspace) -> Option<Check> {
     (!found.is_empty()).then(|| Check::warning("rules", detail, mend))
 }
 
-/// Never repeats a secret. A ledger that cannot be read is another check's to report.
+/// Never prints a secret. An unreadable ledger is reported by another check.
 fn secrets(ledger: &Ledger) -> Option<Check> {
     const SHOWN: usize = 50;
     let ids = forget::stored_secrets(ledger).ok().filter(|ids| !ids.is_empty())?;

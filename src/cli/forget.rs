@@ -37,7 +37,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         .hint("check the date; `--before tomorrow` erases them all"));
     }
     context.with_app(|app| {
-        // What has not been read yet would otherwise arrive afterwards.
+        // Read all transcripts first, or their unread parts would be captured after the erasure.
         app.catch_up(Fresh::EVERYTHING, &[])?;
         let named = args.ids.iter().map(|typed| Target::named(app, typed));
         let mut targets = named.collect::<Result<Vec<_>>>()?;

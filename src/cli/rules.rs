@@ -18,7 +18,7 @@ const SHOWN: usize = 40;
 const RULE_CHARS: usize = 300;
 const GUARDS_SHOWN: usize = 4;
 
-/// The id and its gap.
+/// The width of an id and the space after it.
 const MARGIN: usize = 10;
 
 const NONE_GLOBAL: &str = "No global rules yet. `ledger add constraint TEXT --global` records one, \
@@ -166,7 +166,7 @@ fn none_yet(unread: usize) -> String {
     }
 }
 
-/// The first few, in their order. Those that stop the most calls are always among them.
+/// The rules that are shown, in their order. Those with the most stops are always included.
 fn shown<'a>(rules: &[&'a Listed]) -> impl Iterator<Item = &'a Listed> {
     let mut places = Vec::from_iter(0..rules.len());
     places.sort_by_key(|&place| Reverse(rules[place].stops));

@@ -64,7 +64,7 @@ impl Language {
     }
 }
 
-/// Declared so that the greater stands when a text treats one term in two ways.
+/// Ordered so that the greater one wins when a text treats one term in two ways.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Stance {
     Affirmed,

@@ -16,7 +16,7 @@ pub use instructions::{
     REACH as INSTRUCTIONS_IN_REACH, answered, instructions_after, own_words, points_back,
 };
 pub use questions::detect as questions;
-pub use questions::{QuestionGist, is_bare_question, is_plain_answer, unnumbered};
+pub use questions::{QuestionGist, is_bare_question, unnumbered};
 pub use same::{Gist, Relation, Subject};
 pub use sentences::sentences;
 pub use verdict::{Finding, Statement, Summary, Verdict};

@@ -1,4 +1,4 @@
-//! Knows a text again where it was copied, whole or in part.
+//! Recognises copies of a text, whole or in part.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 

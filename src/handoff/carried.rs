@@ -1,4 +1,4 @@
-//! What a sweep does not repeat, yet whoever takes up the work needs.
+//! The items that a sweep does not repeat, but that whoever continues the work needs.
 
 use crate::error::Result;
 use crate::model::{Item, Kind, Tier};

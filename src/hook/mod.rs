@@ -1,7 +1,7 @@
 //! `ledger hook`: one client event in, the client's reply out.
 //!
-//! A hook never hurts. Whatever happens, it ends soon, with exit 0 and valid output or none; the
-//! fault goes to the hook log, and the next hook catches up on what was missed.
+//! A hook never breaks the agent. Whatever happens, it ends soon, with exit 0 and valid output or
+//! none. The error goes to the hook log, and the next hook catches up on what was missed.
 
 mod caller;
 

@@ -1,4 +1,5 @@
-//! Instructions and a client's memory. Such a file is kept up, so the ledger follows it.
+//! Imports instruction files and a client's memory. These keep changing, so the ledger follows
+//! them.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -11,7 +12,8 @@ use crate::project::disk;
 use crate::views::keep::statement;
 use crate::workspace::{Workspace, Writer};
 
-/// What becomes of an item that its file no longer has. Unlike a deleted one, it returns with its line.
+/// The status of an item that was removed from its file. Unlike a deleted one, it returns if its
+/// line does.
 const TAKEN_OUT: Status = Status::Cleared;
 
 /// States one item of the file at `source`. Nobody knows who wrote the line, so it is not the
@@ -70,7 +72,8 @@ pub fn from_under(workspace: &Workspace, paths: &[PathBuf]) -> Result<Vec<Item>>
     Ok(items)
 }
 
-/// What a file says now. Nothing if it is there but cannot be read, since doubt ends no rule.
+/// The ids of the items now in a file. None if it exists but cannot be read, so that no rule is
+/// ended by mistake.
 fn ids_in(workspace: &Workspace, source: &str) -> Option<HashSet<Id>> {
     let path = workspace.project.root.join(source);
     let Some(text) = disk::read_if_present(&path).ok()? else { return Some(HashSet::new()) };
@@ -83,7 +86,8 @@ fn is_only_imported(workspace: &Workspace, item: &Item) -> Result<bool> {
     Ok(!item.pinned && sightings.iter().all(|said| !said.source.is_empty() || said.via == Via::Pin))
 }
 
-/// The instructions in `services/billing` are about that folder. A client's hidden folder is no place.
+/// Instructions in `services/billing` are scoped to that folder. A client's hidden folder gives no
+/// scope.
 fn scoped(workspace: &Workspace, draft: &Draft, source: &str) -> Draft {
     let folder = source
         .rsplit_once('/')

@@ -96,8 +96,8 @@ pub fn run(app: &mut App, paths: &[PathBuf], dry_run: bool) -> Result<ImportRepo
     Ok(ImportReport { skipped: sources.skipped, ..report })
 }
 
-/// Imports what each client's agent has learnt about this project. At a path that another project
-/// has had, that may be the other's, and is left alone.
+/// Imports each client's memory of this project. Skipped at a path that another project has used,
+/// since the memory may be that project's.
 pub fn clients_memory(app: &mut App, dry_run: bool) -> Result<Option<ImportReport>> {
     let mut folders: Vec<_> =
         clients::ALL.iter().filter_map(|client| client.memory_folder(&app.project)).collect();
@@ -146,7 +146,7 @@ fn import_notes(writer: &Writer, files: &[NoteFile], report: &mut ImportReport) 
     Ok(())
 }
 
-/// Gives the ids of the items that the file had something new to say about.
+/// Returns the ids of the items that the file added or changed.
 fn import_entries(
     writer: &Writer,
     known: &Known,

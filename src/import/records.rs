@@ -31,7 +31,7 @@ pub fn state(
     {
         mark(writer, &stated.item, Status::Active)?;
     }
-    // One that somebody brought back stays, unless the record has changed since.
+    // A decision that someone revived stays live, unless its record has changed since.
     let is_due = stated.effect != Effect::Known || writer.ledger.marks(stated.item.id)?.is_empty();
     if let Some(status) = entry.ended.filter(|_| is_due) {
         end(writer, stated.item.id, status)?;
@@ -56,7 +56,8 @@ pub fn link(writer: &Writer) -> Result<()> {
     let records = writer.ledger.imported_decisions()?;
     let mut index = BTreeMap::<_, Vec<_>>::new();
     for record in &records {
-        // An earlier release took a status in the title for part of it. The record has a new id now.
+        // An earlier release kept a status in the title as part of it, so this record now has
+        // another id.
         if split_title(&record.text).is_some() && !record.details.files.is_empty() {
             end(writer, record.id, Status::Superseded)?;
             continue;

@@ -32,7 +32,7 @@ impl Draft {
         Self { kind, text: text.into(), ..Self::default() }
     }
 
-    /// A draft that names the item and says nothing about it.
+    /// A draft with the item's identity and no details.
     pub fn naming(item: &Item) -> Self {
         Self { scope: item.scope.clone(), ..Self::new(item.kind, &item.text) }
     }
@@ -55,7 +55,7 @@ impl Draft {
         }
     }
 
-    /// Each reason to refuse it, with the mend.
+    /// Each reason to refuse it, with how to fix it.
     pub fn faults(&self) -> Vec<String> {
         let mut faults = Vec::new();
         let is_blank = |text: &str| crate::text::inert(text).trim().is_empty();

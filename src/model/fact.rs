@@ -52,7 +52,7 @@ impl Fact {
     /// The format version of every type that this release writes.
     pub const VERSION: u32 = 1;
 
-    /// Redacts the content and names it.
+    /// Redacts the content and hashes it.
     pub fn new(mut body: Body, at: Time) -> Self {
         body.clean();
         Self { id: body.id(), at, body }
@@ -111,7 +111,7 @@ impl Body {
         }
     }
 
-    /// What ranks it above earlier facts of its sort, in place of a clock.
+    /// Orders facts of one type, so that no clock is needed.
     pub fn counter(&self) -> u32 {
         match self {
             Self::Sighting(sighting) => sighting.revision,

@@ -1,4 +1,4 @@
-//! A rule's guards, and whose word sets, changes and clears them.
+//! A rule's guards, and who may set, change and clear them.
 
 use serde::Serialize;
 
@@ -79,7 +79,7 @@ impl Details {
         !self.before.is_empty() || !self.ask.is_empty()
     }
 
-    /// Each reason to refuse these guards on an item of that kind, with the mend.
+    /// Each reason to refuse these guards on an item of that kind, with how to fix it.
     pub fn guard_faults(&self, kind: Kind) -> Vec<String> {
         let stated = self.before.iter().chain(&self.ask);
         let patterns: Vec<_> = stated.filter(|text| !clears(text)).collect();

@@ -21,7 +21,7 @@ pub struct Item {
     pub details: Details,
     pub scope: String,
     pub by: By,
-    /// Who gave its `why`, `evidence` or `rejected`, where that is not whom `by` names.
+    /// Who gave its `why`, `evidence` or `rejected`, where that differs from `by`.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub reasons_by: BTreeMap<String, By>,
     pub tier: Tier,
@@ -51,8 +51,8 @@ pub struct Item {
     pub session: Option<String>,
     pub branch: Option<String>,
     pub author: Option<String>,
-    /// The name on its words, if they came by sync and the person here has not said them too.
-    /// Anyone can claim any name, but nobody can make this empty.
+    /// The sender's name, if it came by sync and the person here has not said it too. A sender can
+    /// claim any name, but cannot make an item look local.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub synced_from: Option<String>,
     /// The files of instructions or of memory that it was imported from.
@@ -78,7 +78,7 @@ pub struct Item {
     pub listed: Option<bool>,
 }
 
-/// An item that says otherwise than an earlier one, which it was not allowed to supersede.
+/// An item that contradicts an earlier one, but was not allowed to supersede it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Dispute {
     #[serde(serialize_with = "Id::short")]
@@ -88,8 +88,8 @@ pub struct Dispute {
 }
 
 impl Item {
-    /// The branches whose work it is part of, where `""` stands for all. An imported working note is
-    /// of no present work, bar a question; nor is what a teammate shared, unless it has priority.
+    /// The branches that the item belongs to, where `""` means all. Imported items in Working
+    /// belong to none, except questions. Nor do a teammate's items, unless they are in Priority.
     pub fn branches<'a>(&self, sightings: &'a [Recorded<Sighting>]) -> BTreeSet<&'a str> {
         let counts = |sighting: &&Recorded<Sighting>| match sighting.via {
             _ if self.status.has_ended() && self.status != Status::Superseded => false,
@@ -158,7 +158,8 @@ impl Item {
         let quoted = by_person().filter(|s| !s.quote.is_empty()).max_by_key(|s| (s.at, s.id));
         let pinned = tier.is_some_and(|s| s.via == Via::Pin && s.tier == Some(Tier::Priority));
         let tier = match tier {
-            // A rule that was only found starts out in Working, and rises once they repeat it.
+            // A found rule starts in Working, and rises once the person says it in a second
+            // session.
             Some(s) if s.via.is_hearsay() && can_rise && sessions.len() > 1 => Tier::Priority,
             _ => tier.and_then(|sighting| sighting.tier).unwrap_or(identity.kind.default_tier()),
         };

@@ -41,11 +41,11 @@ vocabulary! {
     /// Whether an item holds in what is checked out.
     Standing {
         Holds,
-        /// Git cannot tell whether its work has come.
+        /// Git cannot tell whether its work has been merged.
         Unsure,
         /// Its branch exists, and has not been merged.
         Elsewhere,
-        /// Its branch is gone, and its changes never came.
+        /// Its branch is gone, and was never merged.
         Abandoned,
         /// Superseded by what holds here, deleted, done, or for work that is over.
         Ended,
@@ -53,12 +53,12 @@ vocabulary! {
 }
 
 impl Standing {
-    /// What a status alone says of it.
+    /// The standing that follows from a status alone, without asking git.
     pub fn by(status: Status) -> Self {
         if status.has_ended() { Self::Ended } else { Self::Holds }
     }
 
-    /// Whether an agent is handed it unasked. Doubt never hides.
+    /// Whether an agent is handed it without asking. An unsure item is shown, not hidden.
     pub fn applies(self) -> bool {
         self <= Self::Unsure
     }
@@ -110,7 +110,7 @@ impl Status {
     }
 }
 
-/// Reads one of a vocabulary's names in any letter case; the error lists them.
+/// Parses a variant's name in any letter case. The error lists the valid names.
 pub fn parse_name<T: FromStr + VariantNames>(name: &str) -> Result<T, String> {
     let unknown = |_| format!("`{}` is not one of {}", clip(name, 40), T::VARIANTS.join(", "));
     name.trim().parse().map_err(unknown)

@@ -118,7 +118,8 @@ pub enum Via {
 }
 
 impl Via {
-    /// Whether nobody set out to record it, so that its tier gives way to anyone who later does.
+    /// Whether the item was "found": picked out by a model or a word rule, with nobody setting out
+    /// to record it. Its tier gives way to anyone who later does.
     pub fn is_hearsay(self) -> bool {
         matches!(self, Self::Summary | Self::Distill | Self::Guess)
     }
@@ -141,7 +142,7 @@ pub struct Sighting {
     pub tier: Option<Tier>,
     #[serde(default)]
     pub supersedes: Vec<Id>,
-    /// The items that it would have superseded, had its speaker been allowed to.
+    /// The items that it would have superseded, if its speaker had been allowed to.
     #[serde(default)]
     pub disputes: Vec<Id>,
     pub by: By,
@@ -189,7 +190,7 @@ pub struct Mark {
     pub answer: String,
     /// When a snoozed question comes back.
     pub until: Option<Time>,
-    /// The id of the session in which a model found it, with which it is forgotten.
+    /// The session in which a model found this change. Forgetting that session erases the mark.
     pub found_in: Option<Id>,
 }
 
@@ -216,13 +217,13 @@ impl Sighting {
         }
     }
 
-    /// Whether only a summariser took the item down, and as feedback, which it is told to do for an
-    /// instruction that ends with its task.
+    /// Whether only a summariser recorded the item, and as feedback. That is how it is told to
+    /// record an instruction that ends with its task.
     pub fn are_of_one_task(kind: Kind, sightings: &[Recorded<Self>]) -> bool {
         kind == Kind::Feedback && sightings.iter().all(|sighting| sighting.via == Via::Summary)
     }
 
-    /// Whether the person gave this reason in it, and not a model that reported their statement.
+    /// Whether this reason came from the person, rather than from the model that reported them.
     pub(super) fn has_from_the_person(&self, reason: &(&str, String)) -> bool {
         let is_reported = !self.quote.is_empty() || matches!(self.via, Via::Summary | Via::Distill);
         let is_theirs = (self.by == By::Person && !is_reported)

@@ -163,7 +163,7 @@ pub struct Sweep {
     pub commit: Option<String>,
     /// One above the ledger's highest, so that sweeps keep their order when the clock jumps.
     pub counter: u32,
-    /// The hash of the document, by which a retry is known.
+    /// The hash of the document, used to recognise a retry.
     pub document: Option<Id>,
 }
 

@@ -17,7 +17,7 @@ impl Time {
     pub const LAST: Self = Self(i64::MAX);
 
     pub fn now() -> Self {
-        // Tests of ageing and of skewed clocks run the real binary, so they need a way in.
+        // Lets tests of ageing and of skewed clocks set the time of the real binary.
         let pretended = std::env::var("LEDGER_TEST_NOW").ok().and_then(|now| Self::parse(&now));
         pretended.unwrap_or_else(|| Self(Utc::now().timestamp_millis()))
     }

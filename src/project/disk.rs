@@ -11,7 +11,7 @@ use crate::error::{Error, OnPath, Result};
 use crate::model::limits;
 use crate::text::without_bom;
 
-/// The mend where a file system cannot lock files, as some network shares cannot.
+/// The hint for a file system that cannot lock files, such as some network shares.
 pub const LOCAL_DISK_HINT: &str = "set LEDGER_DIR to a folder on a local disk";
 
 const DRAFT_PREFIX: &str = ".ledger-";
@@ -67,8 +67,8 @@ pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
 
 /// [`replace`] for a file that can be made again, and so need not wait for the disk.
 ///
-/// The draft is made in `workshop`, so that a kill leaves nothing beside the file. Where that cannot
-/// be, as across file systems, what an earlier kill left there is cleared.
+/// The temporary file is made in `workshop`, so that a kill leaves nothing beside the target. If
+/// that fails, as across file systems, it is made beside the target, after clearing any old ones.
 pub fn replace_from(workshop: Option<&Path>, path: &Path, content: &[u8]) -> Result<()> {
     let (target, dir) = destination(path);
     fs::create_dir_all(&dir).on_path("write", path)?;
@@ -80,7 +80,7 @@ pub fn replace_from(workshop: Option<&Path>, path: &Path, content: &[u8]) -> Res
     replace(path, content)
 }
 
-/// Removes the drafts that killed processes left in a folder.
+/// Removes the temporary files that killed processes left in a folder.
 pub fn remove_drafts(dir: &Path) {
     let is_draft = |name: &str| name.starts_with(DRAFT_PREFIX) && name.ends_with(DRAFT_SUFFIX);
     for entry in fs::read_dir(dir).into_iter().flatten().flatten() {
@@ -90,7 +90,7 @@ pub fn remove_drafts(dir: &Path) {
     }
 }
 
-/// The file that a path stands for, and its folder.
+/// The path with its symbolic links resolved, and its folder.
 fn destination(path: &Path) -> (PathBuf, PathBuf) {
     let target = dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let dir = target.parent().filter(|dir| !dir.as_os_str().is_empty()).unwrap_or(Path::new("."));
@@ -123,7 +123,7 @@ pub fn write_new(
     Err(Error::failed(format!("{} has no free name left", dir.display())))
 }
 
-/// A file that is safely on disk, and waits for its name.
+/// A temporary file with this content, flushed to disk and ready to be renamed.
 fn draft_in(dir: &Path, content: &[u8]) -> std::io::Result<NamedTempFile> {
     let draft = unsynced_draft_in(dir, content)?;
     draft.as_file().sync_all()?;
@@ -197,7 +197,8 @@ pub fn born(path: &Path) -> Option<SystemTime> {
     path.metadata().ok()?.created().ok().filter(|time| *time != SystemTime::UNIX_EPOCH)
 }
 
-/// Tells a folder from its copies, and from any other that has had its path. A move keeps it.
+/// Identifies a folder. It differs for a copy or a later folder at the same path, and survives a
+/// move.
 pub fn birthmark(folder: &Path) -> String {
     #[cfg(unix)]
     let inode = folder.metadata().ok().as_ref().map(std::os::unix::fs::MetadataExt::ino);

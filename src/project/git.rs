@@ -101,7 +101,7 @@ impl Git {
         git
     }
 
-    /// What git prints, or nothing if it fails: its state is context, never a reason to stop.
+    /// What git prints, or None if it fails: no operation depends on git's answer.
     pub fn output(&self, arguments: &[&str]) -> Option<String> {
         self.ask(arguments).ok()
     }

@@ -27,7 +27,7 @@ pub fn user_state() -> Option<PathBuf> {
     Some(variable("XDG_STATE_HOME").or_else(|| Some(home()?.join(".local/state")))?.join("ledger"))
 }
 
-/// Our own folder for what the person would miss.
+/// Our own folder for data that the person would not want to lose.
 pub fn user_data() -> Option<PathBuf> {
     Some(variable("XDG_DATA_HOME").or_else(|| Some(home()?.join(".local/share")))?.join("ledger"))
 }

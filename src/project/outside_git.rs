@@ -11,7 +11,7 @@ use std::time::Duration;
 use super::{DATABASE, Git, config, disk, homes, registry};
 use crate::error::{Error, Result};
 
-/// The second is for a project whose first came from elsewhere.
+/// The second name is used when a foreign ledger has taken the first.
 const NAMES: [&str; 2] = [".ledger", ".ledger-own"];
 
 const SEAL: &str = "seal";
@@ -65,8 +65,8 @@ fn was_made_here(dir: &Path) -> bool {
     }
 }
 
-/// Someone may write their settings before there is a ledger. Those that were unpacked instead
-/// were last changed before their file was made.
+/// Someone may write their settings before there is a ledger. Settings unpacked from an archive can
+/// be told apart: their modification time is before their creation time.
 fn came_from_elsewhere(dir: &Path) -> bool {
     let was_unpacked = |path: &Path| {
         let changed = path.symlink_metadata().and_then(|file| file.modified()).ok();

@@ -6,7 +6,7 @@ use std::time::SystemTime;
 
 use super::{DATABASE, Project, disk, homes};
 
-/// Notes the project's ledger. Failing costs only its place in a search of all projects.
+/// Registers the project's ledger. If this fails, it is only missing from `--all-projects`.
 pub fn add(project: &Project) {
     let Some((folder, dir)) = folder().zip(project.ledger_dir.to_str()) else { return };
     let entry = folder.join(entry_name(&project.ledger_dir));

@@ -1,4 +1,4 @@
-//! Recorded and detected questions as one list, in order of worth.
+//! Recorded and detected questions as one list, the most important first.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap, HashSet};

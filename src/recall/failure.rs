@@ -1,4 +1,4 @@
-//! The failures and facts on record that a failed command runs into again.
+//! Recalls the recorded failures and facts that are related to a failed command.
 
 use super::{Context, MOST_ITEMS, Recalled, SHARE_OF_BEST, is_worth_recalling, untold, wording};
 use crate::clients::shared::Failure;

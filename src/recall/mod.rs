@@ -1,4 +1,5 @@
-//! Recall: the few items that bear on a prompt or a file, at the moment that they matter.
+//! Recall: handing the agent the few items that are related to a prompt or a file, when they
+//! matter.
 
 mod failure;
 mod request;
@@ -20,7 +21,8 @@ pub use wording::{Recalled, tag};
 
 const MOST_ITEMS: usize = 3;
 
-/// The score from which an item bears on a prompt, and its least share of the best score.
+/// The lowest score at which an item is recalled for a prompt, and its least share of the best
+/// score.
 const THRESHOLD: f64 = 0.67;
 const SHARE_OF_BEST: f64 = 0.9;
 
@@ -30,7 +32,7 @@ const THRESHOLD_FOR_PROPOSAL: f64 = 0.9;
 /// The same for a global rule and a terse prompt, so that "push it" finds "Never push without asking".
 const THRESHOLD_FOR_ORDER: f64 = 0.45;
 
-/// A prompt with no more terms than this leans on the reply before it.
+/// A prompt with at most this many terms is read together with the reply before it.
 const TERSE_TERMS: usize = 2;
 
 /// How many items are weighed for a prompt, and for each path.
@@ -61,7 +63,8 @@ pub fn at_prompt(workspace: &Workspace, context: &Context, prompt: &str) -> Resu
             }
         }
     }
-    // Were the told ones left out first, each prompt on a subject would bring weaker matches.
+    // Truncate before dropping what was told, or each prompt on a subject would bring weaker
+    // matches.
     items.truncate(MOST_ITEMS);
     let items = untold(workspace, context, items)?;
     Ok(wording::for_request(&items, context.session.is_some()))
@@ -128,7 +131,7 @@ pub fn path_key(path: &str) -> Id {
     Id::of("path", &path)
 }
 
-/// Puts before each unmerged item what it is to supersede, once.
+/// Before each item from an unmerged branch, inserts the item that it will supersede, once.
 fn with_what_holds_here(here: Here, items: Vec<Item>) -> Result<Vec<Item>> {
     let (mut all, mut seen) = (Vec::new(), HashSet::new());
     for item in items {
@@ -139,7 +142,7 @@ fn with_what_holds_here(here: Here, items: Vec<Item>) -> Result<Vec<Item>> {
     Ok(all)
 }
 
-/// What is settled. Tasks, questions and working notes are the brief's.
+/// Only settled things are recalled. Tasks, questions and working notes are left to the brief.
 fn is_worth_recalling(item: &Item) -> bool {
     match item.kind {
         _ if item.standing == Standing::Ended => false,

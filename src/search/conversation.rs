@@ -16,8 +16,8 @@ pub const EARLY_MESSAGES: usize = 20;
 /// A match in pasted output scores this share of one in what somebody wrote.
 const PASTED_WEIGHT: f64 = 0.2;
 
-/// BM25 likes short texts, but "back to main" answers nothing. Between these lengths, a longer
-/// message gets a little of that back.
+/// BM25 favours short texts, but "back to main" answers nothing. Between these lengths, a longer
+/// message gets a small bonus to make up for it.
 const SHORT_BYTES: usize = 120;
 const LONG_BYTES: usize = 3000;
 const LENGTH_POWER: f64 = 0.2;
@@ -78,7 +78,7 @@ fn ranked(workspace: &Workspace, query: &Query, rows: usize) -> Result<(Vec<Mess
     Ok((hits, read))
 }
 
-/// None for what is no hit after all.
+/// None if it should not count as a hit.
 fn weight(query: &Query, said: &Said) -> Option<f64> {
     let (Query { terms, filter, .. }, text) = (query, said.searched_text());
     if text.is_empty() || (said.form == Form::Local && !filter.with_ended) {
@@ -111,7 +111,7 @@ fn is_output(text: &str) -> bool {
             < words.count() as f64 * OUTPUT_PLAIN_SHARE
 }
 
-/// The same words are one row, and an answer stands for its menu.
+/// Merges hits with the same words into one row, and a menu into its answer.
 fn folded(best_first: impl Iterator<Item = Said>) -> Vec<MessageHit> {
     let (mut hits, mut places) = (Vec::<MessageHit>::new(), HashMap::new());
     for said in best_first {

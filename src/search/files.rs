@@ -17,11 +17,11 @@ use crate::workspace::Workspace;
 #[derive(Debug, Default, Serialize)]
 pub struct File {
     pub path: String,
-    /// None of them, for a file that was changed only through the shell or by hand.
+    /// Zero for a file that was changed only through the shell or by hand.
     pub writes: u32,
     /// The latest write.
     pub at: Option<Time>,
-    /// Whether it differs from the last commit; none where git has no say.
+    /// Whether it differs from the last commit; None if git cannot tell.
     pub uncommitted: Option<bool>,
     /// The latest first.
     pub sessions: Vec<SessionWrites>,

@@ -31,7 +31,8 @@ pub fn find(workspace: &Workspace, query: &Query) -> Result<Vec<ItemHit>> {
     Ok([recorded(workspace, query)?, guessed(workspace, query)?].concat())
 }
 
-/// What has ended is known only once it is read, so more is read until there is enough.
+/// Whether an item has ended is known only after reading it, so keep reading until there are
+/// enough.
 fn recorded(workspace: &Workspace, query: &Query) -> Result<Vec<ItemHit>> {
     let names = query.filter.file.as_ref().map(|path| Here::of(workspace).names_of(path));
     let (names, mut rows) = (names.transpose()?.unwrap_or_default(), query.limit + SPARE_ROWS);

@@ -9,7 +9,7 @@ use crate::model::{By, Form, Id, Item};
 use crate::text::search::{Snippet, Terms};
 use crate::text::{clip, inline, wrap};
 
-/// The room that there is, how the parts are set off, and who reads them.
+/// The space available, the styles, and who is reading.
 #[derive(Clone, Copy)]
 pub struct Look {
     pub width: usize,
@@ -134,7 +134,7 @@ impl Look {
             let earlier = place.checked_sub(1).map(|place| &shown[place]);
             let words = spoken(message, earlier)
                 .replace("**", if terms.list.is_empty() { "**" } else { "" });
-            // What they said next is read from its start, where a "no" would stand.
+            // Show the person's next message from its start, where a "no" would be.
             let is_next = message.kind == MessageKind::Prompt && place > 0;
             let (terms, least) = match message.id == said.id {
                 true => (terms, SNIPPET_COLUMNS),

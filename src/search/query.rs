@@ -20,7 +20,8 @@ pub const DEFAULT_LIMIT: usize = 10;
 /// Having the very text that was typed multiplies a score by this.
 const LITERAL_WEIGHT: f64 = 2.0;
 
-/// This many items lead with only half as many of the terms as the best message, being shorter.
+/// This many items come first even if they match only half as many terms as the best message, since
+/// items are shorter.
 const LEADING_ITEMS: usize = 3;
 
 /// How many messages come before the items that match less well than they do.
@@ -175,7 +176,7 @@ pub(super) fn hits(workspace: &Workspace, query: &Query) -> Result<Vec<Hit>> {
             || is_wanted && is_timely && terms.count_in(&hit.searched_text()) * allowance >= best
     };
     let (leading, others): (Vec<_>, Vec<_>) = items.into_iter().enumerate().partition(leads);
-    // An item that quotes a message stands for it, unless all is asked for.
+    // Hide a message that a listed item quotes, unless `--all` was given.
     if !query.filter.with_ended {
         messages
             .retain(|hit| leading.iter().all(|(_, lead)| lead.item.message != Some(hit.said.id)));

@@ -195,7 +195,7 @@ impl Ledger {
         }
     }
 
-    /// A session and those that it was forked from, nearest first, each with when it was left.
+    /// A session and its ancestors by forking, nearest first, each with the time of the fork.
     pub(super) fn descent(&self, session: &str) -> Result<Vec<(String, Time)>> {
         let mut descent = vec![(session.to_owned(), Time::LAST)];
         while let Some((child, until)) = descent.last()

@@ -24,7 +24,7 @@ impl Ledger {
     /// Also drops what the word rules guessed up to there, in the session and in its forks.
     pub fn set_distilled_to(&self, session: &str, line: u64) -> Result<()> {
         let values = params![session, line as i64];
-        // A second reading that stops halfway leaves the rest read.
+        // If a second reading stops halfway, what the first one read still counts as read.
         let sql =
             "INSERT INTO distilled VALUES (?1, ?2) ON CONFLICT DO UPDATE SET line = max(line, ?2)";
         self.execute(sql, values)?;
@@ -83,7 +83,7 @@ impl Ledger {
         self.rows(sql, [&Session::id(session).hex(), session], |row| row.get(0))
     }
 
-    /// The rules that nobody put in Priority but repetition, of which the person has not been told.
+    /// The rules that rose to Priority by being repeated, and that the person has not been told of.
     pub fn unannounced_rules(&self) -> Result<Vec<Item>> {
         let sql = format!(
             "SELECT {ITEM} FROM item INDEXED BY item_repeated

@@ -45,7 +45,7 @@ impl Ledger {
         self.facts(OF_SESSION, [session])
     }
 
-    /// The sightings that nobody set out to record.
+    /// The sightings of found items: see [`Via::is_found`](crate::model::Via::is_found).
     pub fn hearsay(&self) -> Result<Vec<Fact>> {
         let sql = "SELECT hash FROM sighting JOIN fact USING (id)
                    WHERE via IN ('summary', 'distill', 'guess')";
@@ -68,11 +68,11 @@ impl Ledger {
         self.rows("SELECT session FROM task_list ORDER BY session", [], |row| row.get(0))
     }
 
-    /// Deletes these facts and guesses, and derives again what they bore on.
+    /// Deletes these facts and guesses, and derives again whatever depended on them.
     pub fn erase(&self, ids: &[Id]) -> Result<()> {
         let (mut items, mut sessions, mut reread) =
             (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
-        // A program that fails may repeat what it was sent.
+        // A failed call's error message may quote the request.
         self.execute("UPDATE model_call SET fault = 'a call failed' WHERE fault IS NOT NULL", [])?;
         for &id in ids {
             self.execute("DELETE FROM guess WHERE hash = ?", [id])?;
@@ -119,7 +119,7 @@ impl Ledger {
         Ok(())
     }
 
-    /// Takes the reader's own copy of the reply, and the guesses that quote it, along.
+    /// Also erases the bookmark's copy of the reply, and the guesses that quote it.
     pub fn erase_early_reply(&self, session: &str) -> Result<()> {
         self.execute("DELETE FROM guess WHERE session = ?", [session])?;
         self.execute("DELETE FROM bookmark WHERE session = ?", [session])?;

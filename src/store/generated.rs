@@ -15,7 +15,7 @@ const HASH_BYTES: usize = 8;
 /// editor may save a copy that it read long ago.
 const EARLIER_LINES: usize = 2_000;
 
-/// A set of lines, blind to spacing at their ends.
+/// A set of lines, ignoring leading and trailing spaces.
 pub struct Lines(HashSet<[u8; HASH_BYTES]>);
 
 impl Lines {

@@ -1,4 +1,4 @@
-//! The rules that have guards, and the sieve: a small file that stands in for them.
+//! The rules that have guards, and the sieve: a small file that says quickly whether any may match.
 //!
 //! The hook before a tool call has no time to open a database. The sieve has a line for each
 //! pattern, with the words that any call which matches it must hold. Nearly every call fails that
@@ -17,7 +17,7 @@ use crate::project::disk;
 const SIEVE: &str = "guards";
 
 impl Ledger {
-    /// Of any status.
+    /// The rules that have guards, whatever their status.
     pub fn guarded_rules(&self) -> Result<Vec<Item>> {
         let sql = format!(
             "SELECT {ITEM} FROM item INDEXED BY item_guarded

@@ -24,8 +24,8 @@ pub fn format_of(connection: &Connection) -> rusqlite::Result<u32> {
     connection.pragma_query_value(None, "user_version", |row| row.get(0))
 }
 
-/// Migrates a ledger that was found in another format. Where that cannot be, as in Codex's sandbox
-/// or on a full disk, it gives a migrated copy to read, and what stood in the way.
+/// Migrates a ledger of another format. If it cannot be written, as in Codex's sandbox or on a full
+/// disk, returns a migrated copy to read, and the error.
 pub fn up_to_date(
     connection: &mut Connection,
     format: u32,
@@ -42,7 +42,7 @@ pub fn up_to_date(
             .hint("install the newer release; the ledger was not touched"));
     }
     let seconds = file.metadata().map_or(0.0, |file| file.len() as f64 / BYTES_PER_SECOND);
-    // Only a hook is this impatient, and its agent waits.
+    // Only hooks have so short a timeout, and they must not keep the agent waiting.
     if lock_timeout < Duration::from_secs(1) && seconds > 1.0 {
         return Err(Error::new(Fault::Older, "the ledger is being upgraded in the background")
             .hint("`ledger brief` waits for that, and prints what the agent was not handed"));
@@ -91,7 +91,7 @@ fn migrated_copy(ledger: &Connection) -> Result<Connection> {
     Ok(copy)
 }
 
-/// What SQLite said of its surroundings, such as that the disk is full, rather than of the data.
+/// SQLite's error, if it is about the environment, such as a full disk, rather than the data.
 fn cause(error: &refinery::Error) -> Option<rusqlite::ffi::Error> {
     let refinery::error::Kind::Connection(_, cause) = error.kind() else { return None };
     let code = cause.downcast_ref::<rusqlite::Error>()?.sqlite_error()?;

@@ -56,9 +56,9 @@ pub struct Ledger {
     connection: Connection,
     /// None for a ledger that lives in memory.
     dir: Option<PathBuf>,
-    /// That of the file, when it was opened.
+    /// The database file's inode when it was opened.
     inode: Option<u64>,
-    /// Set on a copy that stands in for the file: why that cannot be written.
+    /// Set if this is a read-only copy of the ledger: why the real file cannot be written.
     hindrance: Option<Error>,
     appended: Cell<u64>,
     /// Set while items wait to be derived once, after many facts.
@@ -106,11 +106,11 @@ impl Ledger {
             self.update_sieve()?;
         }
         transaction.commit()?;
-        // A repair that began in between may have read the file without this.
+        // A repair that began meanwhile may have copied the file without this transaction.
         self.check_in_place().and(Ok(value))
     }
 
-    /// Does `work`, and then takes it all back.
+    /// Runs `work`, and then rolls it back.
     pub fn rehearse<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let _undone_on_drop =
             Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?;

@@ -14,15 +14,14 @@ use crate::error::Fault;
 use crate::error::{Error, OnPath, Result};
 use crate::project::{DATABASE, disk};
 
-/// Each process that opens the ledger reads a log that was left, which up to here costs less than
-/// moving it into the database would.
+/// A write-ahead log up to this size is cheaper for each process to read than to checkpoint.
 const SHORT_LOG_BYTES: u64 = 512 << 10;
 
 impl Ledger {
     /// Opens the ledger in `dir` if there is one. `lock_timeout` is how long to wait for a lock.
     pub fn open(dir: &Path, lock_timeout: Duration) -> Result<Option<Self>> {
         let file = dir.join(DATABASE);
-        // Starting afresh in silence would push the good backups out within days.
+        // Silently starting a new ledger would rotate the good backups away within days.
         if file.metadata().map_or(true, |file| file.len() == 0) && Copies(dir).exist() {
             return Err(damaged(format!("{} is missing or empty", file.display())));
         }
@@ -42,7 +41,7 @@ impl Ledger {
         let ledger = Self { inode, ..Self::on(connection, Some(dir))? };
         match ledger.derive_pending() {
             Err(error) if error.fault == Fault::Damage => Err(error),
-            // All that the older release showed is there without it, and the next process tries again.
+            // The ledger is usable without this step, and the next process tries again.
             _ => Ok(Some(ledger)),
         }
     }
@@ -76,8 +75,8 @@ impl Ledger {
         }
     }
 
-    /// Does `work` without waiting for the disk, for what a hook can simply do again: a power
-    /// cut may undo it, whole. A short log is also left for a later process to move.
+    /// Runs `work` without waiting for the disk, for writes that a hook can simply redo: a power
+    /// cut may undo them, all or none. A short log is also left for a later process to checkpoint.
     pub fn lightly<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let log = self.dir().map(|dir| dir.join(DATABASE).with_extension("db-wal"));
         // Without a log, a power cut in the middle could damage the file.
@@ -122,7 +121,8 @@ impl Ledger {
     }
 }
 
-/// What tells a file from the next of its name. Opening it to find out would drop SQLite's locks.
+/// Tells a file from a later one with the same name. Opening it to find out would drop SQLite's
+/// locks.
 #[cfg(unix)]
 fn inode(file: &Path) -> Option<u64> {
     file.metadata().ok().as_ref().map(std::os::unix::fs::MetadataExt::ino)
@@ -142,7 +142,7 @@ pub(super) fn start_log(
 ) -> Result<()> {
     connection.pragma_update(None, "journal_mode", "WAL")?;
     if format_of(connection).is_err_and(|error| lacks_shared_memory(&error)) {
-        // This connection would stand in the way of the next.
+        // Close this connection, which would block the next one.
         *connection = Connection::open_in_memory()?;
         *connection = connect(file, lock_timeout)?.0;
     }
@@ -175,7 +175,8 @@ fn connect(file: &Path, lock_timeout: Duration) -> Result<(Connection, u32)> {
             drop(alone);
             Ok(attempt(file, OpenFlags::SQLITE_OPEN_READ_WRITE, false)?)
         }
-        // A full disk has no room for the log's shared index. A lone user keeps it in memory.
+        // A full disk has no room for the log's shared index. An exclusive connection keeps it in
+        // memory.
         Err(error) if error.sqlite_error_code() == Some(ErrorCode::SystemIoFailure) => {
             Ok(attempt(file, OpenFlags::SQLITE_OPEN_READ_WRITE, true)?)
         }

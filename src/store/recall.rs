@@ -1,4 +1,4 @@
-//! The few quick look-ups that recall makes while the agent waits.
+//! The quick look-ups that recall makes while the agent waits.
 
 use rusqlite::params;
 

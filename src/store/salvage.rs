@@ -115,7 +115,7 @@ impl Source {
     }
 }
 
-/// A first page that knows of nothing but a table of facts beginning on page `root`.
+/// A made-up first page, whose schema has only a table of facts that begins on page `root`.
 fn first_page(root: u32, scratch: &Path) -> Result<Vec<u8>> {
     const PAGE_BYTES: usize = 4096;
     const PAGE_COUNT: std::ops::Range<usize> = 28..32;

@@ -157,8 +157,8 @@ impl Selection<'_> {
         ("SELECT id FROM item", conditions)
     }
 
-    /// Names every value that is wanted, even when all are. SQLite then walks one run of an index
-    /// for each combination, and leaves it at the limit.
+    /// Lists every wanted status, even if all are wanted. SQLite then reads one range of an index
+    /// for each combination, and stops at the limit.
     fn with_status(&self, sign: &str, statuses: &[Status]) -> Conditions {
         let statuses = names(if self.with_ended { &[] } else { statuses });
         self.sort(sign).and(&format!("{sign}status IN ({statuses})"), [])

@@ -32,7 +32,7 @@ impl Ledger {
         connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, limits::LINE_BYTES as i32)?;
         connection.authorizer(Some(authorise))?;
         let statement = connection.prepare(sql).map_err(refusal)?;
-        // VACUUM asks for no authority until it runs.
+        // VACUUM does not reach the authorizer until it runs.
         if !statement.readonly() || statement.column_count() == 0 {
             return Err(not_a_select());
         }
@@ -86,7 +86,7 @@ fn json(cell: ValueRef) -> Value {
     }
 }
 
-/// What is wrong with the SQL is the writer's fault; what is wrong with the ledger is not.
+/// Reports an error in the SQL as bad input, and an error in the ledger as it is.
 fn refusal(error: rusqlite::Error) -> Error {
     match (&error, error.sqlite_error_code()) {
         _ if error.to_string() == super::packing::UNREADABLE => error.into(),

@@ -7,7 +7,7 @@ use super::columns::{RECORDED, recorded};
 use crate::error::Result;
 use crate::model::{Id, Recorded, Spot, Sweep};
 
-/// True of every sweep. Without it, SQLite sorts them all rather than walk back from the latest.
+/// Always true. Without it, SQLite sorts all sweeps rather than walking back from the latest.
 const BY_COUNTER: &str = "counter >= 0";
 
 impl Ledger {

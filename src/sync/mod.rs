@@ -173,7 +173,7 @@ fn exchange(app: &App, remote: &Remote, report: &mut SyncReport) -> Result<()> {
                 Ok(commit) => tip = Some(commit),
                 Err(error) => {
                     attempt += 1;
-                    // Racers get apart by waiting for different times.
+                    // Processes that race each wait for a different time, so that one gets through.
                     let pause = u64::from(attempt * (20 + std::process::id() % 40));
                     std::thread::sleep(Duration::from_millis(pause));
                     let moved = remote.fetch()?;
@@ -187,7 +187,7 @@ fn exchange(app: &App, remote: &Remote, report: &mut SyncReport) -> Result<()> {
         }
         report.sent = report.sent.max(outgoing.count());
         let commit = tip.unwrap_or_default();
-        // If this is never reached, the next sync finds the same facts on the remote.
+        // If we are killed before this, the next sync finds the same facts on the remote.
         return ledger.transaction(|| {
             let is_settled = ledger.items_touched(row)?.is_empty();
             ledger.in_bulk(|| {

@@ -7,13 +7,13 @@ use crate::items::record::{Effect, Statement};
 use crate::model::{Id, Kind, Origin, Tier, Time, Via};
 use crate::workspace::Writer;
 
-/// Keeps what a file says that is about to be written over.
+/// Records everything in a file that is about to be overwritten.
 pub fn all(writer: &Writer, notes: &Notes) -> Result<()> {
     let known = Known::load(writer)?;
     let handoff = notes.handoff_note().filter(|_| !known.has_handoff(&notes.handoff));
     for entry in notes.entries.iter().chain(&handoff) {
         let Some(mut draft) = known.news(entry)? else { continue };
-        // Half a rule must not bind, and yet this may be the only copy of it.
+        // A rule that was cut short must not act as a rule, but this may be its only copy.
         if entry.is_cut() {
             (draft.kind, draft.tier) = (Kind::Note, Some(Tier::Working));
         }
@@ -34,7 +34,7 @@ pub fn entry(
     Ok(stated.map_or((Effect::Known, None), |stated| (stated.effect, Some(stated.item.id))))
 }
 
-/// It names no session, branch or author, so the same file gives the same facts anywhere.
+/// A statement with no session, branch or author, so the same file gives the same facts anywhere.
 pub fn statement(at: Option<Time>) -> Statement {
     let now = Time::now();
     Statement {

@@ -1,4 +1,4 @@
-//! Knows an item in a file although the file shows it shortened, by its title, or with its reason.
+//! Recognises a known item in a file that shows it shortened, by its title, or with its reason.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -155,7 +155,7 @@ fn said(handoff: &Handoff) -> impl Iterator<Item = &String> {
         .chain(noted.flat_map(|file| [&file.path, &file.note]))
 }
 
-/// Both accounts of one item, since there is no telling which is the better.
+/// Combines two versions of an item's details, since we cannot tell which is better.
 fn merged(mut known: Details, read: Details) -> Details {
     let Details { title, why, rejected, options, evidence, files, cues, before, ask } = read;
     for (known, read) in

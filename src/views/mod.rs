@@ -91,8 +91,8 @@ fn refresh_for(workspace: &Writable, cause: Cause) -> Refreshed {
     Refreshed { files, resume: resume.map(|(_, text)| text) }
 }
 
-/// [`refresh`], for a command. An item that has ended since `row` leaves every worktree's files,
-/// where it would pass for current; what is new can wait for their own next write.
+/// [`refresh`], for a command. An item that has ended since `row` is also removed from the other
+/// worktrees' files, where it would look current. New items wait for their next write.
 pub fn refresh_since(workspace: &Writable, row: i64) -> Refreshed {
     let written = refresh(workspace);
     if workspace.tolerate(workspace.ledger.has_ended_any_since(row)) == Some(true) {
@@ -118,7 +118,7 @@ pub fn is_any_edited(workspace: &Workspace) -> bool {
     VIEWS.into_iter().any(|view| view.is_edited(workspace).unwrap_or(false))
 }
 
-/// Takes hand edits in now, so that what follows shows them, or overrules them as the later word.
+/// Records hand edits now, so that the next step sees them, or overrides them as the later change.
 pub fn take_edits(workspace: &Writable) {
     refresh_for(workspace, Cause::Routine);
 }
@@ -164,18 +164,18 @@ pub fn resume_file(workspace: &Workspace) -> Option<String> {
     disk::read_if_present(&resume_path(workspace)).ok()?
 }
 
-/// There is nothing to lock, and nothing else writing, until the ledger exists. A sandbox that
-/// refuses the lock still allows the stub.
+/// Until the ledger exists there is no other writer, so no lock is taken. In a sandbox that refuses
+/// the lock, the stub can still be written.
 fn lock(workspace: &Workspace) -> Result<Option<File>> {
     let Some(dir) = workspace.ledger.dir() else { return Ok(None) };
     match disk::lock(&dir.join("views.lock"), workspace.caller.lock_timeout()) {
         Err(error) if error.fault == Fault::ReadOnly => Ok(None),
-        // A draft that a kill left behind holds text, which may since have been forgotten.
+        // A killed process may have left a temporary file, with text that has since been forgotten.
         lock => lock.inspect(|_| disk::remove_drafts(dir)).map(Some),
     }
 }
 
-/// Replaces a file, with its draft out of the worktree. The caller holds the lock.
+/// Replaces a file, by way of a temporary one outside the worktree. The caller holds the lock.
 fn write(workspace: &Workspace, path: &Path, content: &[u8]) -> Result<()> {
     disk::replace_from(workspace.ledger.dir(), path, content)
 }

@@ -86,7 +86,7 @@ fn other_owner(dir: &Path, root: &Path) -> Option<PathBuf> {
     (owner != root.to_string_lossy()).then(|| owner.into())
 }
 
-/// The notes of a project that has gone are not this one's, unless it is this one, renamed.
+/// Moves aside the notes of a project that no longer exists, unless it is this one, renamed.
 fn set_aside(workspace: &Workspace, dir: &Path, owner: &Path) -> Result<()> {
     let path = dir.join(NOTEPAD);
     let text = disk::read_if_present(&path)?.unwrap_or_default();

@@ -1,4 +1,4 @@
-//! Replaces one generated file, having first kept whatever else it holds.
+//! Replaces one generated file, after recording any edits in it.
 
 use std::path::PathBuf;
 
@@ -82,11 +82,11 @@ pub fn rewrite(
     Ok(Some((path, text)))
 }
 
-/// Records what `current` says that we never wrote. Lines that git brought are nobody's hand edit.
+/// Records the lines of `current` that we never wrote. Lines that came from git are not hand edits.
 fn keep(writer: &Writer, view: View, current: &str, next: &str, gits: &str) -> Result<()> {
     let mut ours = writer.ledger.generated_lines(&view.name(writer))?;
     let was_written = !ours.is_empty();
-    let standing: Vec<_> = next.lines().filter(|line| ours.contains(line)).collect();
+    let unchanged: Vec<_> = next.lines().filter(|line| ours.contains(line)).collect();
     ours.add(next);
     current
         .lines()
@@ -104,5 +104,5 @@ fn keep(writer: &Writer, view: View, current: &str, next: &str, gits: &str) -> R
         edits::import(writer, view, &others.collect::<Vec<_>>().join("\n"))?;
         ours.add(gits);
     }
-    edits::record(writer, view, current, &standing, &ours)
+    edits::record(writer, view, current, &unchanged, &ours)
 }

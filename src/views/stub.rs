@@ -70,7 +70,7 @@ fn own(workspace: &Workspace) -> Option<String> {
     workspace.session.as_deref().map(|session| Session::id(session).hex().to_string())
 }
 
-/// Outside a session there is no telling one's own sweep from another's.
+/// The other sessions that have begun a sweep. Outside a session, they cannot be told from ours.
 fn others(workspace: &Workspace) -> Vec<String> {
     let Some(own) = own(workspace) else { return Vec::new() };
     marked(workspace).into_iter().filter(|session| *session != own).collect()

@@ -1,5 +1,5 @@
-//! What a key can do to an item, and how each is taken back. The ledger only grows, so an undo is
-//! one more change.
+//! The changes that a key can make to an item, and how to undo each. The ledger is append-only, so
+//! an undo is one more change.
 
 use crate::app::App;
 use crate::error::{Error, Result};

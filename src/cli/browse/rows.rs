@@ -50,7 +50,7 @@ impl Tab {
                 let sorts = Kind::RULES.map(Sort::Item).into();
                 let mut found = find(&Filter { sorts, ..Filter::default() }, LISTED)?;
                 if found.terms.literal.is_empty() {
-                    found.hits.sort_by_key(standing);
+                    found.hits.sort_by_key(rule_order);
                 }
                 (found.hits, found.terms)
             }
@@ -92,7 +92,7 @@ impl Tab {
 }
 
 /// Recorded rules before guessed ones, pinned ones first, then the most repeated.
-fn standing(hit: &Hit) -> Option<impl Ord + use<>> {
+fn rule_order(hit: &Hit) -> Option<impl Ord + use<>> {
     let Hit::Item(hit) = hit else { return None };
     Some((hit.item.guess.map(Reverse), !hit.item.pinned, Reverse(hit.item.sessions)))
 }

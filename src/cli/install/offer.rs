@@ -30,7 +30,7 @@ pub fn offer(context: &Context) -> Result<()> {
             shortfall(&plan)
         ))?;
     }
-    // The questions come until the person has answered them once.
+    // Ask only until the person has answered once.
     if !context.can_ask() || Config::user_has_set("auto_distill")? {
         return Ok(());
     }

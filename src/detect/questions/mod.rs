@@ -18,11 +18,6 @@ pub use question::{Nature, Question};
 pub use response::Response;
 pub use session::detect;
 
-/// Whether the words are a plain yes, no or pick.
-pub fn is_plain_answer(text: &str) -> bool {
-    Response::read(text).is_plain()
-}
-
 /// Whether a question names no subject, as "What do you think?" does not.
 pub fn is_bare_question(text: &str) -> bool {
     wording::subject(text).is_empty()

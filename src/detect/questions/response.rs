@@ -94,11 +94,6 @@ impl Response {
         self.stance == Stance::Command
     }
 
-    /// Whether it answers in so many words: a yes, a no, a go-ahead or a pick.
-    pub fn is_plain(&self) -> bool {
-        matches!(self.stance, Stance::Decides | Stance::Command) || self.picks()
-    }
-
     /// Whether it opens by picking an option: "B", "do 2", "the second".
     pub(super) fn picks(&self) -> bool {
         let is_pick = |around: &[String]| {

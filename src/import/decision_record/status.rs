@@ -109,12 +109,12 @@ impl RecordStatus {
             Some(text) => text.split_once("\n\n").unwrap_or((text, "")),
             None => ("", reason),
         };
-        let mut standing = Self::default();
+        let mut record = Self::default();
         for (number, line) in status.lines().enumerate() {
             let words = tokens(line);
-            standing.read_links(&words);
+            record.read_links(&words);
             if says_superseded(line) {
-                standing.ended = Some(Status::Superseded);
+                record.ended = Some(Status::Superseded);
             }
             let mut plain =
                 words.iter().map(String::as_str).filter(|word| !word.starts_with(char::is_numeric));
@@ -123,16 +123,16 @@ impl RecordStatus {
                 continue;
             }
             if REJECTED.contains(&first) || (first, second) == ("not", Some("accepted")) {
-                standing.ended = Some(Status::Deleted);
+                record.ended = Some(Status::Deleted);
             } else if number == 0
                 && (RETIRED.contains(&first)
                     || SUPERSEDED.contains(&first) && !is_partial(&words, 0))
             {
-                standing.ended = Some(Status::Superseded);
+                record.ended = Some(Status::Superseded);
             }
             let said = status_word(&words);
-            standing.is_undecided =
-                (standing.is_undecided || UNDECIDED.contains(&said)) && !ACCEPTED.contains(&said);
+            record.is_undecided =
+                (record.is_undecided || UNDECIDED.contains(&said)) && !ACCEPTED.contains(&said);
         }
         // Elsewhere, only a line that opens with the verb and names a record speaks of this one.
         let opens_with_verb = |line: &&str| {
@@ -142,7 +142,7 @@ impl RecordStatus {
         for words in rest.lines().filter(opens_with_verb).map(tokens) {
             let is_record = |word: &String| word.starts_with("adr") || word.ends_with(".md");
             if words.len() <= 3 || words.iter().any(is_record) {
-                standing.read_links(&words);
+                record.read_links(&words);
             }
         }
         let is_of_itself = |line: &&str| {
@@ -150,18 +150,18 @@ impl RecordStatus {
             ["this adr", "this decision", "this record"].iter().any(|words| key.contains(words))
         };
         for line in rest.lines().filter(is_of_itself).filter(|line| says_superseded(line)) {
-            standing.ended = standing.ended.or(Some(Status::Superseded));
-            standing.read_links(&tokens(line));
+            record.ended = record.ended.or(Some(Status::Superseded));
+            record.read_links(&tokens(line));
         }
-        if !status.is_empty() && !standing.is_undecided && !is_accepted(status) {
-            standing.ended = standing.ended.or(Some(UNKNOWN));
+        if !status.is_empty() && !record.is_undecided && !is_accepted(status) {
+            record.ended = record.ended.or(Some(UNKNOWN));
         }
         // A proposal replaces nothing until it is accepted.
-        let is_proposal = standing.is_undecided && standing.ended.is_none();
-        if is_proposal || matches!(standing.ended, Some(Status::Deleted | UNKNOWN)) {
-            standing.predecessors.clear();
+        let is_proposal = record.is_undecided && record.ended.is_none();
+        if is_proposal || matches!(record.ended, Some(Status::Deleted | UNKNOWN)) {
+            record.predecessors.clear();
         }
-        standing
+        record
     }
 
     fn read_links(&mut self, words: &[String]) {

@@ -19,8 +19,8 @@ use phrase::Calendar;
 /// misremember dates.
 const WEIGHT: f64 = 4.0;
 
-/// People also tell of a thing in the days after it. That gets this share of the favour at first,
-/// and half as much again every few days.
+/// People also discuss a thing in the days after it. Those days get this share of the boost at
+/// first, and the share halves every few days.
 const AFTERWARDS_SHARE: f64 = 0.6;
 const HALF_LIFE_DAYS: f64 = 5.0;
 const AFTERWARDS: TimeDelta = TimeDelta::days(14);

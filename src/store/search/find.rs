@@ -1,4 +1,4 @@
-//! Finds items and messages: by their words, by bare signs, or just the latest.
+//! Finds items and messages: by their words, by punctuation alone, or just the latest.
 
 use rusqlite::params_from_iter;
 use rusqlite::types::Value;

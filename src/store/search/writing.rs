@@ -56,7 +56,7 @@ impl Ledger {
         compaction.summary.as_ref().map_or(Ok(()), |summary| self.index_said(row, summary))
     }
 
-    /// Those that an earlier release stored, and did not search.
+    /// Indexes the summaries that an earlier release stored without indexing.
     pub(in crate::store) fn index_pending_summaries(&self) -> Result<()> {
         let sql = "SELECT id FROM pending JOIN captured USING (id) WHERE kind = 'compaction'
                        AND NOT EXISTS (SELECT 1 FROM message_search WHERE rowid = captured.id)";

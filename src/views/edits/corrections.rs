@@ -1,7 +1,7 @@
 //! Finds the lines that someone rewrote, and the questions that they answered, in a generated file.
 //!
-//! A line is a correction if it stands where one of ours has gone, and is like it. A line that is
-//! only missing says nothing, since the file may be an editor's old copy.
+//! A typed line is a correction if it takes the place of a generated line and resembles it. A line
+//! that is only missing changes nothing, since the file may be an editor's old copy.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
@@ -16,7 +16,7 @@ use crate::views::resume;
 /// The share of their words that a line and its correction have in common, at the least.
 pub const LIKENESS: f64 = 0.3;
 
-/// How many new lines in one place are compared with each that has gone from there.
+/// How many new lines in one place are compared with each line that was removed there.
 const COMPARED: usize = 50;
 
 /// A line of ours that gives an item's text, or its title.
@@ -92,7 +92,7 @@ impl<'a> Shown<'a> {
     }
 }
 
-/// Gives the text with its corrections undone and its answers taken out, and what those said.
+/// Returns the text with its corrections undone and its answers removed, and those corrections.
 pub fn take<'a>(
     text: &'a str,
     unchanged: &[&'a str],
@@ -114,14 +114,15 @@ pub fn take<'a>(
     (lines.join("\n"), corrections)
 }
 
-/// Each typed line that corrects one of ours, by its number, the likeliest pairs being made first.
+/// Pairs each typed line, by its number, with the generated line that it corrects, best matches
+/// first.
 fn rewritten<'s, 'a>(
     lines: &[&str],
     unchanged: &[&str],
     shown: &'s [Shown<'a>],
     is_ours: impl Fn(&str) -> bool,
 ) -> BTreeMap<usize, &'s Shown<'a>> {
-    // A place is known by the last line above it that was left alone.
+    // A position is identified by the last unchanged line above it.
     let mut untouched: HashSet<_> = unchanged.iter().copied().collect();
     untouched =
         lines.iter().filter(|it| !it.is_empty() && untouched.contains(*it)).copied().collect();

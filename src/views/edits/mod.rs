@@ -1,4 +1,4 @@
-//! Takes into the ledger what someone else wrote in RESUME.md or the notepad.
+//! Records what a person or an agent wrote in RESUME.md or the notepad.
 
 mod corrections;
 mod progress;
@@ -19,9 +19,9 @@ use crate::items::{self, lookup};
 use crate::model::{
     Body, By, Details, Draft, Handoff, Item, Kind, Origin, Status, Sweep, Tier, Time, Via,
 };
+use crate::standing::Here;
 use crate::store::Lines;
 use crate::text::clip;
-use crate::standing::Here;
 use crate::workspace::{Workspace, Writer};
 use corrections::Shown;
 pub use read::Edits;
@@ -59,12 +59,12 @@ pub fn record(
     move_handoff(writer, |handoff| progress::applied(handoff, &progress, unchanged, is_there))
 }
 
-/// The agent, if one of its tools has written the file since we did. The person may have typed
-/// there as well, but then nothing tells whose line is whose.
+/// Who edited the file: the agent if one of its tools has written it since we did, else the person.
+/// If both did, their lines cannot be told apart, so it counts as the agent.
 fn editor(workspace: &Workspace, view: View) -> Result<By> {
     let (ledger, path) = (&workspace.ledger, view.path(workspace)?);
     let ours = ledger.generated_at(&view.name(workspace))?;
-    // An agent names the file through the links in its path, or without them.
+    // The agent may have used the path with or without its symbolic links resolved.
     let mut writes = Vec::new();
     for path in dunce::canonicalize(&path).into_iter().chain([path]) {
         writes.extend(ledger.writes_under(&workspace.project.relative(&path.to_string_lossy()))?);
@@ -72,7 +72,7 @@ fn editor(workspace: &Workspace, view: View) -> Result<By> {
     Ok(if writes.iter().any(|(_, theirs)| theirs.at >= ours) { By::Agent } else { By::Person })
 }
 
-/// Changes an item's details. Its words stay those of whoever said them.
+/// Changes an item's details, but not who said its text.
 fn amend(writer: &Writer, item: &Item, details: Details, by: By) -> Result<()> {
     let reasons =
         details.reasons().into_iter().filter(|(_, text)| by == By::Person && !text.is_empty());
@@ -131,17 +131,17 @@ fn resume_items(workspace: &Workspace) -> Result<Vec<Item>> {
     Ok([resume.questions, resume.decisions, resume.caveats, resume.rules, resume.others].concat())
 }
 
-/// Keeps a file that we never wrote. Nobody knows whose words it holds.
+/// Records a file that we never wrote. Its author is unknown.
 pub fn import(writer: &Writer, view: View, text: &str) -> Result<()> {
     let mut notes = read_any(text);
-    // A handoff can come with a clone, so nothing in it binds.
+    // A RESUME.md may have come with a cloned repository, so nothing in it goes to Priority.
     if view == View::Resume {
         notes.entries.iter_mut().for_each(|entry| entry.draft.tier = Some(Tier::Working));
     }
     keep::all(writer, &notes)
 }
 
-/// An entry that repeats an item may add to its details, but is not its editor saying it.
+/// Records new entries. One that repeats an item may add details, but does not change who said it.
 fn add(writer: &Writer, entries: &[Entry], by: By) -> Result<()> {
     if entries.is_empty() {
         return Ok(());
@@ -157,7 +157,8 @@ fn add(writer: &Writer, entries: &[Entry], by: By) -> Result<()> {
     Ok(())
 }
 
-/// The entry with its cut ends put back, for an edit to a note that has since left the notepad.
+/// Restores the parts of an entry that the view cut off, for a note that has since left the
+/// notepad.
 fn whole(workspace: &Workspace, entry: &Entry) -> Entry {
     let mut entry = entry.clone();
     if let Some(item) = entry.id.as_ref().and_then(|id| lookup::item(workspace, id).ok()) {
@@ -169,14 +170,14 @@ fn whole(workspace: &Workspace, entry: &Entry) -> Entry {
     entry
 }
 
-/// With no session, a note stays until it is cleared. The file may be an editor's old copy, so it
-/// revives nothing.
+/// A statement for a hand edit. Without a session, a note stays until it is cleared. It counts as a
+/// replay, which revives nothing, because the file may be an editor's old copy.
 fn by_hand(workspace: &Workspace, session: Option<&str>) -> Statement {
     let origin = workspace.project.origin(session);
     Statement { origin, is_replay: true, ..Statement::new(workspace, Via::Hand) }
 }
 
-/// The notepad's items by their heading lines. A heading that two share names neither.
+/// The notepad's items by their heading lines. A heading that two items share maps to None.
 fn shown_items(workspace: &Workspace) -> Result<HashMap<String, Option<Item>>> {
     let can_be_restated = |item: &Item| bare(item).identity(asked_in(item)).id() == item.id;
     let mut shown = HashMap::new();
@@ -189,7 +190,7 @@ fn shown_items(workspace: &Workspace) -> Result<HashMap<String, Option<Item>>> {
     Ok(shown)
 }
 
-/// A draft that names the item and says nothing about it.
+/// A draft with the item's identity and no details.
 fn bare(item: &Item) -> Draft {
     Draft { scope: item.scope.clone(), ..Draft::new(item.kind, &item.text) }
 }
@@ -208,7 +209,8 @@ fn move_handoff(writer: &Writer, edit: impl FnOnce(Handoff) -> Handoff) -> Resul
     if edited == handoff {
         return Ok(());
     }
-    // A session still at work is handed its own last sweep; one that is over must stay over.
+    // A live session is briefed with its own last sweep, so the edit goes under its name. A session
+    // that has ended must not look active again.
     let author = session.map(|name| writer.ledger.session(&name)).transpose()?.flatten();
     let session = author.filter(|author| author.is_live(Time::now())).map(|author| author.name);
     let sweep = Sweep {

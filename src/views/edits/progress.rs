@@ -1,4 +1,4 @@
-//! Edits to the lines of RESUME.md that are no items: goal, state, next step, tests and reading.
+//! Edits to the lines of RESUME.md that are not items: goal, state, next step, tests and reading.
 
 use super::reworded::uncut;
 use crate::items::remarks::without_tags;
@@ -48,7 +48,8 @@ pub fn applied(
         Some((all?, shown(part).next().map_or("", |line| &line.value)))
     };
     if let Some((state, shown)) = edited(ResumePart::State) {
-        // We add what remains to the line. Unless that was edited too, it stays a list.
+        // The state line also shows the remaining steps. Unless that part was edited, they stay a
+        // list.
         let added = shown.strip_prefix(&joined(&[handoff.state.clone()], ""));
         let own = added.filter(|added| added.len() > 1).and_then(|added| state.strip_suffix(added));
         handoff.remaining.retain(|step| own.is_some() || state.contains(step));

@@ -7,7 +7,7 @@ use crate::views::notepad::read as notepad;
 use crate::views::notes::{Entry, Notes, Passage, labelled, outline, struck, take_field};
 use crate::views::resume::{is_handoff, read as resume};
 
-/// All that the lines which are not ours say.
+/// Everything that someone else's lines say.
 pub struct Edits<T> {
     pub progress: Vec<Progress>,
     /// Each item under whose heading details were rewritten, with those as they now stand.
@@ -27,7 +27,7 @@ impl<T> Edits<T> {
         let is_resume = lines.iter().any(|line| is_handoff(line));
         progress.retain(|found| is_resume && !is_ours(lines[found.line]));
         progress.iter().for_each(|found| lines[found.line] = "");
-        // What is struck through is not said. A heading stays, to end the entry that it opens.
+        // Struck-through text is ignored. A heading is kept, since it ends the entry above it.
         let said = |line: &&str| match is_ours(line) || line.starts_with('#') {
             true => Some(line.to_string()),
             false => (!struck::is_all(line)).then(|| struck::left(line)),
@@ -58,7 +58,7 @@ fn amendment(entry: &[&str], is_ours: impl Fn(&str) -> bool) -> (Details, usize)
         take_field(line, &mut draft);
         Some(draft.details).filter(|details| *details != Details::default())
     };
-    let (mut standing, mut typed) = (Draft::default(), Draft::default());
+    let (mut current, mut typed) = (Draft::default(), Draft::default());
     // A constraint's reason stands bare, as its only line of prose.
     let paragraph = || body.iter().take_while(|line| !line.trim().is_empty());
     let is_prose = |line: &str| !take_field(line, &mut Draft::default());
@@ -78,28 +78,29 @@ fn amendment(entry: &[&str], is_ours: impl Fn(&str) -> bool) -> (Details, usize)
             }
             take_field(&field, &mut typed);
         }
-        take_field(&field, &mut standing);
+        take_field(&field, &mut current);
         taken += 1;
     }
-    (touched(standing.details, &typed.details), taken)
+    (touched(current.details, &typed.details), taken)
 }
 
-/// The fields that were typed in. The others may be shown shortened, and must not be taken back.
-fn touched(standing: Details, typed: &Details) -> Details {
-    fn pick<T: Default + PartialEq>(standing: T, typed: &T) -> T {
-        if *typed == T::default() { T::default() } else { standing }
+/// Only the fields that were typed in. The others may be shown shortened, and must not be stored
+/// so.
+fn touched(current: Details, typed: &Details) -> Details {
+    fn pick<T: Default + PartialEq>(current: T, typed: &T) -> T {
+        if *typed == T::default() { T::default() } else { current }
     }
     Details {
-        why: pick(standing.why, &typed.why),
-        rejected: pick(standing.rejected, &typed.rejected),
-        options: pick(standing.options, &typed.options),
-        evidence: pick(standing.evidence, &typed.evidence),
-        files: pick(standing.files, &typed.files),
+        why: pick(current.why, &typed.why),
+        rejected: pick(current.rejected, &typed.rejected),
+        options: pick(current.options, &typed.options),
+        evidence: pick(current.evidence, &typed.evidence),
+        files: pick(current.files, &typed.files),
         ..Details::default()
     }
 }
 
-/// Lines in a row that someone added, and what the place where they stand makes of them.
+/// Consecutive lines that someone added, and what their position implies about them.
 struct Run {
     tier: Tier,
     kind: Kind,

@@ -51,7 +51,7 @@ pub fn heading(tier: Tier) -> &'static str {
 /// An item's title as its heading shows it.
 pub fn title(item: &Item) -> String {
     let whole = inline(item.title());
-    // A text that is cut stands again below the heading, so there the cut is made early.
+    // A shortened heading is followed by the full text, so the heading can be cut shorter.
     if length(&whole) <= TITLE_WIDTH { whole } else { clip(&whole, TITLE_WIDTH / 3) }
 }
 
@@ -137,13 +137,13 @@ impl Note {
     pub fn of_files(files: &[WrittenFile], at: Time) -> Self {
         let line = |WrittenFile { file, committed }: &WrittenFile| {
             let in_git = committed.map(|yes| if yes { "committed" } else { "not committed" });
-            let standing =
+            let status =
                 joined(&[file.status.clone(), in_git.unwrap_or_default().to_owned()], ", ");
             let change = clip(&joined(&[file.path.clone(), file.note.clone()], " - "), LINE_WIDTH);
-            if standing.is_empty() {
+            if status.is_empty() {
                 format!("- {change}")
             } else {
-                format!("- {change} ({})", clip(&standing, TITLE_WIDTH))
+                format!("- {change} ({})", clip(&status, TITLE_WIDTH))
             }
         };
         let mut lines: Vec<_> = files.iter().take(FILES_SHOWN).map(line).collect();

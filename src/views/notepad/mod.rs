@@ -72,7 +72,7 @@ pub fn notes(workspace: &Workspace, tier: Tier) -> Result<(Vec<Item>, usize)> {
     let ledger = &workspace.ledger;
     let worktree = workspace.project.worktree();
     let of_tier = Selection { tier: Some(tier), limit: SHOWN, ..Selection::default() };
-    // Scratch is mostly empty, which takes less to find out than who is at work here.
+    // Scratch is usually empty, and counting it is cheaper than finding the live sessions.
     if tier == Tier::Scratch && ledger.count_items_up_to(&of_tier, 1)? == 0 {
         return Ok((Vec::new(), 0));
     }
@@ -148,7 +148,7 @@ pub fn clear(writer: &Writer, tier: Tier) -> Result<Vec<Item>> {
     )
 }
 
-/// What a compaction clears: Scratch does not outlast one, but another session's is not ours.
+/// The Scratch notes that a compaction clears: this session's, but not those of others.
 pub fn own_scratch(workspace: &Workspace) -> Result<Vec<Item>> {
     let mut notes = notes(workspace, Tier::Scratch)?.0;
     notes.retain(|note| note.session.is_none() || note.session == workspace.session);
@@ -160,7 +160,7 @@ pub fn clear_all(writer: &Writer, mut notes: Vec<Item>) -> Result<Vec<Item>> {
     notes.iter().map(|note| record::mark(writer, note, Status::Cleared)).collect()
 }
 
-/// The progress notes are not items, so clearing them marks this id, which stands for them all.
+/// Progress notes are not items. Clearing them puts a mark on this id, which represents them all.
 fn progress_id(workspace: &Workspace) -> Id {
     Id::of("progress notes", &workspace.project.worktree())
 }

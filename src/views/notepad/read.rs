@@ -145,7 +145,7 @@ fn read_entry(entry: &Section, tier: Tier, notes: &mut Notes) {
     notes.push(draft, at, &entry.markdown());
 }
 
-/// Takes what was said of each file. Whether git had it at the time is not knowledge.
+/// Reads the note on each file. Its git status is ignored, since that is out of date.
 fn read_files(body: &str, tier: Tier, notes: &mut Notes) {
     let (files, others): (Vec<_>, Vec<_>) = body.lines().partition(|line| line.starts_with("- "));
     for (path, rest) in files.iter().filter_map(|line| line["- ".len()..].split_once(" - ")) {

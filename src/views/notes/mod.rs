@@ -150,7 +150,7 @@ impl Notes {
 /// A failure is worth remembering even where its reason was not written down.
 pub const NO_REASON: &str = "No reason was recorded.";
 
-/// What a handoff states belongs to that piece of work, and does not bind for good.
+/// A draft in Working: what a handoff states applies only to that piece of work.
 pub fn working(kind: Kind, text: &str) -> Draft {
     Draft { tier: Some(Tier::Working), ..Draft::new(kind, text.trim()) }
 }

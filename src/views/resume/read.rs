@@ -66,7 +66,7 @@ fn trim_dashes(text: &str) -> &str {
     text.trim_matches(['-', '–', '—', ':', ',', ' '])
 }
 
-/// A CV has the word too, but no date after it and none of the labels.
+/// A CV may also be called "resume", but has no date after the word and none of the labels.
 pub fn recognises(sections: &[Section]) -> bool {
     let labels = lines(sections).filter_map(|(line, is_heading)| opening(line, is_heading)).count();
     let mut head = lines(sections).take(HEAD_LINES).filter_map(|(line, _)| first_line(line));

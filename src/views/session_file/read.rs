@@ -189,7 +189,7 @@ fn read_point(part: FilePart, point: &Point, notes: &mut Notes) {
             let result = if value == NOT_RUN { "" } else { value };
             return outline::append(&mut notes.handoff.tests, result);
         }
-        // What git said at the time is not knowledge, and git still has it.
+        // Git's status at the time is not worth recording.
         FilePart::Files if text.starts_with(GIT_LABEL) || is_remark(&text) => return,
         FilePart::Files => match point {
             Point::Row(cells) => return notes.handoff.files.push(file_note(cells)),
