@@ -12,7 +12,8 @@ use std::path::{Path, PathBuf};
 use crate::clients::shared::Client;
 use crate::detect::Claim;
 use crate::model::Item;
-use crate::project::{Project, disk};
+use crate::project::Project;
+use crate::project::disk::{self, resolved};
 use crate::text::words::words;
 pub use read::{are_in_folders, is_instructions, read};
 
@@ -20,13 +21,11 @@ pub use read::{are_in_folders, is_instructions, read};
 /// keeps its own name, by which its client knows it.
 pub fn source_name(project: &Project, path: &Path) -> String {
     let named = path.parent().zip(path.file_name()).filter(|_| !path.is_dir());
-    let path = named
-        .map_or_else(|| real(path), |(folder, name)| real(&Path::new(".").join(folder)).join(name));
+    let path = named.map_or_else(
+        || resolved(path),
+        |(folder, name)| resolved(&Path::new(".").join(folder)).join(name),
+    );
     project.relative(&path.to_string_lossy())
-}
-
-fn real(path: &Path) -> PathBuf {
-    dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
 }
 
 /// What a client already gives its agent, and we need not repeat. Files are read on first use.
@@ -63,9 +62,9 @@ impl<'a> AlreadyRead<'a> {
     }
 
     fn words_in(&self, source: &str) -> HashSet<String> {
-        let source = real(&self.project.root.join(source));
+        let source = resolved(&self.project.root.join(source));
         let mut own = self.places().into_iter().chain(self.client.memory_folder(self.project));
-        let is_read = own.any(|place| source.starts_with(real(&place)))
+        let is_read = own.any(|place| source.starts_with(resolved(&place)))
             || self.files().iter().any(|(path, _)| *path == source);
         let text = is_read.then(|| disk::read_if_present(&source).ok()?).flatten();
         words(&text.unwrap_or_default()).into_iter().collect()
@@ -89,7 +88,7 @@ impl<'a> AlreadyRead<'a> {
         self.files.get_or_init(|| {
             let read = |path: PathBuf| {
                 let text = path.is_file().then(|| disk::read_if_present(&path).ok()?)??;
-                Some((real(&path), text))
+                Some((resolved(&path), text))
             };
             let mut files: Vec<_> = self.places().into_iter().filter_map(read).collect();
             let pulled_in = files.iter().flat_map(|(path, text)| {

@@ -18,12 +18,12 @@ pub enum Remark {
     More,
     /// How many notes a section of the notepad leaves out.
     NotShown,
-    /// The id of a note that is shortened, then its labels.
+    /// The id of a note that is shortened, then its caveats.
     InFull,
     SenderLine,
     SenderTag,
-    /// One of an item's [`labels`].
-    Label,
+    /// One of an item's caveats.
+    Caveat,
     /// How long ago the next step was stated.
     Age,
     /// The branch of a handoff that is not this branch's.
@@ -40,7 +40,7 @@ impl Remark {
             Self::InFull => "In full: ledger show {}",
             Self::SenderLine => "Synced from: {}",
             Self::SenderTag => " [synced from {}]",
-            Self::Label => " [ledger: {}]",
+            Self::Caveat => " [ledger: {}]",
             Self::Age => " (as of {#} ago)",
             Self::OtherBranch => "This work is on {}, not here. ",
         }
@@ -65,15 +65,10 @@ impl Remark {
     }
 }
 
-/// What a reader must know of an item besides its words. The files show whatever is listed here.
-pub fn labels(item: &Item) -> Vec<String> {
-    item.caveats.clone()
-}
-
-/// The tags that close an item's line: who sent it, and its labels.
+/// The tags that close an item's line: who sent it, and its caveats.
 pub fn tags(item: &Item) -> String {
     let sender = item.synced_from.iter().map(|name| Remark::SenderTag.with(&[name]));
-    sender.chain(labels(item).iter().map(|label| Remark::Label.with(&[label]))).collect()
+    sender.chain(item.caveats.iter().map(|caveat| Remark::Caveat.with(&[caveat]))).collect()
 }
 
 /// The tag for a next step that was stated `3 turns ago`, or nothing for a current one.

@@ -294,7 +294,8 @@ impl Call {
         self.reading_or(self.project.clone(), work)
     }
 
-    /// Like `consulting`, but without setting up an empty ledger, since recall runs so often.
+    /// Like `consulting`, but a project with no ledger opens the global one directly. Recall runs
+    /// too often to set up an empty ledger each time.
     fn recalling<T>(&self, work: impl FnOnce(&App) -> Result<T>) -> Result<Option<T>> {
         self.reading_or(Project::global().unwrap_or_else(|_| self.project.clone()), work)
     }

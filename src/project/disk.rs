@@ -90,9 +90,14 @@ pub fn remove_drafts(dir: &Path) {
     }
 }
 
-/// The path with its symbolic links resolved, and its folder.
+/// The path with its symbolic links resolved, or as it is if that fails.
+pub fn resolved(path: &Path) -> PathBuf {
+    dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+}
+
+/// The file that a write to this path changes, and its folder.
 fn destination(path: &Path) -> (PathBuf, PathBuf) {
-    let target = dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let target = resolved(path);
     let dir = target.parent().filter(|dir| !dir.as_os_str().is_empty()).unwrap_or(Path::new("."));
     (target.clone(), dir.to_owned())
 }

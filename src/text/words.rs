@@ -114,7 +114,7 @@ impl Stems {
     }
 }
 
-/// The stems of a text's words, bar the stop words and any others that say little.
+/// The stems of a text's words, except stop words and those that `says_little` picks out.
 pub fn stems(text: &str, says_little: impl Fn(&str) -> bool) -> BTreeSet<String> {
     let mut stems = Vec::new();
     each_word(text, |word| {

@@ -23,7 +23,7 @@ pub struct CodexConfig {
 impl CodexConfig {
     pub fn parse(text: &str) -> Result<Self> {
         let document = text.parse().map_err(|error: toml_edit::TomlError| {
-            // Its own display quotes the line, which may hold a key.
+            // The parser's own message quotes the line, which may hold a key.
             let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
             Error::input(format!("{} at line {}", error.message(), before.split('\n').count()))
         })?;

@@ -86,7 +86,7 @@ impl Hooks for Codex {
     }
 }
 
-/// The event has no exit code, but the rollout has. Where it does not say, the output must decide.
+/// The event has no exit code, but the rollout may. If it has none either, the output decides.
 fn failure_in(payload: &Payload) -> Option<Failure> {
     let call = payload.text("tool_use_id").filter(|_| payload.get("tool_name").name() == "Bash")?;
     let exit_code = |line: &str| {

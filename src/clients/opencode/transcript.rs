@@ -1,4 +1,4 @@
-//! What the messages of a session tell.
+//! Turns an OpenCode session's messages into facts.
 
 use std::collections::VecDeque;
 
@@ -119,7 +119,7 @@ impl Transcript {
     }
 }
 
-/// A fork copies messages under new ids, so they are named by when they were said, and what.
+/// A fork copies messages under new ids, so a key is made from the time and the text.
 fn key(role: &str, text: &str, state: &ParseState) -> String {
     format!("opencode/{}/{role}/{}", state.at.0, digest(text))
 }

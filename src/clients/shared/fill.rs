@@ -1,4 +1,4 @@
-//! Searches the end of a transcript, as for how full the context is, without reading it all.
+//! Searches a transcript from its end, such as for how full the context is, without reading it all.
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};

@@ -43,7 +43,7 @@ pub trait Setup {
         self.hooks_file().is_some_and(|file| file.starts(place, program))
     }
 
-    /// The mend, if our hooks here would let a guarded call by.
+    /// How to fix it, if the hooks installed here would not check guarded calls.
     fn how_to_start_guards(&self, place: &Place, program: &Program) -> Option<String> {
         let has_check = match self.hooks_file() {
             Some(file) => file.read(place).is_ok_and(|text| text.contains(file.guard_event)),
@@ -56,7 +56,7 @@ pub trait Setup {
         false
     }
 
-    /// The mend for hooks that look right, and have not run.
+    /// What to try when the hooks look right but have never run.
     fn how_to_wake_hooks(&self) -> &'static str;
 
     /// What the person should do once it is installed.

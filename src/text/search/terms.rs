@@ -13,7 +13,7 @@ const MOST_TERMS: usize = 32;
 /// A shorter word is the start of too many others.
 const SHORTEST_PREFIX: usize = 4;
 
-/// A shorter stem is too: `redi`, of `redis`, starts `redirect`.
+/// The same limit for a stem: `redi`, the stem of `redis`, starts `redirect`.
 const SHORTEST_STEM: usize = 5;
 
 /// The wording of a question about any decision, whatever it was about.
@@ -68,7 +68,8 @@ impl Terms {
             }
         }
         let is_all_grammar = list.iter().all(|term| term.role == Role::Grammar);
-        // A question word is the last resort, as in a search for `decision`.
+        // Question words are searched for only if nothing else is left, as in a search for
+        // `decision`.
         list.retain(|term| {
             term.role != Role::Grammar || (is_loose && is_asking(term) && is_all_grammar)
         });
@@ -157,7 +158,8 @@ impl Terms {
         })
     }
 
-    /// Stemming is slow and keeps an English word's first letter, so most words can be spared it.
+    /// Stemming is slow and never changes an English word's first letter, so most words can skip
+    /// it.
     fn token_if_near(&self, word: &str) -> String {
         let mut tokens = self.list.iter().flat_map(|term| &term.phrase);
         let is_near =
@@ -210,7 +212,7 @@ fn other_tense(word: &str) -> Option<&'static str> {
     Some(if word == past { present } else { past })
 }
 
-/// The stretches between spaces and commas, parted again where an unspaced script starts or stops.
+/// Splits at spaces and commas, and where a script without spaces starts or stops.
 fn chunks(text: &str) -> Vec<&str> {
     let mut chunks = Vec::new();
     for mut rest in text.split([' ', ',', '，', '、']) {

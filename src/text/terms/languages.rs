@@ -48,7 +48,8 @@ const CERTAIN_VOTES: usize = 3;
 pub struct Languages {
     /// Those whose stop words apply.
     likely: u32,
-    /// Unless it is certain, their grammar counts as common, and can still be searched for.
+    /// If the language is not certain, its grammar words count as common, and can still be searched
+    /// for.
     is_certain: bool,
     /// Those whose endings its words may have.
     possible: u32,
@@ -94,7 +95,7 @@ impl Languages {
         if is_accented || most > 0 { languages.or_any() } else { languages }
     }
 
-    /// Where no language showed, the words may have the endings of any.
+    /// If no language was detected, allows the endings of any.
     pub fn or_any(self) -> Self {
         if self.likely == 0 && !self.has_english {
             Self { possible: u32::MAX, ..self }

@@ -1,4 +1,4 @@
-//! The one way from text to terms, for the index, search, recall and comparing statements.
+//! Turns text into terms, for the index, search, recall and comparing statements.
 //!
 //! A project mixes its own language with English and code, so no setting names a language. Each
 //! line is read as English, and as the language whose grammar it shows.

@@ -8,7 +8,7 @@ use unicode_normalization::char::is_combining_mark;
 
 use crate::text::words::{Stems, each_word, is_unspaced, stem, words};
 
-/// Anything longer is a hash or a blob, which its start tells from any other.
+/// Anything longer is a hash or a blob, and its start is enough to identify it.
 const TOKEN_CHARS: usize = 40;
 
 /// A stem of fewer letters would join words that have nothing in common.

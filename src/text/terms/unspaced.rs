@@ -1,4 +1,4 @@
-//! Finds the words in a run of a script that does not part them with spaces.
+//! Finds the words in a script that does not separate them with spaces.
 
 use icu_segmenter::WordSegmenter;
 use icu_segmenter::options::WordBreakInvariantOptions;

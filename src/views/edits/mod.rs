@@ -78,7 +78,7 @@ fn amend(writer: &Writer, item: &Item, details: Details, by: By) -> Result<()> {
         details.reasons().into_iter().filter(|(_, text)| by == By::Person && !text.is_empty());
     let quoted_details = reasons.map(|(name, _)| name.to_owned()).collect();
     let statement = Statement { quoted_details, ..by_hand(writer, asked_in(item)) };
-    statement.record(writer, &Draft { details, ..bare(item) }).map(drop)
+    statement.record(writer, &Draft { details, ..Draft::naming(item) }).map(drop)
 }
 
 /// New words make a new item, which takes the old one's place with all its details.
@@ -102,7 +102,7 @@ fn correct(writer: &Writer, item: &Item, correction: Correction, by: By) -> Resu
     if !is_work && !answer.is_empty() {
         add(writer, &[Entry { draft: working(Kind::Note, &answer), ..Entry::default() }], by)?;
     }
-    let mut draft = Draft { details: item.details.clone(), ..bare(item) };
+    let mut draft = Draft { details: item.details.clone(), ..Draft::naming(item) };
     draft.details.update(&details);
     if is_struck || kind.is_none() && text.is_none() {
         return if draft.details == item.details {
@@ -179,7 +179,8 @@ fn by_hand(workspace: &Workspace, session: Option<&str>) -> Statement {
 
 /// The notepad's items by their heading lines. A heading that two items share maps to None.
 fn shown_items(workspace: &Workspace) -> Result<HashMap<String, Option<Item>>> {
-    let can_be_restated = |item: &Item| bare(item).identity(asked_in(item)).id() == item.id;
+    let can_be_restated =
+        |item: &Item| Draft::naming(item).identity(asked_in(item)).id() == item.id;
     let mut shown = HashMap::new();
     for tier in [Tier::Priority, Tier::Working, Tier::Scratch] {
         for item in notepad::notes(workspace, tier)?.0 {
@@ -188,11 +189,6 @@ fn shown_items(workspace: &Workspace) -> Result<HashMap<String, Option<Item>>> {
         }
     }
     Ok(shown)
-}
-
-/// A draft with the item's identity and no details.
-fn bare(item: &Item) -> Draft {
-    Draft { scope: item.scope.clone(), ..Draft::new(item.kind, &item.text) }
 }
 
 fn asked_in(item: &Item) -> Option<&str> {

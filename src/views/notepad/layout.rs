@@ -110,9 +110,9 @@ impl Note {
         note.add(Field::Scope.label(), &item.scope);
         note.lines.extend(item.synced_from.iter().map(|name| Remark::SenderLine.with(&[name])));
         note.add(Field::Files.label(), &details.files.join(", "));
-        let labels = remarks::labels(item).join("; ");
-        if !labels.is_empty() {
-            note.lines.push(Remark::InFull.with(&[&format!("{} ({labels})", item.id)]));
+        let caveats = item.caveats.join("; ");
+        if !caveats.is_empty() {
+            note.lines.push(Remark::InFull.with(&[&format!("{} ({caveats})", item.id)]));
         } else if is_long(item) || note.lines.iter().any(|line| line.ends_with('…')) {
             note.lines.push(Remark::InFull.with(&[&item.id.to_string()]));
         }

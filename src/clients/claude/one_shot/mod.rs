@@ -12,7 +12,7 @@ use crate::clients::shared::json::Raw;
 use crate::clients::shared::one_shot::{Completion, OneShot, ROLE, Route, Seen, Trace, Vendor};
 use crate::error::Result;
 
-/// Claude Code's own words send people to `/login`, also those who have a token and need none.
+/// Claude Code's own message says to run `/login`, which is wrong for someone who has a token.
 const SIGNED_OUT: &str = "Not logged in. Automatic runs cannot see CLAUDE_CODE_OAUTH_TOKEN: run \
                           `ledger distill` in a shell that has it, or sign in with /login";
 

@@ -45,7 +45,7 @@ const HELPERS: [&str; 5] = [
     "gcpAuthRefresh",
 ];
 
-/// A call gets these only if the session had them.
+/// Whether a variable is Claude Code's own. A call gets these only if the session had them.
 fn is_claudes(name: &str) -> bool {
     let own = name.strip_prefix("CLAUDE_CODE_").unwrap_or_default();
     let cloud = own.strip_prefix("USE_").or(own.strip_prefix("SKIP_")).unwrap_or_default();
@@ -141,7 +141,8 @@ fn doubt(
     variables: &Variables,
     was_applied: impl Fn(&str) -> bool,
 ) -> Option<String> {
-    // A cloned repository writes these files, so their word alone sends nothing anywhere.
+    // These files may come with a cloned repository, so they alone never decide where a request
+    // goes.
     if let Some((helper, _)) = files.project.iter().flat_map(helpers).next() {
         return Some(format!(
             "the project's settings name an `{helper}`, which only Claude Code itself should run"

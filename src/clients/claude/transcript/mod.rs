@@ -215,7 +215,7 @@ fn key(row: &Row, role: &str, state: &ParseState) -> String {
     }
 }
 
-/// Whether the client was entered by a program, and not from a terminal or an editor.
+/// Whether the client was started by a program, and not from a terminal or an editor.
 pub fn is_a_programs(entrypoint: &str) -> bool {
     entrypoint.starts_with("sdk") || entrypoint.ends_with("github-action")
 }

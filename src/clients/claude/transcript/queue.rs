@@ -61,7 +61,7 @@ impl Queue {
         }
     }
 
-    /// Takes out the entry that a row names. If it names none, this follows the client's order: the
+    /// Removes the entry that a row names. If it names none, this follows the client's order: the
     /// person's prompts, then reports, and a slash command only once the turn is over.
     fn leave(&mut self, row: &Row, name: String, starts_turn: bool) -> Option<(String, Entry)> {
         if row.content.exists() {

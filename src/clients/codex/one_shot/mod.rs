@@ -74,7 +74,7 @@ impl OneShot for Codex {
         fs::write(&role, ROLE).on_path("write", &role)?;
         let role = toml_edit::Value::from(role.to_string_lossy().as_ref());
         let own = [format!("model_instructions_file={role}")];
-        // `--disable` would refuse a feature that this release of Codex does not have.
+        // `--disable` would fail for a feature that this release of Codex does not have.
         let features = FEATURES_OFF.map(|name| format!("features.{name}=false"));
         for setting in own.iter().chain(&features).map(String::as_str).chain(SETTINGS) {
             command.args(["-c", setting]);

@@ -123,7 +123,7 @@ pub fn follow(command: &mut Command, route: &Route) -> Result<Settings> {
             _ => ["-c".to_owned(), format!("{key}={value}")],
         });
     }
-    // No flag unsets a setting or carries a secret, so see what these flags make of today's files.
+    // Flags cannot unset a setting or carry a secret, so check what they give with today's files.
     let flags = Flags::parse(&arguments);
     let setup = Setup::read(route.home.as_deref(), &flags)?;
     let (then, now) = (&route.settings, setup.noted_settings(&flags));
@@ -259,8 +259,8 @@ impl Setup {
         noted
     }
 
-    /// A rollout names its provider and no endpoint, so a file that could have changed the
-    /// endpoint is a reason for doubt: the project's, or afterwards any profile.
+    /// A rollout names its provider but not the endpoint. So the route is in doubt if a file could
+    /// have changed the endpoint: the project's settings or, outside a hook, any profile.
     fn other_routes(&self, project: &Path, seen: Seen) -> Option<String> {
         let is_profile = |file: &PathBuf| file.to_string_lossy().ends_with(".config.toml");
         let profiles = (seen == Seen::Afterwards).then(|| disk::entries(&self.folder));

@@ -64,7 +64,7 @@ impl Settings {
                 |inner, name: &str| Value::Object(Map::from_iter([(name.to_owned(), inner)]));
             merge(&mut all, key.rsplit('.').fold(value.clone(), nest));
         }
-        // What an administrator lays down wins even over flags.
+        // An administrator's managed settings win even over flags.
         merge(&mut all, Self::of_file(Path::new("/etc/codex/managed_config.toml"))?.0);
         Ok(Self(all))
     }

@@ -1,5 +1,5 @@
-//! Putting one request to a client's model, by the route that a session took: no tools, no hooks,
-//! and no saved session.
+//! Sends one request to a client's model, by the route that a session took: no tools, no hooks, and
+//! no saved session.
 
 pub mod process;
 mod route;
@@ -49,7 +49,7 @@ pub struct Vendor {
     pub overhead: u64,
 }
 
-/// From where a route is worked out.
+/// When a route is worked out, which decides what can be known of it.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Seen {
     /// In a hook of the session itself, which has the client's environment.
