@@ -53,9 +53,10 @@ CREATE TABLE spot (
     line    TEXT NOT NULL,
     head    TEXT NOT NULL,
     session TEXT NOT NULL,
-    UNIQUE (line, head, session)
+    after_merge INTEGER NOT NULL DEFAULT 0,
+    UNIQUE (line, head, session, after_merge)
 ) STRICT;
-INSERT OR IGNORE INTO spot
+INSERT OR IGNORE INTO spot (line, head, session)
 SELECT coalesce(branch, iif(via = 'sync', '', 'detached:' || worktree)), coalesce(head, ''),
     coalesce(session, '')
 FROM (
@@ -71,7 +72,8 @@ WHERE branch NOT NULL OR head NOT NULL ORDER BY id;
 CREATE TABLE merge (
     id   INTEGER PRIMARY KEY,
     line TEXT NOT NULL,
-    head TEXT NOT NULL
+    head TEXT NOT NULL,
+    after_merge INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX merge_by_spot ON merge (line, head);
 

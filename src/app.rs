@@ -10,7 +10,7 @@ use std::path::Path;
 use crate::backup;
 use crate::capture::{self, Extent, Ingest, Tally, guesses};
 use crate::error::Result;
-use crate::model::{Body, Id, Spot, Time};
+use crate::model::{Body, Id, Time};
 use crate::project::Project;
 use crate::questions::STALE_AFTER;
 use crate::standing::Here;
@@ -153,9 +153,7 @@ impl App {
     /// Notes the commit that this session has come to. Its worktree may be removed, with every
     /// reflog, before the session ends.
     pub fn note_spot(&self) -> Result<()> {
-        let git = self.project.git.as_ref().filter(|git| git.jj.is_none());
-        let Some(git) = git.filter(|_| !self.branches().is_on_trunk()) else { return Ok(()) };
-        let spot = Spot::new(git.branch().as_deref(), &git.worktree(), git.head());
+        let Some(spot) = self.branches().checked_out() else { return Ok(()) };
         self.ledger.note_spot(&spot, self.session.as_deref())
     }
 

@@ -3,7 +3,8 @@
 use serde::Serialize;
 
 use crate::error::Result;
-use crate::model::{Handoff, Kind, Tier, Time};
+use crate::model::{Handoff, Item, Kind, Tier, Time};
+use crate::standing::Here;
 use crate::store::Selection;
 use crate::workspace::Workspace;
 use crate::{distill, handoff, questions, views};
@@ -37,7 +38,8 @@ pub fn status(workspace: &Workspace) -> Result<Status> {
     let ledger = &workspace.ledger;
     let backlog = questions::backlog(workspace, false)?;
     let sweep = handoff::current(workspace)?.filter(|sweep| sweep.handoff.has_progress());
-    let count = |kinds: &[Kind]| ledger.count_items(&Selection { kinds, ..Selection::default() });
+    let items = Here::of(workspace).items(&Selection::default())?;
+    let count = |test: fn(&Item) -> bool| items.iter().filter(|item| test(item)).count();
     Ok(Status {
         project: workspace.project.name(),
         branch: workspace.project.branch(),
@@ -48,12 +50,11 @@ pub fn status(workspace: &Workspace) -> Result<Status> {
             .flatten(),
         handoff: sweep.map(|sweep| (sweep.body.handoff, sweep.at)),
         cut_short: views::stub::is_present(workspace),
-        items: count(&[])? - count(&[Kind::Question])?,
-        rules: count(&Kind::RULES)?,
-        decisions: count(&[Kind::Decision])?,
+        items: count(|item| item.kind != Kind::Question),
+        rules: count(|item| item.kind.is_rule()),
+        decisions: count(|item| item.kind == Kind::Decision),
         unread: distill::unread_sessions(workspace)?,
-        priority: ledger
-            .count_items(&Selection { tier: Some(Tier::Priority), ..Selection::default() })?,
+        priority: count(|item| item.tier == Tier::Priority),
         questions: backlog.entries().len(),
         sessions: ledger.sessions(Time(0))?.len(),
         compactions: ledger.count_compactions()?,

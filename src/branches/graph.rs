@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::project::Git;
 
-/// Git cannot tell us of work that lies further back than this.
+/// Work that lies further back than this is not traced.
 const MOST_COMMITS: &str = "--max-count=20000";
 
 /// Commits are numbered from the newest.
@@ -16,7 +16,7 @@ pub struct Graph {
     changes: Vec<Option<String>>,
 }
 
-/// For each commit of a graph, whether it belongs.
+/// A set of a graph's commits: one flag for each, by its number.
 pub type Commits = Vec<bool>;
 
 /// A file that a commit changed, and its name afterwards; none if it was deleted.

@@ -1,7 +1,6 @@
 //! Git's answers, kept in small files beside the ledger. They hold only hashes and file names, and
 //! losing them costs the time to ask again.
 
-use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
@@ -18,6 +17,7 @@ use crate::project::disk;
 /// One worktree's answers by [`key`]. They are true for as long as no ref moves.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Answers {
+    /// A hash of the state of the refs when these answers were given.
     pub stamp: String,
     pub by_spot: BTreeMap<String, Answer>,
 }
@@ -34,13 +34,14 @@ pub struct Answer {
 /// What stays true when refs move, in every worktree.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Findings {
-    /// The commits at which each unmerged spot's work was last seen to stop, by [`key`].
+    /// The last commits of each unmerged spot's work, by [`key`], in case its branch is deleted.
     pub tips: BTreeMap<String, Vec<String>>,
+    /// The search for each tip's squash, by that tip.
     pub searches: BTreeMap<String, Search>,
 }
 
 impl Findings {
-    /// Each commit on a branch starts a search. Past this many, those of no known tip are dropped.
+    /// Each commit on a branch starts a search. Past this many, only those in `tips` are kept.
     const SEARCHES_KEPT: usize = 300;
 
     pub fn prune(&mut self) {
@@ -58,19 +59,19 @@ pub fn key(spot: &Spot) -> String {
 pub struct Memory {
     /// None until there is a ledger.
     dir: Option<PathBuf>,
-    landed: OnceCell<BTreeMap<String, String>>,
 }
 
 impl Memory {
     pub fn at(dir: Option<PathBuf>) -> Self {
-        Self { dir, landed: OnceCell::new() }
+        Self { dir }
     }
 
     /// The commit in which release 0.3 saw the spot's work arrive. It kept that only in this file,
     /// and git may have forgotten since.
     pub fn landed_before_facts(&self, spot: &Spot) -> Option<String> {
         let key = Id::of("spot", &json!({ "branch": spot.branch(), "commit": spot.commit })).hex();
-        self.landed.get_or_init(|| self.read("landed.json")).get(&key[..16]).cloned()
+        let landed: BTreeMap<String, String> = self.read("landed.json");
+        landed.get(&key[..16]).filter(|_| !spot.after_merge).cloned()
     }
 
     pub fn read<T: DeserializeOwned + Default>(&self, name: &str) -> T {

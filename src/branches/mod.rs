@@ -1,6 +1,9 @@
 //! Asks git how far the work at a spot has come, and where files have gone.
 //!
-//! Git is run only after a ref has moved, and only about the spots that someone wants to know of.
+//! A spot is a branch and the commit that it was at when something was said. `survey` finds the
+//! commits that the branch went on to, with the help of `reflog`. It then looks for them on the
+//! trunk: as ancestors in `graph`, or else as the same changes in `squash`. `memory` keeps the
+//! answers, so git is run only after a ref has moved.
 
 mod graph;
 mod memory;
@@ -33,7 +36,7 @@ const FINDINGS: &str = "findings.json";
 pub enum Reach {
     /// It is this work, perhaps renamed, rebased, detached, or on a branch that was cut from it.
     Here,
-    /// It is the trunk's, or no branch's.
+    /// It was done on the trunk, or no branch was recorded for it.
     Everywhere,
     /// It has arrived on the trunk or here, by a merge, a squash or a rebase.
     Merged,
@@ -59,9 +62,10 @@ pub struct Branches {
     memory: Memory,
     deadline: Option<Instant>,
     default_branch: OnceCell<Option<String>>,
+    /// The reflog of the branch that is checked out.
     own_log: OnceCell<Vec<Move>>,
     answers: OnceCell<RefCell<Answers>>,
-    has_news: Cell<bool>,
+    has_new_answers: Cell<bool>,
     reflog: OnceCell<Reflog>,
     survey: OnceCell<Survey>,
     moves: OnceCell<Moves>,
@@ -78,7 +82,7 @@ impl Branches {
             default_branch: OnceCell::new(),
             own_log: OnceCell::new(),
             answers: OnceCell::new(),
-            has_news: Cell::new(false),
+            has_new_answers: Cell::new(false),
             reflog: OnceCell::new(),
             survey: OnceCell::new(),
             moves: OnceCell::new(),
@@ -121,6 +125,9 @@ impl Branches {
     /// The work that has reached the trunk since the ledger last recorded any.
     pub fn new_merges(&self, ledger: &Ledger) -> Result<Vec<Merge>> {
         let mut spots = ledger.unmerged_spots(&TRUNKS)?;
+        // Its merge must be on record before more is said at it, to tell the two apart.
+        let checked_out = self.checked_out().filter(|spot| !spots.contains(spot));
+        spots.extend(checked_out.filter(|spot| ledger.is_merged(spot).is_ok_and(|is| !is)));
         spots.retain(|spot| !self.is_trunk(&spot.line));
         let merge = |spot| Some(Merge { landed: self.landing(ledger, &spot)?, spot });
         Ok(spots.into_iter().filter_map(merge).collect())
@@ -141,10 +148,15 @@ impl Branches {
         })
     }
 
-    /// The work that is checked out may go on, so it has not landed yet.
+    /// The spot that is checked out, unless it is on a trunk. jj needs none, as it goes by changes.
+    pub fn checked_out(&self) -> Option<Spot> {
+        let git = self.git.as_ref().filter(|git| git.jj.is_none() && !self.is_on_trunk())?;
+        Some(Spot::new(git.branch().as_deref(), &git.worktree(), git.head()))
+    }
+
+    /// A commit of the trunk that holds the spot's work.
     fn landing(&self, ledger: &Ledger, spot: &Spot) -> Option<String> {
-        let git = self.git.as_ref().filter(|git| !self.is_own(git, spot))?;
-        self.answer(git, ledger, spot)?.landed
+        self.answer(self.git.as_ref()?, ledger, spot)?.landed
     }
 
     fn reach_by(&self, ledger: &Ledger, spot: &Spot, ask: impl Fn(&Git) -> Option<Reach>) -> Reach {
@@ -159,16 +171,18 @@ impl Branches {
             return Reach::Here;
         }
         let is_merged = ledger.is_merged(spot).unwrap_or(false);
-        // A spot with no commit goes by its branch's name alone, which may be in use again.
-        match (!is_merged || spot.commit.is_none()).then(|| ask(git)).flatten() {
+        // A recorded merge spares asking git, unless the work may still be checked out, or the spot
+        // has only a branch's name, which may be in use again.
+        let may_go_on = spot.commit.is_none() || spot.line == self.line && git.jj.is_none();
+        match (!is_merged || may_go_on).then(|| ask(git)).flatten() {
             Some(Reach::Unsure | Reach::Abandoned) | None if is_merged => Reach::Merged,
             None if self.is_trunk(&spot.line) => Reach::Everywhere,
             reach => reach.unwrap_or(Reach::Unsure),
         }
     }
 
-    /// Whether one file shows that the spot is on the branch that is checked out, and not on an
-    /// earlier one of that name.
+    /// Whether the spot is on the branch that is checked out, and not on an earlier one of that
+    /// name. This common case needs only the branch's reflog, and no call to git.
     fn is_own(&self, git: &Git, spot: &Spot) -> bool {
         let has_been_at = |commit: &String| {
             let log = self.own_log.get_or_init(|| git.branch_log(&self.line));
@@ -194,7 +208,8 @@ impl Branches {
         let reflog = self.reflog.get_or_init(|| Reflog::read(git, &self.line));
         let plain = |reach| Answer { reach, commit: None, landed: None };
         let answer = if self.is_trunk(&spot.line) {
-            // Every branch is cut from the trunk, so only one that was cut right there carries on.
+            // Every branch is cut from the trunk. Only one that was cut at the spot's very commit
+            // continues the work that was being done there.
             plain(if reflog.carries_on(spot, true) { Reach::Here } else { Reach::Everywhere })
         } else if spot.commit.as_deref() == Some(Spot::UNTRACEABLE) {
             plain(Reach::Unsure)
@@ -215,7 +230,7 @@ impl Branches {
             }
             answer
         };
-        self.has_news.set(true);
+        self.has_new_answers.set(true);
         answers.by_spot.insert(key, answer.clone());
         Some(answer)
     }
@@ -231,7 +246,7 @@ impl Branches {
 
 impl Drop for Branches {
     fn drop(&mut self) {
-        if let Some(answers) = self.answers.get().filter(|_| self.has_news.get()) {
+        if let Some(answers) = self.answers.get().filter(|_| self.has_new_answers.get()) {
             self.memory.write(&self.file("answers"), &*answers.borrow());
         }
         if let Some(survey) = self.survey.get_mut() {

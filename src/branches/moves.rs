@@ -1,6 +1,6 @@
 //! The files and folders that commits have renamed or deleted.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -11,19 +11,29 @@ use crate::project::Git;
 /// How many commits are read at a time, the latest.
 const MOST_READ: &str = "--max-count=1000";
 
-/// Past this many paths, only those that an item names are kept.
+/// Past this many paths, only those that an item names are kept, with their later names.
 const MOST_KEPT: usize = 1_000;
 
-/// They come from every branch that was checked out, so the caller checks them against the disk.
+/// Renames may go in a circle.
+const MOST_RENAMES: usize = 32;
+
+/// These come from every branch that was checked out, and a folder is listed as soon as one file
+/// leaves it. So the caller checks them against the disk.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Moves {
     /// The commit up to which history has been read.
     pub head: String,
-    /// Each old path, and its latest name; none if it was deleted.
+    /// Each old path, and its next name; none if it was deleted.
     pub paths: BTreeMap<String, Option<String>>,
 }
 
 impl Moves {
+    /// The names that a path went on to have, in order.
+    pub fn later_names(&self, path: &str) -> impl Iterator<Item = &str> + use<'_> {
+        let next = |path: &str| self.paths.get(path).and_then(Option::as_deref);
+        std::iter::successors(next(path), move |path| next(path)).take(MOST_RENAMES)
+    }
+
     pub fn read_up_to(
         &mut self,
         git: &Git,
@@ -42,22 +52,21 @@ impl Moves {
                     *known = known.take().or(to.map(str::to_owned));
                 }
             }
-            for latest in self.paths.values_mut().filter(|_| !moved.is_empty()) {
-                if let Some(next) = latest.as_ref().and_then(|path| moved.get(path)) {
-                    latest.clone_from(next);
-                }
-            }
-            self.paths.append(&mut moved);
-            if self.paths.len() > MOST_KEPT {
-                self.paths.retain(|path, _| is_named(path));
-            }
+            self.paths.extend(moved);
+        }
+        if self.paths.len() > MOST_KEPT {
+            let named = self.paths.keys().map(String::as_str).filter(|path| is_named(path));
+            let kept = named.flat_map(|path| self.later_names(path).chain([path]));
+            let kept: BTreeSet<_> = kept.map(str::to_owned).collect();
+            self.paths.retain(|path, _| kept.contains(path));
         }
         self.head = head;
         Some(())
     }
 }
 
-/// Git knows only files. A folder has moved if the rest of a file's path stayed the same.
+/// The file's move, and the move that it implies for each folder above it: `a/b/c` to `x/b/c` also
+/// takes `a/b` to `x/b`, and `a` to `x`.
 fn with_folders<'a>(
     old: &'a str,
     new: Option<&'a str>,

@@ -16,7 +16,8 @@ pub struct Reflog {
     pub merges: Vec<(String, String)>,
 }
 
-/// One piece of work on a line. A name that is used afresh begins another.
+/// The commits that one branch or detached HEAD has been at, in order. A branch that is deleted and
+/// made again has two stretches.
 #[derive(Default)]
 struct Stretch {
     /// The present name comes last.
@@ -26,6 +27,7 @@ struct Stretch {
     is_cut: bool,
     /// The stretch that it was cut from, among `visited`.
     parent: Option<usize>,
+    /// Whether the branch still exists, or the detached HEAD is still checked out.
     is_live: bool,
 }
 
@@ -38,7 +40,7 @@ pub struct Step {
     pub is_stop: bool,
 }
 
-/// Where a spot's line went from there on.
+/// The commits that a spot's line was at from the spot on.
 pub struct Trail<'a> {
     pub steps: Vec<Step>,
     /// What the line is called now, if it still exists.
@@ -63,6 +65,7 @@ impl Reflog {
         reflog
     }
 
+    /// Joins what HEAD's log and the branch's own log know, since either may lack a part.
     pub fn trail(&self, spot: &Spot) -> Option<Trail<'_>> {
         let commit = spot.commit.as_deref();
         let visited =
@@ -81,8 +84,8 @@ impl Reflog {
         })
     }
 
-    /// Whether what is checked out was cut from the spot's line, by one step or several: right at
-    /// the spot if `exactly`, or else at any time after it.
+    /// Whether what is checked out was cut from the spot's line, directly or through other
+    /// branches: at the spot's own commit if `exactly`, or else at that or any later one.
     pub fn carries_on(&self, spot: &Spot, exactly: bool) -> bool {
         let parent = |stretch: &&Stretch| stretch.parent.map(|index| &self.visited[index]);
         let current = self.current.map(|index| &self.visited[index]);
@@ -105,7 +108,8 @@ impl Reflog {
         steps.filter(|step| step.is_stop).map(|step| step.commit.as_str())
     }
 
-    /// HEAD's log reliably names a line only on leaving it. Gives the stretch that it ends in.
+    /// Splits a HEAD's log at each checkout, and gives the index of the last stretch. A part is named
+    /// by the checkout that leaves it, since the one that enters it has whatever the person typed.
     fn read_head(&mut self, moves: &[Move], worktree: &str, last_line: &str) -> Option<usize> {
         let visits: Vec<_> = moves.chunk_by(|_, next| checkout(next).is_none()).collect();
         let mut previous = None;
@@ -124,6 +128,7 @@ impl Reflog {
         previous
     }
 
+    /// Adds the moves between two checkouts to the stretch that they continue, or to a new one.
     fn read_visit(&mut self, moves: &[Move], line: String, previous: Option<usize>) -> usize {
         let names = names(moves, line);
         // `git rebase main topic` changes branches with no checkout in the log.
@@ -159,7 +164,7 @@ impl Stretch {
     fn of_branch(name: &str, moves: &[Move]) -> Self {
         let moves = since_start(moves);
         let from = moves[0].1.strip_prefix("branch: ").and_then(|why| why.rsplit(' ').next());
-        // One that begins at its remote's branch of the same name takes that one's work up.
+        // A branch made from `origin/NAME` continues that work, so its first commit is its own.
         let is_cut = from.is_some_and(|from| !from.ends_with(&format!("/{name}")));
         let names = names(moves, name.to_owned());
         Self { names, steps: steps(moves), is_cut, parent: None, is_live: true }

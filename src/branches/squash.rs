@@ -43,17 +43,19 @@ pub struct Squashes {
     /// The trunks and HEAD.
     targets: Vec<String>,
     behind_targets: Commits,
-    /// The commits that are new to a search, by what it has searched.
+    behind_trunks: Commits,
+    /// The commits that are left to look at, for each value of [`Search::searched`].
     unsearched: RefCell<HashMap<Vec<String>, Vec<String>>>,
     changed: RefCell<HashMap<String, Vec<FileChange>>>,
 }
 
 impl Squashes {
-    pub fn among(graph: &Graph, targets: Vec<String>) -> Self {
-        let behind_targets = graph.ancestors(&targets);
+    pub fn among(graph: &Graph, trunks: &[String], head: &[String]) -> Self {
+        let targets = Vec::from_iter(BTreeSet::from_iter([trunks, head].concat()));
         Self {
+            behind_targets: graph.ancestors(&targets),
+            behind_trunks: graph.ancestors(trunks),
             targets,
-            behind_targets,
             unsearched: RefCell::default(),
             changed: RefCell::default(),
         }
@@ -68,7 +70,7 @@ impl Squashes {
         earlier: Option<Search>,
     ) -> Option<Search> {
         let mut search = earlier.or_else(|| self.begin(git, graph, tip))?;
-        // Most searches stopped at the same commits, when they were last carried on together.
+        // Searches are carried on together, so most have the same commits left.
         let mut unsearched = self.unsearched.borrow_mut();
         let new = unsearched.entry(search.searched.clone()).or_insert_with(|| {
             let searched = graph.ancestors(&search.searched);
@@ -91,10 +93,11 @@ impl Squashes {
             }
             touching.extend((touched > 0).then_some((*commit, touched)));
         }
+        // The likeliest first: those that touch the most files, and of those the latest.
         touching.reverse();
         touching.sort_by_key(|(_, touched)| Reverse(*touched));
         touching.truncate(MOST_TRIED);
-        // What was too far back to read may have touched the rest, and shows in the targets.
+        // The squash may be further back than was read. It then shows in a trial merge into a target.
         let is_partial = new.len() == MOST_READ && search.size > 0;
         if is_partial || search.untouched.is_empty() && !touching.is_empty() {
             touching.extend(self.targets.iter().map(|target| (target.as_str(), 0)));
@@ -112,7 +115,10 @@ impl Squashes {
 
     fn begin(&self, git: &Git, graph: &Graph, tip: &str) -> Option<Search> {
         let own = graph.ancestors(&[tip]);
-        let base = graph.list(|commit| self.behind_targets[commit] && own[commit]).next()?;
+        // The work starts where it leaves HEAD, or if HEAD has all of it, where it leaves the trunk.
+        let is_in_head = graph.has(&self.behind_targets, tip);
+        let others = if is_in_head { &self.behind_trunks } else { &self.behind_targets };
+        let base = graph.list(|commit| others[commit] && own[commit]).next()?;
         let changes = changed_files(git, &[&format!("{tip} {base}")])?.concat();
         let files: BTreeSet<_> =
             changes.into_iter().map(|(path, _)| path).take(MOST_FILES).collect();

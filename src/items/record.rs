@@ -269,6 +269,11 @@ pub fn mark_with(
     if is_agents && matches!(status, Status::Deleted | Status::Cleared | Status::Done) {
         super::guards::check_agent_may_end(writer, item)?;
     }
+    if status == Status::Deleted && !item.status.has_ended() {
+        for old in Here::of(writer).displaced_by(item.id)? {
+            writer.append(next_mark(writer, old.id, old.kind.live_status())?)?;
+        }
+    }
     let answer = crate::text::clean(answer);
     append_mark(writer, item, Mark { answer, until, ..Mark::new(item.id, status, 0) })
 }

@@ -13,6 +13,9 @@ pub struct Spot {
     pub line: String,
     /// None in what early releases recorded.
     pub commit: Option<String>,
+    /// Whether that commit had been merged already, so that only later ones can hold the work.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub after_merge: bool,
 }
 
 /// The fact that the work at a spot has reached the trunk.
@@ -37,11 +40,12 @@ impl Spot {
         Self {
             line: if has_line { Self::line_of(branch, worktree) } else { String::new() },
             commit,
+            after_merge: false,
         }
     }
 
     pub fn shared(commit: Option<String>) -> Self {
-        Self { line: String::new(), commit }
+        Self { commit, ..Self::default() }
     }
 
     pub fn line_of(branch: Option<&str>, worktree: &str) -> String {

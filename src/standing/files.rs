@@ -22,11 +22,14 @@ impl Here<'_> {
         if !ledger.names_any_path()? {
             return Ok(vec![path.to_owned()]);
         }
-        let (mut names, moves) = (Vec::new(), &self.workspace.branches().moves(ledger).paths);
+        let (mut names, moves) = (Vec::new(), &self.workspace.branches().moves(ledger));
         for name in spellings(path) {
-            let former =
-                moves.iter().filter(|(old, new)| new.as_deref() == Some(name) && !self.exists(old));
-            names.extend([name.to_owned()].into_iter().chain(former.map(|(old, _)| old.clone())));
+            let former = moves.paths.keys().filter(|old| {
+                moves.later_names(old).any(|later| later == name)
+                    && !self.exists(old)
+                    && moves.later_names(old).take_while(|later| *later != name).all(|later| !self.exists(later))
+            });
+            names.extend([name.to_owned()].into_iter().chain(former.cloned()));
         }
         if let Some((_, bare)) = path.rsplit_once('/')
             && ledger.is_named(bare)?
@@ -37,18 +40,16 @@ impl Here<'_> {
         Ok(names)
     }
 
-    /// Says which of its files have moved, or that all are gone. A file that git has not seen go
-    /// may be one that is yet to be written.
+    /// Adds a caveat if one of the item's files has moved, or all are gone. A missing file is gone
+    /// only if git saw it deleted, since it may be one that is yet to be written.
     pub(super) fn judge_files(&self, item: &mut Item) {
         let (given, mut gone, mut caveats) = (item.given_paths(), 0, Vec::new());
         for path in given.iter().filter(|path| !self.exists(path)) {
             let short = |path: &str| clip(&inline(path), PATH_CHARS);
-            match self.workspace.branches().moves(&self.workspace.ledger).paths.get(*path) {
-                Some(Some(new)) if self.exists(new) => {
-                    caveats.push(format!("{} is now {}", short(path), short(new)))
-                }
-                Some(_) => gone += 1,
-                None => {}
+            let moves = self.workspace.branches().moves(&self.workspace.ledger);
+            match moves.later_names(path).find(|name| self.exists(name)) {
+                Some(new) => caveats.push(format!("{} is now {}", short(path), short(new))),
+                None => gone += usize::from(moves.paths.contains_key(*path)),
             }
         }
         caveats.truncate(1);

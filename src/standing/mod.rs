@@ -102,7 +102,8 @@ impl<'a> Here<'a> {
         }
     }
 
-    /// The same, for a caller to whom the trunk's work is simply everyone's. It spares asking git.
+    /// [`reach`](Self::reach), for a caller that only asks whether it holds. For a spot on the trunk
+    /// this skips the reflogs, which tell `Here` from `Everywhere`.
     pub fn holding(&self, spot: &Spot) -> Reach {
         let branches = self.workspace.branches();
         match branches.is_trunk(&spot.line) && !branches.is_on_trunk() {
@@ -111,7 +112,7 @@ impl<'a> Here<'a> {
         }
     }
 
-    /// What was said otherwise on a branch that has not come here disputes nothing here.
+    /// Adds the caveat for a dispute, unless the item that disputes this one does not apply here.
     fn judge_dispute(&self, item: &mut Item) -> Result<()> {
         let Some(later) = item.later.take() else { return Ok(()) };
         let Some(mut rival) = self.workspace.ledger.item(later.id)? else { return Ok(()) };
@@ -124,6 +125,7 @@ impl<'a> Here<'a> {
         Ok(())
     }
 
+    /// Sets the standing by the branches on which the item was stated, and ends a lapsed rule.
     fn judge_reach(&self, item: &mut Item) -> Result<()> {
         let is_for_its_work = self.is_for_its_work(item)?;
         let is_trunks =
@@ -133,7 +135,7 @@ impl<'a> Here<'a> {
         }
         let mut spots = self.workspace.ledger.spots_of(item.id)?;
         if item.kind.is_rule() {
-            // A rule is shared at once, which says nothing of where it came from.
+            // Sync shares every rule as if it were on the trunk, so only its own spots tell.
             spots.retain(|spot| !spot.is_shared());
         }
         let (reach, spot) = self.nearest(spots);
@@ -153,8 +155,8 @@ impl<'a> Here<'a> {
             Reach::Abandoned => (Standing::Abandoned, format!("on {place}, abandoned")),
             _ => return Ok(()),
         };
-        // A rule is about how to work, whatever the work; but its folder may be on one branch alone.
-        // So is what the person told an agent about their set-up.
+        // Lasting rules, and what the person said about their set-up, hold on every branch. The
+        // exception is one for a folder that does not exist here.
         let is_their_setup = item.kind == Kind::Setup && item.quote.is_some();
         let is_lasting_rule = (item.kind.is_rule() && !is_for_its_work) || is_their_setup;
         if !is_lasting_rule || !self.workspace.project.root.join(&item.scope).exists() {
@@ -182,8 +184,8 @@ impl<'a> Here<'a> {
     }
 }
 
-/// The spots that say where an item stands. A shared one with no commit says that it has reached
-/// the trunk. Any other counts only while it is the last word, and nobody has stated the item here.
+/// The spots by which an item is judged: those of this clone, or with none, the latest that came by
+/// sync. A synced spot with no commit means "this has reached the trunk", and always counts.
 pub fn telling(spots: Vec<Spot>) -> Vec<Spot> {
     let (mut shared, mut own): (Vec<_>, Vec<_>) = spots.into_iter().partition(Spot::is_shared);
     if shared.contains(&Spot::default()) {

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::Here;
 use crate::branches::Reach;
 use crate::error::Result;
-use crate::model::{Id, Item, Standing, Status, Time};
+use crate::model::{Id, Item, Spot, Standing, Status, Time};
 
 impl Here<'_> {
     /// What has taken a superseded item's place here, however many steps on; oldest first.
@@ -40,12 +40,12 @@ impl Here<'_> {
         Ok(found)
     }
 
-    /// The items that only this one supersedes, and only off the trunk. Were it erased, nothing would
-    /// show that their marks were made on a branch.
+    /// The items that stand again if this one is deleted or forgotten: those that nothing else
+    /// supersedes, and that it superseded in work that has not reached the trunk.
     pub fn displaced_by(&self, new: Id) -> Result<Vec<Item>> {
         let (ledger, branches, mut found) =
             (&self.workspace.ledger, self.workspace.branches(), Vec::new());
-        let new = ledger.item(new)?.filter(|new| !holds_on_every_branch(new));
+        let new = ledger.item(new)?.filter(|new| !new.pinned);
         let Some(new) = new else { return Ok(found) };
         for &old in &new.supersedes {
             let spots = ledger.spots_replacing(old, new.id)?.0;
@@ -58,9 +58,11 @@ impl Here<'_> {
         Ok(found)
     }
 
-    /// A mark knows nothing of branches, so it is right only where all that led to it holds.
-    /// Elsewhere the latest replacement that does hold decides: of the item, or by it, since
-    /// superseding its own successor brings an item back.
+    /// Corrects the stored status, which is the same on every branch, for what is checked out.
+    ///
+    /// It needs none if every replacement that involves the item holds here. Otherwise the latest
+    /// one that does hold decides: the item is superseded if that replaced it, and live if it was
+    /// the replacement, as when someone goes back to an earlier choice.
     pub(super) fn judge_supersession(&self, item: &mut Item) -> Result<()> {
         let may_be_back = !item.status.has_ended() && !item.supersedes.is_empty();
         if item.status != Status::Superseded && !may_be_back {
@@ -89,15 +91,17 @@ impl Here<'_> {
         Ok(())
     }
 
-    /// The warning that a successor may yet come, or may have.
+    /// The caveat for an item whose successor does not hold here.
     fn rival(&self, successors: &[Id], replacements: &[(Reach, Time)]) -> Result<Option<String>> {
         for (&new, (reach, _)) in successors.iter().zip(replacements) {
+            let successor = self.workspace.ledger.item(new)?;
+            let Some(successor) = successor.filter(|new| new.status != Status::Deleted) else {
+                continue;
+            };
             match reach {
-                _ if self
-                    .workspace
-                    .ledger
-                    .item(new)?
-                    .is_none_or(|new| new.status == Status::Deleted) => {}
+                Reach::Abandoned if successor.kind.is_rule() => {
+                    return Ok(Some(format!("was set aside by {new}, for work that is over")));
+                }
                 Reach::Unsure => {
                     return Ok(Some(format!("superseded by {new} if that was merged")));
                 }
@@ -111,15 +115,18 @@ impl Here<'_> {
     }
 
     /// How near the replacement of `old` by `new` has come, and when it was made. It also holds
-    /// where `new` has been superseded in its turn.
+    /// wherever a later replacement of `new` does.
     fn replacement(&self, old: Id, new: Id) -> Result<(Reach, Time)> {
         let ledger = &self.workspace.ledger;
         let (mut seen, mut next) = (HashSet::from([old, new]), vec![(old, new)]);
         let mut own = None;
         while let Some((old, new)) = next.pop() {
             let (spots, at) = ledger.spots_replacing(old, new)?;
-            let is_everywhere = ledger.item(new)?.as_ref().is_some_and(holds_on_every_branch);
-            let reach = if is_everywhere { Reach::Everywhere } else { self.nearest(spots).0 };
+            let reach = match ledger.item(new)? {
+                Some(new) if new.pinned => Reach::Everywhere,
+                Some(new) if new.kind.is_rule() => self.reach_of_rule(new, spots)?,
+                _ => self.nearest(spots).0,
+            };
             if reach.holds() {
                 return Ok((reach, at));
             }
@@ -129,9 +136,17 @@ impl Here<'_> {
         }
         Ok(own.unwrap_or((Reach::Unsure, Time::default())))
     }
-}
 
-/// A rule is about how to work, whatever the work, and a pin says that an item holds for good.
-fn holds_on_every_branch(item: &Item) -> bool {
-    item.pinned || item.kind.is_rule()
+    /// A rule replaces another wherever it holds itself, which is mostly on every branch. The older
+    /// one is back once the newer has lapsed, or its branch has been thrown away.
+    fn reach_of_rule(&self, mut rule: Item, spots: Vec<Spot>) -> Result<Reach> {
+        rule.standing = Standing::Holds;
+        self.judge_reach(&mut rule)?;
+        Ok(match rule.standing {
+            Standing::Holds if self.nearest(spots).0 != Reach::Abandoned => Reach::Everywhere,
+            Standing::Unsure => Reach::Unsure,
+            Standing::Elsewhere => Reach::Elsewhere,
+            _ => Reach::Abandoned,
+        })
+    }
 }

@@ -46,8 +46,8 @@ impl Here<'_> {
             && self.reach(spot) == Reach::Here
     }
 
-    /// Whether it is a rule that someone put in Working as they recorded it. One that was only found
-    /// starts there too, but lasts, unless the summariser took it down as feedback on the task.
+    /// Whether a rule is only for the work in hand: it was recorded with `tier: working`, or the
+    /// summariser noted it as feedback on one task. Other found rules start in Working, but last.
     pub fn is_for_its_work(&self, item: &Item) -> Result<bool> {
         if !item.kind.is_rule() || item.tier != Tier::Working {
             return Ok(false);
@@ -59,6 +59,7 @@ impl Here<'_> {
             }))
     }
 
+    /// Whether such a rule's work has been merged or closed, or it has gone unsaid for too long.
     pub(super) fn has_lapsed(&self, rule: &Item, reach: Reach) -> Result<bool> {
         if reach == Reach::Merged || Time::now() - rule.last_at >= WORKING_RULES_LAST {
             return Ok(true);
@@ -85,6 +86,7 @@ impl Here<'_> {
         Ok(closings.into_iter().max_by_key(|sweep| sweep.counter))
     }
 
+    /// Whether the item was last stated before that sweep closed the work.
     fn precedes(&self, item: &Item, closing: Option<&Recorded<Sweep>>) -> Result<bool> {
         closing.map_or(Ok(false), |closing| {
             Ok(!self.workspace.ledger.is_stated_after(item.id, closing.id)?)

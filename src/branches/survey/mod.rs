@@ -18,13 +18,16 @@ pub struct Survey {
     /// The line that is checked out.
     line: String,
     graph: Graph,
+    /// Every ancestor of a trunk.
     in_trunk: Commits,
+    /// Those reached by first parents alone, which leaves out the commits of merged branches.
     on_trunk_line: Commits,
+    /// The same two for what is checked out.
     in_head: Commits,
     on_head_line: Commits,
-    /// The branches but for the trunks, here and on remotes, and jj's nameless ones.
+    /// Every local and remote branch except the trunks, and jj's unnamed heads.
     branches: Vec<Branch>,
-    /// Whether jj said which commit is its working copy. Else only the one below it is known.
+    /// Whether jj could be run. If not, HEAD gives only the parent of its working copy.
     knows_working_copy: bool,
     squashes: Squashes,
     merge_subjects: OnceCell<String>,
@@ -66,9 +69,6 @@ impl Survey {
             spots.iter().flat_map(|spot| &spot.commit).chain(findings.tips.values().flatten());
         let tips = trunk.iter().chain(&head).chain(branches.iter().map(|branch| &branch.tip));
         let graph = Graph::behind(git, tips.chain(known).map(String::as_str).chain(reflog.stops()));
-        let mut targets = [&trunk[..], &head].concat();
-        targets.sort();
-        targets.dedup();
         Self {
             git: git.clone(),
             line: line.to_owned(),
@@ -76,7 +76,7 @@ impl Survey {
             on_trunk_line: graph.first_parents(&trunk),
             in_head: graph.ancestors(&head),
             on_head_line: graph.first_parents(&head),
-            squashes: Squashes::among(&graph, targets),
+            squashes: Squashes::among(&graph, &trunk, &head),
             graph,
             branches,
             knows_working_copy,
@@ -87,45 +87,51 @@ impl Survey {
 
     pub fn answer(&self, spot: &Spot, ledger: &Ledger, reflog: &Reflog) -> Answer {
         let work = self.work(spot, ledger, reflog);
+        let is_checked_out = work.live_as.as_ref() == Some(&self.line);
         let answer = |reach| Answer { reach, commit: work.commits.last().cloned(), landed: None };
-        let merged =
-            |landed: &String| Answer { landed: Some(landed.clone()), ..answer(Reach::Merged) };
+        // Work that is still checked out may go on after it has been merged.
+        let merged = |landed| Answer {
+            landed: Some(landed),
+            ..answer(if is_checked_out { Reach::Here } else { Reach::Merged })
+        };
         let find = |commits: &[String], among: &Commits| {
             commits.iter().find(|commit| self.graph.has(among, commit)).cloned()
         };
-        if work.live_as.as_ref() == Some(&self.line) {
-            return answer(Reach::Here);
-        }
         if let Some(commit) = find(&work.commits, &self.in_trunk) {
-            return merged(&commit);
+            return merged(commit);
         }
-        if find(&work.commits, &self.on_head_line).is_some() {
+        if !is_checked_out && find(&work.commits, &self.on_head_line).is_some() {
             return answer(Reach::Here);
         }
 
         let searches: Vec<_> = work.tips.iter().filter_map(|tip| self.search(tip)).collect();
         let landed: Vec<_> = searches.iter().flat_map(|search| search.landed.clone()).collect();
-        let named = || self.merge_naming(spot, reflog).filter(|_| work.commits.is_empty());
         let is_alive = work.live_as.is_some() || self.holders(&work.commits).next().is_some();
-        if let Some(commit) = find(&landed, &self.in_trunk).or_else(|| (!is_alive).then(named)?) {
-            return merged(&commit);
+        let has_only_a_name = work.commits.is_empty() && !is_alive && !spot.after_merge;
+        let named = || has_only_a_name.then(|| self.merge_naming(spot, reflog))?;
+        if let Some(commit) = find(&landed, &self.in_trunk).or_else(named) {
+            return merged(commit);
         }
-        // Its first commit alone may have been picked, or it went on after a squash.
+        // What is said on a merged branch that has no new commit may be about the merged work, or
+        // about the next.
+        let is_ambiguous = spot.after_merge && work.commits.is_empty();
+        // The first commit may have been cherry-picked alone, or squashed before the rest were made.
         let has_come_in_part = || {
             let first = work.commits.first().filter(|first| !work.tips.contains(first));
             first
                 .and_then(|first| self.search(first))
                 .is_some_and(|search| !search.landed.is_empty())
         };
-        // Any edit to the same lines looks like the squash of a branch that changes one file.
+        // If a branch changes just one file, any edit to those lines looks like its squash. That
+        // raises a doubt only once the branch has been deleted.
         let is_in_doubt = |search: &Search| {
             search.is_untried || search.is_in_doubt && (!is_alive || search.size > 1)
         };
-        answer(if reflog.carries_on(spot, false) {
+        answer(if is_checked_out || reflog.carries_on(spot, false) {
             Reach::Here
         } else if find(&work.commits, &self.in_head).or(find(&landed, &self.in_head)).is_some() {
             Reach::Merged
-        } else if searches.iter().any(is_in_doubt) || has_come_in_part() {
+        } else if is_ambiguous || searches.iter().any(is_in_doubt) || has_come_in_part() {
             Reach::Unsure
         } else if is_alive || spot.is_shared() {
             // A teammate's branch need never have been pushed.
@@ -156,7 +162,8 @@ impl Survey {
         self.branches.iter().filter(holds).map(|branch| &branch.tip)
     }
 
-    /// A merge into the trunk, after the spot, that names its branch as git and the large hosts do.
+    /// A later merge into the trunk that names the spot's branch, in the reflog or in its subject:
+    /// "Merge branch 'NAME'", or "Merge pull request #1 from OWNER/NAME".
     fn merge_naming(&self, spot: &Spot, reflog: &Reflog) -> Option<String> {
         let branch = spot.branch()?;
         let log = [
@@ -194,7 +201,8 @@ impl Survey {
         self.graph.has(&self.in_trunk, commit)
     }
 
-    /// Whether a commit is on the trunk's own line, where it may be only what a branch was cut from.
+    /// Whether a commit is on the trunk's own line. A branch that was at such a commit may only have
+    /// been cut from it, so it does not show that the branch was merged.
     fn is_trunks(&self, commit: &str) -> bool {
         self.graph.has(&self.on_trunk_line, commit)
     }

@@ -6,14 +6,15 @@ use crate::branches::reflog::Reflog;
 use crate::model::Spot;
 use crate::store::Ledger;
 
-/// How many of the commits at which a piece of work stopped are each sought on the trunk.
+/// For how many tips of one piece of work a squash is sought.
 const MOST_TIPS: usize = 4;
 
-/// A decision often comes before its commit, so those that followed it count too.
+/// The commits of a spot's line from the spot on, since a decision often comes before its commit.
 #[derive(Default)]
 pub struct Work {
     pub commits: Vec<String>,
-    /// Those at which it stopped, any of which may have been squashed.
+    /// The commits that a squash is likely to have been made from: the last, and where the line
+    /// was first left.
     pub tips: Vec<String>,
     /// The line that it is on now, if that still exists.
     pub live_as: Option<String>,
@@ -29,8 +30,9 @@ impl Survey {
     pub(super) fn work(&self, spot: &Spot, ledger: &Ledger, reflog: &Reflog) -> Work {
         let change =
             spot.commit.as_deref().filter(|_| spot.branch().is_none() && !spot.is_shared());
-        let mut work = match (change.and_then(|commit| self.of_change(commit)), reflog.trail(spot))
-        {
+        let change = change.and_then(|commit| self.of_change(commit));
+        let merged = spot.commit.as_ref().filter(|_| spot.after_merge && change.is_none());
+        let mut work = match (change, reflog.trail(spot)) {
             _ if spot.is_shared() => Work::of(spot.commit.iter().cloned().collect()),
             (Some(work), _) => work,
             (None, Some(trail)) => {
@@ -44,6 +46,8 @@ impl Survey {
             }
             (None, None) => self.without_reflog(spot, ledger, reflog),
         };
+        work.commits.retain(|commit| Some(commit) != merged);
+        work.tips.retain(|commit| Some(commit) != merged);
         // A branch may be deleted, with its reflog, before its work is merged or fetched.
         let mut findings = self.findings.borrow_mut();
         let remembered = findings.tips.entry(key(spot)).or_default();
@@ -56,6 +60,7 @@ impl Survey {
         work.tips.dedup();
         work.tips.truncate(MOST_TIPS);
         remembered.clone_from(&work.tips);
+        // Someone may have added to it, on the remote or on a branch that was cut from it.
         let further = self.holders(&work.commits).filter(|tip| !work.tips.contains(tip));
         let further: Vec<_> = further.take(MOST_TIPS).cloned().collect();
         work.tips.extend(further);
@@ -79,7 +84,8 @@ impl Survey {
         Some(work)
     }
 
-    /// By the commits that the ledger saw on the line, and by a branch that still has its name.
+    /// Where the reflog is gone: the commits at which the ledger saw the line, and the tip of a
+    /// branch that still has its name.
     fn without_reflog(&self, spot: &Spot, ledger: &Ledger, reflog: &Reflog) -> Work {
         let seen = ledger.commits_on(&spot.line).unwrap_or_default();
         let mut commits =
@@ -88,7 +94,8 @@ impl Survey {
         for (commit, session) in
             seen.iter().skip_while(|(commit, _)| Some(commit) != spot.commit.as_ref())
         {
-            // Otherwise the name has been used again, for other work.
+            // A later commit is the same work if the same session saw it, or it descends from the
+            // last. Otherwise the name has been used again.
             let goes_on = || commits.last().is_some_and(|own| self.graph.descends(commit, own));
             if last != Some(commit) && (sessions.contains(&session) || goes_on()) {
                 commits.push(commit.clone());

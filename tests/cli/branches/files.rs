@@ -32,6 +32,21 @@ fn an_item_follows_its_file_or_folder_through_renames() {
 }
 
 #[test]
+fn a_renamed_folder_is_still_followed_after_files_have_left_it() {
+    let project = Sandbox::new();
+    for path in ["pay/fees.rs", "pay/tax.rs", "pay/old.rs", "lib/lib.rs"] {
+        commit(&project, path, path);
+    }
+    project.add(&["decision", "Round to even", "--scope", "pay"]);
+    for step in ["mv pay billing", "rm -q billing/old.rs", "mv billing/tax.rs lib"] {
+        git(&project, &format!("{step}; commit -qm Tidy"));
+        assert_has!(project.ok(&["brief"]), "pay is now billing");
+    }
+    assert_has!(project.ok(&["files", "billing/fees.rs"]), "Round to even");
+    assert_lacks!(project.ok(&["query", "--file", "lib/lib.rs"]), "Round to even");
+}
+
+#[test]
 fn a_line_says_when_its_files_are_gone_and_still_holds() {
     let project = Sandbox::new();
     commit(&project, "queue.rs", "fn queue() {}\n");

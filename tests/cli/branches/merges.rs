@@ -283,3 +283,84 @@ fn a_mark_made_before_its_item_was_shared_travels_too() {
     }
     assert_eq!(ben.json(&["show", &id])["status"], json!("deleted"));
 }
+
+#[test]
+fn what_is_said_on_a_merged_branch_waits_for_its_next_merge() {
+    for (merge, is_seen_on_main) in [
+        ("merge -q trial; switch -q trial", false),
+        ("merge -q --no-ff --no-edit trial; switch -q trial", false),
+        ("merge -q --squash trial; commit -qm Squashed; switch -q trial", false),
+        ("merge -q trial; branch -qd trial; switch -qc trial", true),
+    ] {
+        let (project, old) = after_trial(|p| commit(p, "queue.rs", "queue\n"));
+        if is_seen_on_main {
+            git(&project, "merge -q trial");
+            assert_eq!(standing(&project, &old), "holds");
+        }
+        git(&project, merge);
+        let new = project.add(&["decision", "Queue events in Kafka", "--supersedes", &old]);
+        let both = |project: &Sandbox| [standing(project, &old), standing(project, &new)];
+        assert_eq!(both(&project), ["ended", "holds"], "{merge}");
+        git(&project, "switch -q main");
+        assert_eq!(both(&project), ["holds", "unsure"], "{merge}");
+        git(&project, "switch -q trial");
+        commit(&project, "kafka.rs", "kafka\n");
+        git(&project, "switch -q main");
+        assert_eq!(both(&project), ["holds", "elsewhere"], "{merge}");
+        squash(&project, "trial");
+        let export = project.ok(&["export"]);
+        git(&project, "clone -q --no-local . ../new");
+        let moved = project.in_dir("../new");
+        moved.write("ledger.jsonl", export);
+        moved.ok(&["import", "ledger.jsonl"]);
+        assert_eq!(both(&moved), ["ended", "holds"], "{merge}");
+    }
+}
+
+#[test]
+fn a_successor_that_is_deleted_before_its_merge_ends_nothing() {
+    for kind in ["decision", "constraint"] {
+        let project = Sandbox::new();
+        let old = project.add(&[kind, "Render pages on the server"]);
+        git(&project, "switch -qc spike");
+        commit(&project, "app.js", "app\n");
+        let new = project.add(&[kind, "Draw in the browser", "--supersedes", &old]);
+        project.ok(&["delete", &new]);
+        assert_eq!(standing(&project, &old), "holds", "{kind}");
+        git(&project, "switch -q main; merge -q spike");
+        assert_eq!(standing(&project, &old), "holds", "{kind}");
+    }
+}
+
+#[test]
+fn a_branchs_rule_replaces_the_trunks_only_where_and_while_it_holds() {
+    let merged = "merge -q spike";
+    for (field, while_unmerged, ending, afterwards) in [
+        ("tier: working", "holds", merged, "holds"),
+        ("scope: web", "holds", merged, "ended"),
+        ("tier: priority", "ended", merged, "ended"),
+        ("tier: priority", "ended", "branch -qD spike", "holds"),
+    ] {
+        let project = Sandbox::new();
+        let old = project.add(&["constraint", "Run every test"]);
+        git(&project, "switch -qc spike");
+        commit(&project, "web/app.js", "app\n");
+        project.sweep(&format!(
+            "constraint: Skip the slow ones\n  by: person\n  {field}\n  supersedes: {old}"
+        ));
+        assert_eq!(standing(&project, &old), "ended", "{field}");
+        git(&project, "switch -q main");
+        assert_eq!(standing(&project, &old), while_unmerged, "{field}");
+        git(&project, ending);
+        assert_eq!(standing(&project, &old), afterwards, "{field}, {ending}");
+    }
+}
+
+#[test]
+fn the_overview_counts_what_applies_here() {
+    let (project, _) = after_trial(|p| commit(p, "queue.rs", "queue\n"));
+    project.add(&["decision", "Log in JSON"]);
+    assert_has!(project.ok(&[]), "1 decision");
+    squash(&project, "trial");
+    assert_has!(project.ok(&[]), "2 decisions");
+}
