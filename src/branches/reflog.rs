@@ -76,7 +76,9 @@ impl Reflog {
             Some((one, one.from(&spot.line, commit).or_else(resumed)?))
         });
         let (stretches, steps): (Vec<_>, Vec<_>) = visited.into_iter().chain(live).unzip();
-        let is_base = |step: &Step| stretches.iter().any(|one| one.base() == Some(&step.commit));
+        let is_base = |step: &Step| {
+            !step.is_made && stretches.iter().any(|one| one.base() == Some(&step.commit))
+        };
         let last = stretches.last()?;
         Some(Trail {
             steps: steps.concat().into_iter().filter(|step| !is_base(step)).collect(),

@@ -27,7 +27,10 @@ impl Here<'_> {
             let former = moves.paths.keys().filter(|old| {
                 moves.later_names(old).any(|later| later == name)
                     && !self.exists(old)
-                    && moves.later_names(old).take_while(|later| *later != name).all(|later| !self.exists(later))
+                    && moves
+                        .later_names(old)
+                        .take_while(|later| *later != name)
+                        .all(|later| !self.exists(later))
             });
             names.extend([name.to_owned()].into_iter().chain(former.cloned()));
         }

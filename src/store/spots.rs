@@ -62,7 +62,8 @@ impl Ledger {
     }
 
     pub fn is_merged(&self, spot: &Spot) -> Result<bool> {
-        let sql = "SELECT 1 FROM merge WHERE line = ? AND head = coalesce(?, '') AND after_merge = ?";
+        let sql =
+            "SELECT 1 FROM merge WHERE line = ? AND head = coalesce(?, '') AND after_merge = ?";
         Ok(self.number(sql, params![spot.line, spot.commit, spot.after_merge])? > 0)
     }
 
@@ -70,7 +71,8 @@ impl Ledger {
     pub fn note_spot(&self, spot: &Spot, session: Option<&str>) -> Result<()> {
         let head = spot.commit.as_deref().unwrap_or("");
         let values = params![spot.line, head, session.unwrap_or(""), spot.after_merge];
-        let is_noted = "SELECT 1 FROM spot WHERE line = ? AND head = ? AND session = ? AND after_merge = ?";
+        let is_noted =
+            "SELECT 1 FROM spot WHERE line = ? AND head = ? AND session = ? AND after_merge = ?";
         if *spot != Spot::default() && self.number(is_noted, values)? == 0 {
             self.transaction(|| {
                 self.execute("INSERT OR IGNORE INTO spot VALUES (?, ?, ?, ?)", values)

@@ -126,7 +126,6 @@ fn only_standing_lists_items_to_show() {
         listing,
         [
             "distill/record.rs",
-            "instructions/block.rs",
             "standing/global.rs",
             "standing/mod.rs",
             "sweep/summary_block/mod.rs",

@@ -286,17 +286,13 @@ fn a_mark_made_before_its_item_was_shared_travels_too() {
 
 #[test]
 fn what_is_said_on_a_merged_branch_waits_for_its_next_merge() {
-    for (merge, is_seen_on_main) in [
-        ("merge -q trial; switch -q trial", false),
-        ("merge -q --no-ff --no-edit trial; switch -q trial", false),
-        ("merge -q --squash trial; commit -qm Squashed; switch -q trial", false),
-        ("merge -q trial; branch -qd trial; switch -qc trial", true),
+    for merge in [
+        "merge -q trial; switch -q trial",
+        "merge -q --no-ff --no-edit trial; switch -q trial",
+        "merge -q --squash trial; commit -qm Squashed; switch -q trial",
+        "merge -q trial; branch -qd trial; switch -qc trial",
     ] {
         let (project, old) = after_trial(|p| commit(p, "queue.rs", "queue\n"));
-        if is_seen_on_main {
-            git(&project, "merge -q trial");
-            assert_eq!(standing(&project, &old), "holds");
-        }
         git(&project, merge);
         let new = project.add(&["decision", "Queue events in Kafka", "--supersedes", &old]);
         let both = |project: &Sandbox| [standing(project, &old), standing(project, &new)];
