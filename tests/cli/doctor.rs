@@ -113,7 +113,8 @@ fn an_approval_counts_only_for_the_hook_as_it_stands() {
     let approval = format!("[hooks.state.'{key}']\ntrusted_hash = \"{TRUSTED}\"\n");
     codex.write(CODEX_CONFIG, codex.read(CODEX_CONFIG) + &approval);
     assert_has!(codex.ok(&["doctor"]), "10 of 10 are not approved as they now stand");
-    hooks["hooks"]["Stop"][0]["hooks"][0]["command"] = json!("ledger hook");
+    let field = if cfg!(windows) { "commandWindows" } else { "command" };
+    hooks["hooks"]["Stop"][0]["hooks"][0][field] = json!("ledger hook");
     codex.write(CODEX_HOOKS, hooks.to_string());
     assert_has!(codex.ok(&["doctor"]), "9 of 10 are not approved, so");
 }

@@ -112,7 +112,8 @@ fn a_read_gives_the_same_whatever_was_read_before_it() {
         &["sql", "SELECT text FROM messages"],
     ];
     for read in reads {
-        let sandbox = Sandbox::new();
+        // With the clock running, the session could turn idle between two reads.
+        let sandbox = Sandbox::new().at(&chrono::Utc::now().to_rfc3339());
         sandbox.add(&["note", "Floats were discussed"]);
         let mut session = CLIENTS[0]("s1", &sandbox.dir);
         session.prompt("Never use floats").write("a.rs").reply("Shall I drop the orders table?");
