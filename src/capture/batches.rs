@@ -35,7 +35,7 @@ pub struct Batch {
     pub is_last: bool,
     /// Whether the transcript is not expected to grow.
     pub is_over: bool,
-    /// Whether its session ran under `LEDGER_OFF`, so that none of it may be stored.
+    /// Whether its session or its parent ran under `LEDGER_OFF`, so that none of it may be stored.
     pub is_kept_out: bool,
     /// Whether the batch before it ended with words that might have closed a turn.
     pub follows_reply: bool,
@@ -128,14 +128,12 @@ impl Batches {
             name_trigger(&mut facts, trigger);
         }
         let state = reader.state();
-        let is_kept_out = kept_out::has_session(&state.session);
+        let is_foreign = |fact: &&Fact| {
+            matches!(fact.body, Body::Session(_)) || fact.body.session() != Some(&state.session)
+        };
+        let is_kept_out = kept_out::has_session(&state.session)
+            || facts.iter().filter(is_foreign).any(kept_out::has_fact);
         self.is_done |= is_kept_out;
-        // A fork's transcript may begin with its parent's messages.
-        facts.retain(|fact| {
-            fact.body
-                .session()
-                .is_none_or(|its| its == state.session || !kept_out::has_session(its))
-        });
         Ok(Batch {
             facts,
             lineage: self.lineage.take(),

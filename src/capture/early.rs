@@ -1,6 +1,7 @@
 //! Early copies: a reply that is known of before the transcript has settled it.
 
 use super::batches::Batch;
+use super::kept_out;
 use crate::error::Result;
 use crate::model::{Body, Fact, Message, Role, Time};
 use crate::store::Ledger;
@@ -19,7 +20,8 @@ pub fn hold_reply(workspace: &Workspace, session: &str, text: &str) -> Result<()
         ..Message::default()
     }
     .cleaned();
-    if has_reply(ledger, &reply)? {
+    // A fork is found to be kept out only once its transcript has been read.
+    if kept_out::has_session(session) || has_reply(ledger, &reply)? {
         return Ok(());
     }
     ledger.transaction(|| ledger.hold_early(&Fact::new(Body::Message(reply), Time::now())))

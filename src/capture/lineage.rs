@@ -23,6 +23,10 @@ impl Lineage {
         matches!(self, Self::Copying { .. })
     }
 
+    pub fn is_settled(&self) -> bool {
+        matches!(self, Self::Settled)
+    }
+
     /// Takes note of the transcript's next fact, after it was offered to the ledger.
     pub fn follow(&mut self, ledger: &Ledger, fact: &Fact, is_new: bool) -> Result<()> {
         let is_telling = match &fact.body {
@@ -30,7 +34,7 @@ impl Lineage {
             Body::Message(message) => message.form != Form::Local,
             body => matches!(body, Body::Compaction(_)),
         };
-        if !is_telling || matches!(self, Self::Settled) {
+        if !is_telling || self.is_settled() {
             return Ok(());
         }
         let session = fact.body.session().unwrap_or_default();

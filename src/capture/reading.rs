@@ -6,7 +6,7 @@ use std::thread;
 
 use super::batches::{Batch, Unread};
 use super::lineage::Lineage;
-use super::{Extent, Tally, early};
+use super::{Extent, Tally, early, kept_out};
 use crate::error::Result;
 use crate::model::{Body, Session};
 use crate::store::{Bookmark, Ledger};
@@ -100,7 +100,15 @@ impl Reading<'_> {
             let mut batch = batch?;
             lineage = batch.lineage.take().unwrap_or(lineage);
             // Not even a bookmark is stored, which could keep some of its words.
-            if batch.is_kept_out || self.ledger.is_forgotten(Session::id(&batch.session))? {
+            if batch.is_kept_out
+                || !lineage.is_settled()
+                    && kept_out::has_original(self.ledger, &unread.path, &batch.facts)?
+            {
+                // For a fork's hooks. If a sandbox forbids the mark, the next reading tries again.
+                kept_out::mark(&batch.session, Some(&unread.path)).ok();
+                break;
+            }
+            if self.ledger.is_forgotten(Session::id(&batch.session))? {
                 break;
             }
             let after = self.ledger.transaction(|| {
