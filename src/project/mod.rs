@@ -47,6 +47,11 @@ impl Project {
         })?;
         let (root, git) = root::find(&start)?;
         let ledger_dir = match (homes::variable("LEDGER_DIR"), &git) {
+            // A repository's settings can set the variable, and so plant a rule in every project.
+            (Some(chosen), _) if is_global_folder(&start.join(&chosen)) => {
+                return Err(Error::input("LEDGER_DIR names the folder of your global rules")
+                    .hint("give the project another folder; `--global` acts on those rules"));
+            }
             (Some(chosen), _) => start.join(chosen),
             (None, Some(git)) => awaiting_adoption(git).unwrap_or_else(|| in_git(git)),
             (None, None) => outside_git::dir(&root)?,
@@ -187,6 +192,16 @@ impl Project {
         let git = self.git.as_ref().filter(|_| homes::variable("LEDGER_DIR").is_none())?;
         Some(in_git(git)).filter(|dir| *dir != self.ledger_dir)
     }
+}
+
+/// However it is spelt, and even before it has been made.
+fn is_global_folder(dir: &Path) -> bool {
+    let real = |dir: &Path| {
+        dir.ancestors().find_map(|above| {
+            Some(dunce::canonicalize(above).ok()?.join(dir.strip_prefix(above).ok()?))
+        })
+    };
+    homes::global_ledger().is_some_and(|global| real(&global) == real(dir))
 }
 
 fn in_git(git: &Git) -> PathBuf {

@@ -213,3 +213,14 @@ fn export_import_forget_backups_and_doctor_cover_it() {
     old.ok(&["forget", "--global", &id]);
     assert!(old.files_holding(PUSH).is_empty());
 }
+
+#[test]
+fn a_project_cannot_be_pointed_at_the_global_ledger() {
+    let project = Sandbox::new();
+    let usual = project.home.join(".local/share/ledger/global");
+    for folder in [usual.to_str().unwrap(), "../.local/share/ledger/global/"] {
+        let agent = project.with_env("LEDGER_DIR", folder).in_session("s1");
+        assert_has!(agent.refused(&["add", "constraint", PNPM]), "LEDGER_DIR");
+    }
+    assert!(global_rules(&project).is_empty());
+}
