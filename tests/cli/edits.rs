@@ -309,6 +309,8 @@ fn a_line_that_is_struck_through_ends_its_item() {
     let line = "Use cents (Sums do not hold; rejected: decimals)";
     for (from, to, left) in [
         ("Use cents", "~~Use cents~~", &["No floats"][..]),
+        ("Use cents", "~~Use cents ~~", &["No floats"]),
+        ("Use cents", "~~ Use cents ~~", &["No floats"]),
         (line, &format!("~~{line}~~"), &["No floats"]),
         (&format!("- {line}"), &format!("~~- {line}~~"), &["No floats"]),
         ("Use cents", "~~Use cents~~ Ask the bank", &["Ask the bank", "No floats"]),

@@ -1,21 +1,34 @@
 //! Text that someone has ~~struck through~~.
 
-use pulldown_cmark::{Event, Options, Parser, Tag};
-
-/// What is left of a line and what was struck from it, if anything was.
+/// What is left of a line and what was struck from it, if anything was. Markdown would refuse a
+/// stray space inside the tildes, and would take single ones, which people mean as "about" or "home".
 pub fn split(line: &str) -> Option<(String, String)> {
     let (mut left, mut struck, mut done) = (String::new(), String::new(), 0);
-    let events = Parser::new_ext(line, Options::ENABLE_STRIKETHROUGH).into_offset_iter();
-    for (event, range) in events {
-        // Markdown also strikes between single tildes, which people mean as "about" or "home".
-        let is_struck = event == Event::Start(Tag::Strikethrough) && range.start >= done;
-        if is_struck && line[range.clone()].starts_with("~~") {
-            left.push_str(&line[done..range.start]);
-            struck.extend([line[range.clone()].trim_matches('~'), " "]);
-            done = range.end;
+    for [start, end] in marks(line).as_chunks().0 {
+        let (inside, after) = (&line[start + 2..*end], &line[end + 2..]);
+        // As in `a ~~ b and c ~~ d`.
+        let is_operator = inside.starts_with(' ')
+            && inside.ends_with(' ')
+            && after.trim_start().starts_with(|c: char| c.is_alphanumeric() || c == '\'');
+        if !is_operator && inside.contains(|c| c != '~') {
+            left.push_str(&line[done..*start]);
+            struck.extend([inside.trim(), " "]);
+            done = end + 2;
         }
     }
     (done > 0).then(|| (left + &line[done..], struck))
+}
+
+/// Where each `~~` is, but for those between backticks.
+fn marks(line: &str) -> Vec<usize> {
+    let (mut marks, mut at) = (Vec::new(), 0);
+    for (place, piece) in line.split('`').enumerate() {
+        if place % 2 == 0 {
+            marks.extend(piece.match_indices("~~").map(|(mark, _)| at + mark));
+        }
+        at += piece.len() + 1;
+    }
+    marks
 }
 
 /// Whether nothing is left of a line but its timestamp, its label and what stands in brackets.
