@@ -7,7 +7,7 @@ use super::earlier::{self, Asked};
 use super::known;
 use crate::error::Result;
 use crate::model::{Body, Form, Item, Message, Recorded, Role, Status};
-use crate::text::{clip, inline, length};
+use crate::text::{clean, clip, inline, length};
 use crate::workspace::Workspace;
 
 const INSTRUCTIONS: &str = include_str!("instructions.txt");
@@ -117,7 +117,7 @@ impl Part {
         if !earlier.is_empty() {
             text += "\n# Earlier requests\n";
             text.extend(earlier.iter().map(|asked| {
-                format!("{} {}\n", asked.message.id, clip(&asked.sentence, LINE_CHARS))
+                format!("{} {}\n", asked.message.id, clip(&clean(&asked.sentence), LINE_CHARS))
             }));
         }
         if !self.files.is_empty() {
@@ -141,7 +141,7 @@ fn known_line(item: &Item) -> String {
         Some(later) => format!(" (already disputed by {})", later.id),
         None => String::new(),
     };
-    format!("{} {}{status}: {}\n", item.id, item.kind, clip(&item.text, LINE_CHARS))
+    format!("{} {}{status}: {}\n", item.id, item.kind, clip(&clean(&item.text), LINE_CHARS))
 }
 
 /// Further lines are indented, so that no text can pass for the start of another message.
@@ -166,7 +166,8 @@ fn shown(message: &Message, next: Option<&Message>) -> String {
         }
         _ => message.text.clone(),
     };
-    let text = shortened(&text, limit);
+    // An earlier release may have stored a secret.
+    let text = shortened(&clean(&text), limit);
     let lines: Vec<_> = text.lines().filter(|line| !line.trim().is_empty()).collect();
     format!("[{}] {speaker}: {}\n", message.line.unwrap_or_default(), lines.join("\n  "))
 }

@@ -11,7 +11,7 @@ use crate::audit::report::{Audit, ModelVerdict, Unit, UnitKind, Verdict};
 use crate::error::Result;
 use crate::model::Id;
 use crate::store::Ledger;
-use crate::text::{clip, inline};
+use crate::text::{clean, clip, inline};
 use crate::workspace::Workspace;
 
 const INSTRUCTIONS: &str = include_str!("summaries.txt");
@@ -53,13 +53,15 @@ pub fn request(workspace: &Workspace, session: &str, compaction: Id) -> Result<O
     let Some(Audit { summary: Some(summary), mut units, .. }) = audit else { return Ok(None) };
     units.retain(|unit| unit.kind != UnitKind::File && !unit.carried && !unit.is_remark());
     units.truncate(MOST_ENTRIES);
+    // An earlier release may have stored a secret.
+    let redacted = clean(&summary);
     // Indented, so that no line of the summary can pass for one of our headings.
-    let lines = summary.lines().filter(|line| !line.trim().is_empty());
+    let lines = redacted.lines().filter(|line| !line.trim().is_empty());
     let mut text = format!("{INSTRUCTIONS}\n# Summary\n");
     text.extend(lines.map(|line| format!("  {line}\n")));
     text += "\n# Entries\n";
     for (number, unit) in (1..).zip(&units) {
-        text += &format!("{number}. {}\n", entry(workspace, unit)?);
+        text += &format!("{number}. {}\n", clean(&entry(workspace, unit)?));
     }
     text += "\n# End\nNow give one line for each entry.\n";
     let units = units.iter().map(|unit| unit.id).collect();

@@ -17,7 +17,7 @@ use crate::views;
 use crate::workspace::{Workspace, Writer};
 use plan::Plan;
 pub use remains::Remains;
-pub use secrets::stored_secrets;
+pub use secrets::{has_secret, stored_secrets};
 use serde::Serialize;
 pub use target::Target;
 

@@ -12,7 +12,7 @@ use crate::error::{Error, OnPath, Result};
 use crate::export;
 use crate::model::{Time, limits};
 use crate::project::{DATABASE, Project, disk};
-use crate::text::without_bom;
+use crate::text::{without_bom, without_private};
 use crate::views::notes::{self, Entry, Notes};
 use crate::views::session_file;
 use crate::views::session_file::layout::SUFFIX;
@@ -132,7 +132,7 @@ fn rereadable(mut source: BufReader<File>) -> io::Result<File> {
 }
 
 fn read(workspace: &Workspace, source: impl Read, path: &Path, name: String) -> Result<NoteFile> {
-    let text = disk::read_document(source, &name)?;
+    let text = without_private(&disk::read_document(source, &name)?);
     notes::check_size(&text, &name)?;
     let file_name = path.file_name().unwrap_or_default().to_string_lossy();
     let Some((format, notes)) = kept_up(path, &text).or_else(|| formats::read(&text, &file_name))

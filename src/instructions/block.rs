@@ -13,7 +13,7 @@ use crate::model::{By, Item, Kind};
 use crate::project::disk;
 use crate::standing::Here;
 use crate::store::Selection;
-use crate::text::{clip, inline, without_bom};
+use crate::text::{clean, clip, inline, without_bom};
 use crate::workspace::Writable;
 
 const BEGIN: &str = "<!-- ledger rules: begin -->";
@@ -135,10 +135,10 @@ pub fn without(text: &str) -> String {
     [&text[..place.start], &text[place.end..]].concat()
 }
 
-/// A rule as a line for a file of instructions.
+/// A rule as a line for a file of instructions, without a secret that an earlier release let in.
 pub fn bullet(rule: &Item) -> String {
     let scope = if rule.scope.is_empty() { String::new() } else { format!("In {}/: ", rule.scope) };
-    let (text, mut is_code) = (inline(&format!("{scope}{}", rule.text)), false);
+    let (text, mut is_code) = (inline(&clean(&format!("{scope}{}", rule.text))), false);
     // In such a file, a bare `@path` pulls that file in.
     let words = text.split(' ').map(|word| {
         let is_import = !is_code && word.starts_with('@') && !word.contains('`');

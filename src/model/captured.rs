@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::fact::bounded;
 use super::statement::clean_list;
 use super::{Id, Time, Undone, limits};
-use crate::text::markup;
+use crate::text::{markup, without_lone_secret};
 
 /// The content of a fact of a known type, with the fact's id and time.
 #[derive(Debug, Clone, PartialEq)]
@@ -107,7 +107,7 @@ impl Ask {
     /// As it is stored: redacted, and within the limits.
     pub fn cleaned(mut self) -> Self {
         self.question = bounded(&self.question, limits::MESSAGE_CHARS);
-        self.answer = bounded(&self.answer, limits::MESSAGE_CHARS);
+        self.answer = bounded(without_lone_secret(&self.answer), limits::MESSAGE_CHARS);
         clean_list(&mut self.options);
         self
     }
@@ -116,7 +116,7 @@ impl Ask {
 impl Message {
     /// As it is stored: redacted, and within the limits.
     pub fn cleaned(self) -> Self {
-        let text = bounded(&self.text, limits::MESSAGE_CHARS);
+        let text = bounded(without_lone_secret(&self.text), limits::MESSAGE_CHARS);
         Self { text, asks: self.asks.into_iter().map(Ask::cleaned).collect(), ..self }
     }
 

@@ -10,6 +10,7 @@ use super::incoming::{Incoming, shared_name};
 use super::unmerged;
 use crate::error::{Error, Result};
 use crate::export::jsonl;
+use crate::forget::has_secret;
 use crate::model::{
     Body, Details, Envelope, Fact, Id, Item, Kind, Mark, NO_GUARD, Origin, Recorded, Sighting,
     Status, Tier, Via, limits,
@@ -141,9 +142,17 @@ impl Collector<'_> {
             .filter(|id| snapshot.is_none() && !news.contains(id));
         let mut lines = Vec::new();
         for id in [item.id].into_iter().chain(latest).chain(news) {
-            if !self.remote.ids.contains(&id) {
-                lines.extend(self.line(id)?);
+            if self.remote.ids.contains(&id) {
+                continue;
             }
+            // An earlier release may have stored one, and a fact cannot be redacted under its hash.
+            if self.workspace.ledger.fact(id)?.is_some_and(|fact| has_secret(&fact.body)) {
+                let fault = format!("{} seems to hold a secret, and is not shared", item.id);
+                let mend = format!("`ledger forget {}` erases it; add it again without", item.id);
+                self.workspace.warn(Error::failed(fault).hint(mend));
+                return Ok(());
+            }
+            lines.extend(self.line(id)?);
         }
         if let Some(snapshot) = &snapshot {
             lines.push(jsonl::line(&Envelope::of(snapshot)?)?);

@@ -15,5 +15,5 @@ mod wrap;
 pub use clean::{clean, inert, inert_json, inline, without_bom, without_closing_tags};
 pub use cut::{clip, counted, grouped, length};
 pub use normalise::normalise;
-pub use redact::holds_secret;
+pub use redact::{holds_secret, without_lone_secret, without_private};
 pub use wrap::wrap;

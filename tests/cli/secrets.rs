@@ -59,6 +59,9 @@ fn doctor_names_what_an_earlier_release_stored_and_its_mend_works() {
     database.execute(sql, [format!("Authorization: {}", secret())]).unwrap();
     drop(database);
 
+    let request = project.ok(&["distill", "--dry-run", "s1"]);
+    assert_has!(request, "It fails with Authorization: [redacted]");
+
     let found = check(&project, "secrets").unwrap();
     assert_eq!(found["status"], "warning");
     assert_has!(found["detail"], "2 places");
@@ -105,4 +108,50 @@ fn a_session_that_ran_switched_off_is_never_read() {
         project.ok(&["ingest", file.to_str().unwrap()]);
         assert_eq!(project.files_holding("Zebulon"), [file]);
     }
+}
+
+#[test]
+fn a_private_passage_may_span_the_entries_of_an_imported_file() {
+    let project = Sandbox::new();
+    let file = "- Never push\n\n<private>\n\n- Never name Zebulon\n\n</private>\n\n- Use tabs\n";
+    project.write("AGENTS.md", file);
+    project.ok(&["import", "AGENTS.md"]);
+    let mut texts = project.each("text", &["query", "--all"]);
+    texts.sort();
+    assert_eq!(texts, ["Never push", "Use tabs"]);
+}
+
+#[test]
+fn a_password_that_is_all_of_an_answer_is_not_stored() {
+    let project = Sandbox::new();
+    let mut agent = Agent::new(&project, "s1");
+    agent.turn("Look at the database", "What is its password?");
+    agent.turn("Tulipvq4100!", "Which branch?");
+    agent.turn("release-2031", "Done.");
+    assert_eq!(project.files_holding("Tulipvq"), [agent.transcript.save(&project.home)]);
+    assert_has!(project.ok(&["export"]), "release-2031");
+}
+
+#[test]
+fn a_fork_of_a_session_that_was_kept_out_is_kept_out_but_its_parent_and_siblings_are_not() {
+    let project = Sandbox::new();
+    let fork = |of: &Agent, project: &Sandbox, session: &str| {
+        let mut agent = Agent::new(project, session);
+        agent.transcript = of.transcript.fork(session);
+        agent
+    };
+    let mut parent = Agent::new(&project, "parent");
+    parent.turn("List the offers", "Listed.");
+    let mut off = fork(&parent, &project.with_env("LEDGER_OFF", "1"), "off");
+    off.turn("Draft the one for Zebulon", "Drafted for Zebulon.");
+    let mut child = fork(&off, &project, "child");
+    child.turn("Go on", "Sent to Zebulon.");
+    child.compact("All about Zebulon.");
+    fork(&parent, &project, "sibling").turn("Count them", "There are nine.");
+    parent.turn("Sort them", "Sorted.");
+
+    project.ok(&["ingest"]);
+    assert_has!(project.ok(&["export"]), "Count them", "Sort them");
+    let holding = project.files_holding("Zebulon");
+    assert!(holding.iter().all(|file| file.extension().unwrap() == "jsonl"), "{holding:?}");
 }

@@ -16,7 +16,9 @@ pub enum Look {
     Id,
     /// Letters, digits and a symbol, or short noise: `Tulip4100!`, `k9Xw2mQp7Lz4`
     Password,
-    /// Letters with digits or with a symbol: `hunter22`, `Tulip#rain`
+    /// A capitalised word with a number, as forms make people choose: `Sommer2024`
+    LikelyPassword,
+    /// Other letters with digits or with a symbol: `hunter22`, `tulip#rain`
     WeakPassword,
     /// Digits alone, a word with one digit, or four words with hyphens between them.
     Plain,
@@ -52,12 +54,23 @@ impl Look {
             Some(if value.len() == 40 || value.contains('-') { Self::Id } else { Self::Hash })
         } else if has_symbol && has_digit && value.len() >= 8 && !is_exclaimed_term(value) {
             Some(Self::Password)
+        } else if is_noise && value.bytes().all(|byte| byte.is_ascii_lowercase()) {
+            Some(Self::WeakPassword)
         } else {
             let is_weak = inner.trim_end_matches('!').contains(SYMBOLS)
                 || has_digit && (is_made_up(value) || has_both_cases && is_joined_made_up(value));
             let stem = value.strip_suffix(|c: char| c.is_ascii_digit()).unwrap_or_default();
             let is_plain = is_word(stem) || !has(u8::is_ascii_lowercase);
-            is_weak.then_some(if is_plain { Self::Plain } else { Self::WeakPassword })
+            let is_likely = has_both_cases
+                && value.len() >= 8
+                && !value.contains(['-', '_', '.'])
+                && inner.starts_with(|c: char| c.is_ascii_uppercase())
+                && value.bytes().rev().take(2).all(|byte| byte.is_ascii_digit());
+            is_weak.then_some(match (is_plain, is_likely) {
+                (true, _) => Self::Plain,
+                (false, true) => Self::LikelyPassword,
+                (false, false) => Self::WeakPassword,
+            })
         }
     }
 }

@@ -20,6 +20,8 @@ mod value;
 use std::borrow::Cow;
 use std::ops::Range;
 
+use look::Look;
+
 const MARKER: &str = "[redacted]";
 
 /// Taking one secret out can bring the edge of another to light, so the text is read again.
@@ -40,6 +42,22 @@ pub fn redact(text: &str) -> Cow<'_, str> {
         text = Cow::Owned(without(&text, spans));
     }
     text
+}
+
+/// A message that is nothing but a password or a key answers a question for it, so its sign is in
+/// another message.
+pub fn without_lone_secret(text: &str) -> &str {
+    let value = text.trim().trim_matches(['`', '"', '\'']);
+    let is_secret = value.bytes().all(|byte| byte.is_ascii_graphic())
+        && !value.starts_with(['/', '@', '$'])
+        && !value.contains("://")
+        && matches!(Look::of(value), Some(Look::Password | Look::Generated));
+    if is_secret { MARKER } else { text }
+}
+
+/// For a document that is about to be cut into entries, across which a passage may run.
+pub fn without_private(text: &str) -> String {
+    without(text, private::find(text))
 }
 
 pub fn holds_secret(text: &str) -> bool {

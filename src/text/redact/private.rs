@@ -5,21 +5,30 @@ use std::ops::Range;
 pub fn find(text: &str) -> Vec<Range<usize>> {
     let (mut spans, mut unclosed) = (Vec::new(), Vec::new());
     for (start, _) in text.match_indices('<') {
-        let is_tag = |tag: &&str| {
-            text.get(start..start + tag.len()).is_some_and(|it| it.eq_ignore_ascii_case(tag))
-        };
-        let Some(tag) = ["<private>", "</private>"].into_iter().find(is_tag) else { continue };
-        let end = start + tag.len();
+        let Some((length, is_closing)) = tag(&text[start..]) else { continue };
+        let end = start + length;
         let is_mentioned = text[..start].ends_with('`') && text[end..].starts_with('`');
-        match tag {
+        match is_closing {
             _ if is_mentioned => {}
-            "<private>" => unclosed.push(start..end),
-            _ => spans.extend(unclosed.pop().map(|opening| opening.start..end)),
+            false => unclosed.push(start..end),
+            true => spans.extend(unclosed.pop().map(|opening| opening.start..end)),
         }
     }
     let left_open = unclosed.into_iter().find(|tag| opens_a_passage(text, tag));
     spans.extend(left_open.map(|tag| tag.start..text.len()));
     spans
+}
+
+/// The length of the tag that the text begins with, and whether it closes. As in HTML, it may have
+/// attributes, or a space before its end.
+fn tag(text: &str) -> Option<(usize, bool)> {
+    const NAME: &str = "private";
+    let closing = text.strip_prefix("</");
+    let (name, rest) = closing.unwrap_or(&text[1..]).split_at_checked(NAME.len())?;
+    let rest = name.eq_ignore_ascii_case(NAME).then_some(rest)?;
+    let (inside, after) = rest.split_at(rest.find(['<', '>', '\n'])?);
+    let is_tag = inside.trim().is_empty() || inside.starts_with(' ') && inside.contains('=');
+    (is_tag && after.starts_with('>')).then(|| (text.len() - after.len() + 1, closing.is_some()))
 }
 
 /// Someone may forget the closing tag. But macOS writes `<private>` in its logs for a value that it

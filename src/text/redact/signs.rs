@@ -25,7 +25,7 @@ pub enum Sign {
 const WORDS: [(Sign, &str); 5] = [
     (
         Sign::Password,
-        "pasword passwrd passowrd pw pwd pswd pword passcode psk identified+by securestring passwords kennw* passwö* \
+        "pasword passwrd passowrd pw pwd pswd pword passcode psk identified+by securestring passwords access+code zugangscode kennw* passwö* \
          mot+de+passe mots+de+passe motdepasse mdp contrase* contrasinal clave senha* palavra+passe parola \
          parole parol parolă parolanız parolam parolası wachtwoord* lösenord* losenord* passord* \
          adgangskode* kodeord* salasan* hasł* haslo hesl* jelsz* lozink* geslo şifre* sifre* parool* \
@@ -48,7 +48,7 @@ const WORDS: [(Sign, &str); 5] = [
         "user users username* login* logon log+in logged sign+in signin account admin* root \
          authenticat* unlock* protected decrypt* bcrypt keystore jdbc getconnection wifi wi+fi wlan ssid vpn ssh ftp sftp rdp smtp imap ldap* smb* mysql* \
          psql sqlplus sqlcmd mongo* redis* connect benutzer* anmeld* zugang* utilisateur identifiant \
-         compte usuario usuário cuenta conta acceso acesso utente gebruiker* inlog* użytkownik* \
+         compte usuario usuário cuenta conta acceso acesso accesso accès utente gebruiker* inlog* użytkownik* \
          kullanıcı* логин* логін* пользовател* доступ* учетк* учётк*",
     ),
 ];
@@ -92,7 +92,7 @@ impl Sign {
             word.rfind(['_', '-']).and_then(|at| listed(&word[..=at], &word[at + 1..]));
         // `pin` is a verb too.
         let pin = (word == "PIN").then_some(Self::Password);
-        let is_flag = before.ends_with(" -") && ["p", "P", "w"].contains(&word);
+        let is_flag = before.ends_with(" -") && ["p", "P", "u", "w"].contains(&word);
         let login = (is_flag || before.ends_with('@')).then_some(Self::Login);
         [named, listed(before, word), by_last_part, pin, login].into_iter().flatten().min()
     }

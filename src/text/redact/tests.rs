@@ -131,8 +131,12 @@ fn a_strong_password_needs_only_a_login_beside_it() {
         "sqlcmd -S db -U sa -P §",
         "auth=('ann', '§') for the user",
         "логин ann, §",
+        "curl -u §: https://example.com",
+        "il codice di accesso è §",
     ];
     assert_go(&frames, "Tulipvq4100!");
+    assert_go(&["login: ann / §", "login('admin', '§')", "mongosh -p '§'"], "Sommer2024");
+    assert_go(&["la clé API est §", "the password for staging is §"], "qzvkxmwplrtb");
 }
 
 #[test]
@@ -178,6 +182,7 @@ fn private_text_goes() {
     for passage in [
         "<private>my pay</private>",
         "<PRIVATE>\nmy\n\npay</Private>",
+        "<private reason=\"HR\">my pay</private >",
         "<private>a <private>b</private> c</private>",
     ] {
         assert_go(&["§", "Use § and then §.", "```\n§\n```"], passage);

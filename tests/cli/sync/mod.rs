@@ -407,3 +407,25 @@ fn the_brief_gives_a_teammates_rule_as_theirs() {
     assert_has!(brief, "teammates shared:\n- Never use floats for money [from sender]");
     assert_lacks!(brief, "the person set");
 }
+
+#[test]
+fn a_secret_that_an_earlier_release_stored_stays_here() {
+    let hub = hub();
+    let ana = clone(&hub, "ana");
+    ana.add(&["constraint", "Never use floats"]);
+    // An item's hash does not cover its letter case, which is all that makes this one a key.
+    let (lower, key) = ("qwzrxkmvjbnftcwh", "qWzRxKmVjBnFtCwH");
+    ana.add(&["constraint", &format!("Sign with the key {lower}")]);
+    let database = rusqlite::Connection::open(ana.database()).unwrap();
+    database.execute("UPDATE fact SET body = replace(body, ?, ?)", [lower, key]).unwrap();
+    database.execute("UPDATE item SET text = replace(text, ?, ?)", [lower, key]).unwrap();
+    drop(database);
+
+    let synced = ana.run(&["sync"], "");
+    assert_has!(synced.stderr, "seems to hold a secret");
+    assert_has!(on_hub(&hub), "Never use floats");
+    assert_lacks!(on_hub(&hub), key);
+    ana.ok(&["rules", "--write", "AGENTS.md"]);
+    assert_has!(ana.read("AGENTS.md"), "Sign with the key");
+    assert_lacks!(ana.read("AGENTS.md").to_lowercase(), lower);
+}
