@@ -1,5 +1,5 @@
-//! The one owner of freshness and of writing: only this file catches up on transcripts, refreshes
-//! guesses, takes in hand edits, rewrites the generated files and sees to the backup.
+//! Keeps the ledger and its files up to date. Only this module catches up on transcripts, refreshes
+//! guesses, records hand edits, rewrites the generated files and starts the backup.
 //!
 //! A command is a [`read`](App::read) or a [`write`](App::write). One with several steps of its
 //! own, such as a sweep, a sync or a hook, takes the `App` and puts them together.
@@ -137,8 +137,8 @@ impl App {
         views::in_other_worktrees(self, refresh);
     }
 
-    /// Makes facts of the merges that git shows, before it forgets them. If the ledger cannot be
-    /// written now, the next call sees them too.
+    /// Records the merges that git shows, before the evidence is pruned. If the ledger cannot be
+    /// written now, the next call finds them again.
     pub fn record_merges(&self) {
         let merges = self.ledger.is_stored().then(|| self.branches().new_merges(&self.ledger));
         if let Some(Ok(merges)) = merges
@@ -197,7 +197,7 @@ impl App {
         self.0.create_ledger()
     }
 
-    /// Runs someone's own SQL, after which the ledger is good for nothing else.
+    /// Runs the user's own SQL. The ledger cannot be used for anything else afterwards.
     pub fn select(&mut self, sql: &str) -> Result<Table> {
         self.catch_up(Fresh::LEDGER, &[])?;
         // Judging every item takes time, which a query of the other views is spared.

@@ -1,4 +1,4 @@
-//! Stating an item, and changing its status: the two writes that every feed comes down to.
+//! The two basic writes: stating an item, and changing its status.
 
 use super::lookup;
 use crate::error::{Error, Result};
@@ -55,11 +55,17 @@ impl Effect {
 impl Statement {
     /// Made now, in the workspace's session.
     pub fn new(workspace: &Workspace, via: Via) -> Self {
+        let (origin, commit) = (workspace.origin(), workspace.project.head());
+        Self { origin, commit, ..Self::unplaced(via, Time::now()) }
+    }
+
+    /// With no session, branch, author or commit.
+    pub fn unplaced(via: Via, at: Time) -> Self {
         let is_replay = matches!(via, Via::Import | Via::Summary | Via::Distill);
         Self {
             via,
-            origin: workspace.origin(),
-            at: Time::now(),
+            origin: Origin::default(),
+            at,
             is_replay,
             message: None,
             line: None,
@@ -67,11 +73,11 @@ impl Statement {
             quoted_details: Vec::new(),
             disputes: Vec::new(),
             source: String::new(),
-            commit: workspace.project.head(),
+            commit: None,
         }
     }
 
-    /// Records a draft, within the caller's transaction. Gives nothing if it has been forgotten.
+    /// Records a draft, within the caller's transaction. Returns None if it has been forgotten.
     pub fn record(&self, writer: &Writer, draft: &Draft) -> Result<Option<Stated>> {
         let ledger = &writer.ledger;
         let draft = placed(writer, draft);
@@ -97,7 +103,7 @@ impl Statement {
         let is_retry = self.is_replay && self.via == Via::Sweep;
         let live: Vec<_> =
             replaced.iter().filter(|old| !old.status.has_ended() && !is_retry).collect();
-        // Where two items superseded each other, neither is live, and saying so again decides it.
+        // If two items superseded each other, neither is live. Restating one decides between them.
         let settles = !self.is_replay
             && replaced.iter().any(|old| old.supersedes.contains(&id))
             && ledger.successors(id)?.is_empty();
@@ -105,7 +111,7 @@ impl Statement {
         let replaces = settles || !live.is_empty();
         let marked = if replaces { ledger.item(id)? } else { before.clone() };
         let revived = marked.as_ref().filter(|item| self.revives(item.status, replaces));
-        // The hash is blind to letter case, so a mere restatement keeps the spelling that stands.
+        // The hash ignores letter case, so a plain restatement keeps the current spelling.
         let is_spelt_otherwise = before.as_ref().is_some_and(|item| item.text != draft.text);
         let respells = is_spelt_otherwise && (replaces_itself || revived.is_some());
         // Words that were detected first stay anchored to their message.
@@ -194,7 +200,7 @@ impl Statement {
             || sighting.by > item.by
             || (!sighting.disputes.is_empty() && !was_said)
             || sighting.supersedes.iter().any(|old| !item.supersedes.contains(old))
-            // A tier that was asked for once and overruled by a pin is not news the second time.
+            // Asking again for a tier that a pin has overruled adds nothing.
             || sighting.tier.is_some_and(|tier| tier != item.tier && (!was_said || !is_pinned(history) || self.via.is_deliberate()));
         let is_correction = self.via == Via::Hand && !sighting.spelling.is_empty();
         if (self.is_replay && was_said && !is_correction) || (was_said_here && !changes) {
@@ -225,7 +231,7 @@ pub fn placed(workspace: &Workspace, draft: &Draft) -> Draft {
     draft.cleaned()
 }
 
-/// Refuses a faulty draft. A sound one may be added even if it was once forgotten.
+/// Rejects an invalid draft. A valid one may be added even if it was once forgotten.
 pub fn prepare_to_add(writer: &Writer, draft: &Draft) -> Result<()> {
     let faults = draft.faults();
     if !faults.is_empty() {
@@ -264,7 +270,7 @@ pub fn mark_with(
     answer: &str,
     until: Option<Time>,
 ) -> Result<Item> {
-    // Only a sweep says `done`. What supersedes a rule has passed the gate.
+    // Only a sweep sets `done`, so that is an agent. Superseding was already checked by the gate.
     let is_agents = writer.session.is_some() || status == Status::Done;
     if is_agents && matches!(status, Status::Deleted | Status::Cleared | Status::Done) {
         super::guards::check_agent_may_end(writer, item)?;

@@ -4,7 +4,7 @@ use super::known::Known;
 use super::notes::{Entry, Notes};
 use crate::error::Result;
 use crate::items::record::{Effect, Statement};
-use crate::model::{Id, Kind, Origin, Tier, Time, Via};
+use crate::model::{Id, Kind, Tier, Time, Via};
 use crate::workspace::Writer;
 
 /// Records everything in a file that is about to be overwritten.
@@ -37,17 +37,5 @@ pub fn entry(
 /// A statement with no session, branch or author, so the same file gives the same facts anywhere.
 pub fn statement(at: Option<Time>) -> Statement {
     let now = Time::now();
-    Statement {
-        via: Via::Import,
-        origin: Origin::default(),
-        at: at.map_or(now, |at| at.min(now)),
-        is_replay: true,
-        message: None,
-        line: None,
-        quote: String::new(),
-        quoted_details: Vec::new(),
-        disputes: Vec::new(),
-        source: String::new(),
-        commit: None,
-    }
+    Statement::unplaced(Via::Import, at.map_or(now, |at| at.min(now)))
 }
