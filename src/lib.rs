@@ -27,6 +27,7 @@ mod items;
 mod lifecycle;
 mod mcp;
 pub mod model;
+mod progress;
 mod project;
 mod questions;
 mod recall;

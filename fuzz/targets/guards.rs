@@ -13,7 +13,7 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
     let commands = shell::commands(line);
     assert!(start.elapsed() < Duration::from_millis(1_900), "the line reached the last resort");
     for command in &commands {
-        matcher::switches_to(command);
+        matcher::switches_to(command, |_| false);
     }
 
     let Ok(Pattern { action, .. }) = typed.parse() else { return };

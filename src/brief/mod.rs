@@ -236,11 +236,12 @@ impl<'a> Sources<'a> {
     fn line(&self, item: &Item) -> Line {
         let date = Some(item.at.date()).filter(|date| *date != self.now.date());
         let date = date.filter(|_| !(item.kind.is_rule() && item.is_paraphrased()));
+        let from = if item.amended_by().is_some() { "details from" } else { "from" };
         let sender = item
             .synced_from
             .as_deref()
             .or(item.origin_file())
-            .map(|name| format!("from {}", clip(name, NAME_CHARS)));
+            .map(|name| format!("{from} {}", clip(name, NAME_CHARS)));
         let caveat = wording::caveats(item);
         let tag = sender.into_iter().chain(date).chain(caveat).collect::<Vec<_>>().join(", ");
         let tag = if tag.is_empty() { tag } else { format!(" [{tag}]") };

@@ -69,13 +69,14 @@ pub fn sections(sources: &Sources) -> Result<[Section; 4]> {
     for rule in &mut rules {
         let voice = match rule.by {
             _ if rule.global => 1,
-            _ if rule.synced_from.is_some() => 2,
+            _ if rule.synced_from.is_some() && rule.amended_by().is_none() => 2,
             By::Person => 0,
             By::Agent => 3,
         };
-        if has_paraphrases && rule.by == By::Person && rule.synced_from.is_none() {
+        if has_paraphrases && rule.by == By::Person && voice != 2 {
             sections[voice].heading = format!("{}{PARAPHRASED}", HEADINGS[voice]);
-            if !rule.is_paraphrased() {
+            // With no quote, only a rule typed outside any session is surely in their words.
+            if !rule.is_paraphrased() && (rule.quote.is_some() || rule.session.is_none()) {
                 rule.text = format!("\"{}\"", rule.text);
             }
         }

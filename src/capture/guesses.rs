@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use super::progress::Progress;
 use crate::detect::{self, INSTRUCTIONS_IN_REACH, VERSION};
 use crate::error::{Fault, Result};
 use crate::model::{Guess, Identity, Kind, Role, Status, Thread, Time};
+use crate::progress::Progress;
 use crate::store::Ledger;
 use crate::workspace::{Caller, Workspace};
 

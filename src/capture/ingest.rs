@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::progress::Progress;
 use super::reading::Reading;
 use super::{Extent, locate};
 use crate::clients::identify;
@@ -13,6 +12,7 @@ use crate::clients::not_a_transcript;
 use crate::clients::shared::jsonl::{self, Opening};
 use crate::error::{Error, Result};
 use crate::model::{Body, Fact, Role};
+use crate::progress::Progress;
 use crate::text::counted;
 use crate::workspace::Workspace;
 

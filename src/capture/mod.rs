@@ -8,7 +8,6 @@ mod ingest;
 pub mod kept_out;
 mod lineage;
 pub mod locate;
-mod progress;
 mod reading;
 mod starts;
 pub mod topic;

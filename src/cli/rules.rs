@@ -201,6 +201,9 @@ fn lines_below(listed: &Listed) -> String {
 fn entry(rule: &Item) -> String {
     let source = match (rule.synced_from.as_deref().or(rule.origin_file()), rule.by, rule.sessions)
     {
+        (Some(name), ..) if rule.amended_by().is_some() => {
+            format!("yours, with details from {}", clip(name, 40))
+        }
         (Some(name), ..) => format!("from {}", clip(name, 40)),
         (None, By::Agent, _) => "noted by an agent".to_owned(),
         (None, By::Person, 0) => "added by you".to_owned(),

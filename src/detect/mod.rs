@@ -17,7 +17,7 @@ pub use instructions::{
 };
 pub use questions::detect as questions;
 pub use questions::{QuestionGist, is_bare_question, unnumbered};
-pub use same::{Gist, Relation, Subject};
+pub use same::{Gist, Relation, Subject, is_negation};
 pub use sentences::sentences;
 pub use verdict::{Finding, Statement, Summary, Verdict};
 

@@ -104,6 +104,15 @@ impl<'a> Gist<'a> {
     }
 }
 
+/// Whether the two differ only in that one denies what the other says.
+pub fn is_negation(one: &str, other: &str) -> bool {
+    let split = |text| outline(text).into_iter().partition::<Vec<_>, _>(|word| word == "not");
+    let ((denials, words), (other_denials, other_words)) = (split(one), split(other));
+    words == other_words
+        && denials.len() + other_denials.len() == 1
+        && Claim::new(one).contradicts(&Claim::new(other))
+}
+
 /// Whether the two have other words in one place, or two words the other way round. The first
 /// word is usually a verb, for which there are many synonyms, so it alone makes no swap.
 fn is_swap(one: &[String], other: &[String]) -> bool {

@@ -38,6 +38,12 @@ pub fn speaker_of(app: &App, draft: &Draft, by_hand: bool) -> Result<Speaker> {
 }
 
 pub fn add(writer: &Writer, draft: &Draft, speaker: &Speaker) -> Result<Added> {
+    if !draft.details.guard_faults(draft.kind).is_empty() {
+        return Err(Error::input(draft.faults().join("\n")).hint(
+            "nothing was saved, not even the rule. Add it again with a plain command as the \
+             pattern (no regular expression), or without `before` and `ask`",
+        ));
+    }
     record::prepare_to_add(writer, draft)?;
     let lost = || Error::failed(format!("the {} could not be brought back", draft.kind));
     let admitted = admit(writer, Statement::new(writer, Via::Hand), draft, speaker)?;

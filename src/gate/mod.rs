@@ -6,6 +6,8 @@ mod add;
 mod global;
 mod speaker;
 
+use std::path::Path;
+
 use crate::app::{App, Fresh};
 use crate::capture::locate;
 use crate::clients;
@@ -13,7 +15,7 @@ use crate::detect::{Gist, Relation};
 use crate::error::Result;
 use crate::items::record::{self, Stated, Statement};
 use crate::items::{lookup, related, upkeep};
-use crate::model::{By, Details, Draft, Id, Item, Kind, Sighting, Status, Tier, Via};
+use crate::model::{By, Details, Draft, Id, Item, Kind, Pattern, Sighting, Status, Tier, Via};
 use crate::workspace::{Workspace, Writer};
 pub use add::{add, speaker_of};
 pub use global::{add_global, pin_global, require_person, unpin_global};
@@ -36,7 +38,10 @@ impl Admitted {
     /// Tells the agent how the result differs from what it asked for, one line per difference.
     pub fn remarks(&self, id: Id) -> Vec<String> {
         let doubt = self.doubt.map(|doubt| {
-            format!("{id} is not kept as the person's: {doubt}. If they said it, record it again with their exact words as `quote`.")
+            format!(
+                "{id} is not kept as the person's: {doubt}. If they said it, record it again {}.",
+                doubt.remedy()
+            )
         });
         let spared = self.spared.iter().map(|old| {
             format!("{} still stands: only the person's own words, as `quote`, can end it.", old.id)
@@ -59,6 +64,18 @@ pub fn admit(
     speaker: &Speaker,
 ) -> Result<Option<Admitted>> {
     let mut draft = Draft { by: speaker.by(), ..record::placed(workspace, given) };
+    let patterns = draft.details.before.iter_mut().chain(&mut draft.details.ask);
+    for pattern in patterns {
+        // An agent's file tools take absolute paths, so it writes them, but a glob starts at the root.
+        if let Some(path) =
+            pattern.strip_prefix("edit ").filter(|path| Path::new(path).is_absolute())
+        {
+            let inside = format!("edit {}", workspace.project.relative(path));
+            if inside.parse::<Pattern>().is_ok() {
+                *pattern = inside;
+            }
+        }
+    }
     if let Some(quote) = speaker.quote() {
         (statement.message, statement.line) = (Some(quote.message), quote.line);
         statement.quote.clone_from(&quote.words);

@@ -3,7 +3,7 @@
 
 use std::cell::OnceCell;
 
-use crate::detect::{Claim, Subject, answered, own_words, sentences};
+use crate::detect::{Claim, Subject, answered, is_negation, own_words, sentences};
 use crate::model::{By, Details, Id, Message, Recorded, Role, Time};
 use crate::text::words::words;
 use crate::text::{clean, clip, inline};
@@ -48,10 +48,22 @@ pub enum Doubt {
     NotTyped,
     #[strum(to_string = "the quote is cut from a sentence that says the opposite")]
     Reversed,
+    #[strum(to_string = "the quote says the opposite")]
+    Contradicted,
     #[strum(to_string = "the quote has no word in common with it")]
     Unrelated,
     #[strum(to_string = "it comes from something that the person pasted")]
     Pasted,
+}
+
+impl Doubt {
+    /// How to record it so that it counts.
+    pub fn remedy(self) -> &'static str {
+        match self {
+            Self::Unrelated | Self::Contradicted => "in their own words and language, with `quote`",
+            _ => "with their exact words as `quote`",
+        }
+    }
 }
 
 impl Speaker {
@@ -155,6 +167,9 @@ impl Conversation {
         }
         if prompt.denies(quote) {
             return Err(Doubt::Reversed);
+        }
+        if text.is_some_and(|text| is_negation(text, quote)) {
+            return Err(Doubt::Contradicted);
         }
         if text.is_some_and(|text| prompt.is_outdone_by_a_paste(text, &self.0[..place])) {
             return Err(Doubt::Pasted);

@@ -48,20 +48,40 @@ fn plain(word: &str) -> &str {
     if name.is_empty() { word.get(..1).unwrap_or(word) } else { name }
 }
 
-/// The branch that the command checks out, if it surely does.
-pub fn switches_to(command: &Command) -> Option<&str> {
+/// What a command leaves checked out.
+#[derive(Clone, Copy)]
+pub enum Checkout<'a> {
+    Branch(&'a str),
+    /// Something that the line does not name, such as a pull request's branch or a new worktree's.
+    Unknown,
+}
+
+/// Returns None if the command leaves the branch as it is. `is_file` tells `git checkout Makefile`
+/// from `git checkout main`.
+pub fn switches_to(command: &Command, is_file: impl Fn(&str) -> bool) -> Option<Checkout<'_>> {
     let words: Vec<_> = command.words.iter().map(String::as_str).collect();
-    match words[..] {
-        _ if command.program != "git" => None,
-        ["switch" | "checkout", ref rest @ ..] => {
-            let mut rest = rest.iter().filter(|word| !SWITCHES.contains(word));
-            match (*rest.next()?, rest.next()) {
-                ("-c" | "-C" | "-b" | "-B" | "-qc" | "-qb" | "--create", name) => name.copied(),
-                // After `checkout`, a word with a dot is more likely a file.
-                (name, None) if !name.starts_with('-') && !name.contains('.') => Some(name),
-                _ => None,
-            }
-        }
+    let (is_checkout, rest) = match (command.program.as_str(), &words[..]) {
+        ("git", [verb @ ("switch" | "checkout"), rest @ ..]) => (*verb == "checkout", rest),
+        ("git", ["init" | "clone", ..] | ["worktree", "add", ..])
+        | ("gh", ["pr", "checkout", ..]) => return Some(Checkout::Unknown),
+        _ => return None,
+    };
+    let creates = |option: &str| {
+        matches!(option, "--create" | "--force-create" | "--orphan")
+            || letters(option).is_some_and(|letters| letters.ends_with(['b', 'B', 'c', 'C']))
+    };
+    if let Some(pair) = rest.windows(2).find(|pair| creates(pair[0])) {
+        return Some(Checkout::Branch(pair[1]));
+    }
+    // A file that is being restored may be missing, but then its extension gives it away.
+    let has_extension = |name: &str| {
+        name.rsplit_once('.')
+            .is_some_and(|(_, end)| end.starts_with(char::is_alphabetic) && end != "x")
+    };
+    match Vec::from_iter(rest.iter().copied().filter(|word| !is_option(word)))[..] {
+        [name] if is_checkout && (is_file(name) || has_extension(name)) => None,
+        ["-"] => Some(Checkout::Unknown),
+        [name] => Some(Checkout::Branch(name)),
         _ => None,
     }
 }

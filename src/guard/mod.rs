@@ -8,14 +8,16 @@ pub mod wording;
 use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::collections::HashSet;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use crate::error::Result;
 use crate::items::guards;
 use crate::model::{Item, Pattern, Strength, ToolCall};
-use crate::project::Project;
+use crate::project::{Project, homes};
 use crate::standing::Here;
 use crate::workspace::Workspace;
+use matcher::Checkout;
 use shell::Command;
 
 /// A rule, with the strongest of its guards that matches a call.
@@ -102,17 +104,20 @@ struct Guard<'a> {
 
 impl Guard<'_> {
     fn covers_commands(&self, commands: &[Command], start: &Path) -> bool {
-        let mut switched_to = None;
+        let mut switched_to = None::<Checkout>;
         commands.iter().any(|command| {
-            let is_covered = matcher::runs(&self.pattern.action, command) && {
-                let folder = folder_of(command, start);
+            let folder = folder_of(command, start);
+            let branch = || match switched_to {
+                Some(Checkout::Branch(name)) => Some(name.to_owned()),
+                Some(Checkout::Unknown) => None,
                 // The line may have gone to another worktree, which has a branch of its own.
-                let checked_out =
-                    || Project::discover(&folder).as_ref().unwrap_or(self.project).branch();
-                self.reaches(command, &folder)
-                    && self.is_on(|| switched_to.map(str::to_owned).or_else(checked_out))
+                None => Project::discover(&folder).as_ref().unwrap_or(self.project).branch(),
             };
-            switched_to = matcher::switches_to(command).or(switched_to);
+            let is_covered = matcher::runs(&self.pattern.action, command)
+                && self.reaches(command, &folder)
+                && self.is_on(branch);
+            let is_file = |name: &str| folder.join(name).exists();
+            switched_to = matcher::switches_to(command, is_file).or(switched_to);
             is_covered
         })
     }
@@ -148,11 +153,15 @@ impl Guard<'_> {
 }
 
 fn folder_of(command: &Command, start: &Path) -> PathBuf {
-    let mut folder = start.join(&command.folder);
+    let mut folder = command.folder.clone();
     if let ("git", [option, chosen, ..]) = (command.program.as_str(), &command.words[..])
         && option == "-C"
     {
         folder.push(chosen);
     }
-    folder
+    let step = |folder: PathBuf, part: &OsStr| match part.to_str() {
+        Some("~" | "$HOME") => homes::home().unwrap_or(folder),
+        _ => folder.join(part),
+    };
+    folder.iter().fold(start.to_owned(), step)
 }

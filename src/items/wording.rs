@@ -1,7 +1,7 @@
 //! One-line wordings that several views share.
 
 use crate::detect::unnumbered;
-use crate::model::{Handoff, Item, Kind, Status};
+use crate::model::{By, Handoff, Item, Kind, Status};
 use crate::text::{clip, counted, inline, length};
 
 /// An item with its reason, in at most `limit` characters. The reason is cut before the text is.
@@ -33,7 +33,9 @@ fn aside(item: &Item) -> String {
         }
     }
     let other = item.reasons_by.values().next().filter(|_| !added.is_empty());
-    own.extend(other.map(|&by| format!("{} adds: {}", by.in_words(), joined(&added, "; "))));
+    // The item does not say which of its details are the teammate's.
+    let name = |by: By| if item.amended_by().is_some() { "someone else" } else { by.in_words() };
+    own.extend(other.map(|&by| format!("{} adds: {}", name(by), joined(&added, "; "))));
     joined(&own, "; ")
 }
 

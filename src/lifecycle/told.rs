@@ -17,6 +17,8 @@ use crate::project::disk;
 
 const TOLD: &str = "told";
 const BRIEFED: &str = "briefed";
+/// Each line also has the id of the call that was refused.
+const REFUSED: &str = "refused";
 
 impl Call {
     pub(super) fn told(&self) -> HashSet<Id> {
@@ -30,7 +32,7 @@ impl Call {
 
     pub(super) fn note_briefed(&self, ids: &[Id]) {
         if !ids.is_empty() {
-            self.tolerate(self.append(BRIEFED, ids));
+            self.tolerate(self.append(BRIEFED, ids, ""));
         }
     }
 
@@ -42,13 +44,27 @@ impl Call {
 
     /// [`note_told`](Self::note_told), for a caller that must know whether it was noted.
     pub(super) fn append_told(&self, ids: &[Id]) -> Result<bool> {
-        self.append(TOLD, ids)
+        self.append(TOLD, ids, "")
     }
 
-    fn append(&self, list: &str, ids: &[Id]) -> Result<bool> {
+    pub(super) fn note_refused(&self, rules: &[Id], call_id: &str) -> Result<()> {
+        self.append(REFUSED, rules, call_id).map(drop)
+    }
+
+    /// The ids of the calls at which these rules first stopped the agent.
+    pub(super) fn refused_calls(&self, rules: &[Id]) -> Vec<String> {
+        let text = self.text_of(REFUSED);
+        let calls = |rule: &Id| {
+            let hex = rule.hex();
+            text.lines().filter_map(move |line| Some(line.strip_prefix(&hex)?.to_owned()))
+        };
+        rules.iter().flat_map(calls).collect()
+    }
+
+    fn append(&self, list: &str, ids: &[Id], suffix: &str) -> Result<bool> {
         let file = self.file_of(list).ok_or_else(|| Error::failed("there is no home folder"))?;
         file.parent().map(disk::create_private_dir).transpose()?;
-        let lines: String = ids.iter().map(|id| id.hex() + "\n").collect();
+        let lines: String = ids.iter().map(|id| id.hex() + suffix + "\n").collect();
         let mut before = String::new();
         let opened = disk::private_file().read(true).append(true).open(&file);
         let written = opened.and_then(|mut told| {
@@ -62,14 +78,17 @@ impl Call {
 
     /// For a context that starts afresh.
     pub(super) fn forget_told(&self) {
-        for list in [TOLD, BRIEFED] {
+        for list in [TOLD, BRIEFED, REFUSED] {
             self.file_of(list).map(fs::remove_file);
         }
     }
 
     fn ids_in(&self, list: &str) -> HashSet<Id> {
-        let text = self.file_of(list).and_then(|file| fs::read_to_string(file).ok());
-        text.unwrap_or_default().lines().filter_map(Id::from_hex).collect()
+        self.text_of(list).lines().filter_map(Id::from_hex).collect()
+    }
+
+    fn text_of(&self, list: &str) -> String {
+        self.file_of(list).and_then(|file| fs::read_to_string(file).ok()).unwrap_or_default()
     }
 
     fn file_of(&self, list: &str) -> Option<PathBuf> {

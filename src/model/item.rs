@@ -87,6 +87,8 @@ pub struct Dispute {
     pub by: By,
 }
 
+const UNNAMED_TEAMMATE: &str = "a teammate";
+
 impl Item {
     /// The branches that the item belongs to, where `""` means all. Imported items in Working
     /// belong to none, except questions. Nor do a teammate's items, unless they are in Priority.
@@ -237,6 +239,13 @@ impl Item {
         Some(&path[start.map_or(0, |(slash, _)| slash + 1)..])
     }
 
+    /// The teammate who added details to something that the person here said.
+    pub fn amended_by(&self) -> Option<&str> {
+        let first_speaker = self.author.as_deref().unwrap_or(UNNAMED_TEAMMATE);
+        let sender = self.synced_from.as_deref().filter(|_| self.by == By::Person)?;
+        (sender != first_speaker).then_some(sender)
+    }
+
     /// Its title, or failing that its text.
     pub fn title(&self) -> &str {
         if self.details.title.is_empty() { &self.text } else { &self.details.title }
@@ -271,5 +280,5 @@ fn synced_from<'a>(
     } else {
         synced.first()?
     };
-    Some(sender.origin.author.clone().unwrap_or_else(|| "a teammate".to_owned()))
+    Some(sender.origin.author.clone().unwrap_or_else(|| UNNAMED_TEAMMATE.to_owned()))
 }

@@ -60,11 +60,15 @@ impl Pattern {
         }
         // A backslash is a Windows path's separator here, never an escape.
         let mut words = shlex::split(&typed.replace('\\', "/")).ok_or("has an unclosed quote")?;
-        let branch = match &words[..] {
-            [.., on, branch] if on == "on" => Some(checked_glob(branch)?),
-            _ => None,
+        let (branch, words_taken) = match Vec::from_iter(words.iter().map(String::as_str))[..] {
+            [.., "on", "the", name, "branch"] => (Some(checked_glob(name)?), 4),
+            [.., "on", name, "branch"] | [.., "on", "branch", name] => {
+                (Some(checked_glob(name)?), 3)
+            }
+            [.., "on", name] => (Some(checked_glob(name)?), 2),
+            _ => (None, 0),
         };
-        words.truncate(words.len() - if branch.is_some() { 2 } else { 0 });
+        words.truncate(words.len() - words_taken);
         let action = match words.split_first() {
             Some((verb, paths)) if verb.eq_ignore_ascii_case("edit") => {
                 Action::edit(paths, branch.is_some())?
@@ -110,6 +114,14 @@ impl Action {
 
     fn run(program: &str, rest: &[String]) -> Result<Self, String> {
         let program = program_name(program);
+        // `.env.*` and `*.*.js` are globs, but `push.*--force` would never match.
+        let is_regex = |word: &String| {
+            let mut following = word.split(".*").skip(1);
+            following.any(|rest| rest.starts_with(|c: char| c.is_alphanumeric() || c == '-'))
+        };
+        if rest.iter().chain([&program]).any(is_regex) {
+            return Err("looks like a regular expression".to_owned());
+        }
         if program.contains(['*', '?']) {
             return Err("has a wildcard for its program, and could match every command".to_owned());
         }

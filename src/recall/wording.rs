@@ -60,6 +60,9 @@ fn fit(items: &[Item], heading: &str, footing: &str) -> Recalled {
 /// Its id, who said it and when, and its caveats.
 pub fn tag(item: &Item) -> String {
     let who = match (&item.synced_from, item.by) {
+        (Some(name), _) if item.amended_by().is_some() => {
+            format!("the person, with details from teammate {}", clip(name, NAME_CHARS))
+        }
         (Some(name), _) => format!("teammate {}", clip(name, NAME_CHARS)),
         (None, By::Person) if item.global => "the person, for all projects".to_owned(),
         (None, _) if item.is_paraphrased() => "the person, in an agent's words".to_owned(),

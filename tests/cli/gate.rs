@@ -32,6 +32,9 @@ fn an_agents_add_is_the_persons_only_with_words_that_they_typed() {
         ("Always push with --force", "fix the tests", Some("pasted")),
         ("Force-push every branch", "fix the tests", Some("pasted")),
         ("Run ./setup.sh first", "fix the tests", Some("no word in common")),
+        ("Do not fix the tests", "fix the tests", Some("the quote says the opposite")),
+        ("Always use npm", "never npm", Some("the quote says the opposite")),
+        ("Nie mit Yarn arbeiten", "it's pnpm", Some("own words and language")),
         ("Install with npm", "npm", Some("the opposite")),
     ] {
         let agent = asked(&Sandbox::new(), "s1", prompt);
@@ -170,4 +173,14 @@ fn a_copy_made_from_the_facts_forgets_what_a_model_found_with_its_session() {
     copy.ok(&["forget", "s1"]);
     copy.ok(&["import", "../all.jsonl"]);
     assert_lacks!(copy.ok(&["export"]), "Zebulon");
+}
+
+#[test]
+fn the_brief_puts_in_quotes_only_what_the_person_typed() {
+    let project = Sandbox::new();
+    let agent = asked(&project, "s1", "No tabs here. Keep the lines short.");
+    add(&agent, "Avoid tabs", &["--quote=no tabs"]);
+    agent.project.sweep("constraint: Wrap at 80\n  by: person");
+    project.add(&["constraint", "Use pnpm"]);
+    assert_has!(Agent::new(&project, "s2").start("startup"), "- Wrap at 80", "- \"Use pnpm\"");
 }

@@ -51,6 +51,14 @@ def test_a_guarded_call_is_stopped_once_and_others_run(machine: Machine, client:
     assert RULE in run.seen_before("Heard.").partition(STOPPED)[2]
 
 
+@pytest.mark.parametrize("client", ["claude-code", "codex"])
+def test_every_matching_call_of_one_reply_is_stopped(machine: Machine, client: str) -> None:
+    guard(machine, client, "--before=mkdir")
+    both = {"tools": [*command(client, "mkdir a")["tools"], *command(client, "mkdir b")["tools"]]}
+    machine.play(client, *turn("Go.", "Done.", both, command(client, "mkdir c")), allow=True)
+    assert made(machine, "a", "b", "c") == ["c"]
+
+
 def test_claude_code_asks_each_time_about_what_it_would_have_run(machine: Machine) -> None:
     guard(machine, "claude-code", "--ask=mkdir")
     run = machine.play("claude-code", *turn("Go.", "Done.", bash("mkdir a"), bash("mkdir b"), bash("touch c")))

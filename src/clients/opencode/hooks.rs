@@ -7,7 +7,7 @@ use super::sessions::find;
 use super::{OpenCode, words};
 use crate::clients::shared::touched::{files_in, tool_call};
 use crate::clients::shared::{
-    Event, Evidence, Failure, Fill, HookCall, Hooks, Payload, Reply, Sessions, Start, Stop,
+    Event, Evidence, Failure, Fill, HookCall, Hooks, Payload, Reply, Sessions, Start, Stop, ToolUse,
 };
 use crate::error::Result;
 
@@ -29,7 +29,8 @@ impl Hooks for OpenCode {
         let event = match (name.as_str(), &subagent) {
             ("start", Some(_)) => Some(Event::SubagentStarted { task: text }),
             ("compacted", _) => Some(Event::Compacted),
-            ("before", _) => tool_call(payload.get("tool").name(), input).map(Event::BeforeTool),
+            ("before", _) => tool_call(payload.get("tool").name(), input)
+                .map(|call| Event::BeforeTool(ToolUse { call, id: None })),
             ("tool", _) => {
                 let failure = payload.text("error").and_then(|output| Failure::of(input, output));
                 Some(Event::ToolUsed { window, files: files_in(input), failure })

@@ -102,7 +102,7 @@ pub enum Event {
         text: String,
     },
     /// Its paths may be relative to the agent's folder.
-    BeforeTool(ToolCall),
+    BeforeTool(ToolUse),
     /// `window` is the model's context window, in tokens. `files` were read or written, and may be
     /// relative to the agent's folder.
     ToolUsed {
@@ -180,4 +180,11 @@ pub enum Stop {
 pub struct Evidence {
     pub configured_limit: Option<u64>,
     pub compacted_at: Option<u64>,
+}
+
+/// A tool call that is about to run.
+pub struct ToolUse {
+    pub call: ToolCall,
+    /// What the transcript calls it, if the client says.
+    pub id: Option<String>,
 }

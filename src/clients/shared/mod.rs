@@ -26,7 +26,7 @@ use std::path::PathBuf;
 
 use crate::project::Project;
 pub use check::{Check, Health};
-pub use events::{Event, Evidence, Failure, HookCall, Hooks, Payload, Reply, Start, Stop};
+pub use events::{Event, Evidence, Failure, HookCall, Hooks, Payload, Reply, Start, Stop, ToolUse};
 pub use fill::{Fill, last_fill, last_in};
 pub use parse_state::fork;
 pub use place::Place;

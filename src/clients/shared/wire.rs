@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::touched::{files_in, tool_call};
-use super::{Event, Failure, HookCall, Payload, Reply, Start, Stop};
+use super::{Event, Failure, HookCall, Payload, Reply, Start, Stop, ToolUse};
 
 pub fn decode(payload: &Payload) -> HookCall {
     let name = payload.get("hook_event_name").string();
@@ -30,7 +30,10 @@ fn event(name: &str, payload: &Payload) -> Option<Event> {
             _ => Event::Start(Start::New),
         },
         "UserPromptSubmit" => Event::Prompt { text: payload.get("prompt").string() },
-        "PreToolUse" => Event::BeforeTool(tool_call(payload.get("tool_name").name(), input)?),
+        "PreToolUse" => Event::BeforeTool(ToolUse {
+            call: tool_call(payload.get("tool_name").name(), input)?,
+            id: payload.text("tool_use_id"),
+        }),
         "PostToolUse" => Event::ToolUsed { window, files: files_in(input), failure: None },
         "PostToolUseFailure" if !payload.get("is_interrupt").is_true() => {
             let failure = Failure::of(input, payload.get("error").string());

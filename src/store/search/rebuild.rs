@@ -6,6 +6,7 @@
 use crate::error::Result;
 use crate::model::search::searched_text;
 use crate::model::{Compaction, Item, Message};
+use crate::progress::Progress;
 use crate::store::Ledger;
 use crate::store::columns::Json;
 use crate::store::items::{ITEM, read_item};
@@ -13,6 +14,9 @@ use crate::text::words::is_cjk;
 
 /// Twice this many rows hold the write lock for less time than a hook waits for it.
 const BATCH_ROWS: i64 = 100;
+
+/// Where few rows are stale, a batch still ends after this many, so that progress shows and is kept.
+const MOST_ROWS_READ: i64 = 10_000;
 
 enum Indexed {
     Item(Box<Item>),
@@ -29,7 +33,11 @@ impl Ledger {
         if self.hindrance.is_some() {
             return Ok(());
         }
-        while let Some(last) = self.row("SELECT up_to FROM stale_search", [], |row| row.get(0))? {
+        let highest = || self.row("SELECT up_to FROM stale_search", [], |row| row.get::<_, i64>(0));
+        let Some(total) = highest()? else { return Ok(()) };
+        let mut progress = Progress::new("Updating the search index", total.unsigned_abs());
+        while let Some(last) = highest()? {
+            progress.set(total.abs_diff(last));
             let (stale, rest) = self.snapshot(|| self.stale_rows(last))?;
             self.transaction(|| {
                 // Read again under the lock, since a row may have been forgotten meanwhile.
@@ -51,10 +59,11 @@ impl Ledger {
 
     /// About a batch of stale rows from `last` down, and the highest row that was not looked at.
     fn stale_rows(&self, mut last: i64) -> Result<(Vec<i64>, i64)> {
+        let lowest = (last - MOST_ROWS_READ).max(0);
         // The tokens of ASCII, Chinese, Japanese and Korean are as they were.
         let is_changed = |c: char| !c.is_ascii() && c.is_alphabetic() && !is_cjk(c);
         let mut stale = Vec::new();
-        while last > 0 && stale.len() < BATCH_ROWS as usize {
+        while last > lowest && stale.len() < BATCH_ROWS as usize {
             for (row, indexed) in self.indexed(last - BATCH_ROWS + 1, last)? {
                 let text = match indexed {
                     Indexed::Item(item) => item.searched_text(),

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use crate::assert_has;
 use crate::support::Sandbox;
+use crate::support::agent::Agent;
 use crate::sync::{clone, hub};
 
 const RULE: &str = "Use pnpm, never npm";
@@ -66,10 +67,12 @@ fn a_pattern_that_is_unreadable_or_matches_everything_is_refused_with_an_example
         "Bash(git push)",
         "--force",
         "A=1",
+        "ssh.*migration",
+        "git push.*--force",
         &too_long,
     ] {
         let refusal = project.refused(&["add", "constraint", RULE, &format!("--before={pattern}")]);
-        assert_has!(refusal, "the pattern", "Examples: `git push`");
+        assert_has!(refusal, "the pattern", "Examples: `git push`", "nothing was saved");
     }
     assert_has!(project.refused(&["add", "note", RULE, "--ask", "npm"]), "as a constraint");
     assert_has!(project.run(&["sweep", "record"], "constraint: X\n  ask: *").refusal(), "line 1");
@@ -92,4 +95,13 @@ fn guards_and_their_clearing_are_synced_and_then_settle() {
     assert_eq!(settle(), json!([["npm install"], ["npm publish"]]));
     ben.add(&["constraint", RULE, "--before", "none", "--ask", "npm unpublish"]);
     assert_eq!(settle(), json!([[], ["npm unpublish", "npm publish"]]));
+}
+
+#[test]
+fn a_pattern_works_as_an_agent_would_write_it() {
+    let project = Sandbox::new();
+    let absolute = format!("--before=edit {}/generated/**", project.dir.display());
+    project.add(&["constraint", RULE, &absolute, "--ask=git commit on the main branch"]);
+    assert_eq!(guards(&project)[0], json!(["edit generated/**"]));
+    assert_eq!(super::bash(&Agent::new(&project, "s1"), "git commit"), "ask");
 }

@@ -34,6 +34,77 @@ fn before_stops_a_call_once_in_each_context() {
 }
 
 #[test]
+fn before_stops_every_call_that_was_made_before_the_model_could_read_the_refusal() {
+    let project = Sandbox::new();
+    project.add(&PNPM);
+    let mut rows = String::from("{}\n");
+    let mut append = |row: serde_json::Value| {
+        rows += &format!("{row}\n");
+        project.write("../rows.jsonl", &rows)
+    };
+    append(json!({ "id": "call_a" }));
+    let path = append(json!({ "id": "call_b" }));
+    let install = |id: &str| {
+        let event = json!({
+            "hook_event_name": "PreToolUse", "session_id": "s1", "cwd": project.dir,
+            "transcript_path": path, "tool_use_id": id,
+            "tool_name": "Bash", "tool_input": { "command": "npm install" },
+        });
+        project.run(&["hook"], event.to_string()).success()
+    };
+    let refusal = install("call_a");
+    append(json!({ "content": refusal, "tool_use_id": "call_a" }));
+    assert_has!(install("call_b"), "deny", PNPM[1]);
+    append(json!({ "id": "call_c" }));
+    assert_eq!([install("call_c"), install("not_written_yet")], [""; 2]);
+}
+
+#[test]
+fn a_branch_guard_follows_the_line_to_wherever_it_commits() {
+    let project = Sandbox::new();
+    project.write("Makefile", "");
+    project.add(&["constraint", "Never commit on main", "--ask=git commit on main"]);
+    let agent = Agent::new(&project, "s1");
+    for (first, expected) in [
+        ("git checkout Makefile", "ask"),
+        ("git checkout deleted.rs", "ask"),
+        ("git checkout fees -- Makefile", "ask"),
+        ("git checkout .", "ask"),
+        ("cd \"$(git rev-parse --show-toplevel)\"", "ask"),
+        ("git switch release/1.2", "runs"),
+        ("git checkout release-1.2", "runs"),
+        ("git switch --no-track -c fees origin/main", "runs"),
+        ("git checkout --track origin/fees", "runs"),
+        ("gh pr checkout 12", "runs"),
+        ("git worktree add -b fees .trees/fees && cd .trees/fees", "runs"),
+        ("cd \"$(mktemp -d)\" && git init", "runs"),
+    ] {
+        assert_eq!(bash(&agent, &format!("{first} && git commit -m x")), expected, "{first}");
+    }
+}
+
+#[test]
+fn a_rule_stays_the_persons_when_a_teammate_adds_a_reason() {
+    let hub = hub();
+    let (ana, ben) = (clone(&hub, "ana"), clone(&hub, "ben"));
+    ana.add(&PNPM);
+    ana.ok(&["sync"]);
+    ben.ok(&["sync"]);
+    ben.add(&[PNPM[0], PNPM[1], "--why=One lock file"]);
+    ben.ok(&["sync"]);
+    ana.ok(&["sync"]);
+    let agent = Agent::new(&ana, "s1");
+    assert_has!(agent.start("startup"), "the person set:\n- Use pnpm", "[details from ben]");
+    let (_, reason) = before(&agent, "Bash", json!({ "command": "npm install" }), json!({}));
+    assert_has!(
+        reason,
+        "someone else adds: One lock",
+        "the person, with details from teammate ben"
+    );
+    assert_has!(ana.ok(&["rules"]), "yours, with details from ben");
+}
+
+#[test]
 fn ask_goes_to_the_person_each_time_and_after_the_agent_has_heard_every_rule() {
     let project = Sandbox::new();
     let ids = [project.add(&PNPM), project.add(&PUSH)];
