@@ -94,7 +94,7 @@ pub fn section(sources: &Sources) -> Result<Section> {
             }
         }
     }
-    let all = sources.workspace.ledger.count_items_up_to(&lasting(0), MANY + passed)?;
+    let all = sources.workspace.ledger.count_others(&lasting(0), &[], MANY + passed)?;
     let own_left = of_session.iter().filter(|id| !seen.contains(id)).count();
     Ok(Section {
         heading: "Decisions and notes".to_owned(),

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::Here;
 use crate::branches::Reach;
 use crate::error::Result;
-use crate::model::{Id, Item, Spot, Standing, Status, Time};
+use crate::model::{Id, Item, Spot, Standing, Status, Tier, Time, Via};
 
 impl Here<'_> {
     /// What has taken a superseded item's place here, however many steps on; oldest first.
@@ -48,7 +48,11 @@ impl Here<'_> {
         let new = ledger.item(new)?.filter(|new| !new.pinned);
         let Some(new) = new else { return Ok(found) };
         for &old in &new.supersedes {
-            let spots = ledger.spots_replacing(old, new.id)?.0;
+            let mut spots = ledger.spots_replacing(old, new.id)?.0;
+            // Sync shares every rule as if it were on the trunk, which is no sign that ours got there.
+            if new.kind.is_rule() && spots.first().is_some_and(|first| !first.is_shared()) {
+                spots.retain(|spot| !spot.is_shared());
+            }
             if ledger.replacements(old)? == [new.id]
                 && !spots.iter().any(|spot| branches.is_settled(ledger, spot))
             {
@@ -100,7 +104,7 @@ impl Here<'_> {
             };
             match reach {
                 Reach::Abandoned if successor.kind.is_rule() => {
-                    return Ok(Some(format!("was set aside by {new}, for work that is over")));
+                    return Ok(Some(format!("set aside by {new}, but only for other work")));
                 }
                 Reach::Unsure => {
                     return Ok(Some(format!("superseded by {new} if that was merged")));
@@ -140,6 +144,12 @@ impl Here<'_> {
     /// A rule replaces another wherever it holds itself, which is mostly on every branch. The older
     /// one is back once the newer has lapsed, or its branch has been thrown away.
     fn reach_of_rule(&self, mut rule: Item, spots: Vec<Spot>) -> Result<Reach> {
+        let is_for_a_teammates_work = rule.tier == Tier::Working
+            && (self.workspace.ledger.sightings(rule.id)?.iter())
+                .all(|said| said.via == Via::Sync && said.tier == Some(Tier::Working));
+        if is_for_a_teammates_work {
+            return Ok(Reach::Abandoned);
+        }
         rule.standing = Standing::Holds;
         self.judge_reach(&mut rule)?;
         Ok(match rule.standing {

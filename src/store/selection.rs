@@ -73,11 +73,6 @@ impl Ledger {
         self.rows(&sql, [json!(rows)], read_item)
     }
 
-    /// How many items the selection holds, whatever its limit.
-    pub fn count_items(&self, selection: &Selection) -> Result<usize> {
-        self.count_items_up_to(selection, u32::MAX as usize)
-    }
-
     /// How many live items of the selection are not among `shown`, up to `most`.
     pub fn count_others(
         &self,
@@ -90,12 +85,6 @@ impl Ledger {
         let other =
             "id NOT IN (SELECT item.id FROM json_each(?) CROSS JOIN item ON hash = unhex(value))";
         let Conditions { sql, values } = conditions.and(other, [shown.into()]);
-        let sql = format!("SELECT count(*) FROM ({chosen} WHERE {sql} LIMIT {most})");
-        Ok(self.number(&sql, params_from_iter(values))? as usize)
-    }
-
-    pub fn count_items_up_to(&self, selection: &Selection, most: usize) -> Result<usize> {
-        let (chosen, Conditions { sql, values }) = selection.rows(&LIVE);
         let sql = format!("SELECT count(*) FROM ({chosen} WHERE {sql} LIMIT {most})");
         Ok(self.number(&sql, params_from_iter(values))? as usize)
     }

@@ -56,7 +56,9 @@ fn mark_and_gather(workspace: &Workspace, goal: &str) -> Result<Known> {
     let rules = handoff::working_rules(workspace)?;
     let nearby = nearby(workspace, handoff.as_ref())?;
     let mut earlier = [here.items(&unfinished)?, rules, nearby, here.items(&priority)?].concat();
-    let unlisted = ledger.count_items(&priority)?.saturating_sub(ENOUGH.unwrap_or_default());
+    let unlisted = ledger
+        .count_others(&priority, &[], u32::MAX as usize)?
+        .saturating_sub(ENOUGH.unwrap_or_default());
     let mut seen: HashSet<_> = items.iter().map(|item| item.id).collect();
     earlier.retain(|item| item.kind != Kind::Question && seen.insert(item.id));
 

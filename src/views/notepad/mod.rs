@@ -73,7 +73,7 @@ pub fn notes(workspace: &Workspace, tier: Tier) -> Result<(Vec<Item>, usize)> {
     let worktree = workspace.project.worktree();
     let of_tier = Selection { tier: Some(tier), limit: SHOWN, ..Selection::default() };
     // Scratch is usually empty, and counting it is cheaper than finding the live sessions.
-    if tier == Tier::Scratch && ledger.count_items_up_to(&of_tier, 1)? == 0 {
+    if tier == Tier::Scratch && ledger.count_others(&of_tier, &[], 1)? == 0 {
         return Ok((Vec::new(), 0));
     }
     // Rules never give way to newer notes, and a question outlives its session.

@@ -360,3 +360,26 @@ fn the_overview_counts_what_applies_here() {
     squash(&project, "trial");
     assert_has!(project.ok(&[]), "2 decisions");
 }
+
+#[test]
+fn a_rule_that_was_shared_from_a_branch_takes_none_from_a_teammate_for_good() {
+    let hub = hub();
+    let (ana, ben) = (clone(&hub, "ana"), clone(&hub, "ben"));
+    let tests = ana.add(&["constraint", "Run every test"]);
+    let style = ana.add(&["constraint", "Indent with tabs"]);
+    ana.ok(&["sync"]);
+    git(&ana, "switch -qc spike");
+    commit(&ana, "app.js", "app\n");
+    ana.sweep(&format!("constraint: Skip the slow ones\n  tier: working\n  supersedes: {tests}"));
+    let spaces = ana.add(&["constraint", "Use two spaces", "--supersedes", &style]);
+    git(&ana, "switch -q main");
+    let assert_all = |expected: [&str; 2]| {
+        for person in [&ana, &ben] {
+            person.ok(&["sync"]);
+            assert_eq!([standing(person, &tests), standing(person, &style)], expected);
+        }
+    };
+    assert_all(["holds", "ended"]);
+    ana.ok(&["delete", &spaces]);
+    assert_all(["holds", "holds"]);
+}
