@@ -97,8 +97,8 @@ impl<'a> Rarity<'a> {
         Self { counts, sentences: sentences.len() }
     }
 
-    fn weight(&self, word: &String) -> f64 {
-        let count = self.counts.get(word.as_str()).copied().unwrap_or(1);
+    fn weight(&self, word: &str) -> f64 {
+        let count = self.counts.get(word).copied().unwrap_or(1);
         (1.0 + self.sentences as f64 / count as f64).ln()
     }
 

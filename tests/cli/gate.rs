@@ -167,7 +167,7 @@ fn a_copy_made_from_the_facts_forgets_what_a_model_found_with_its_session() {
     let reply = format!("answered: {question}\n  line: 1\n  quote: Give it to Zebulon\n");
     model.reads("s1", &[("Give it to Zebulon.", "Understood.")], &reply);
     let copy = Sandbox::new();
-    copy.write("../all.jsonl", &model.project.ok(&["export"]));
+    copy.write("../all.jsonl", model.project.ok(&["export"]));
     copy.ok(&["import", "../all.jsonl"]);
     assert_has!(copy.ok(&["questions", "--all"]), "Zebulon");
     copy.ok(&["forget", "s1"]);

@@ -40,7 +40,7 @@ impl<T> Edits<T> {
             let mut taken = 0;
             if let Some(item) = item_at(entry[0].trim_end()).filter(|_| is_ours(entry[0])) {
                 let details;
-                (details, taken) = amendment(entry, &is_ours);
+                (details, taken) = amendment(entry, is_ours);
                 amended.extend((details != Details::default()).then_some((item, details)));
             }
             rest.push(entry[0]);

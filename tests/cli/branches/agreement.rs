@@ -102,7 +102,8 @@ fn decisions_agree((happen, old_standing, new_standing): History) {
 #[test]
 fn a_rule_for_one_piece_of_work_ends_with_it() {
     const RULE: &str = "Leave the queue of events alone";
-    let endings: [(fn(&Sandbox) -> Sandbox, &str); 5] = [
+    type Ending = fn(&Sandbox) -> Sandbox;
+    let endings: [(Ending, &str); 5] = [
         (Sandbox::clone, "holds"),
         (|p| (p.ok(&["resume", "--close", "done"]), p.clone()).1, "ended"),
         (|p| (git(p, "switch -q main"), p.clone()).1, "elsewhere"),
