@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::model::Id;
 use crate::text::{inline, length, without_closing_tags};
 
-/// Past 10,000 a client hands the model only a part, and the standing line is still to come. Codex
+/// Past 10,000 a client hands the model only a part, and the request for rules is still to come. Codex
 /// counts bytes, so we do too.
 const CLIENT_CAP_BYTES: usize = 9_400;
 

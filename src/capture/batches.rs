@@ -42,7 +42,7 @@ pub struct Batch {
     /// Lines that could not be read, and rows of unknown types.
     pub damaged: u64,
     pub unknown: u64,
-    /// The rest is how things stand at its end.
+    /// This field and those below describe the state at the end of the batch.
     pub client: &'static str,
     pub session: String,
     pub trailing_reply: Option<(Time, Message)>,
@@ -71,8 +71,8 @@ impl Unread {
         Ok((!bookmark.as_ref().is_some_and(is_read)).then_some(Self { path, changed, bookmark }))
     }
 
-    /// Starting over is always safe, so that is what any doubt comes to: a file that was replaced,
-    /// or a bookmark that another release wrote. None for a file that is no client's, or not yet.
+    /// Starts over on any doubt, such as a replaced file or another release's bookmark, since that
+    /// is always safe. None if the file is not, or not yet, recognisable as a client's transcript.
     pub fn open(&self, worktrees: &[PathBuf], extent: Extent) -> Result<Option<Batches>> {
         if kept_out::has_transcript(&self.path) {
             return Ok(None);

@@ -38,11 +38,11 @@ pub(super) fn set_trailing_reply(ledger: &Ledger, batch: &Batch) -> Result<()> {
         (Some((reply, _)), Some(held)) if held == *reply => Ok(()),
         // A hook's copy of other words is ahead of the transcript.
         (Some((reply, _)), Some(held))
-            if held.line.is_none() && !holds(&reply.text, &held.text) =>
+            if held.line.is_none() && !includes(&reply.text, &held.text) =>
         {
             Ok(())
         }
-        (Some((_, fact)), _) if !ledger.holds(fact.id)? && !ledger.is_forgotten(fact.id)? => {
+        (Some((_, fact)), _) if !ledger.has_fact(fact.id)? && !ledger.is_forgotten(fact.id)? => {
             ledger.hold_early(&fact)
         }
         (_, Some(held)) if batch.follows_reply && held.line.is_some() => {
@@ -54,7 +54,7 @@ pub(super) fn set_trailing_reply(ledger: &Ledger, batch: &Batch) -> Result<()> {
 
 /// The same words may close many turns, so only the turn at hand counts.
 fn has_reply(ledger: &Ledger, copy: &Message) -> Result<bool> {
-    let says_it = |reply: &Message| holds(&reply.text, &copy.text);
+    let says_it = |reply: &Message| includes(&reply.text, &copy.text);
     if ledger.early_reply(&copy.session)?.is_some_and(|held| says_it(&held)) {
         return Ok(true);
     }
@@ -65,6 +65,6 @@ fn has_reply(ledger: &Ledger, copy: &Message) -> Result<bool> {
 }
 
 /// A hook may be given only the last block of a message.
-fn holds(row: &str, copy: &str) -> bool {
+fn includes(row: &str, copy: &str) -> bool {
     inline(row).ends_with(&inline(copy))
 }

@@ -12,7 +12,7 @@ use crate::model::{Body, Compaction, Fact, Message, Role, Session, Time};
 use crate::project::{disk, homes};
 use crate::store::Ledger;
 
-/// Of the mark beside a transcript, for containers that share no other part of the home folder.
+/// The extension of a mark beside the transcript, for containers that share only that folder.
 const EXTENSION: &str = "ledger-off";
 
 /// A file's times are coarser than a row's.
@@ -61,7 +61,7 @@ pub(super) fn has_original(ledger: &Ledger, transcript: &Path, facts: &[Fact]) -
     for fact in facts {
         if let Body::Message(Message { key, role: Role::Prompt, .. })
         | Body::Compaction(Compaction { key, .. }) = &fact.body
-            && !ledger.holds(fact.id)?
+            && !ledger.has_fact(fact.id)?
         {
             let marks = disk::entries(beside).into_iter();
             let marks = marks.filter(|path| path.extension().is_some_and(|it| it == EXTENSION));

@@ -21,7 +21,7 @@ pub struct Reading<'a> {
 }
 
 #[derive(PartialEq)]
-enum Outcome {
+enum Reached {
     Done,
     OutOfTime,
     /// Another process has read on in the meantime, so its bookmark is the one to follow.
@@ -34,8 +34,8 @@ impl Reading<'_> {
         while let Some(unread) = Unread::of(self.ledger, path)? {
             let batches = unread.open(self.worktrees, self.extent)?.into_iter().flatten();
             match self.store_all(&unread, batches, tally)? {
-                Outcome::Overtaken if !self.extent.is_spent() => {}
-                outcome => return Ok(outcome == Outcome::Done),
+                Reached::Overtaken if !self.extent.is_spent() => {}
+                outcome => return Ok(outcome == Reached::Done),
             }
         }
         Ok(true)
@@ -81,7 +81,7 @@ impl Reading<'_> {
                 });
                 let outcome = self.store_all(unread, told, tally)?;
                 batches.for_each(drop);
-                if outcome == Outcome::Overtaken {
+                if outcome == Reached::Overtaken {
                     self.catch_up(&unread.path, tally)?;
                 }
             }
@@ -94,7 +94,7 @@ impl Reading<'_> {
         unread: &Unread,
         batches: impl Iterator<Item = Result<Batch>>,
         tally: &mut Tally,
-    ) -> Result<Outcome> {
+    ) -> Result<Reached> {
         let (mut bookmark, mut lineage) = (unread.bookmark.clone(), Lineage::default());
         for batch in batches {
             let mut batch = batch?;
@@ -119,14 +119,14 @@ impl Reading<'_> {
                 self.mark(unread, &batch, &lineage).map(Some)
             })?;
             if after.is_none() {
-                return Ok(Outcome::Overtaken);
+                return Ok(Reached::Overtaken);
             }
             if !batch.is_last && self.extent.is_spent() {
-                return Ok(Outcome::OutOfTime);
+                return Ok(Reached::OutOfTime);
             }
             bookmark = after;
         }
-        Ok(Outcome::Done)
+        Ok(Reached::Done)
     }
 
     fn store(&self, batch: &Batch, lineage: &mut Lineage, tally: &mut Tally) -> Result<()> {

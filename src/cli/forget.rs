@@ -2,7 +2,7 @@ use super::Context;
 use super::output::{self, ID, paint};
 use crate::app::Fresh;
 use crate::error::{Error, Result};
-use crate::forget::{self, Counts, Forgotten, Remains, Target};
+use crate::forget::{self, ForgetCounts, Forgotten, Remains, Target};
 use crate::model::{Id, Time, when};
 use crate::project::homes::abbreviated;
 use crate::text::{clip, counted, inline};
@@ -75,7 +75,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     })
 }
 
-fn amount(counts: &Counts) -> Option<String> {
+fn amount(counts: &ForgetCounts) -> Option<String> {
     let parts = [(counts.items, "item"), (counts.messages, "message"), (counts.sweeps, "sweep")];
     let parts: Vec<_> = parts
         .iter()

@@ -96,7 +96,7 @@ fn write(file: &Path, context: &Context) -> Result<()> {
         Ok((block::write(app, file, &all)?, conflicts::find(&app.project, &all)))
     })?;
     context.print(&report, || {
-        let block::Report { path, rules, added, removed, already_there, changed } = &report;
+        let block::BlockReport { path, rules, added, removed, already_there, changed } = &report;
         let (path, rules) = (inline(path), counted(*rules, "rule"));
         let mut text = match changed {
             true => format!("Wrote {rules} to {path}: {added} added, {removed} removed.\n"),

@@ -68,7 +68,7 @@ impl<'a> Gist<'a> {
         shared as f64 / (self.subject.size() + other.subject.size() - shared).max(1) as f64
     }
 
-    /// How this statement stands to one that is already known.
+    /// How this statement relates to one that is already known.
     pub fn compare(&self, known: &Self) -> Relation {
         let likeness = self.likeness(known);
         if likeness == 0.0 {

@@ -73,7 +73,7 @@ pub fn parts(workspace: &Workspace, session: &str, read_to: u64) -> Result<Vec<P
         let follows_reply = at > 0 && messages[at - 1].role == Role::Reply;
         let (first, mut conversation) =
             if follows_reply { (at - 1, shown(at - 1)) } else { (at, String::new()) };
-        // Messages that share a line stay together, as only a line says how far the reading got.
+        // Messages that share a line stay together, because progress is recorded by line.
         while at < messages.len()
             && (conversation.len() < PART_BYTES || messages[at].line == messages[at - 1].line)
         {
@@ -103,7 +103,8 @@ impl Part {
         tokens(INSTRUCTIONS) + tokens(&self.conversation) + MARGIN_TOKENS
     }
 
-    /// `destination` is where it goes. It quotes only sessions that have gone there already.
+    /// `destination` is where the request goes. It quotes only sessions that were already sent
+    /// there.
     pub fn request(&self, workspace: &Workspace, destination: &str) -> Result<Request> {
         let listed = known::choose(workspace, &self.session, &self.conversation)?;
         let mut text = INSTRUCTIONS.to_owned();

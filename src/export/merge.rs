@@ -81,7 +81,7 @@ impl Merge<'_> {
     fn count(&mut self, id: Id, was_added: bool) -> Result<()> {
         match was_added {
             true => self.counts.added += 1,
-            false if self.ledger.holds(id)? => self.counts.known += 1,
+            false if self.ledger.has_fact(id)? => self.counts.known += 1,
             false => self.counts.forgotten += 1,
         }
         Ok(())
@@ -93,7 +93,7 @@ impl Merge<'_> {
         let (mut moving, mut copied) = (BTreeMap::new(), Vec::new());
         for &old in self.renamed.keys() {
             let about = self.ledger.facts_about(old)?;
-            if self.ledger.holds(old)? {
+            if self.ledger.has_fact(old)? {
                 // An earlier release stored it here as it was, and nothing from outside erases.
                 copied.extend(about);
             } else {
@@ -161,12 +161,12 @@ impl Merge<'_> {
             if self.ledger.is_forgotten(target)? {
                 // Only an `add` here brings back what was forgotten here.
                 for own in std::mem::take(&mut group) {
-                    match lifts(&own) && !self.ledger.holds(own.fact.id)? {
+                    match lifts(&own) && !self.ledger.has_fact(own.fact.id)? {
                         true => self.counts.forgotten += 1,
                         false => group.push(own),
                     }
                 }
-            } else if forgets && (self.ledger.holds(target)? || sessions.contains(&target)) {
+            } else if forgets && (self.ledger.has_fact(target)? || sessions.contains(&target)) {
                 spared.push(target);
                 continue;
             }

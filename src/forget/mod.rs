@@ -23,7 +23,7 @@ pub use target::Target;
 
 /// How much goes.
 #[derive(Debug, Default, Serialize)]
-pub struct Counts {
+pub struct ForgetCounts {
     pub items: usize,
     /// Compaction summaries count as messages.
     pub messages: usize,
@@ -33,13 +33,13 @@ pub struct Counts {
 #[derive(Debug, Default, Serialize)]
 pub struct Forgotten {
     #[serde(flatten)]
-    pub counts: Counts,
+    pub counts: ForgetCounts,
     /// Damaged databases cannot be edited, so they are removed whole.
     pub damaged_files: usize,
     pub remains: Remains,
 }
 
-pub fn preview(workspace: &Workspace, targets: &[Target]) -> Result<Counts> {
+pub fn preview(workspace: &Workspace, targets: &[Target]) -> Result<ForgetCounts> {
     Ok(Plan::of(workspace, targets)?.counts)
 }
 
@@ -51,7 +51,7 @@ pub fn run(app: &mut App, targets: &[Target]) -> Result<Forgotten> {
         app.create_ledger()?;
         app.catch_up(Fresh::EVERYTHING, &[])?;
     }
-    // Hand edits are taken in first, or the text would come back as one.
+    // Record hand edits first, or the erased text would come back as a hand edit.
     in_each_worktree(app, |_| Ok(()));
     let mut traces = remains::Traces::default();
     targets.iter().try_for_each(|target| traces.add(app, target))?;
@@ -67,7 +67,7 @@ pub fn run(app: &mut App, targets: &[Target]) -> Result<Forgotten> {
     Ok(Forgotten { counts, damaged_files, remains: traces.remains(app, outdated)? })
 }
 
-fn erase(writer: &Writer, targets: &[Target]) -> Result<Counts> {
+fn erase(writer: &Writer, targets: &[Target]) -> Result<ForgetCounts> {
     let (ledger, plan) = (&writer.ledger, Plan::of(writer, targets)?);
     for target in targets.iter().filter(|_| writer.session.is_some()) {
         if let Target::One(id) = target

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::words::{taken_from, texts};
-use super::{Counts, Target};
+use super::{ForgetCounts, Target};
 use crate::error::Result;
 use crate::model::{Body, Fact, Id, Session, Via};
 use crate::workspace::Workspace;
@@ -14,7 +14,7 @@ pub struct Plan {
     pub erased: Vec<Id>,
     pub barred: BTreeSet<Id>,
     pub shared: Vec<Id>,
-    pub counts: Counts,
+    pub counts: ForgetCounts,
 }
 
 impl Plan {
@@ -53,7 +53,7 @@ impl Plan {
         let is_from_it = taken_from(&texts(said).join("\n"));
         let is_summary = matches!(said, Body::Compaction(_));
         let mut items = BTreeSet::new();
-        for Fact { id, body, .. } in ledger.hearsay()? {
+        for Fact { id, body, .. } in ledger.found_sightings()? {
             let Body::Sighting(sighting) = &body else { continue };
             let Some(item) = ledger.item(sighting.item)? else { continue };
             // A summariser names no message for most of what it writes, so its words have to tell.

@@ -104,7 +104,7 @@ pub fn admit(
         }
     }
 
-    if statement.via.is_hearsay() {
+    if statement.via.is_found() {
         let adds_something = match &known {
             None => !was_deleted(workspace, &draft, &statement)?,
             // An ended item comes back only when a superseded choice is chosen again.
@@ -161,7 +161,7 @@ fn replacing(workspace: &Workspace, old: &Item, new: &Draft, how: &Statement) ->
     let is_persons = new.by == By::Person;
     // The person sees what the working agent records, and can undo it. They do not see found items
     // being recorded, so the stricter checks below apply to those.
-    if !how.via.is_hearsay() {
+    if !how.via.is_found() {
         let asks_them = old.by == By::Person && !old.details.ask.is_empty();
         return Ok(if is_persons || !asks_them { Replacing::Allowed } else { Replacing::Refused });
     }
@@ -181,7 +181,7 @@ fn replacing(workspace: &Workspace, old: &Item, new: &Draft, how: &Statement) ->
 /// The live item that the draft repeats in other words. Only rules and found items are merged like
 /// this: anything else that was recorded on purpose keeps its own wording.
 fn same_as(workspace: &Workspace, draft: &Draft, via: Via) -> Result<Option<Item>> {
-    if draft.kind == Kind::Question || !(draft.kind.is_rule() || via.is_hearsay()) {
+    if draft.kind == Kind::Question || !(draft.kind.is_rule() || via.is_found()) {
         return Ok(None);
     }
     let gist = Gist::new(&draft.text, &draft.details.rejected);

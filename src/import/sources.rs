@@ -89,7 +89,7 @@ impl Sources {
                 Err(error) => self.skipped.push(Skipped { path: name, reason: error.message }),
             }
         }
-        // A folder that has been emptied still has something to say.
+        // An emptied folder still matters: what was imported from it has to end.
         if self.notes.len() > read_before
             || !memory::from_under(workspace, &[folder.to_owned()])?.is_empty()
         {

@@ -22,7 +22,7 @@ const BY_AN_AGENT: &str = " (noted by an agent)";
 const FROM: &str = " (from ";
 
 #[derive(Default, Serialize)]
-pub struct Report {
+pub struct BlockReport {
     pub path: String,
     /// The lines that the block now has.
     pub rules: usize,
@@ -35,14 +35,16 @@ pub struct Report {
 
 /// Makes the block show `rules`. A line there that this ledger does not know is a teammate's, or
 /// was typed by hand, and stays.
-pub fn write(workspace: &Writable, path: &Path, rules: &[Item]) -> Result<Report> {
+pub fn write(workspace: &Writable, path: &Path, rules: &[Item]) -> Result<BlockReport> {
     let before = disk::read_for_editing(path)?.unwrap_or_default();
     let place = find(&before).map_err(|fault| {
         Error::input(format!("{} {fault}", path.display()))
             .hint(format!("leave one line `{BEGIN}` and, below it, one line `{END}`"))
     })?;
-    let mut report =
-        Report { path: super::source_name(&workspace.project, path), ..Report::default() };
+    let mut report = BlockReport {
+        path: super::source_name(&workspace.project, path),
+        ..BlockReport::default()
+    };
     let elsewhere = Written::of([&*without(&before)]);
     let is_there = |rule: &&Item| elsewhere.says(rule) || rule.sources.contains(&report.path);
     let (there, mut wanted): (Vec<_>, Vec<_>) = rules.iter().partition(is_there);
@@ -58,7 +60,7 @@ pub fn write(workspace: &Writable, path: &Path, rules: &[Item]) -> Result<Report
         let said = without_speaker(line.trim_end());
         let is_it = |(bullet, _): &(String, _)| bullet == said || bullet == line.trim_end();
         match wanted.iter().position(is_it).map(|at| wanted.remove(at)) {
-            // A teammate's run has named the person here, which this one must not undo.
+            // A teammate's run added who said this rule. Keep that line as it is.
             Some((bullet, rule)) if speaker(rule).is_empty() && line.contains(FROM) => {
                 lines.push(line.to_owned());
                 written.push(bullet);
@@ -85,7 +87,8 @@ pub fn write(workspace: &Writable, path: &Path, rules: &[Item]) -> Result<Report
         workspace.transaction(|writer| {
             writer.ledger.remember_generated(&name, &written.join("\n"), "")
         })?;
-        // A file for the team gets the usual permissions, where `replace` would make it private.
+        // Create the file with normal permissions first, because `replace` would make a new one
+        // private.
         File::options().append(true).create(true).open(path).on_path("write", path)?;
         disk::replace(path, after.as_bytes())?;
     }
@@ -148,7 +151,7 @@ pub fn bullet(rule: &Item) -> String {
     format!("- {}", escaped(&words.collect::<Vec<_>>().join(" ")))
 }
 
-/// Whose rule it is, unless it is the person's.
+/// Who said the rule, or nothing if the person did.
 fn speaker(rule: &Item) -> String {
     let plain = |name: &str| clip(name, 40).replace(|c| "@<>()[]`".contains(c), "");
     match (&rule.synced_from, rule.origin_file(), rule.by) {

@@ -169,7 +169,7 @@ impl Statement {
 
     /// [`mark`], as part of this statement.
     pub fn mark(&self, writer: &Writer, item: &Item, status: Status, answer: &str) -> Result<Item> {
-        let session = self.origin.session.as_deref().filter(|_| self.via.is_hearsay());
+        let session = self.origin.session.as_deref().filter(|_| self.via.is_found());
         let (answer, found_in) = (answer.to_owned(), session.map(Session::id));
         append_mark(writer, item, Mark { answer, found_in, ..Mark::new(item.id, status, 0) })
     }
@@ -189,7 +189,7 @@ impl Statement {
         let was_said_here = earlier().any(|earlier| {
             (&earlier.origin, &earlier.source) == (&sighting.origin, &sighting.source)
                 && earlier.by >= sighting.by
-                && (self.via.is_hearsay() || !earlier.via.is_hearsay())
+                && (self.via.is_found() || !earlier.via.is_found())
         });
 
         let mut details = item.details.clone();

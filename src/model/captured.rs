@@ -1,10 +1,10 @@
 //! What is read from a client's transcript.
 //!
-//! Each thing is named by its `key`: the client's own id for it, or else its session, time and
-//! role. Line numbers and redacted text change between copies, so they name nothing.
+//! Each thing is identified by its `key`: the client's own id for it, or else its session, time and
+//! role. Line numbers and redacted text differ between copies, so they are not used for that.
 //!
-//! What another agent, a scheduler or the client itself put in the person's place is not captured
-//! at all. What the person pasted is, and [`Message::own_text`] leaves it out.
+//! Prompts sent by another agent, a scheduler or the client itself are not captured. What the
+//! person pasted is captured, and [`Message::own_text`] leaves it out.
 
 use std::ops::Deref;
 

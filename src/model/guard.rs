@@ -33,7 +33,7 @@ impl Guards {
     /// their own `ask`, and what a model found never overrides what someone set.
     pub fn derive<'a>(sightings: impl IntoIterator<Item = &'a Recorded<Sighting>>) -> Self {
         let mut sightings = Vec::from_iter(sightings);
-        sightings.sort_by_key(|sighting| (!sighting.via.is_hearsay(), sighting.rank()));
+        sightings.sort_by_key(|sighting| (!sighting.via.is_found(), sighting.rank()));
         let mut guards = Self::default();
         for sighting in sightings {
             restate(&mut guards.before, &sighting.details.before);

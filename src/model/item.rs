@@ -150,7 +150,7 @@ impl Item {
         let is_stated =
             sightings.iter().any(|sighting| matches!(sighting.via, Via::Sweep | Via::Hand));
         let tiers = sightings.iter().filter(|sighting| {
-            let gives_way = sighting.via.is_hearsay() || !sighting.source.is_empty();
+            let gives_way = sighting.via.is_found() || !sighting.source.is_empty();
             sighting.tier.is_some() && !(is_stated && gives_way)
         });
         let tier = tiers.max_by_key(|sighting| sighting.via.is_deliberate());
@@ -162,7 +162,7 @@ impl Item {
         let tier = match tier {
             // A found rule starts in Working, and rises once the person says it in a second
             // session.
-            Some(s) if s.via.is_hearsay() && can_rise && sessions.len() > 1 => Tier::Priority,
+            Some(s) if s.via.is_found() && can_rise && sessions.len() > 1 => Tier::Priority,
             _ => tier.and_then(|sighting| sighting.tier).unwrap_or(identity.kind.default_tier()),
         };
         let sources: BTreeSet<_> = sightings.iter().map(|sighting| &sighting.source).collect();

@@ -120,7 +120,7 @@ pub enum Via {
 impl Via {
     /// Whether the item was "found": picked out by a model or a word rule, with nobody setting out
     /// to record it. Its tier gives way to anyone who later does.
-    pub fn is_hearsay(self) -> bool {
+    pub fn is_found(self) -> bool {
         matches!(self, Self::Summary | Self::Distill | Self::Guess)
     }
 

@@ -76,7 +76,8 @@ impl Project {
     }
 
     /// A session belongs to the project that it started in, wherever its agent has since gone,
-    /// unless that is another worktree of the same one. The home folder holds on to no session.
+    /// unless that is another worktree of the same project. A session started in the home folder is
+    /// not tied to it.
     pub fn of_session(folder: &Path, started_in: Option<&Path>) -> Result<Self> {
         let here = Self::discover(folder);
         let first =
@@ -179,7 +180,8 @@ impl Project {
         self.seal_ledger_dir()
     }
 
-    /// Marks a `.ledger/` as made here. That comes before its database, for others who are looking.
+    /// Marks a `.ledger/` as made here. Do this before creating the database, or another process
+    /// may take it for a foreign one.
     pub fn seal_ledger_dir(&self) -> Result<()> {
         match outside_git::is_usual_place(&self.ledger_dir) {
             true => outside_git::seal(&self.ledger_dir),

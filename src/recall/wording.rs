@@ -1,5 +1,5 @@
-//! How recalled items are put. They are a record and not an order: the person may be changing
-//! their mind, and clients have flagged orders from a hook as prompt injection.
+//! The wording of recalled items. They are put as a record, not as an order: the person may be
+//! changing their mind, and clients have flagged orders from a hook as prompt injection.
 
 use crate::items::wording::{caveats, labelled};
 use crate::model::{By, Id, Item};

@@ -46,7 +46,7 @@ impl Ledger {
     }
 
     /// The sightings of found items: see [`Via::is_found`](crate::model::Via::is_found).
-    pub fn hearsay(&self) -> Result<Vec<Fact>> {
+    pub fn found_sightings(&self) -> Result<Vec<Fact>> {
         let sql = "SELECT hash FROM sighting JOIN fact USING (id)
                    WHERE via IN ('summary', 'distill', 'guess')";
         self.facts(sql, [])

@@ -100,7 +100,7 @@ impl Ledger {
         self.facts(sql, [item])
     }
 
-    pub fn holds(&self, id: Id) -> Result<bool> {
+    pub fn has_fact(&self, id: Id) -> Result<bool> {
         Ok(self.number("SELECT 1 FROM fact WHERE hash = ?", [id])? > 0)
     }
 

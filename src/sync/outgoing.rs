@@ -75,7 +75,7 @@ impl Collector<'_> {
             sighting.quote.clear();
             // What word rules or a model said of an item quotes the conversation; its cues and
             // guards do not.
-            if sighting.via.is_hearsay() {
+            if sighting.via.is_found() {
                 let Details { cues, before, ask, .. } = std::mem::take(&mut sighting.details);
                 sighting.details = Details { cues, before, ask, ..Details::default() };
             }
@@ -90,7 +90,7 @@ impl Collector<'_> {
         let is_wanted = replaces_shared
             || item.tier == Tier::Priority
             || item.tier == Tier::Working && matches!(item.kind, Kind::Failed | Kind::Question);
-        let is_stated = history.sightings.iter().any(|own| !own.via.is_hearsay() && !is_bare(own));
+        let is_stated = history.sightings.iter().any(|own| !own.via.is_found() && !is_bare(own));
         if item.status != Status::Deleted && (was_shared || is_wanted && is_stated) {
             return self.send(item, history).map(|()| true);
         }

@@ -37,7 +37,7 @@ pub trait Hooks {
         None
     }
 
-    /// Whether its transcript has a compaction before any hook hears of it.
+    /// Whether it writes a compaction to the transcript before it runs any hook for it.
     fn writes_compaction_first(&self) -> bool {
         false
     }

@@ -1,4 +1,4 @@
-//! The names and shapes of hook events that Claude Code began, and that other clients have taken up.
+//! Claude Code's names and shapes for hook events, which other clients have adopted.
 
 use serde_json::{Value, json};
 
