@@ -250,7 +250,7 @@ fn names(value: &str) -> Vec<String> {
 }
 
 /// `npm install, npm i` is two patterns, and Markdown's backticks are no part of one.
-fn patterns(value: &str) -> impl Iterator<Item = String> {
+pub(super) fn patterns(value: &str) -> impl Iterator<Item = String> {
     let parts = value.lines().flat_map(|line| line.split(", "));
     parts.map(|part| part.trim().trim_matches('`').to_owned())
 }

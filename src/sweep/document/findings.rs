@@ -1,10 +1,10 @@
 //! A model's reading of a past session: sweep lines, in which each entry cites its message.
 
-use super::entries::{draft, ids, is_entry_key};
+use super::entries::{draft, ids, is_entry_key, patterns};
 use super::reply::{answer, as_bullets};
 use super::{Node, read};
 use crate::error::{Error, Result};
-use crate::model::{Draft, Kind};
+use crate::model::{Draft, Kind, Pattern, limits};
 use crate::text::{clean, clip, inert};
 
 #[derive(Debug, PartialEq)]
@@ -105,13 +105,18 @@ fn finding(entry: &Node) -> Option<Finding> {
 fn item(kind: Kind, entry: &Node) -> Option<Draft> {
     let mut bare = entry.clone();
     bare.fields.retain(|field| field.key != "supersedes" && !is_filler(&field.value));
-    let read = |entry: &Node| draft(kind, entry, &mut Vec::new());
-    if read(&bare).is_none() {
-        bare.fields.retain(|field| !["before", "ask"].contains(&field.key.as_str()));
-    }
+    let is_guard = |field: &mut Node| ["before", "ask"].contains(&field.key.as_str());
+    let guards: Vec<_> = bare.fields.extract_if(.., is_guard).collect();
+    let mut draft = draft(kind, &bare, &mut Vec::new())?;
+    let sound = |key: &str| {
+        let fields = guards.iter().filter(|field| field.key == key && kind.is_rule());
+        let given = fields.flat_map(|field| patterns(&field.value));
+        given.filter(|text| text.parse::<Pattern>().is_ok()).take(limits::PATTERNS / 2).collect()
+    };
+    (draft.details.before, draft.details.ask) = (sound("before"), sound("ask"));
     let supersedes = entry.fields.iter().filter(|field| field.key == "supersedes");
     let supersedes = supersedes.flat_map(|field| ids(&field.value)).collect();
-    Some(Draft { supersedes, ..read(&bare)?.cleaned() })
+    Some(Draft { supersedes, ..draft.cleaned() })
 }
 
 /// The entry's line, if it gives one. None if what it gives is no number.

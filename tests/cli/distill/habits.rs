@@ -20,7 +20,7 @@ fn earlier_requests_are_shown_and_each_session_counts() {
     let decision = model.id("Refunds get a note in the changelog");
 
     let reply = format!(
-        "constraint: {RULE}\n  line: 1\n  quote: a changelog entry\n  before: gh pr create\n  \
+        "constraint: {RULE}\n  line: 1\n  quote: a changelog entry\n  before: gh.*pr, gh pr create\n  \
          also: {asked}, {decision}, 0badc0de\n"
     );
     model.reads("s3", &[("Add invoices, with a changelog entry please.", "Done.")], &reply);
