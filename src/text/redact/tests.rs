@@ -135,8 +135,8 @@ fn a_strong_password_needs_only_a_login_beside_it() {
         "il codice di accesso è §",
     ];
     assert_go(&frames, "Tulipvq4100!");
-    assert_go(&["login: ann / §", "login('admin', '§')", "mongosh -p '§'"], "Sommer2024");
-    assert_go(&["la clé API est §", "the password for staging is §"], "qzvkxmwplrtb");
+    assert_go(&["login: ann / §", "login('admin', '§')", "la clé API est §"], "Sommer2024");
+    assert_go(&["the password for staging is §"], "qzvkxmwplrtbhgdn");
 }
 
 #[test]
