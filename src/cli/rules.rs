@@ -24,9 +24,9 @@ const MARGIN: usize = 10;
 const NONE_GLOBAL: &str = "No global rules yet. `ledger add constraint TEXT --global` records one, \
 and `ledger pin --global ID` copies one from a project.";
 
-/// List the standing rules, the most repeated first, with their guards
+/// List the rules, the most repeated first, with their guards
 ///
-/// A rule that you have said in two sessions rises to Priority, where every brief looks for rules.
+/// A rule that a model found rises to Priority once you have said it in two sessions.
 /// After `ledger unpin` or `ledger delete`, it never rises again.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  ledger rules\n  ledger rules --write AGENTS.md")]

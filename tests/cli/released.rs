@@ -20,6 +20,10 @@ const FORMAT_2: &[u8] = include_bytes!("../fixtures/format-2.db");
 const FORMAT_3: &[u8] = include_bytes!("../fixtures/format-3.db");
 const FORMAT_3_FACTS: &str = include_str!("../fixtures/format-3.jsonl");
 
+/// Release 0.4.0's: those facts, and guards, a dispute, a merge and a rule from AGENTS.md.
+const FORMAT_4: &[u8] = include_bytes!("../fixtures/format-4.db");
+const FORMAT_4_FACTS: &str = include_str!("../fixtures/format-4.jsonl");
+
 fn holds_every_fact(project: &Sandbox) {
     holds(project, FORMAT_1_FACTS);
 }
@@ -44,6 +48,12 @@ pub fn of_format_1() -> Sandbox {
     project
 }
 
+pub fn of_format_3() -> Sandbox {
+    let project = Sandbox::new();
+    project.write(project.database(), FORMAT_3);
+    project
+}
+
 fn format_of(project: &Sandbox) -> u32 {
     let database = Connection::open(project.database()).unwrap();
     database.pragma_query_value(None, "user_version", |row| row.get(0)).unwrap()
@@ -63,8 +73,7 @@ fn a_ledger_of_format_2_opens() {
 
 #[test]
 fn a_ledger_of_format_3_opens_and_its_export_imports() {
-    let (opened, imported) = (Sandbox::new(), Sandbox::new());
-    opened.write(opened.database(), FORMAT_3);
+    let (opened, imported) = (of_format_3(), Sandbox::new());
     imported.write("ledger.jsonl", FORMAT_3_FACTS);
     imported.ok(&["import", "ledger.jsonl"]);
     for project in [&opened, &imported] {
@@ -76,6 +85,21 @@ fn a_ledger_of_format_3_opens_and_its_export_imports() {
     }
     // No session is paid for twice.
     assert_eq!(opened.json(&["distill", "--dry-run", "receipts", "reports"])["sessions"], 0);
+}
+
+#[test]
+fn a_ledger_of_format_4_opens_and_its_export_imports() {
+    let (opened, imported) = (Sandbox::new(), Sandbox::new());
+    opened.write(opened.database(), FORMAT_4);
+    imported.write("ledger.jsonl", FORMAT_4_FACTS);
+    imported.ok(&["import", "ledger.jsonl"]);
+    for project in [&opened, &imported] {
+        holds(project, FORMAT_4_FACTS);
+        assert_has!(project.ok(&["rules"]), "before npm install", "ask git push", "AGENTS.md");
+        assert_has!(project.ok(&["query", "thumbnails"]), "later, from", "on demand");
+        // This repository never had that branch, so only the recorded merge can say so.
+        assert_eq!(project.each("standing", &["query", "Meilisearch"]), ["holds"]);
+    }
 }
 
 #[test]

@@ -6,13 +6,13 @@ use std::{env, fs, thread};
 
 use super::assert_sound;
 use crate::assert_has;
-use crate::released::of_format_1;
+use crate::released::{of_format_1, of_format_3};
 use crate::support::Sandbox;
 use crate::support::model::Model;
 use crate::support::transcript::Transcript;
 use crate::sync::{clone, hub};
 
-const SCENARIOS: usize = 7;
+const SCENARIOS: usize = 8;
 
 /// Each round records this many things, each with the round's mark in its text.
 const ENTRIES: usize = 6;
@@ -63,6 +63,7 @@ fn a_killed_first_run_leaves_a_ledger_that_works() {
 #[test]
 fn a_killed_migration_loses_nothing() {
     kill(Scenario { name: "migration", rounds: 1, project: of_format_1, ..SWEEP });
+    kill(Scenario { name: "last migration", rounds: 1, project: of_format_3, ..SWEEP });
 }
 
 #[test]
