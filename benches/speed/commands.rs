@@ -53,6 +53,7 @@ pub fn query(table: &mut Table, project: &Project) -> Result<()> {
             ("query, two telling words", ["query", &telling]),
             ("query, a question of twelve words", ["query", &format!("why {}?", dice.words(11))]),
             ("query, three common words", ["query", "test file commit"]),
+            ("query, with a date", ["query", &format!("{telling} in March")]),
             ("query, by file", ["query", &format!("--file={}", dice.path())]),
         ] {
             let hits = table.time(name, Run::of(project, &arguments))?;

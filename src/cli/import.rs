@@ -7,7 +7,7 @@ use crate::import::{self, FileReport, ImportCounts, ImportReport};
 use crate::model::Kind;
 use crate::text::{clip, counted, inline};
 
-/// Bring in the rules, memory and notes that you already have, or an export
+/// Bring in your existing rules, memory and notes, or an export
 ///
 /// Reads CLAUDE.md, AGENTS.md, copilot-instructions.md, .claude/rules, Claude Code's memory folder,
 /// RESUME.md, notepad.md (oh-my-claudecode's too), session files, decision records (Nygard or MADR)

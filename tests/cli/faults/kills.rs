@@ -220,6 +220,7 @@ fn assert_tidy(project: &Sandbox) {
             }
             "notepad.md" => assert_has!(project.read(path), "## Scratch"),
             ".git" | "notepad.owner" => {}
+            name if name.starts_with("ledger-visits-") => {}
             name => assert!(name.ends_with(".jsonl"), "litter: {path:?}"),
         }
     }
