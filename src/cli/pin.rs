@@ -1,8 +1,9 @@
 //! `pin`, `unpin` and `delete`, which differ only in where they move an item.
 
-use super::Context;
+use super::{Context, output};
 use crate::app::Fresh;
 use crate::error::Result;
+use crate::items::lookup;
 use crate::model::Tier;
 use crate::{gate, items};
 
@@ -45,5 +46,11 @@ pub fn run(ids: &[String], tier: Tier, context: &Context) -> Result<()> {
 }
 
 pub fn delete(ids: &[String], context: &Context) -> Result<()> {
-    context.print_items("Deleted", &context.write(ids, |writer| items::delete(writer, ids))?)
+    context.with_app(|app| {
+        let deleted = app.write(ids, |writer| items::delete(writer, ids))?;
+        context.print_items("Deleted", &deleted)?;
+        let remarks = deleted.iter().filter_map(|item| lookup::global_copy_remark(app, item.id));
+        remarks.for_each(|remark| output::remark(&remark));
+        Ok(())
+    })
 }

@@ -4,7 +4,7 @@ use super::{Doubt, Speaker, admit, conversation, reported};
 use crate::app::App;
 use crate::error::{Error, Result};
 use crate::items::record::{self, Effect, Stated, Statement};
-use crate::items::{guards, upkeep, wording};
+use crate::items::{guards, lookup, upkeep, wording};
 use crate::model::{By, Draft, Via};
 use crate::workspace::Writer;
 
@@ -23,10 +23,10 @@ pub fn speaker_of(app: &App, draft: &Draft, by_hand: bool) -> Result<Speaker> {
     if draft.quote.is_empty() && draft.by == By::Agent {
         return Ok(Speaker::Agent(None));
     }
-    let conversation = conversation(app)?;
     if !draft.quote.is_empty() {
-        return Ok(reported(&conversation, draft));
+        return Ok(reported(&conversation(app, &[&draft.quote])?, draft));
     }
+    let conversation = conversation(app, &[])?;
     // `by: person` without a quote is trusted when there is no conversation to check it against,
     // unless the rule has an `ask` guard.
     let hangs_on_it = !draft.details.ask.is_empty();
@@ -57,6 +57,7 @@ pub fn add(writer: &Writer, draft: &Draft, speaker: &Speaker) -> Result<Added> {
     remarks.extend(admitted.remarks(item.id));
     if draft.details.states_guards() && item.kind.is_rule() {
         remarks.extend(guards::remarks(writer, item)?);
+        remarks.extend(lookup::global_copy_remark(writer, item.id));
     }
     remarks.extend(stated.superseded.iter().map(|id| format!("It supersedes {id}.")));
     remarks

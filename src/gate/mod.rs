@@ -7,6 +7,8 @@ mod global;
 mod speaker;
 
 use std::path::Path;
+use std::thread;
+use std::time::Duration;
 
 use crate::app::{App, Fresh};
 use crate::capture::locate;
@@ -135,8 +137,22 @@ pub fn reported(conversation: &Conversation, draft: &Draft) -> Speaker {
     }
 }
 
-/// The conversation of the session at work, up to this moment.
-pub fn conversation(app: &App) -> Result<Conversation> {
+/// The conversation of the session at work, in which to look for these quotes. A client writes its
+/// transcript a moment late, so it is read again a few times while a quote is missing.
+pub fn conversation(app: &App, quotes: &[&str]) -> Result<Conversation> {
+    const PAUSES_MS: [u64; 3] = [100, 200, 400];
+    let mut conversation = conversation_so_far(app)?;
+    for pause in PAUSES_MS {
+        if app.session.is_none() || quotes.iter().all(|quote| conversation.has(quote)) {
+            break;
+        }
+        thread::sleep(Duration::from_millis(pause));
+        conversation = conversation_so_far(app)?;
+    }
+    Ok(conversation)
+}
+
+fn conversation_so_far(app: &App) -> Result<Conversation> {
     let Some(session) = &app.session else { return Ok(Conversation::default()) };
     app.catch_up(Fresh::SESSION, &[])?;
     let mut messages = app.ledger.thread(session)?.messages;

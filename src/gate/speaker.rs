@@ -144,6 +144,12 @@ impl Conversation {
         }
     }
 
+    /// Whether the words are in any of the person's messages, typed or pasted.
+    pub fn has(&self, quote: &str) -> bool {
+        let quoted = spaced(quote_and_remark(quote).0);
+        self.0.iter().rev().any(|prompt| spaced(&prompt.message.text).contains(&quoted))
+    }
+
     /// Finds the quote in the person's messages. Even one as short as "no" is accepted.
     pub fn find(&self, quote: &str, line: Option<u64>) -> Option<Quote> {
         self.check(None, quote, line).ok()

@@ -43,6 +43,13 @@ pub fn global_rule(workspace: &Workspace, typed: &str) -> Result<Option<Item>> {
     }
 }
 
+/// What to tell someone who has changed a project's rule, if a global copy of it still holds.
+pub fn global_copy_remark(workspace: &Workspace, id: Id) -> Option<String> {
+    let copy = workspace.global()?.ledger.item(id).ok()??;
+    (!copy.status.has_ended() && !workspace.project.is_global())
+        .then(|| format!("{id} is also a global rule, which only `--global` changes."))
+}
+
 pub fn find_item(workspace: &Workspace, id: Id) -> Result<Option<Item>> {
     match Here::of(workspace).item(id)? {
         None => Ok(workspace.ledger.guess(id)?.map(|guess| guess.to_item())),

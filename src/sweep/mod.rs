@@ -52,8 +52,11 @@ pub fn record(app: &mut App, document: &SweepDocument) -> Result<Receipt> {
 
 /// A sweep's `by: person` needs no quote, since the person runs the sweep and sees its receipt.
 fn speakers(app: &App, drafts: &[Draft]) -> Result<Vec<Speaker>> {
-    let has_quotes = drafts.iter().any(|draft| !draft.quote.is_empty());
-    let conversation = if has_quotes { gate::conversation(app)? } else { Conversation::default() };
+    let quotes = drafts.iter().map(|draft| draft.quote.as_str());
+    let conversation = match &Vec::from_iter(quotes.filter(|quote| !quote.is_empty()))[..] {
+        [] => Conversation::default(),
+        quotes => gate::conversation(app, quotes)?,
+    };
     let speaker = |draft: &Draft| match draft.by {
         _ if !draft.quote.is_empty() => gate::reported(&conversation, draft),
         By::Person => Speaker::Claimed,

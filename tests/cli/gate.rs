@@ -1,6 +1,5 @@
 //! The one way in: who said it, whether it is known, and what it may replace.
 #![cfg(unix)]
-#![cfg(unix)]
 
 use serde_json::{Value, json};
 
@@ -183,4 +182,18 @@ fn the_brief_puts_in_quotes_only_what_the_person_typed() {
     agent.project.sweep("constraint: Wrap at 80\n  by: person");
     project.add(&["constraint", "Use pnpm"]);
     assert_has!(Agent::new(&project, "s2").start("startup"), "- Wrap at 80", "- \"Use pnpm\"");
+}
+
+#[test]
+fn a_quote_is_found_in_a_prompt_that_the_client_has_yet_to_write_down() {
+    let mut agent = asked(&Sandbox::new(), "s1", "Fix the tests");
+    agent.now().prompt("Use pnpm, never npm");
+    let added = std::thread::scope(|scope| {
+        scope.spawn(|| {
+            std::thread::sleep(std::time::Duration::from_millis(150));
+            agent.transcript.save(&agent.project.home);
+        });
+        add(&agent, "Use pnpm", &["--quote", "Use pnpm, never npm"])
+    });
+    assert_eq!(added["by"], "person");
 }

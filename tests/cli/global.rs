@@ -224,3 +224,14 @@ fn a_project_cannot_be_pointed_at_the_global_ledger() {
     }
     assert!(global_rules(&project).is_empty());
 }
+
+#[test]
+fn changing_a_projects_rule_says_that_its_global_copy_still_holds() {
+    let project = Sandbox::new();
+    let id = project.add(&["constraint", "Use pnpm", "--before", "npm install"]);
+    project.ok(&["pin", "--global", &id]);
+    let still = "also a global rule";
+    assert_has!(project.ok(&["add", "constraint", "Use pnpm", "--before", "none"]), still);
+    assert_has!(project.run(&["delete", &id], "").stderr, still);
+    assert_lacks!(project.run(&["delete", "--global", &id], "").stderr, still);
+}
