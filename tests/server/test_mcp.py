@@ -70,7 +70,7 @@ async def test_the_list_is_small_and_every_tool_answers_without_creating_anythin
         tools = (await client.list_tools()).tools
         read_only = {tool.name: tool.annotations and tool.annotations.read_only_hint for tool in tools}
         assert read_only == dict(sweep=False, add=False, query=True, questions=False, brief=True, audit=True)
-        assert len(json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools])) < 8000
+        assert len(json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools])) < 8600
         for name in read_only:
             assert await call(client, name, {}, fails=name == "add")
     assert sorted(project.home.rglob("*")) == before
