@@ -7,7 +7,18 @@ use std::time::{Duration, Instant};
 use session_ledger::guard::{matcher, shell};
 use session_ledger::model::{Pattern, ToolCall};
 
-libfuzzer_sys::fuzz_target!(|input: &str| {
+/// The parser panics on some lines, such as a redirection from a descriptor of thirty digits. It has
+/// a thread of its own, so such a line is simply one that cannot be read. Any other panic is a find.
+fn allow_parser_panics() {
+    let abort = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !panic.location().is_some_and(|place| place.file().contains("brush-parser")) {
+            abort(panic);
+        }
+    }));
+}
+
+libfuzzer_sys::fuzz_target!(init: allow_parser_panics(), |input: &str| {
     let (typed, line) = input.split_once('\n').unwrap_or(("git push", input));
     let start = Instant::now();
     let commands = shell::commands(line);
