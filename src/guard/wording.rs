@@ -12,7 +12,7 @@ const BUDGET: usize = 590;
 const SHORTEST_RULE: usize = 50;
 const MOST_RULES: usize = 20;
 
-pub const STOPPED: &str = "ledger stopped this call, and none of it ran. On record:";
+const STOPPED: &str = "ledger stopped this call, and none of it ran. On record:";
 const ONCE: &str = "Follow that. If this call does not break it, or the person has asked for this \
 anyway, repeat the call and it will run. Never disguise a call to get it through.";
 const ASK_FIRST: &str = "It needs the person's yes. Ask them and end your turn; after their answer \

@@ -1,7 +1,5 @@
 //! The check before a tool call, and the notice for hooks that are too old to make it.
 
-use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use super::{Call, Reply};
@@ -13,9 +11,6 @@ use crate::guard::{self, Match, counts};
 use crate::model::{Id, Strength, ToolCall};
 use crate::project::{disk, homes};
 use crate::store;
-
-/// Room in a transcript for the longest reply of a model.
-const REPLY_BYTES: u64 = 512 << 10;
 
 impl Call {
     pub(super) fn guard(&self, ToolUse { call, id }: ToolUse, folder: &Path) -> Result<Reply> {
@@ -82,20 +77,23 @@ impl Call {
         })
     }
 
-    /// Whether the model made this call before it could read that one of the rules had stopped
-    /// another, as when one reply writes three files. Only the transcript shows that: it has both
-    /// calls, and no refusal between them. Where it does not, the model is taken to have read it.
+    /// Whether the reply that made this call also made one that these rules refused, as when a reply
+    /// writes three files. The model has then not read the refusal yet. Where the transcript does
+    /// not show that, it is taken to have read it.
     fn precedes_refusal(&self, call_id: &str, rules: &[Id]) -> bool {
-        let refused = self.refused_calls(rules);
-        let transcript = self.transcript.as_deref().filter(|_| !refused.is_empty());
-        let Some(tail) = transcript.and_then(|path| tail_of(path).ok()) else { return false };
-        let start_of = |id: &str| tail.find(id).and_then(|at| tail[..at].rfind('\n'));
-        let Some(own) = start_of(call_id) else { return false };
-        refused
-            .iter()
-            .filter(|id| *id != call_id)
-            .filter_map(|id| start_of(id))
-            .any(|other| !tail[own.min(other)..own.max(other)].contains(wording::STOPPED))
+        let mut refused = self.unread_refusals(rules);
+        refused.retain(|id| id != call_id);
+        let Some(transcript) = self.transcript.as_deref().filter(|_| !refused.is_empty()) else {
+            return false;
+        };
+        let reply_with = |id| self.client.reply_with_call(transcript, self.subagent.as_deref(), id);
+        let own = reply_with(call_id);
+        let precedes = own.is_some() && refused.iter().any(|id| reply_with(id) == own);
+        if !precedes {
+            // Later calls then need not wait for the transcript.
+            self.tolerate(self.note_refusals_read(rules));
+        }
+        precedes
     }
 
     /// Tells the person, once, that there are guards which this client's hooks cannot enforce.
@@ -124,11 +122,4 @@ impl Call {
         disk::private_file().open(&said).on_path("write", &said)?;
         Ok(Some(format!("ledger: guards are not active in {}; {mend}", about.name)))
     }
-}
-
-fn tail_of(transcript: &Path) -> io::Result<String> {
-    let (mut file, mut bytes) = (File::open(transcript)?, Vec::new());
-    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(REPLY_BYTES)))?;
-    file.read_to_end(&mut bytes)?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }

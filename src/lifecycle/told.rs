@@ -19,6 +19,8 @@ const TOLD: &str = "told";
 const BRIEFED: &str = "briefed";
 /// Each line also has the id of the call that was refused.
 const REFUSED: &str = "refused";
+/// The rules whose refusal the model has read.
+const READ: &str = "read";
 
 impl Call {
     pub(super) fn told(&self) -> HashSet<Id> {
@@ -51,14 +53,18 @@ impl Call {
         self.append(REFUSED, rules, call_id).map(drop)
     }
 
-    /// The ids of the calls at which these rules first stopped the agent.
-    pub(super) fn refused_calls(&self, rules: &[Id]) -> Vec<String> {
-        let text = self.text_of(REFUSED);
+    pub(super) fn note_refusals_read(&self, rules: &[Id]) -> Result<()> {
+        self.append(READ, rules, "").map(drop)
+    }
+
+    /// The ids of the calls at which these rules first stopped the agent, unless it has read that.
+    pub(super) fn unread_refusals(&self, rules: &[Id]) -> Vec<String> {
+        let (text, read) = (self.text_of(REFUSED), self.ids_in(READ));
         let calls = |rule: &Id| {
             let hex = rule.hex();
             text.lines().filter_map(move |line| Some(line.strip_prefix(&hex)?.to_owned()))
         };
-        rules.iter().flat_map(calls).collect()
+        rules.iter().filter(|rule| !read.contains(rule)).flat_map(calls).collect()
     }
 
     fn append(&self, list: &str, ids: &[Id], suffix: &str) -> Result<bool> {
@@ -78,7 +84,7 @@ impl Call {
 
     /// For a context that starts afresh.
     pub(super) fn forget_told(&self) {
-        for list in [TOLD, BRIEFED, REFUSED] {
+        for list in [TOLD, BRIEFED, REFUSED, READ] {
             self.file_of(list).map(fs::remove_file);
         }
     }

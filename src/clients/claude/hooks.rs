@@ -6,7 +6,7 @@ use std::{env, fs};
 use serde_json::{Value, json};
 
 use super::transcript::{Row, Sender, typed};
-use super::{ClaudeCode, subagents};
+use super::{ClaudeCode, replies, subagents};
 use crate::clients::shared::json::{each_record, lenient_json};
 use crate::clients::shared::{
     Client, Event, Evidence, Fill, HookCall, Hooks, Payload, Program, Reply, Sessions, last_fill,
@@ -40,6 +40,10 @@ impl Hooks for ClaudeCode {
                 let words = typed(std::slice::from_ref(text), Sender::Unsaid, Form::Plain);
                 *text = words.map(|(_, text)| text).unwrap_or_default();
             }
+            // The first calls of a session may come before its transcript exists.
+            (Some(Event::BeforeTool(_)), None, _) => {
+                call.transcript = payload.path("transcript_path")
+            }
             (Some(Event::SubagentStarted { task }), Some(transcript), Some(agent)) => {
                 *task = subagents::task(transcript, agent).unwrap_or_default();
             }
@@ -54,6 +58,16 @@ impl Hooks for ClaudeCode {
 
     fn can_ask(&self, _session: &str) -> bool {
         true
+    }
+
+    fn reply_with_call(
+        &self,
+        transcript: &Path,
+        agent: Option<&str>,
+        call: &str,
+    ) -> Option<String> {
+        let own = agent.map(|agent| subagents::transcript_of(transcript, agent));
+        replies::with_call(own.as_deref().unwrap_or(transcript), call)
     }
 
     /// Only the plugin listens for this event.

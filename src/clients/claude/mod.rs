@@ -4,6 +4,7 @@ mod hooks;
 mod one_shot;
 #[cfg(test)]
 mod plugin;
+mod replies;
 mod sessions;
 mod setup;
 mod subagents;

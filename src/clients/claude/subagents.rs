@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fs::File;
 use std::io::{BufRead, BufReader};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::Duration;
 
@@ -16,9 +16,13 @@ use crate::clients::shared::last_in;
 const PAUSE: Duration = Duration::from_millis(25);
 const PAUSES: usize = 10;
 
+pub fn transcript_of(parent: &Path, agent: &str) -> PathBuf {
+    parent.with_extension("").join(format!("subagents/agent-{agent}.jsonl"))
+}
+
 /// The task that the subagent was given. `transcript` is its parent's.
 pub fn task(transcript: &Path, agent: &str) -> Option<String> {
-    let own = transcript.with_extension("").join(format!("subagents/agent-{agent}.jsonl"));
+    let own = transcript_of(transcript, agent);
     let look = || first_words(&own).or_else(|| waiting_calls(transcript, agent));
     let look_again = |_| {
         thread::sleep(PAUSE);

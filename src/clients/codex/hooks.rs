@@ -63,6 +63,19 @@ impl Hooks for Codex {
         wire::encode(name, reply)
     }
 
+    /// A reply has no id, but its results are written after all of its calls. So it is named by the
+    /// last result before it.
+    fn reply_with_call(&self, rollout: &Path, _agent: Option<&str>, call: &str) -> Option<String> {
+        let mut has_met_call = false;
+        let result_before = last_in(rollout, &[call, "_call_output\""], |line| {
+            let row = Raw::of(line).get("payload");
+            let (kind, id) = (row.get("type").name(), row.get("call_id").name());
+            has_met_call |= kind.ends_with("_call") && id == call;
+            (has_met_call && kind.ends_with("_call_output")).then(|| id.to_owned())
+        });
+        has_met_call.then(|| result_before.unwrap_or_default())
+    }
+
     fn fill(&self, transcript: &Path, from: u64) -> Result<Option<Fill>> {
         last_fill(transcript, from, &["usage\"", "\"compact"], |line| {
             let mut fill = None;

@@ -32,6 +32,17 @@ pub trait Hooks {
         false
     }
 
+    /// A name for the model's reply that made a tool call, in the session or in its subagent `agent`.
+    /// Calls that were made together get the same name. None if the transcript does not show it.
+    fn reply_with_call(
+        &self,
+        _transcript: &Path,
+        _agent: Option<&str>,
+        _call: &str,
+    ) -> Option<String> {
+        None
+    }
+
     /// An event that has happened since the last call, but that the client never sends.
     fn unannounced(&self, _call: &HookCall) -> Option<Event> {
         None

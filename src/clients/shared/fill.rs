@@ -52,11 +52,16 @@ fn search_tail<T>(
     let size = file.metadata()?.len();
     // A line that was still being written at `from` is looked at again.
     let most = size.checked_sub(from).map_or(size, |new| size.min(new + TAILS[0]));
+    let mut end = size;
     for length in TAILS.map(|length| length.min(most)) {
-        let mut tail = Vec::with_capacity(length as usize);
-        file.seek(SeekFrom::Start(size - length))?;
-        (&file).take(length).read_to_end(&mut tail)?;
-        let lines = tail.rsplit(|&byte| byte == b'\n');
+        let (start, mut piece) = (size - length, Vec::with_capacity(length as usize));
+        file.seek(SeekFrom::Start(start))?;
+        (&file).take(end - start).read_to_end(&mut piece)?;
+        // The first line may be cut, so it is left to the next piece. No line is looked at twice.
+        let cut =
+            if length == most { 0 } else { memchr::memchr(b'\n', &piece).unwrap_or(piece.len()) };
+        end = start + cut as u64;
+        let lines = piece[cut..].rsplit(|&byte| byte == b'\n');
         let found = lines.filter(has_sign).find_map(|line| on_line(&mended(line)));
         if found.is_some() || length == most {
             return Ok(found);

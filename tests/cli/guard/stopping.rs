@@ -1,8 +1,9 @@
 //! The hook before a tool call.
 
-use std::fs;
+use std::time::Duration;
+use std::{fs, thread};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{bash, before};
 use crate::support::Sandbox;
@@ -33,30 +34,88 @@ fn before_stops_a_call_once_in_each_context() {
     assert_has!(project.ok(&["rules"]), "before npm install (3 stops)");
 }
 
-#[test]
-fn before_stops_every_call_that_was_made_before_the_model_could_read_the_refusal() {
-    let project = Sandbox::new();
-    project.add(&PNPM);
-    let mut rows = String::from("{}\n");
-    let mut append = |row: serde_json::Value| {
-        rows += &format!("{row}\n");
-        project.write("../rows.jsonl", &rows)
-    };
-    append(json!({ "id": "call_a" }));
-    let path = append(json!({ "id": "call_b" }));
-    let install = |id: &str| {
-        let event = json!({
-            "hook_event_name": "PreToolUse", "session_id": "s1", "cwd": project.dir,
-            "transcript_path": path, "tool_use_id": id,
+/// A model that runs `npm install` again and again, and the transcript in which its client notes that.
+struct Installer<'a> {
+    project: &'a Sandbox,
+    /// The session's transcript, and the one that the calls are written to.
+    files: [&'a str; 2],
+    fields: Value,
+}
+
+impl Installer<'_> {
+    fn append(&self, row: Value) {
+        let rows = fs::read_to_string(self.project.dir.join(self.files[1])).unwrap_or_default();
+        self.project.write(self.files[1], &format!("{rows}{row}\n"));
+    }
+
+    fn is_stopped(&self, call: &str) -> bool {
+        let mut event = json!({
+            "hook_event_name": "PreToolUse", "session_id": "s1", "cwd": self.project.dir,
+            "transcript_path": self.project.dir.join(self.files[0]), "tool_use_id": call,
             "tool_name": "Bash", "tool_input": { "command": "npm install" },
         });
-        project.run(&["hook"], event.to_string()).success()
+        event.as_object_mut().unwrap().extend(self.fields.as_object().unwrap().clone());
+        self.project.run(&["hook"], event.to_string()).success().contains("deny")
+    }
+}
+
+#[test]
+fn before_stops_every_call_of_one_reply_in_claude_code() {
+    let call = |reply, id| {
+        let content = json!([{ "type": "tool_use", "id": id, "name": "Bash" }]);
+        json!({ "type": "assistant", "message": { "id": reply, "content": content } })
     };
-    let refusal = install("call_a");
-    append(json!({ "content": refusal, "tool_use_id": "call_a" }));
-    assert_has!(install("call_b"), "deny", PNPM[1]);
-    append(json!({ "id": "call_c" }));
-    assert_eq!([install("call_c"), install("not_written_yet")], [""; 2]);
+    let result =
+        json!([{ "type": "tool_result", "tool_use_id": "call_a", "content": "x".repeat(40_000) }]);
+    for (file, fields) in [
+        ("../s1.jsonl", json!({})),
+        ("../s1/subagents/agent-a1.jsonl", json!({ "agent_id": "a1" })),
+    ] {
+        let project = Sandbox::new();
+        project.add(&PNPM);
+        let model = Installer { project: &project, files: ["../s1.jsonl", file], fields };
+        assert!(model.is_stopped("call_a"));
+        // The second call's hook starts before the client has written either call down.
+        thread::scope(|scope| {
+            let second = scope.spawn(|| model.is_stopped("call_b"));
+            thread::sleep(Duration::from_millis(100));
+            model.append(call("first", "call_a"));
+            model.append(json!({ "type": "user", "message": { "content": result } }));
+            model.append(call("first", "call_b"));
+            assert!(second.join().unwrap(), "{file}");
+        });
+        model.append(call("second", "call_c"));
+        assert!(!model.is_stopped("call_c"), "{file}");
+    }
+}
+
+#[test]
+fn before_stops_every_call_of_one_reply_in_codex() {
+    let project = Sandbox::new();
+    project.add(&PNPM);
+    let (files, fields) = (["../rollout-s1.jsonl"; 2], json!({ "turn_id": "t" }));
+    let model = Installer { project: &project, files, fields };
+    let append = |kind, id| {
+        let payload = json!({ "type": kind, "call_id": id, "text": "x".repeat(20_000) });
+        model.append(json!({ "type": "response_item", "payload": payload }));
+    };
+    append("function_call_output", "call_earlier");
+    append("function_call", "call_a");
+    append("function_call", "call_b");
+    assert!(model.is_stopped("call_a"));
+    append("function_call_output", "call_a");
+    assert!(model.is_stopped("call_b"));
+    append("function_call_output", "call_b");
+    append("function_call", "call_c");
+    assert!(!model.is_stopped("call_c"));
+}
+
+#[test]
+fn before_lets_a_call_through_that_never_reaches_the_transcript() {
+    let project = Sandbox::new();
+    project.add(&PNPM);
+    let model = Installer { project: &project, files: ["../s1.jsonl"; 2], fields: json!({}) };
+    assert_eq!(["call_a", "call_b"].map(|call| model.is_stopped(call)), [true, false]);
 }
 
 #[test]
