@@ -40,7 +40,7 @@ pub fn section(sources: &Sources, with_facts: bool) -> Result<Section> {
     Ok(Section {
         heading: "From other agents' instructions and memory".to_owned(),
         lines: items.iter().map(|item| sources.line(item)).collect(),
-        filling: items.iter().filter(|item| !item.kind.is_rule()).count().saturating_sub(FACTS),
+        spare: items.iter().filter(|item| !item.kind.is_rule()).count().saturating_sub(FACTS),
         more,
         command: "ledger query WORDS",
         ..Section::default()

@@ -14,8 +14,9 @@ const CLIENT_CAP_BYTES: usize = 9_400;
 /// The lines that each section gets before any gets more, so that none can starve the rest.
 const FIRST_HELPING: usize = 3;
 
-/// Lines that are only there to fill up go in while the brief is shorter than this.
-const FILLED_CHARS: usize = 2_500;
+/// Spare lines go in while the brief is shorter than this. With the request for rules that follows
+/// it, that makes under 3,000.
+const FILLED_CHARS: usize = 2_600;
 
 /// Where counting takes time, a section stops counting here, and shows that there may be more.
 pub const MANY: usize = 200;
@@ -42,8 +43,8 @@ pub struct Section {
     pub lines: Vec<Line>,
     /// How many of them go in before any other section gets a line.
     pub essential: usize,
-    /// How many at the end only fill up, once every other line of the brief is in.
-    pub filling: usize,
+    /// How many at the end are spare: they go in after every other line, if the brief is still short.
+    pub spare: usize,
     /// How many more things there are than `lines` holds.
     pub more: usize,
     /// The command that shows what does not fit.
@@ -68,16 +69,20 @@ impl Section {
     }
 
     /// The heading, and the count of what is left after `shown` lines.
-    fn frame(&self, shown: usize) -> (String, String) {
+    fn frame(&self, shown: usize) -> [String; 2] {
         let hidden =
             self.more + self.lines[shown..].iter().map(|line| line.ids.len()).sum::<usize>();
         match (self.heading.as_str(), hidden) {
-            ("", _) => (String::new(), String::new()),
-            (_, 0) if shown == 0 => (String::new(), String::new()),
-            (heading, 0) => (format!("{heading}:\n"), String::new()),
+            ("", _) => Default::default(),
+            (_, 0) if shown == 0 => Default::default(),
+            (heading, 0) => [format!("{heading}:\n"), String::new()],
             (heading, _) => {
                 let at_least = if self.more == MANY { "+" } else { "" };
-                (format!("{heading}:\n"), format!("- {hidden}{at_least} more: {}\n", self.command))
+                let more = if shown == 0 { "not shown" } else { "more" };
+                [
+                    format!("{heading}:\n"),
+                    format!("- {hidden}{at_least} {more}: {}\n", self.command),
+                ]
             }
         }
     }
@@ -91,6 +96,18 @@ impl Room {
         let left = self.0.checked_sub(length(text)).zip(self.1.checked_sub(text.len()));
         left.map(|(chars, bytes)| *self = Self(chars, bytes)).is_some()
     }
+
+    /// Takes the section's next lines until `wanted` are shown, or one does not fit. The first brings
+    /// the heading and the count with it.
+    fn fill(&mut self, section: &Section, shown: &mut Option<usize>, wanted: usize) {
+        for index in shown.unwrap_or(0)..wanted {
+            let frame = if shown.is_none() { section.frame(0).concat() } else { String::new() };
+            if !self.take(&(frame + &section.render_line(index))) {
+                return;
+            }
+            *shown = Some(index + 1);
+        }
+    }
 }
 
 /// As much of the sections as fits under the title. With nothing to say, it is empty.
@@ -100,31 +117,28 @@ pub fn fit(title: &str, sections: &[Section], budget: usize) -> Brief {
     if !room.take(&text) {
         return Brief::default();
     }
-    // A section is in once its heading, its count and its first line fit.
-    let mut shown = vec![0; sections.len()];
-    let helpings = [0, 1, FIRST_HELPING, usize::MAX].map(|helping| (helping, false));
-    for (helping, is_filling) in helpings.into_iter().chain([(usize::MAX, true)]) {
-        if is_filling {
-            room.0 = room.0.saturating_sub(budget.saturating_sub(FILLED_CHARS));
-        }
+    // For each section that is in, how many of its lines are.
+    let mut shown = vec![None; sections.len()];
+    for helping in [0, 1, FIRST_HELPING, usize::MAX] {
         for (section, shown) in sections.iter().zip(&mut shown) {
-            let offered = section.lines.len() - if is_filling { 0 } else { section.filling };
-            while *shown < offered.min(helping.max(section.essential)) {
-                let frame = if *shown == 0 {
-                    <[String; 2]>::from(section.frame(0)).concat()
-                } else {
-                    String::new()
-                };
-                if !room.take(&(frame + &section.render_line(*shown))) {
-                    break;
-                }
-                *shown += 1;
-            }
+            let needed = section.lines.len() - section.spare;
+            room.fill(section, shown, needed.min(helping.max(section.essential)));
         }
     }
+    // A section of spare lines alone at least says how many it has, and where they are.
+    for (section, shown) in sections.iter().zip(&mut shown) {
+        if shown.is_none() && section.spare > 0 && room.take(&section.frame(0).concat()) {
+            *shown = Some(0);
+        }
+    }
+    room.0 = room.0.saturating_sub(budget.saturating_sub(FILLED_CHARS));
+    for (section, shown) in sections.iter().zip(&mut shown) {
+        room.fill(section, shown, section.lines.len());
+    }
     let mut ids = Vec::new();
-    for (section, &shown) in sections.iter().zip(&shown).filter(|(_, shown)| **shown > 0) {
-        let (heading, count) = section.frame(shown);
+    for (section, shown) in sections.iter().zip(&shown) {
+        let Some(shown) = *shown else { continue };
+        let [heading, count] = section.frame(shown);
         text.extend(
             [heading]
                 .into_iter()
@@ -133,7 +147,7 @@ pub fn fit(title: &str, sections: &[Section], budget: usize) -> Brief {
         );
         ids.extend(section.lines[..shown].iter().flat_map(|line| &line.ids));
     }
-    if shown.iter().all(|&shown| shown == 0) {
+    if shown.iter().all(Option::is_none) {
         return Brief::default();
     }
     Brief { text, notice: String::new(), ids }

@@ -94,12 +94,12 @@ impl Request {
 
 pub fn compose(workspace: &Workspace, request: &Request) -> Result<Brief> {
     let sources = Sources::gather(workspace, request)?;
-    let opening::Opening { lines, headline } = opening::lines(&sources)?;
+    let opening::Opening { lines, spare, headline } = opening::lines(&sources)?;
     let behind = request.is_behind.then(|| BEHIND.to_owned());
     let first: Vec<_> = request.reminders.iter().cloned().chain(behind).collect();
     let essential = first.len();
     let opening = first.into_iter().chain(lines).map(Line::plain).collect();
-    let mut sections = vec![Section { lines: opening, essential, ..Section::default() }];
+    let mut sections = vec![Section { lines: opening, essential, spare, ..Section::default() }];
     sections.extend(lists(&sources)?);
     let title =
         format!("Project ledger, {}: a record of earlier work, for reference.", sources.now.date());
@@ -113,8 +113,11 @@ pub fn compose(workspace: &Workspace, request: &Request) -> Result<Brief> {
 /// What a brief that was cut short still owes its context.
 pub fn remainder(workspace: &Workspace, request: &Request, told: &HashSet<Id>) -> Result<Brief> {
     let mut sections = lists(&Sources::gather(workspace, request)?)?;
+    let is_owed = |line: &Line| !line.ids.iter().all(|id| told.contains(id));
     for section in &mut sections {
-        section.lines.retain(|line| !line.ids.iter().all(|id| told.contains(id)));
+        let spare = section.lines.iter().rev().take(section.spare);
+        section.spare = spare.filter(|line| is_owed(line)).count();
+        section.lines.retain(is_owed);
         section.more = 0;
     }
     Ok(layout::fit("Project ledger: what could not be read earlier.", &sections, request.budget))
@@ -295,8 +298,10 @@ fn notice(sources: &Sources, brief: &Brief, headline: Option<String>) -> String 
         _ if !kinds.is_empty() => {
             let rest =
                 if left.is_empty() { String::new() } else { format!(", not {} more", left.len()) };
+            let is_certain = restored.iter().all(|unit| unit.is_certain());
+            let dropped = if is_certain { "dropped" } else { "may have dropped" };
             format!(
-                "ledger: the summary dropped {kinds}; restored them{rest} ({size}). `ledger audit` shows which."
+                "ledger: the summary {dropped} {kinds}; restored them{rest} ({size}). `ledger audit` shows which."
             )
         }
         Some(headline) => format!("ledger: {headline} ({size})"),

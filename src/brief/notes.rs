@@ -13,6 +13,9 @@ use crate::store::{Among, Selection};
 /// The rest is counted, and left to recall.
 const SHOWN: usize = 10;
 
+/// The facts about the person's set-up that even a long brief has.
+const SETUP: usize = 2;
+
 /// How much of the work says what it is about, and the score from which an item bears on it.
 const PATHS: usize = 12;
 const PROMPTS: usize = 3;
@@ -23,7 +26,7 @@ const KINDS: [Kind; 7] =
     [Kind::Decision, Kind::Failed, Kind::Blocker, Kind::Task, Kind::Note, Kind::Setup, Kind::Fact];
 
 /// Why an item is offered. A spare one, such as one that is only recent, gives way to every rule.
-#[derive(PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 enum Reason {
     Bears,
     Spare,
@@ -59,24 +62,23 @@ pub fn section(sources: &Sources) -> Result<Section> {
     setup.retain(|item| item.by == By::Person && item.quote.is_some());
     setup.sort_by_key(|item| Reverse(item.sessions));
     setup.truncate(SHOWN / 2);
+    let more_setup = setup.split_off(setup.len().min(SETUP));
     // All that was ever decided on the trunk is the trunk's, so there that is no reason.
     let is_on_trunk = sources.workspace.branches().is_on_trunk();
+    let of_branch = if is_on_trunk { Reason::Spare } else { Reason::Bears };
+    // A new session may not take up the last one's work. If it does, recall brings what it touches.
+    let has_work = sources.session().is_some() || !sources.handoffs.is_empty();
     let mut nearest = touched(sources)?;
     let near = nearest.split_off(nearest.len().min(SHOWN / 3));
     let candidates = [
         (own, Reason::Bears),
         (setup, Reason::Bears),
-        (nearest, Reason::Bears),
+        (more_setup, Reason::Spare),
+        (nearest, if has_work { Reason::Bears } else { Reason::Spare }),
         (near, Reason::Spare),
         (here.items(&Selection { kinds: &[Kind::Note], ..lasting(SHOWN / 2) })?, Reason::Bears),
-        (
-            here.items(&Selection { among, ..lasting(SHOWN / 2) })?,
-            if is_on_trunk { Reason::Spare } else { Reason::Bears },
-        ),
-        (
-            here.items(&Selection { kinds: &[Kind::Failed], among, ..recent(SHOWN / 3) })?,
-            Reason::Bears,
-        ),
+        (here.items(&Selection { among, ..lasting(SHOWN / 2) })?, of_branch),
+        (here.items(&Selection { kinds: &[Kind::Failed], among, ..recent(SHOWN / 3) })?, of_branch),
         (unfinished, Reason::Bears),
         (here.items(&lasting(3 * SHOWN))?, Reason::Spare),
     ];
@@ -100,7 +102,7 @@ pub fn section(sources: &Sources) -> Result<Section> {
         heading: "Decisions and notes".to_owned(),
         lines: items.iter().chain(&spare).map(|item| sources.line(item)).collect(),
         essential,
-        filling: spare.len(),
+        spare: spare.len(),
         more: MANY.min(all.saturating_sub(passed).max(own_left)),
         command: "ledger query WORDS",
     })

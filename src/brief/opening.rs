@@ -15,6 +15,8 @@ const WIDTH: usize = 400;
 #[derive(Default)]
 pub struct Opening {
     pub lines: Vec<String>,
+    /// How many of the last lines a long brief can do without.
+    pub spare: usize,
     /// Where the work stands and how old the handoff is, for the person.
     pub headline: Option<String>,
 }
@@ -26,7 +28,10 @@ pub fn lines(sources: &Sources) -> Result<Opening> {
         several => list(several),
     };
     if let Some(unswept) = &sources.unswept {
-        opening.lines.extend(unswept.lines());
+        // The first line has the person's request. What came of it can be seen in git too.
+        let lines = unswept.lines();
+        opening.spare = lines.len() - 1;
+        opening.lines.extend(lines);
         opening.headline.get_or_insert(format!("last time: {}", clip(&unswept.request, 100)));
     }
     if sources.has_lost_the_conversation() {
@@ -121,13 +126,14 @@ fn describe(sources: &Sources, sweep: &Recorded<Sweep>) -> Result<Opening> {
         lines.push(format!("Read first: {}", clip(&paths.join(", "), WIDTH)));
     }
     let headline = format!("{}; handoff from {age}", clip(&joined(&[goal, state], ": "), 120));
-    Ok(Opening { lines, headline: Some(headline) })
+    Ok(Opening { lines, spare: 0, headline: Some(headline) })
 }
 
 fn list(sweeps: &[Recorded<Sweep>]) -> Opening {
     let opening = "Several sessions left work here; `ledger show ID` gives one in full:".to_owned();
     Opening {
         lines: [opening].into_iter().chain(sweeps.iter().map(parallel::list_line)).collect(),
+        spare: 0,
         headline: Some(format!("{} handoffs on this branch; say which to take up", sweeps.len())),
     }
 }

@@ -25,7 +25,7 @@ pub fn section(sources: &Sources) -> Result<Section> {
             open.push(question);
         }
     }
-    let (mut lines, mut shown) = (Vec::new(), HashSet::new());
+    let (mut lines, mut shown, mut spare) = (Vec::new(), HashSet::new(), 0);
     for first in &open {
         if lines.len() < LINES && !shown.contains(&first.id) {
             let is_beside = |other: &&Item| {
@@ -37,11 +37,13 @@ pub fn section(sources: &Sources) -> Result<Section> {
             let group: Vec<_> = open.iter().filter(is_beside).take(PER_LINE).collect();
             shown.extend(group.iter().map(|question| question.id));
             lines.push(line(&group));
+            spare = if is_current(sources, first)? { 0 } else { spare + 1 };
         }
     }
     Ok(Section {
         heading: "Asked, and still unanswered by the person".to_owned(),
         lines,
+        spare,
         more: open.iter().filter(|question| !shown.contains(&question.id)).count(),
         command: "ledger questions",
         ..Section::default()
@@ -76,6 +78,22 @@ fn belongs(sources: &Sources, question: &Item) -> Result<bool> {
     Ok(is_here
         && question.synced_from.is_none()
         && (is_new || (question.guess.is_none() && !sources.is_parallel(question)?)))
+}
+
+/// Whether it is from the work in hand, or from the last session. Older ones have been handed over
+/// before, and the person has let them lie.
+fn is_current(sources: &Sources, question: &Item) -> Result<bool> {
+    let Some(asker) = question.session.as_deref().filter(|_| !question.pinned) else {
+        return Ok(true);
+    };
+    let swept = sources.handoffs.iter().map(|sweep| sweep.origin.session.as_deref());
+    if swept.chain([sources.session()]).any(|session| session == Some(asker))
+        || sources.holding.iter().any(|held| held.id == question.id)
+    {
+        return Ok(true);
+    }
+    let asker = sources.workspace.ledger.session(asker)?;
+    Ok(asker.zip(sources.unswept.as_ref()).is_some_and(|(asker, last)| asker.last_at >= last.at))
 }
 
 fn line(group: &[&Item]) -> Line {

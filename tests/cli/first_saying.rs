@@ -2,9 +2,11 @@
 
 #![cfg(unix)]
 
+use serde_json::json;
+
 use crate::support::Sandbox;
 use crate::support::agent::Agent;
-use crate::support::model::Model;
+use crate::support::model::{Model, carry_on};
 use crate::{assert_has, assert_lacks};
 
 const PROMPT: &str =
@@ -58,6 +60,54 @@ fn it_comes_before_decisions_that_are_only_recent() {
     let tight = model.project.ok(&["brief", "--budget", &(roomy.len() - 40).to_string()]);
     assert_eq!(tight.matches("Keep commits off").count(), 5, "{tight}");
     assert_lacks!(tight, "Module 0");
+}
+
+#[test]
+fn many_rules_push_out_what_is_old_but_not_the_last_sessions_request_or_question() {
+    let model = Model::new();
+    let project = &model.project;
+    let asked = |question| format!("question: {question}\n  line: 2\n");
+    model.reads("s1", &[("Add the refund rules.", "Added.")], &asked("Should refunds round up?"));
+    project.add(&["failed", "Caching the rates", "--why=they go stale"]);
+    let add_rules = |numbers: std::ops::Range<u32>| {
+        for n in numbers {
+            let why = format!("Team {n} owns it, and reviews each change to it in their own time");
+            project.add(&["constraint", &format!("Leave module {n} alone"), "--why", &why]);
+        }
+    };
+    let ends_with = |session, reply, findings: &str| {
+        let mut agent = Agent::new(project, session);
+        carry_on(&mut agent, &[("Print the monthly invoices as PDF.", reply)]);
+        model.replies(findings);
+        project.ok(&["distill"]);
+    };
+    let spare = ["They print now.", "Should refunds round up?", "Caching the rates"];
+
+    ends_with("s2", "They print now.", &asked("A4 or Letter?"));
+    add_rules(0..3);
+    let short = brief(project);
+    assert!(spare.iter().all(|line| short.contains(line)), "{short}");
+
+    add_rules(3..30);
+    let long = brief(project);
+    assert_eq!(long.matches("Leave module").count(), 30, "{long}");
+    assert_has!(long, "Print the monthly invoices", "A4 or Letter?", "- 1 more: ledger questions");
+    assert!(!spare.iter().any(|line| long.contains(line)), "{long}");
+
+    ends_with("s3", "Again.", "none");
+    assert_has!(brief(project), "- 2 not shown: ledger questions");
+}
+
+#[test]
+fn a_loss_that_only_words_show_is_not_stated_as_a_fact() {
+    let project = Sandbox::new();
+    let mut agent = Agent::new(&project, "s1");
+    agent.turn("Never edit the generated client.", "Noted.");
+    let summary = json!({ "agent_id": "a1", "agent_type": "", "last_assistant_message": "<summary>Fees were added.</summary>" });
+    agent.send("PreCompact", json!({ "trigger": "auto" }));
+    agent.send("SubagentStop", summary);
+    let reply = agent.send("SessionStart", json!({ "source": "compact" }));
+    assert_has!(reply, "the summary may have dropped 1 instruction; restored");
 }
 
 #[test]
