@@ -119,9 +119,7 @@ struct Run<'a> {
 
 impl Run<'_> {
     fn session(&mut self, job: &Job) -> Result<CallOutcome<()>> {
-        // Another run may have read on since the plan was made.
-        let read_to = self.app.ledger.distilled_to(&job.session)?;
-        let (mut outcome, mut after) = (CallOutcome::Left, if job.is_again { 0 } else { read_to });
+        let (mut outcome, mut after) = (CallOutcome::Left, job.starts_after(&self.app.ledger)?);
         // Queued first, so that a run which stops after the last message leaves them for the next.
         let summaries = summaries::unjudged(&self.app.ledger, &job.session, job.is_again)?;
         self.app.transaction(|writer| {
@@ -149,7 +147,7 @@ impl Run<'_> {
         let mut verdicts = Vec::new();
         let request = summaries::request(self.app, session, id)?;
         if let Some(request) = request.filter(summaries::Request::is_worth_a_call) {
-            let read = |reply: &str| Ok(request.verdicts(reply));
+            let read = |reply: &str| request.verdicts(reply);
             verdicts = match self.caller.ask(self.app, session, model, &request.text, read)?.read()
             {
                 Ok(verdicts) => verdicts,

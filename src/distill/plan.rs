@@ -10,6 +10,7 @@ use super::{request, summaries};
 use crate::error::{Error, Result};
 use crate::model::{Session, Time};
 use crate::project::Config;
+use crate::store::Ledger;
 use crate::text::{clean, clip, counted, inline};
 use crate::workspace::Workspace;
 
@@ -44,6 +45,13 @@ pub struct Job {
     pub is_again: bool,
 }
 
+impl Job {
+    /// The last line that need not be read. Another run may have read on since the plan was made.
+    pub fn starts_after(&self, ledger: &Ledger) -> Result<u64> {
+        if self.is_again { Ok(0) } else { ledger.distilled_to(&self.session) }
+    }
+}
+
 impl Plan {
     /// The sessions that are `named`, or with none named those that have ended and are unread.
     pub fn of(workspace: &Workspace, named: &[String], limit: Option<usize>) -> Result<Self> {
@@ -55,22 +63,19 @@ impl Plan {
             true => !session.is_live(Time::now()),
             false => named.contains(&session.name.as_str()),
         }) {
-            let after = ledger.distilled_to(name)?;
-            let may_be_unread =
-                ledger.last_message_line(name)? > Some(after) || queued.contains(name);
-            if may_be_unread || !named.is_empty() {
+            if !named.is_empty() || is_unread(ledger, name, &queued)? {
                 let failures = ledger.failures(Some(name))?.map_or(0, |failures| failures.count);
-                unread.push((failures >= SUSPECT_AFTER, first_at, name, after));
+                unread.push((failures >= SUSPECT_AFTER, first_at, name));
             }
         }
         unread.sort();
 
         let mut plan = Self::default();
-        for (turn, (.., session, after)) in unread.into_iter().enumerate() {
+        for (turn, (.., session)) in unread.into_iter().enumerate() {
             if Some(plan.jobs.len()) == limit {
                 break;
             }
-            let mut parts = request::parts(workspace, session, after)?;
+            let mut parts = request::parts(workspace, session, ledger.distilled_to(session)?)?;
             let is_read =
                 !parts.iter().any(|part| part.is_worth_a_call) && !queued.contains(session);
             let is_again = is_read && !named.is_empty();
@@ -151,8 +156,7 @@ impl Plan {
     pub fn requests(&self, workspace: &Workspace) -> Result<Vec<String>> {
         let mut requests = Vec::new();
         for job in &self.jobs {
-            let after =
-                if job.is_again { 0 } else { workspace.ledger.distilled_to(&job.session)? };
+            let after = job.starts_after(&workspace.ledger)?;
             for part in request::parts(workspace, &job.session, after)? {
                 if part.is_worth_a_call {
                     requests.push(part.request(workspace, &job.model.key())?.text);
@@ -169,15 +173,19 @@ impl Plan {
     }
 }
 
-/// How many sessions have ended with messages that no model has read.
+/// How many sessions have ended with something that no model has read.
 pub fn unread_sessions(Workspace { ledger, .. }: &Workspace) -> Result<usize> {
-    let mut count = 0;
-    for Session { name, .. } in
-        ledger.sessions(Time(0))?.iter().filter(|session| !session.is_live(Time::now()))
-    {
-        count += usize::from(ledger.last_message_line(name)? > Some(ledger.distilled_to(name)?));
+    let (mut count, queued) = (0, ledger.sessions_with_queued_summaries()?);
+    for session in ledger.sessions(Time(0))?.iter().filter(|it| !it.is_live(Time::now())) {
+        count += usize::from(is_unread(ledger, &session.name, &queued)?);
     }
     Ok(count)
+}
+
+/// `queued` are the sessions with a summary that waits to be judged.
+fn is_unread(ledger: &Ledger, session: &str, queued: &[String]) -> Result<bool> {
+    Ok(queued.iter().any(|name| name == session)
+        || ledger.last_message_line(session)? > Some(ledger.distilled_to(session)?))
 }
 
 fn tally<T: Ord>(things: impl Iterator<Item = T>) -> BTreeMap<T, usize> {

@@ -9,8 +9,9 @@ use regex::Regex;
 use super::request::tokens;
 use crate::audit::report::{Audit, ModelVerdict, Unit, UnitKind, Verdict};
 use crate::error::Result;
-use crate::model::Id;
+use crate::model::{Id, Item};
 use crate::store::Ledger;
+use crate::sweep::document::answer;
 use crate::text::{clean, clip, inline};
 use crate::workspace::Workspace;
 
@@ -53,6 +54,7 @@ pub fn request(workspace: &Workspace, session: &str, compaction: Id) -> Result<O
     let Some(Audit { summary: Some(summary), mut units, .. }) = audit else { return Ok(None) };
     units.retain(|unit| unit.kind != UnitKind::File && !unit.carried && !unit.is_remark());
     units.truncate(MOST_ENTRIES);
+    units.sort_by_key(|unit| unit.at);
     // An earlier release may have stored a secret.
     let redacted = clean(&summary);
     // Indented, so that no line of the summary can pass for one of our headings.
@@ -68,7 +70,8 @@ pub fn request(workspace: &Workspace, session: &str, compaction: Id) -> Result<O
     Ok(Some(Request { text, summary, units }))
 }
 
-/// A summary often repeats the person's messages, so their own words help the model find an entry.
+/// A summary often repeats the person's messages, so their own words help the model find an entry. It
+/// often describes what was built and omits what was turned down, so that is listed too.
 fn entry(workspace: &Workspace, unit: &Unit) -> Result<String> {
     let item = workspace.ledger.item(unit.id)?;
     let label = match (unit.kind, &item) {
@@ -76,9 +79,16 @@ fn entry(workspace: &Workspace, unit: &Unit) -> Result<String> {
         (_, Some(item)) => item.kind.to_string(),
         (_, None) => "said".to_owned(),
     };
-    let quote = item.and_then(|item| item.quote);
-    let said = quote.map(|quote| format!(" (the person said: {})", clip(&quote, ENTRY_CHARS)));
-    Ok(inline(&format!("{label}: {}{}", clip(&unit.text, ENTRY_CHARS), said.unwrap_or_default())))
+    let mut entry = format!("{label}: {}", clip(&unit.text, ENTRY_CHARS));
+    if let Some(Item { details, quote, .. }) = item {
+        let (rejected, said) = (details.rejected.join("; "), quote.unwrap_or_default());
+        for (label, words) in [("turned down", rejected), ("the person said", said)] {
+            if !words.is_empty() {
+                entry += &format!(" ({label}: {})", clip(&words, ENTRY_CHARS));
+            }
+        }
+    }
+    Ok(inline(&entry))
 }
 
 impl Request {
@@ -88,12 +98,12 @@ impl Request {
     }
 
     /// The verdicts in a reply that can be believed: `kept` and `partial` need a passage that is there.
-    pub fn verdicts(&self, reply: &str) -> Vec<ModelVerdict> {
+    pub fn verdicts(&self, reply: &str) -> Result<Vec<ModelVerdict>> {
         static LINE: LazyLock<Regex> = LazyLock::new(|| {
             Regex::new(r"(?i-u)^[ *#>\[(-]*([0-9]+)[ *\]).:-]+(kept|partial|lost|over)\b").unwrap()
         });
         let (summary, mut verdicts) = (Letters::of(&self.summary), BTreeMap::new());
-        for line in reply.lines() {
+        for line in answer(reply)?.lines() {
             let Some(found) = LINE.captures(line) else { continue };
             let place = found[1].parse::<usize>().ok().and_then(|number| number.checked_sub(1));
             let Some(&unit) = place.and_then(|place| self.units.get(place)) else { continue };
@@ -107,7 +117,7 @@ impl Request {
             };
             verdicts.insert(unit, ModelVerdict { unit, verdict, passage });
         }
-        verdicts.into_values().collect()
+        Ok(verdicts.into_values().collect())
     }
 }
 

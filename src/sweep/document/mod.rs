@@ -12,6 +12,7 @@ mod reply;
 use crate::error::{Error, Result};
 use crate::model::{SweepDocument, limits};
 pub use findings::{Finding, Subject, findings};
+pub use reply::answer;
 
 const FAULTS_SHOWN: usize = 30;
 

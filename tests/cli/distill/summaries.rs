@@ -10,7 +10,7 @@ const SUMMARY: &str =
     "Fees were added.\n- Amounts are **integer** pennies.\n- Deploys go out weekly.";
 
 const FINDINGS: &str = "constraint: Never use floats for money\n  line: 1\n  quote: no floats for money\n\
-                        constraint: Deploy on Tuesdays only\n  line: 1\n  quote: deploy on Tuesdays\n\
+                        constraint: Deploy on Tuesdays only\n  line: 1\n  quote: deploy on Tuesdays\n  rejected: Fridays\n\
                         constraint: Write the changelog in British spelling\n  line: 1\n  \
                         quote: British spelling in the changelog\n";
 
@@ -52,7 +52,8 @@ fn its_verdicts_replace_those_of_the_words_and_are_paid_for_once() {
     assert_eq!(model.project.json(&["distill"])["sessions"], 1);
     assert_has!(
         model.requests()[1],
-        "1. constraint: Never use floats for money (the person said: no floats"
+        "1. constraint: Never use floats for money (the person said: no floats",
+        "2. constraint: Deploy on Tuesdays only (turned down: Fridays) (the person said: deploy"
     );
 
     assert_eq!(verdicts(&model), ["kept model", "partial model", "lost model"]);
@@ -79,6 +80,14 @@ fn what_was_over_by_then_is_no_loss() {
     let model = compacted("echo '1 over'; echo '2 over'; echo '3 lost'");
     model.project.ok(&["distill"]);
     assert_eq!(verdicts(&model), ["lost model"]);
+}
+
+#[test]
+fn a_verdict_in_the_models_thinking_does_not_count() {
+    let model = compacted("printf '<think>\\n1 lost\\n</think>\\n3 lost\\n'");
+    model.project.ok(&["distill"]);
+    let judges: Vec<_> = units(&model).iter().map(|unit| unit["judged_by"].clone()).collect();
+    assert_eq!(judges, ["words", "words", "model"]);
 }
 
 #[test]
