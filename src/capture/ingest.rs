@@ -62,8 +62,7 @@ impl Ingest {
         let mut progress = Progress::new("Reading sessions", self.bytes());
         let mut tally = Tally { transcripts: self.0.len(), ..Tally::default() };
         let worktrees = workspace.project.worktree_roots();
-        let reading =
-            Reading { ledger: &workspace.ledger, worktrees: &worktrees, extent: Extent::default() };
+        let reading = Reading::new(&workspace.ledger, &worktrees, Extent::default());
         let before = |done: &mut u64, size| Some(std::mem::replace(done, *done + size));
         let starts: Vec<_> = self.0.iter().map(|(_, size)| *size).scan(0, before).collect();
         let paths = self.0.iter().map(|(path, _)| path.as_path());

@@ -1,14 +1,17 @@
 //! Sessions that ran under `LEDGER_OFF`. Their transcripts look like any other, so each is marked
 //! while it runs, and no later hook or command reads it, or a fork of it.
 
+use std::cell::OnceCell;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use chrono::TimeDelta;
 
 use super::locate::created;
+use crate::clients;
 use crate::error::{Error, OnPath, Result};
-use crate::model::{Body, Compaction, Fact, Message, Role, Session, Time};
+use crate::model::{Body, Fact, Message, Role, Session, Time};
 use crate::project::{disk, homes};
 use crate::store::Ledger;
 
@@ -22,16 +25,20 @@ pub fn is_asked_for() -> bool {
     env::var_os("LEDGER_OFF").is_some_and(|off| !off.is_empty() && off != "0")
 }
 
-/// One of the two marks is enough.
+/// One of the two marks is enough. The one in our own folder says where the transcript is.
 pub fn mark(session: &str, transcript: Option<&Path>) -> Result<()> {
-    let touch = |mark: &Path| disk::private_file().open(mark).map(drop).on_path("write", mark);
+    let write = |mark: &Path, text: &str| {
+        let file = disk::private_file().truncate(!text.is_empty()).open(mark);
+        file.and_then(|mut file| file.write_all(text.as_bytes())).on_path("write", mark)
+    };
     let beside =
         transcript.filter(|path| path.is_file()).map(|path| path.with_extension(EXTENSION));
-    let is_marked = beside.is_some_and(|mark| touch(&mark).is_ok());
+    let is_marked = beside.is_some_and(|mark| write(&mark, "").is_ok());
     let folder = folder().ok_or_else(|| Error::failed("there is no home folder"));
     let marked = folder.and_then(|folder| {
         disk::create_private_dir(&folder)?;
-        touch(&folder.join(Session::id(session).hex()))
+        let place = transcript.and_then(Path::to_str).unwrap_or_default();
+        write(&folder.join(Session::id(session).hex()), place)
     });
     if is_marked { Ok(()) } else { marked }
 }
@@ -52,33 +59,40 @@ pub(super) fn has_fact(fact: &Fact) -> bool {
     fact.body.session().into_iter().chain(parent).any(has_session)
 }
 
-/// Claude Code's forks do not name their parent. They lie beside it, and begin with a copy of its
-/// rows, ids and all. What the ledger holds already came from some earlier, ordinary session.
-pub(super) fn has_original(ledger: &Ledger, transcript: &Path, facts: &[Fact]) -> Result<bool> {
-    // Most people never keep a session out, and need not pay for listing a folder.
-    let is_in_use = folder().is_some_and(|folder| folder.exists());
-    let Some(beside) = transcript.parent().filter(|_| is_in_use) else { return Ok(false) };
-    for fact in facts {
-        if let Body::Message(Message { key, role: Role::Prompt, .. })
-        | Body::Compaction(Compaction { key, .. }) = &fact.body
-            && !ledger.has_fact(fact.id)?
-        {
-            let marks = disk::entries(beside).into_iter();
-            let marks = marks.filter(|path| path.extension().is_some_and(|it| it == EXTENSION));
-            return Ok(marks.map(|mark| mark.with_extension("jsonl")).any(|original| {
-                created(&original) <= created(transcript) && has_row(&original, key, fact.at)
-            }));
+/// The transcripts that are kept out, looked up when they are first needed.
+#[derive(Default)]
+pub(super) struct Originals(OnceCell<Vec<(PathBuf, Time)>>);
+
+impl Originals {
+    /// Whether a transcript that begins with these facts is a fork of one. Most clients' forks do
+    /// not name their parent, but begin with a copy of its messages. What the ledger holds already
+    /// came from some earlier, ordinary session.
+    pub fn have_fork(&self, ledger: &Ledger, transcript: &Path, facts: &[Fact]) -> Result<bool> {
+        let originals = self.0.get_or_init(marked_transcripts);
+        if originals.is_empty() {
+            return Ok(false);
         }
+        for fact in facts {
+            if let Body::Message(Message { role: Role::Prompt, .. }) | Body::Compaction(_) =
+                fact.body
+                && !ledger.has_fact(fact.id)?
+            {
+                return Ok(originals.iter().any(|(original, changed)| {
+                    fact.at - *changed < CLOCK_SLACK
+                        && created(original) <= created(transcript)
+                        && clients::has_fact(original, fact.id).unwrap_or(false)
+                }));
+            }
+        }
+        Ok(false)
     }
-    Ok(false)
 }
 
-/// A transcript that was last changed before the row's time is not opened.
-fn has_row(transcript: &Path, id: &str, at: Time) -> bool {
-    let changed = transcript.metadata().and_then(|file| file.modified());
-    changed.is_ok_and(|changed| at - Time::from(changed) < CLOCK_SLACK)
-        && fs::read(transcript)
-            .is_ok_and(|rows| String::from_utf8_lossy(&rows).contains(&format!("\"{id}\"")))
+/// Each with the time of its last change.
+fn marked_transcripts() -> Vec<(PathBuf, Time)> {
+    let marks = folder().map(|folder| disk::entries(&folder)).unwrap_or_default();
+    let paths = marks.iter().flat_map(fs::read_to_string).map(PathBuf::from);
+    paths.filter_map(|path| clients::stamp(&path).map(|stamp| (path, stamp.changed))).collect()
 }
 
 fn folder() -> Option<PathBuf> {

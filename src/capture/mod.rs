@@ -67,8 +67,8 @@ pub fn all(workspace: &Workspace) -> Result<()> {
 /// A file that is not there yet holds nothing.
 pub fn transcript(workspace: &Workspace, path: &Path, extent: Extent) -> Result<bool> {
     let worktrees = workspace.project.worktree_roots();
+    let reading = reading::Reading::new(&workspace.ledger, &worktrees, extent);
     for file in crate::clients::with_subagents(path).iter() {
-        let reading = reading::Reading { ledger: &workspace.ledger, worktrees: &worktrees, extent };
         if !reading.catch_up(file, &mut Tally::default())? {
             return Ok(false);
         }

@@ -15,9 +15,10 @@ use crate::store::{Bookmark, Ledger};
 const AHEAD: usize = 4;
 
 pub struct Reading<'a> {
-    pub ledger: &'a Ledger,
-    pub worktrees: &'a [PathBuf],
-    pub extent: Extent,
+    ledger: &'a Ledger,
+    worktrees: &'a [PathBuf],
+    extent: Extent,
+    kept_out: kept_out::Originals,
 }
 
 #[derive(PartialEq)]
@@ -28,7 +29,11 @@ enum Reached {
     Overtaken,
 }
 
-impl Reading<'_> {
+impl<'a> Reading<'a> {
+    pub fn new(ledger: &'a Ledger, worktrees: &'a [PathBuf], extent: Extent) -> Self {
+        Self { ledger, worktrees, extent, kept_out: kept_out::Originals::default() }
+    }
+
     /// Says whether it got to the end.
     pub fn catch_up(&self, path: &Path, tally: &mut Tally) -> Result<bool> {
         while let Some(unread) = Unread::of(self.ledger, path)? {
@@ -102,7 +107,7 @@ impl Reading<'_> {
             // Not even a bookmark is stored, which could keep some of its words.
             if batch.is_kept_out
                 || !lineage.is_settled()
-                    && kept_out::has_original(self.ledger, &unread.path, &batch.facts)?
+                    && self.kept_out.have_fork(self.ledger, &unread.path, &batch.facts)?
             {
                 // For a fork's hooks. If a sandbox forbids the mark, the next reading tries again.
                 kept_out::mark(&batch.session, Some(&unread.path)).ok();

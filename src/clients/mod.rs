@@ -12,7 +12,7 @@ use std::env;
 
 pub use notes::{notes_home, project_notes};
 use shared::{Client, Payload};
-pub use transcripts::{identify, not_a_transcript, peek, stamp, threads, with_subagents};
+pub use transcripts::{has_fact, identify, not_a_transcript, peek, stamp, threads, with_subagents};
 
 /// The first is the default, wherever no client is named.
 pub const ALL: &[&dyn Client] =

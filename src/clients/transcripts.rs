@@ -8,7 +8,7 @@ use super::shared::Client;
 use super::shared::Stamp;
 use super::shared::jsonl::{self, OPENING_LINES, Opening};
 use crate::error::{Error, Result};
-use crate::model::{Body, Fact, Recorded, SessionStep, Thread};
+use crate::model::{Body, Fact, Id, Recorded, SessionStep, Thread};
 
 pub fn identify(path: &Path) -> Result<Opening<&'static dyn Client>> {
     if let Some(client) = ALL.iter().find(|client| client.stamp(path).is_some()) {
@@ -58,6 +58,18 @@ pub fn peek(path: &Path) -> Result<Option<Header>> {
         folder: state.folders.start.clone(),
         headless: state.headless,
     }))
+}
+
+/// Reads only as far as the fact with that id.
+pub fn has_fact(path: &Path, id: Id) -> Result<bool> {
+    let Opening::Known(client) = identify(path)? else { return Ok(false) };
+    let mut reader = client.open(path, &[])?;
+    while let Some(facts) = reader.next()? {
+        if facts.iter().any(|fact| fact.id == id) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// Parses a whole transcript without storing it. A fork's thread includes what it inherited.

@@ -102,6 +102,23 @@ fn only_the_persons_words_are_theirs() {
 }
 
 #[test]
+fn a_fork_of_a_session_that_was_kept_out_is_kept_out() {
+    let project = Sandbox::new();
+    let mut off = Copilot::new(&project.with_env("LEDGER_OFF", "1"));
+    off.turn("Draft the offer for Zebulon.", "Drafted.").send("Stop");
+    let mut other = Copilot::new(&Sandbox::new());
+    other.turn("Count the offers.", "Nine.");
+    other.rows[0] = off.rows[0].clone();
+
+    for (session, rows) in [("fork", &off.rows), ("other", &other.rows)] {
+        let lines: String = rows.iter().map(|row| format!("{row}\n")).collect();
+        let file = format!("../.copilot/session-state/{session}/events.jsonl");
+        project.write(&file, lines.replace("\"c1\"", &format!("\"{session}\"")));
+    }
+    assert_eq!(messages(&project), ["prompt: Count the offers.", "reply: Nine."]);
+}
+
+#[test]
 fn the_reason_of_a_stop_hook_is_not_the_persons() {
     let mut copilot = Copilot::new(&Sandbox::new());
     let block =

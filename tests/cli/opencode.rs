@@ -259,6 +259,22 @@ fn a_fork_and_an_upgrade_repeat_nothing() {
 }
 
 #[test]
+fn a_fork_of_a_session_that_was_kept_out_is_kept_out() {
+    for mut client in OpenCode::both() {
+        let start = client.now;
+        client.prompt("Draft the offer for Zebulon.").reply("Drafted.");
+        let event = json!({ "event": "idle", "session": "ses_a", "cwd": client.project.dir });
+        let off = client.project.with_env("LEDGER_OFF", "1");
+        off.run(&["hook", "--client", "opencode"], event.to_string()).success();
+
+        client.begin("ses_fork", None, ".").now = start;
+        client.prompt("Draft the offer for Zebulon.").reply("Drafted.").prompt("Send it.");
+        client.begin("ses_other", None, ".").prompt("Count the offers.");
+        assert_eq!(messages(&client.project), ["prompt: Count the offers."]);
+    }
+}
+
+#[test]
 fn a_turn_that_was_reverted_leaves_the_backlog() {
     for mut client in OpenCode::both() {
         client.prompt("Add tax.").reply("Done. Should refunds keep the old rounding?");
