@@ -25,6 +25,10 @@ impl ToolCall {
     /// [`signs`](Action::signs) of every action that matches the call.
     pub fn outline(&self) -> String {
         let (sort, text) = match self {
+            // `\n` ends a line for `printf`, but `\npm` runs `npm`.
+            Self::Shell(line) if line.contains("\\n") => {
+                (RUN, format!("{line} {}", line.replace("\\n", " ")).replace("\\\n", ""))
+            }
             Self::Shell(line) => (RUN, line.replace("\\\n", "")),
             Self::Edit(paths) => (EDIT, paths.join(" ")),
         };

@@ -44,6 +44,10 @@ pub struct Command {
 
 /// In the order in which they run. A line that cannot be parsed, or is past a limit, gives none.
 pub fn commands(line: &str) -> Vec<Command> {
+    commands_within(line, DEADLINE)
+}
+
+pub fn commands_within(line: &str, deadline: Duration) -> Vec<Command> {
     let (line, (sender, receiver)) = (line.to_owned(), mpsc::channel());
     let read = move || {
         let mut reader = Reader { bytes_left: MOST_BYTES, ..Reader::default() };
@@ -51,7 +55,7 @@ pub fn commands(line: &str) -> Vec<Command> {
         sender.send(reader.commands)
     };
     thread::Builder::new().stack_size(STACK_BYTES).spawn(read).ok();
-    receiver.recv_timeout(DEADLINE).unwrap_or_default()
+    receiver.recv_timeout(deadline).unwrap_or_default()
 }
 
 #[derive(Default)]
@@ -82,13 +86,17 @@ impl Reader {
     fn lists<'a>(&mut self, lists: impl IntoIterator<Item = &'a ast::CompoundList>) {
         let items = lists.into_iter().flat_map(|list| &list.0);
         for (_, pipeline) in items.flat_map(|item| item.0.iter()) {
-            pipeline.seq.iter().for_each(|command| self.command(command));
+            let mut piped = None;
+            for command in &pipeline.seq {
+                piped = self.command(command, piped);
+            }
         }
     }
 
-    fn command(&mut self, command: &ast::Command) {
+    /// What it prints, if that is written out in the line. `piped` is the same of the one before.
+    fn command(&mut self, command: &ast::Command, piped: Option<String>) -> Option<String> {
         let redirects = match command {
-            ast::Command::Simple(simple) => return self.simple(simple),
+            ast::Command::Simple(simple) => return self.simple(simple, piped),
             // Assume that a function defined in the line is also called.
             ast::Command::Function(ast::FunctionDefinition {
                 body: ast::FunctionBody(compound, redirects),
@@ -106,6 +114,7 @@ impl Reader {
         for redirect in redirects.iter().flat_map(|list| &list.0) {
             self.redirect(redirect);
         }
+        None
     }
 
     fn compound(&mut self, compound: &CompoundCommand) {
@@ -131,12 +140,12 @@ impl Reader {
             CompoundCommand::WhileClause(clause) | CompoundCommand::UntilClause(clause) => {
                 self.lists([&clause.0, &clause.1.list]);
             }
-            CompoundCommand::Coprocess(coprocess) => self.command(&coprocess.body),
+            CompoundCommand::Coprocess(coprocess) => drop(self.command(&coprocess.body, None)),
         }
     }
 
-    fn simple(&mut self, simple: &ast::SimpleCommand) {
-        let (mut words, mut input) = (Vec::new(), None);
+    fn simple(&mut self, simple: &ast::SimpleCommand, mut input: Option<String>) -> Option<String> {
+        let mut words = Vec::new();
         for part in simple.prefix.iter().flat_map(|prefix| &prefix.0) {
             self.part(part, &mut input);
         }
@@ -145,6 +154,8 @@ impl Reader {
             words.extend(self.part(part, &mut input));
         }
         self.run(&words, input.as_deref(), false);
+        let (first, words) = words.split_first()?;
+        wrappers::printed(&program_name(first), words, input)
     }
 
     /// The word, if the part is one. A here-document or here-string becomes the `input`.

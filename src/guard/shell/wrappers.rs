@@ -8,7 +8,7 @@ pub enum Inner<'a> {
 }
 
 /// Each wrapper, with those of its options that take the next word as their value.
-const WRAPPERS: [(&str, &str); 18] = [
+const WRAPPERS: [(&str, &str); 19] = [
     ("builtin", ""),
     ("caffeinate", "-t -w"),
     ("command", ""),
@@ -16,6 +16,7 @@ const WRAPPERS: [(&str, &str); 18] = [
     ("doas", "-u -C"),
     ("env", "-u --unset -C --chdir"),
     ("exec", "-a"),
+    ("flock", "-w --wait --timeout -E --conflict-exit-code"),
     ("gtimeout", "-k --kill-after -s --signal"),
     ("ionice", "-c -n"),
     ("nice", "-n --adjustment"),
@@ -49,7 +50,7 @@ const RUNNER_VALUES: &str = "-p --package --python --with --from --project --dir
 
 const SHELLS: [&str; 5] = ["bash", "dash", "ksh", "sh", "zsh"];
 
-/// The commands that a wrapper program runs. `input` is a here-document that it is fed.
+/// The commands that a wrapper program runs. `input` is the text that it is fed.
 pub fn inner<'a>(program: &str, words: &'a [String], input: Option<&str>) -> Vec<Inner<'a>> {
     let command = |words| Inner::Command { words, is_runner: false };
     let inner = match program {
@@ -59,6 +60,13 @@ pub fn inner<'a>(program: &str, words: &'a [String], input: Option<&str>) -> Vec
             return actions.filter_map(|action| action.split(ends).next()).map(command).collect();
         }
         "eval" => Some(Inner::Script(words.join(" "))),
+        "trap" => past_options(words, "").first().cloned().map(Inner::Script),
+        "flock" => wrapped(program, words).map(|rest| match rest {
+            [option, script] if option == "-c" || option == "--command" => {
+                Inner::Script(script.clone())
+            }
+            _ => command(rest),
+        }),
         "watch" => Some(Inner::Script(past_options(words, "-n --interval").join(" "))),
         // These only say where the program is.
         "command" if words.first().is_some_and(|word| word.eq_ignore_ascii_case("-v")) => None,
@@ -70,12 +78,24 @@ pub fn inner<'a>(program: &str, words: &'a [String], input: Option<&str>) -> Vec
     Vec::from_iter(inner)
 }
 
+/// What a program prints, if it only passes on its words or its input. A shell may be next in the pipe.
+pub fn printed(program: &str, words: &[String], input: Option<String>) -> Option<String> {
+    let text = match (program, past_options(words, "")) {
+        ("cat", []) | ("tee", _) => return input,
+        ("echo", words) => words.join(" "),
+        ("printf", [format, values @ ..]) if format.starts_with("%s") => values.join("\n"),
+        ("printf", [format, ..]) => format.clone(),
+        _ => return None,
+    };
+    Some(text.replace("\\n", "\n"))
+}
+
 fn wrapped<'a>(program: &str, words: &'a [String]) -> Option<&'a [String]> {
     let (_, valued) = WRAPPERS.iter().find(|(name, _)| *name == program)?;
     let rest = past_options(words, valued);
     let variables = rest.iter().take_while(|word| word.contains('=')).count();
-    let duration = usize::from(program.ends_with("timeout"));
-    rest.get(variables + duration..)
+    let duration_or_lock = usize::from(program.ends_with("timeout") || program == "flock");
+    rest.get(variables + duration_or_lock..)
 }
 
 fn run_by<'a>(program: &str, words: &'a [String]) -> Option<&'a [String]> {
@@ -100,8 +120,9 @@ fn script_of(words: &[String], input: Option<&str>) -> Option<String> {
     match rest.first() {
         // `-n` only checks the syntax.
         _ if has('n') => None,
-        Some(script) => has('c').then(|| script.clone()),
-        None => input.map(str::to_owned),
+        Some(script) if has('c') => Some(script.clone()),
+        Some(file) if !has('s') && file != "-" && file != "/dev/stdin" => None,
+        _ => input.map(str::to_owned),
     }
 }
 

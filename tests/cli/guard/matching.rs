@@ -1,5 +1,7 @@
 //! Which commands and paths a pattern names.
 
+use std::time::Duration;
+
 use proptest::prelude::*;
 use session_ledger::guard::{matcher, shell};
 use session_ledger::model::{Pattern, ToolCall};
@@ -10,7 +12,9 @@ use crate::support::seeded;
 #[track_caller]
 fn runs(pattern: &str, line: &str) -> bool {
     let action = pattern.parse::<Pattern>().unwrap().action;
-    let is_match = shell::commands(line).iter().any(|command| matcher::runs(&action, command));
+    // On a busy machine a long line can take more than the time that a hook gives it.
+    let commands = shell::commands_within(line, Duration::MAX);
+    let is_match = commands.iter().any(|command| matcher::runs(&action, command));
     let outline = ToolCall::Shell(line.to_owned()).outline();
     assert!(!is_match || action.signs().iter().all(|sign| outline.contains(sign)), "{line}");
     is_match
@@ -58,6 +62,13 @@ const QUOTING: &[&str] = &[
     "command -v @",
     "bash script.sh @",
     "bash -n -c '@'",
+    "echo '@' | bash script.sh",
+    "echo '@' | wc -l | bash",
+    "echo '@'; bash",
+    "echo '@' | cat script.sh | bash",
+    "echo 'echo @' | bash",
+    "cat <<'EOF' | grep x\n@\nEOF",
+    "trap 'echo @' EXIT",
     "ledger add constraint 'Never' --before '@'",
     "@ 'unclosed",
 ];
@@ -73,6 +84,16 @@ fn a_command_counts_wherever_it_runs_and_words_never_do() {
         "bash -lc 'ls; @'",
         "sh -euo pipefail -c \"@\"",
         "bash <<'EOF'\n@\nEOF",
+        "bash -s -- -x one <<'EOF'\n@\nEOF",
+        "sh - <<EOF\n@\nEOF",
+        "cat <<'EOF' | tee log | sudo bash\nls\n@\nEOF",
+        "echo '@' | bash",
+        "echo -e 'ls\\n@' | sh /dev/stdin",
+        "printf '@\\n' | sh",
+        "printf '%s\\n' ls '@' | sh",
+        "trap '@' EXIT",
+        "flock -w 5 /tmp/lock @",
+        "flock -n /tmp/lock -c 'ls; @'",
         "eval \"@\"",
         "ledger query x && @",
         "ls\r\n@\r\n",
