@@ -1,9 +1,11 @@
 //! `ledger browse`, in a pseudo-terminal whose screen is read back.
 #![cfg(unix)]
 
+use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
+use rexpect::process::PtyProcess;
 use rexpect::session::{PtySession, spawn_command};
 
 use crate::support::Sandbox;
@@ -176,6 +178,28 @@ fn the_terminal_is_restored_after_any_exit() {
         assert_has!(terminal.press(keys, "over"), "exit 0\nicanon");
         let screen = terminal.parser.screen();
         assert!(!screen.alternate_screen() && !screen.hide_cursor() && !screen.bracketed_paste());
+    }
+}
+
+#[test]
+fn it_ends_with_its_terminal_even_where_hangups_are_ignored() {
+    let project = shop();
+    let script = r#"trap '' HUP; stty cols 80 rows 24
+        (sh -c 'echo $$ > ../pid; exec "$0" browse' "$0"; touch ../over); exit"#;
+    let mut command = project.program("sh", &["-c", script, env!("CARGO_BIN_EXE_ledger")]);
+    command.stdin(Stdio::inherit()).stdout(Stdio::inherit()).stderr(Stdio::inherit());
+    let terminal = PtyProcess::new(command).unwrap();
+    // Up to the `]` of `[Search]`.
+    BufReader::new(terminal.get_file_handle().unwrap()).skip_until(b']').unwrap();
+    drop(terminal);
+
+    let (over, start) = (project.dir.join("../over"), Instant::now());
+    while !over.exists() {
+        if start.elapsed().as_secs() > 60 {
+            project.program("sh", &["-c", "kill -9 $(cat ../pid)"]).status().unwrap();
+            panic!("it outlived its terminal");
+        }
+        std::thread::sleep(Duration::from_millis(10));
     }
 }
 

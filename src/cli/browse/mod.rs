@@ -8,10 +8,11 @@ mod rows;
 mod state;
 mod styled;
 
-use std::io;
+use std::io::{self, IsTerminal};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
+use std::{process, thread};
 
 use ratatui::DefaultTerminal;
 use ratatui::crossterm::event::{self, DisableBracketedPaste, EnableBracketedPaste};
@@ -22,7 +23,7 @@ use super::Context;
 use crate::app::{App, Fresh};
 use crate::error::{Error, Result};
 
-/// How long a signal to stop may go unnoticed.
+/// How long a signal to stop, or a closed terminal, may go unnoticed.
 const SIGNAL_CHECK: Duration = Duration::from_millis(200);
 
 /// Search as you type; look through sessions, rules and questions
@@ -46,6 +47,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     for signal in signal_hook::consts::TERM_SIGNALS {
         signal_hook::flag::register(*signal, Arc::clone(&is_stopped)).map_err(unusable)?;
     }
+    thread::spawn(exit_with_the_terminal);
     // This also restores the terminal on a panic.
     let outcome = ratatui::try_init().map_err(unusable).and_then(|mut terminal| {
         // A pasted line break would otherwise be a press of Enter. Not every terminal can tell.
@@ -83,6 +85,15 @@ fn browse(
             }
         }
     }
+}
+
+/// A closed terminal sends no signal where SIGHUP is ignored, and crossterm would go on reading
+/// from it for ever, without returning.
+fn exit_with_the_terminal() {
+    while io::stdin().is_terminal() {
+        thread::sleep(SIGNAL_CHECK);
+    }
+    process::exit(1);
 }
 
 fn unusable(error: io::Error) -> Error {
