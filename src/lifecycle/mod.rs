@@ -291,27 +291,24 @@ impl Call {
 
     /// Like `reading`, but also runs in a project with no ledger, for the person's global rules.
     fn consulting<T>(&self, work: impl FnOnce(&App) -> Result<T>) -> Result<Option<T>> {
-        self.reading_or(self.project.clone(), work)
+        match self.only_global_ledger() {
+            Some(_) => self.work_on(self.open(&self.project)?, work),
+            None => self.reading(work),
+        }
     }
 
     /// Like `consulting`, but a project with no ledger opens the global one directly. Recall runs
     /// too often to set up an empty ledger each time.
     fn recalling<T>(&self, work: impl FnOnce(&App) -> Result<T>) -> Result<Option<T>> {
-        self.reading_or(Project::global().unwrap_or_else(|_| self.project.clone()), work)
+        match self.only_global_ledger() {
+            Some(global) => self.work_on(self.open(&global)?, work),
+            None => self.reading(work),
+        }
     }
 
-    fn reading_or<T>(
-        &self,
-        stand_in: Project,
-        work: impl FnOnce(&App) -> Result<T>,
-    ) -> Result<Option<T>> {
-        if self.project.has_ledger() || !Project::global().is_ok_and(|global| global.has_ledger()) {
-            return self.reading(work);
-        }
-        let app = App::open(stand_in, Some(self.session.clone()), Caller::Hook)?;
-        let outcome = work(&app);
-        self.faults.borrow_mut().extend(app.take_warnings());
-        outcome.map(Some)
+    /// The global ledger, if there is one and the project has none.
+    fn only_global_ledger(&self) -> Option<Project> {
+        (!self.project.has_ledger()).then(Project::global)?.ok().filter(Project::has_ledger)
     }
 
     /// The project's brief, or where it has no ledger, one of the global rules alone.
@@ -339,7 +336,7 @@ impl Call {
         if !create && !self.project.has_ledger() {
             return Ok(None);
         }
-        let opened = App::open(self.project.clone(), Some(self.session.clone()), Caller::Hook);
+        let opened = self.open(&self.project);
         let is_behind = match &opened {
             Ok(app) => app.ledger.has_stale_search().unwrap_or(false),
             Err(error) => error.fault == Fault::Older,
@@ -349,6 +346,14 @@ impl Call {
         }
         let mut app = opened?;
         app.create_ledger()?;
+        self.work_on(app, work)
+    }
+
+    fn open(&self, project: &Project) -> Result<App> {
+        App::open(project.clone(), Some(self.session.clone()), Caller::Hook)
+    }
+
+    fn work_on<T>(&self, app: App, work: impl FnOnce(&App) -> Result<T>) -> Result<Option<T>> {
         let outcome = work(&app);
         self.faults.borrow_mut().extend(app.take_warnings());
         outcome.map(Some)

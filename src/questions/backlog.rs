@@ -61,6 +61,10 @@ impl Backlog {
         }
         entries
     }
+
+    fn listed(&self) -> Vec<Item> {
+        self.entries().iter().map(|entry| entry.item.clone()).collect()
+    }
 }
 
 /// Every question that has not ended, or with `with_ended` every question.
@@ -78,8 +82,7 @@ pub fn listed(workspace: &Workspace, most: Option<usize>) -> Result<Vec<Item>> {
     let latest = Selection { limit: most, ..questions(Among::All) };
     let recorded = Here::of(workspace).select(&latest, |item| item.listed == Some(true))?;
     let found = waiting_guesses(workspace, None, Time::FIRST)?;
-    let backlog = gather(workspace, recorded, found, false)?;
-    Ok(backlog.entries().iter().map(|entry| entry.item.clone()).collect())
+    Ok(gather(workspace, recorded, found, false)?.listed())
 }
 
 /// The guessed questions that the talk has not moved on from: first those of `session`, then
@@ -108,13 +111,8 @@ fn waiting_guesses(
 /// The listed questions that one session asked or recorded.
 pub fn of_session(workspace: &Workspace, session: &str) -> Result<Vec<Item>> {
     let recorded = Here::of(workspace).unended(&questions(Among::Session(session)))?;
-    let backlog = gather(
-        workspace,
-        recorded,
-        workspace.ledger.open_questions_of(session, Time::FIRST)?,
-        false,
-    )?;
-    Ok(backlog.entries().iter().map(|entry| entry.item.clone()).collect())
+    let found = workspace.ledger.open_questions_of(session, Time::FIRST)?;
+    Ok(gather(workspace, recorded, found, false)?.listed())
 }
 
 /// The listed questions worth an agent's tokens, one session's first: none stale or twice.
@@ -132,7 +130,7 @@ pub fn for_brief(workspace: &Workspace, session: Option<&str>) -> Result<Vec<Ite
 
     let mut backlog = gather(workspace, recorded, found, false)?;
     backlog.items.retain(|item| is_from(session, item) || !backlog.stale.contains(&item.id));
-    let mut items: Vec<_> = backlog.entries().iter().map(|entry| entry.item.clone()).collect();
+    let mut items = backlog.listed();
     items.sort_by_key(|item| !is_from(session, item));
     Ok(items)
 }
