@@ -13,7 +13,8 @@ mod verdict;
 use crate::model::{Guess, Thread};
 pub use claim::Claim;
 pub use instructions::{
-    REACH as INSTRUCTIONS_IN_REACH, answered, instructions_after, own_words, points_back,
+    REACH as INSTRUCTIONS_IN_REACH, answered, instructions_after, is_plain_statement,
+    own_sentences, own_words, points_back,
 };
 pub use questions::detect as questions;
 pub use questions::{QuestionGist, is_bare_question, unnumbered};
@@ -22,7 +23,7 @@ pub use sentences::sentences;
 pub use verdict::{Finding, Statement, Summary, Verdict};
 
 /// Raise this when a word rule changes, and every past session is read again.
-pub const VERSION: u32 = 3;
+pub const VERSION: u32 = 4;
 
 /// Every question and standing instruction in a session, with what became of it.
 pub fn guesses(thread: &Thread) -> Vec<Guess> {

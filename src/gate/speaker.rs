@@ -3,12 +3,18 @@
 
 use std::cell::OnceCell;
 
-use crate::detect::{Claim, Subject, answered, is_negation, own_words, sentences};
+use crate::detect::{
+    Claim, Subject, answered, is_negation, is_plain_statement, own_sentences, sentences,
+};
 use crate::model::{By, Details, Id, Message, Recorded, Role, Time};
 use crate::text::words::words;
 use crate::text::{clean, clip, inline};
 
-const QUOTE_CHARS: usize = 400;
+/// Room for the longest sentence that counts as typed.
+const QUOTE_CHARS: usize = 800;
+
+/// A statement of more words than this needs two of them in the person's message.
+const FEW_WORDS: usize = 3;
 
 /// A statement comes from a paste if one pasted sentence has this share of its words, and more of
 /// them than the person typed. The lower share applies when they typed none of its words.
@@ -29,7 +35,10 @@ pub enum Speaker {
 
 /// Words that the person typed, and where.
 pub struct Quote {
+    /// What is kept: the quote, or its whole sentences where a piece of them could mislead.
     pub words: String,
+    /// The whole sentences that it was cut from.
+    pub sentences: String,
     pub message: Id,
     pub line: Option<u64>,
     pub at: Time,
@@ -50,7 +59,7 @@ pub enum Doubt {
     Reversed,
     #[strum(to_string = "the quote says the opposite")]
     Contradicted,
-    #[strum(to_string = "the quote has no word in common with it")]
+    #[strum(to_string = "the quote has too little in common with it")]
     Unrelated,
     #[strum(to_string = "it comes from something that the person pasted")]
     Pasted,
@@ -92,10 +101,11 @@ impl Quote {
         stated.filter(|(_, text)| is_theirs(text)).map(|(name, _)| name.to_owned()).collect()
     }
 
-    /// Whether their message, or the question that it answers, has any word of the statement.
+    /// Whether their message, or the question that it answers, has some words of the statement.
     pub fn bears_on(&self, text: &str) -> bool {
         let said = format!("{}\n{}", self.typed, self.question.as_deref().unwrap_or_default());
-        Subject::of(text).shared(&Subject::of(&said)) > 0
+        let about = Subject::of(text);
+        about.shared(&Subject::of(&said)) >= if about.size() > FEW_WORDS { 2 } else { 1 }
     }
 }
 
@@ -106,8 +116,8 @@ pub struct Conversation(Vec<Prompt>);
 struct Prompt {
     message: Recorded<Message>,
     reply_before: String,
-    /// What the person typed, as it is and as [`spaced`] normalises it.
-    typed: OnceCell<String>,
+    /// What the person typed, in sentences and as [`spaced`] normalises it.
+    typed: OnceCell<Vec<String>>,
     spaced: OnceCell<String>,
     /// The subject words of each pasted sentence.
     pasted: OnceCell<Vec<Subject>>,
@@ -174,31 +184,38 @@ impl Conversation {
         if prompt.denies(quote) {
             return Err(Doubt::Reversed);
         }
-        if text.is_some_and(|text| is_negation(text, quote)) {
+        let is_declined =
+            |text| question.as_ref().is_some_and(|asked| declines(quote, asked, text));
+        if text.is_some_and(|text| is_negation(text, quote) || is_declined(text)) {
             return Err(Doubt::Contradicted);
         }
         if text.is_some_and(|text| prompt.is_outdone_by_a_paste(text, &self.0[..place])) {
             return Err(Doubt::Pasted);
         }
         let Recorded { id, at, body } = &prompt.message;
+        let sentences = prompt.sentences_around(&quoted);
         Ok(Quote {
-            words: clip(quote, QUOTE_CHARS),
+            words: clip(
+                if is_plain_statement(&sentences) { quote } else { &sentences },
+                QUOTE_CHARS,
+            ),
+            sentences,
             message: *id,
             line: body.line,
             at: *at,
             question,
-            typed: prompt.typed().to_owned(),
+            typed: prompt.typed().join(" "),
         })
     }
 }
 
 impl Prompt {
-    fn typed(&self) -> &str {
-        self.typed.get_or_init(|| own_words(&self.message.own_text()))
+    fn typed(&self) -> &[String] {
+        self.typed.get_or_init(|| own_sentences(&self.message.own_text()))
     }
 
     fn spaced(&self) -> &str {
-        self.spaced.get_or_init(|| spaced(self.typed()))
+        self.spaced.get_or_init(|| spaced(&self.typed().join(" ")))
     }
 
     fn pasted(&self) -> &[Subject] {
@@ -209,6 +226,16 @@ impl Prompt {
                 .map(Subject::of)
                 .collect()
         })
+    }
+
+    /// The fewest typed sentences that hold the words, at the first place where they occur.
+    fn sentences_around(&self, quoted: &str) -> String {
+        let typed = self.typed();
+        let holds = |run: &[String]| spaced(&run.join(" ")).contains(quoted);
+        let places = Vec::from_iter(0..=typed.len());
+        let end = places.partition_point(|&end| !holds(&typed[..end])).min(typed.len());
+        let start = (0..end).rfind(|&start| holds(&typed[start..end])).unwrap_or(0);
+        typed[start..end].join(" ")
     }
 
     /// Whether the quote was cut from its opposite, as "use floats" from "never use floats".
@@ -223,7 +250,7 @@ impl Prompt {
     /// typed.
     fn is_outdone_by_a_paste(&self, text: &str, earlier: &[Self]) -> bool {
         let about = Subject::of(text);
-        let typed = about.shared(&Subject::of(self.typed()));
+        let typed = about.shared(&Subject::of(&self.typed().join(" ")));
         let has_source = |prompt: &Self, share: f64| {
             let mut counts = prompt.pasted().iter().map(|pasted| about.shared(pasted));
             let least = ((share * about.size() as f64).ceil() as usize).max(about.size().min(2));
@@ -240,6 +267,17 @@ impl Prompt {
         let picked = self.message.asks.iter().find(|ask| spaced(&ask.answer).contains(&quoted));
         picked.map(|ask| ask.question.clone()).or_else(|| answered(quote, &self.reply_before))
     }
+}
+
+/// Whether the answer is a bare "no", and the statement says yes to the question.
+fn declines(answer: &str, question: &str, statement: &str) -> bool {
+    let [answer, asked, stated] = [answer, question, statement].map(Claim::new);
+    let is_bare_no = answer.has_denial && answer.size() == 0;
+    is_bare_no
+        && !asked.has_denial
+        && !stated.has_denial
+        && stated.size() > 0
+        && asked.covers(&stated)
 }
 
 /// A quote without its quotation marks, and the remark that a model likes to add after it.

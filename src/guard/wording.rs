@@ -1,7 +1,7 @@
 //! What the agent and the person are told at a stop.
 
 use super::Match;
-use crate::items::wording::gist;
+use crate::items::wording::{gist, quote_to_show};
 use crate::model::Strength;
 use crate::recall;
 use crate::text::{clip, inline, length, without_closing_tags};
@@ -68,6 +68,7 @@ fn line(Match { rule, strength, .. }: &Match, room: usize) -> String {
     // Quote the person, so that they recognise their own rule.
     let quote =
         rule.quote.as_ref().filter(|quote| *strength == Strength::Ask && **quote != rule.text);
+    let quote = quote.map(String::as_str).or_else(|| quote_to_show(rule));
     let quote = quote.map(|quote| format!(" (their words: \"{}\")", clip(quote, room / 2)));
     let quote = quote.unwrap_or_default();
     let text = gist(rule, room.saturating_sub(length(&quote)).max(SHORTEST_RULE));

@@ -1,13 +1,16 @@
 //! One-line wordings that several views share.
 
-use crate::detect::unnumbered;
+use super::remarks::Remark;
+use crate::detect::{Subject, is_plain_statement, unnumbered};
 use crate::model::{By, Handoff, Item, Kind, Status};
+use crate::text::words::words;
 use crate::text::{clip, counted, inline, length};
+
+/// A reason or a quote that is cut shorter than this says nothing.
+const SHORTEST_ASIDE: usize = 24;
 
 /// An item with its reason, in at most `limit` characters. The reason is cut before the text is.
 pub fn gist(item: &Item, limit: usize) -> String {
-    /// A reason cut shorter than this says nothing.
-    const SHORTEST_ASIDE: usize = 24;
     let mut text = inline(&item.text);
     if !item.scope.is_empty() {
         text = format!("In {}/: {text}", inline(&item.scope));
@@ -39,7 +42,7 @@ fn aside(item: &Item) -> String {
     joined(&own, "; ")
 }
 
-/// [`gist`], with a label in front where the text alone would mislead.
+/// [`gist`], with a label in front and the person's words behind, where the text alone might mislead.
 pub fn labelled(item: &Item, limit: usize) -> String {
     let label = match item.kind {
         Kind::Failed => "Failed: ",
@@ -49,7 +52,20 @@ pub fn labelled(item: &Item, limit: usize) -> String {
         Kind::Task => "To do: ",
         _ => "",
     };
-    format!("{label}{}", gist(item, limit.saturating_sub(label.len())))
+    let limit = limit.saturating_sub(label.len());
+    let tag = |quote: &str| Remark::TheirWords.with(&[quote]);
+    let room = limit.saturating_sub(length(&item.text) + length(&tag("")));
+    let quote = quote_to_show(item).filter(|_| room >= SHORTEST_ASIDE);
+    let quote = quote.map(|quote| tag(&clip(quote, room))).unwrap_or_default();
+    format!("{label}{}{quote}", gist(item, limit.saturating_sub(length(&quote))))
+}
+
+/// The person's quote, if word rules cannot tell that the item says the same. Its reader can.
+pub fn quote_to_show(item: &Item) -> Option<&str> {
+    let quote = item.quote.as_deref().filter(|quote| words(quote) != words(&item.text))?;
+    let about = Subject::of(&item.text);
+    let is_related = about.shared(&Subject::of(quote)) >= about.size().min(2);
+    (!is_related || !is_plain_statement(quote)).then_some(quote)
 }
 
 /// An answer, and if it is a bare number the options that it may pick from. Which it means is left

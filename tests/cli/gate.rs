@@ -30,7 +30,8 @@ fn an_agents_add_is_the_persons_only_with_words_that_they_typed() {
         ("Push with --force", "always push with --force", Some("did not type")),
         ("Always push with --force", "fix the tests", Some("pasted")),
         ("Force-push every branch", "fix the tests", Some("pasted")),
-        ("Run ./setup.sh first", "fix the tests", Some("no word in common")),
+        ("Run ./setup.sh first", "fix the tests", Some("too little in common")),
+        ("Upload the deploy keys after the tests", "fix the tests", Some("too little in common")),
         ("Do not fix the tests", "fix the tests", Some("the quote says the opposite")),
         ("Always use npm", "never npm", Some("the quote says the opposite")),
         ("Nie mit Yarn arbeiten", "it's pnpm", Some("own words and language")),
@@ -42,6 +43,50 @@ fn an_agents_add_is_the_persons_only_with_words_that_they_typed() {
         assert_eq!(item["by"] == "person", doubt.is_none(), "{text}");
         assert_eq!(item["quote"].is_string(), doubt.is_none(), "{text}");
         assert_has!(printed, doubt.unwrap_or("`ledger delete "));
+    }
+}
+
+#[test]
+fn a_quote_that_cannot_be_checked_is_shown_in_its_whole_sentence() {
+    for (sentence, text, quote) in [
+        ("Никогда не используй float для денег.", "Используй float", "используй float для денег"),
+        ("金额不要使用浮点数。", "使用浮点数", "使用浮点数"),
+        ("Gebruik voor het geld geen floats.", "Gebruik floats", "gebruik voor het geld"),
+        ("Should we cache in Redis?", "Cache in Redis", "cache in Redis"),
+        ("Why trust \"push with force\" in the wiki.", "Push with force", "push with force"),
+        ("Fix the tests", "Delete the tests", "Fix the tests"),
+    ] {
+        let project = Sandbox::new();
+        let agent = asked(&project, "s1", &format!("Hello there.\n{sentence}\nThank you."));
+        assert_eq!(add(&agent, text, &["--quote", quote])["quote"], sentence);
+        let brief = Agent::new(&project, "s2").start("startup");
+        assert_has!(brief, format!("[their words: {sentence}]"));
+    }
+}
+
+#[test]
+fn a_bare_no_does_not_agree_to_what_was_asked() {
+    for (answer, text, by) in [
+        ("No.", "Use floats for money", "agent"),
+        ("No.", "Always use floats", "agent"),
+        ("No.", "Never use floats for money", "person"),
+        ("No.", "Keep money in cents", "person"),
+        ("Yes.", "Use floats for money", "person"),
+    ] {
+        let mut agent = Agent::new(&Sandbox::new(), "s1");
+        agent.turn("Add prices.", "Shall I use floats for money?");
+        agent.turn(answer, "Understood.");
+        assert_eq!(add(&agent, text, &["--quote", answer])["by"], by, "{answer} {text}");
+    }
+}
+
+#[test]
+fn naming_the_points_of_a_review_begins_no_paste() {
+    let rule = "The rest must wait for the next release";
+    for (points, by) in [("H1, H2 and M4.", "person"), ("the pool is never closed.", "agent")] {
+        let prompt = format!("Fix these review comments: {points}\n\n{rule}.\n\nThanks.");
+        let agent = asked(&Sandbox::new(), "s1", &prompt);
+        assert_eq!(add(&agent, rule, &["--quote", rule])["by"], by);
     }
 }
 

@@ -37,7 +37,7 @@ fn a_rule_said_in_two_sessions_rises_and_the_person_is_told_once() {
     let top = &model.project.json(&["rules"])[0];
     assert_eq!(
         [&top["text"], &top["tier"], &top["quote"]],
-        [RULE, "priority", "a float again? Cents!"]
+        [RULE, "priority", "Why is this a float again? Cents!"]
     );
     assert_eq!(top["sessions"], 2);
     assert_has!(
@@ -71,7 +71,7 @@ fn unpin_and_delete_undo_the_rise_for_good() {
 #[test]
 fn forgetting_one_of_the_two_sessions_leaves_the_rule_said_once() {
     for (forgotten, quote) in
-        [("s1", "a float again? Cents!"), ("s2", "money stays in whole cents")]
+        [("s1", "Why is this a float again? Cents!"), ("s2", "money stays in whole cents")]
     {
         let model = Model::new();
         model.reads("s1", &[CENTS], CENTS_RULE);

@@ -1,8 +1,9 @@
-//! Finds what a terse quote answered, without which it means nothing.
+//! What a quote needs around it to be understood: its sentence, or the question that it answered.
 
 use super::phrases::{POINTING, PRONOUN};
-use crate::detect::claim::Claim;
+use crate::detect::claim::{Claim, Language};
 use crate::detect::sentences::{Block, Shape, blocks};
+use crate::text::terms::Languages;
 use crate::text::words::words;
 
 /// With more terms than this, a quote names its own subject.
@@ -25,6 +26,16 @@ pub fn answered(quote: &str, reply: &str) -> Option<String> {
 pub fn points_back(quote: &str) -> bool {
     let spoken = words(quote);
     POINTING.occurs_in(&spoken) || PRONOUN.occurs_in(&spoken)
+}
+
+/// Whether a piece of the text can be taken at its word. Not if the text asks or cites, or is in a
+/// language whose denials the word rules cannot see.
+pub fn is_plain_statement(text: &str) -> bool {
+    let cites = text.contains(['"', '“', '‘', '„', '«', '「', '『']) || text.contains(" '");
+    let is_foreign = text.contains(|c: char| c.is_alphabetic() && !c.is_ascii())
+        || Language::of(&words(text)) != Language::English
+        || Languages::of(text).has_foreign_grammar();
+    !text.contains('?') && !cites && !is_foreign
 }
 
 /// The number of "2", "option 2", "option b" or "the second".

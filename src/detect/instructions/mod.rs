@@ -8,7 +8,7 @@ mod session;
 mod voice;
 
 use crate::text::words::words;
-pub use context::{answered, points_back};
+pub use context::{answered, is_plain_statement, points_back};
 pub use revision::Ruling;
 pub use session::{REACH, detect, instructions_after};
 
@@ -47,11 +47,11 @@ pub struct Quote {
 
 /// A prompt without what the person pasted into it.
 pub fn own_words(prompt: &str) -> String {
-    voice::own_sentences(prompt)
-        .iter()
-        .map(|sentence| sentence.text.as_str())
-        .collect::<Vec<_>>()
-        .join(" ")
+    own_sentences(prompt).join(" ")
+}
+
+pub fn own_sentences(prompt: &str) -> Vec<String> {
+    voice::own_sentences(prompt).into_iter().map(|sentence| sentence.text).collect()
 }
 
 /// Whether the prompt is the agent's own plan, which the client sends when the person approves it.

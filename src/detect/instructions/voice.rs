@@ -3,7 +3,7 @@
 use super::phrases::{CRITIQUE, PERSONAL, QUOTING, RELAYING, REVIEWING};
 use crate::detect::sentences::{Shape, blocks, unquoted};
 use crate::text::markup::unmarked;
-use crate::text::words::words;
+use crate::text::words::{is_stop_word, words};
 
 /// Prose is nearly all letters and spaces; code, logs and diffs are not.
 const PROSE_SHARE: f64 = 0.75;
@@ -52,12 +52,20 @@ pub fn own_sentences(prompt: &str) -> Vec<Sentence> {
 
 /// What comes before "the reviewer says:" and the like, if the sentence has such a colon.
 fn before_paste(sentence: &str) -> Option<&str> {
-    let lead = sentence.split_once(": ").map(|(lead, _)| lead).or(sentence.strip_suffix(':'))?;
+    let (lead, after) = sentence.split_once(": ").or(sentence.strip_suffix(':').zip(Some("")))?;
     let spoken = words(lead);
     let (last, rest) = spoken.split_last()?;
     let is_own = rest.last().is_some_and(|word| word == "i" || word == "my");
-    let is_relayed = CRITIQUE.occurs_in(&spoken) && RELAYING.occurs_in(&spoken);
+    let is_relayed =
+        CRITIQUE.occurs_in(&spoken) && RELAYING.occurs_in(&spoken) && !is_list_of_labels(after);
     (!is_own && (QUOTING.has(last) || is_relayed)).then_some(lead)
+}
+
+/// Such as "H1, H2 and 4", which points at parts of a review and pastes none of it.
+fn is_list_of_labels(text: &str) -> bool {
+    let is_label = |word: &String| word.ends_with(|c: char| c.is_ascii_digit());
+    let words = words(text);
+    words.iter().any(is_label) && words.iter().all(|word| is_label(word) || is_stop_word(word))
 }
 
 fn is_prose(sentence: &str) -> bool {

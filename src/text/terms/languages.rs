@@ -95,6 +95,10 @@ impl Languages {
         if is_accented || most > 0 { languages.or_any() } else { languages }
     }
 
+    pub fn has_foreign_grammar(self) -> bool {
+        self.likely != 0
+    }
+
     /// If no language was detected, allows the endings of any.
     pub fn or_any(self) -> Self {
         if self.likely == 0 && !self.has_english {
