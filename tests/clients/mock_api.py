@@ -29,7 +29,8 @@ class Script:
         self.summaries = [s for s in steps if "summary" in s]
         self.log = log
         self.count = 0
-        self.lock = threading.Lock()
+        self.given: list[str | None] = []
+        self.lock = threading.Condition()
 
     def reply(self, path: str, body: Json) -> tuple[int, Json]:
         with self.lock:
@@ -37,7 +38,11 @@ class Script:
             kind, turn = self._choose(path, body)
             with self.log.open("a") as log:
                 print(json.dumps({"kind": kind, "reply": turn, "body": body}), file=log)
-            return self.count, turn
+            number = self.count
+            self.given.append(turn.get("text"))
+            self.lock.notify_all()
+            self.lock.wait_for(lambda: "after" not in turn or turn["after"] in self.given)
+            return number, turn
 
     def _choose(self, path: str, body: Json) -> tuple[str, Json]:
         items = body.get("messages") or body.get("input") or []

@@ -100,7 +100,7 @@ def test_a_subagent_is_stopped_too(machine: Machine, client: str) -> None:
     work: list[Json] = [command(client, "mkdir a") | {"when": task}, {"text": "Heard.", "when": STOPPED}]
     if client == "codex":
         spawn = {"tools": [{"name": "spawn_agent", "namespace": "multi_agent_v1", "input": {"message": task}}]}
-        work = [spawn, codex_shell("sleep 8") | {"when": "agent_id"}, *work]
+        work = [spawn, codex_shell("true") | {"when": "agent_id", "after": "Heard."}, *work]
     elif client == "claude-code":
         work.insert(0, call("Agent", {"description": "Lay out", "prompt": task, "run_in_background": False}))
     else:

@@ -87,7 +87,7 @@ def test_a_compaction_is_recorded_and_recovered_from(machine: Machine, client: s
     else:
         full = shell(client, "true") | {"usage": {"input_tokens": 199_000}}
         # Copilot works on while it summarises, and takes the summary up between two requests.
-        meanwhile = [shell(client, "sleep 1")] * 5 if client == "copilot" else []
+        meanwhile = [shell(client, "sleep 1") | {"after": summary()["summary"]}] * 5 if client == "copilot" else []
         steps += turn("Carry on.", "After.", full, summary(), *meanwhile)
     seen = machine.play(client, *steps, allow=True).seen_before("After.")
     assert "Written." not in seen, "the context was not replaced"
@@ -165,7 +165,10 @@ def test_a_subagent_is_told_the_rule_and_is_not_the_person(machine: Machine, cli
 def test_a_sweep_is_suggested_when_the_context_is_nearly_full(machine: Machine, client: str) -> None:
     machine.install(client)
     steps: list[Json] = [{"user": "Work."}, {"text": "Done.", "usage": {"input_tokens": 150_000}}]
-    run = machine.play(client, *steps, *turn("More.", "After.", shell(client, "sleep 1")), allow=True)
+    # Copilot writes its transcript a moment late. The brackets keep the command from finding itself.
+    written = "until grep -q 'inputTokens.:15000[0]' ~/.copilot/session-state/*/events.jsonl; do sleep 0.1; done"
+    wait = shell(client, written if client == "copilot" else "true")
+    run = machine.play(client, *steps, *turn("More.", "After.", wait), allow=True)
     assert run.seen_before("After.").count("of the way to compaction") == 1
 
 

@@ -4,7 +4,7 @@ import json
 
 from machine import Machine
 from mock_api import Json
-from steps import FULL_CONTEXT, bash, call, codex_shell, turn
+from steps import FULL_CONTEXT, bash, call, turn
 
 TASK = "Queue the billing events in Redis streams"
 REASON = "The host offers no Redis"
@@ -32,7 +32,6 @@ def test_claude_codes_subagent_hears_of_a_decision_and_compacts_alone(machine: M
 def test_codexs_subagent_hears_of_a_decision_once(machine: Machine) -> None:
     decide(machine, "codex")
     spawn = {"tools": [{"name": "spawn_agent", "namespace": "multi_agent_v1", "input": {"message": TASK}}]}
-    wait = codex_shell("sleep 5") | {"when": "agent_id"}
-    replies: list[Json] = [wait, {"text": "Queued.", "when": TASK}, {"text": "Done.", "when": "Wall time"}]
+    replies: list[Json] = [{"text": "Done.", "when": "agent_id", "after": "Queued."}, {"text": "Queued.", "when": TASK}]
     run = machine.play("codex", {"user": "Have it done."}, spawn, *replies)
     assert run.seen_before("Queued.").count(REASON) == 1
