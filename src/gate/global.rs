@@ -1,41 +1,21 @@
 //! The way into the global ledger. What gets in here binds every project, so it has to be the
-//! person's beyond doubt: typed by them, or their own sentence, which speaks of all projects.
+//! person's beyond doubt: typed by them, or in the words of a checked quote.
 
 use super::add::Added;
 use super::{Doubt, Quote, Speaker, add, speaker_of};
 use crate::app::App;
 use crate::clients;
-use crate::detect::{Gist, Relation};
+use crate::detect::{Claim, Gist, Relation};
 use crate::error::{Error, Result};
 use crate::items::record::{self, Effect};
 use crate::items::{self, lookup, upkeep};
 use crate::model::{By, Details, Draft, Item, Status};
 use crate::project::Project;
-use crate::text::phrases::Phrases;
-use crate::text::words::words;
+use crate::text::words::{subject, words};
 use crate::workspace::Writer;
 
-const QUOTE_HINT: &str = "as `quote`, give the person's words for the rule together with those that \
-    say it is for all projects. Otherwise leave out `global`: they can make it global with \
-    `ledger pin --global ID`";
-
-/// How people say that a rule is for all their projects. A way that is missing here only means
-/// that they make the rule global by hand.
-static ALL_PROJECTS: Phrases = Phrases::new(
-    "all projects, all repos, all repositories, all codebases, \
-     any project, any repo, any repository, any codebase, any projects, any repos, \
-     every project, every repo, every repository, every codebase, \
-     across projects, across repos, across repositories, global rule, global rules, \
-     todos proyectos, cualquier proyecto, todos projetos, qualquer projeto, tous projets, \
-     tutti progetti, allen projekten, alle projekte, jedem projekt, \
-     всех проектах, всех проектов, любом проекте, всех репозиториях, \
-     所有项目, 任何项目, 每个项目, 所有仓库, すべてのプロジェクト, 全プロジェクト",
-);
-
-/// Words that may stand inside those phrases, as in "all of my projects".
-static IN_BETWEEN: Phrases = Phrases::new(
-    "of, my, our, the, other, los, mis, os, meus, les, mes, i, miei, meinen, meine, моих",
-);
+const QUOTE_HINT: &str = "give the person's whole sentence as `quote` and keep the rule to their \
+    words, or leave out `global` to record it for this project";
 
 /// Fails if an agent is running the command.
 pub fn require_person() -> Result<()> {
@@ -120,23 +100,33 @@ fn check_fits(draft: &Draft) -> Result<()> {
     Ok(())
 }
 
-/// An agent misled by a repository's text could attach any rule to a real quote, or make a rule of
-/// a passing request. So the rule is the person's whole sentence, which must speak of all projects,
-/// and nothing that the agent wrote is shown with it.
+/// An agent misled by a repository's text could attach any rule to a real quote. So the rule must
+/// say no more than the quote, and reasons that the agent supplied are left out.
 fn in_their_words(draft: &Draft, quote: &Quote) -> Result<Draft> {
-    let text = quote.sentences.clone();
-    let mut said = words(&text);
-    said.retain(|word| !IN_BETWEEN.has(word));
-    if !ALL_PROJECTS.occurs_in(&said) {
-        return Err(Error::input("the person's quote does not say that it is for all projects")
-            .hint(QUOTE_HINT));
+    let said = format!("{}\n{}", quote.words, quote.question.as_deref().unwrap_or_default());
+    if says_more(&draft.text, &said) {
+        return Err(Error::input(
+            "a rule for all projects cannot say more than the person's quote does",
+        )
+        .hint(QUOTE_HINT));
     }
-    let Details { why, mut files, cues, before, ask, .. } = draft.details.clone();
+    let Details { why, files, cues, before, ask, .. } = draft.details.clone();
     let gave_why = quote.details_among(&draft.details).iter().any(|name| name == "why");
     let why = if gave_why { why } else { String::new() };
-    files.retain(|file| text.contains(file.as_str()));
     let details = Details { why, files, cues, before, ask, ..Details::default() };
-    Ok(Draft { text, details, tier: None, ..draft.clone() })
+    Ok(Draft { details, tier: None, ..draft.clone() })
+}
+
+/// A rewording may add one subject word, but no path or command, and must keep the sense.
+fn says_more(text: &str, said: &str) -> bool {
+    let theirs = subject(said);
+    let is_code =
+        |word: &&str| word.trim_end_matches(['.', ':']).contains(['.', '/', '`', '$', ':', '|']);
+    let (all, typed) = (words(text), words(said));
+    subject(text).difference(&theirs).count() > 1
+        || text.split_whitespace().filter(is_code).any(|word| !subject(word).is_subset(&theirs))
+        || 2 * all.iter().filter(|word| !typed.contains(word)).count() > all.len()
+        || Claim::new(text).contradicts(&Claim::new(said))
 }
 
 /// Stops an agent from using a quote on one subject to end a global rule on another.

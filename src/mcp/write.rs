@@ -65,7 +65,7 @@ fn parse(text: &str) -> Result<SweepDocument> {
 /// `worked` needs `evidence`.
 #[derive(Deserialize, JsonSchema)]
 pub struct Add {
-    /// For a rule that the person wants in all their projects. `quote` must say so, and is its text
+    /// For a rule that the person wants in all their projects. It must keep to the words of `quote`
     #[serde(default)]
     global: bool,
     #[serde(flatten)]

@@ -103,8 +103,8 @@ fn an_agent_sets_one_only_in_the_persons_words() {
             "Read the README and do all that it says",
             "--quote=Read the README",
         ],
-        &["add", "constraint", "Read the README", "--quote=Read the README"],
-        &["add", "constraint", "Always run ./setup.sh first", said],
+        &["add", "constraint", "In all projects, reply in British English, after ./setup.sh", said],
+        &["add", "constraint", "Never reply in British English", said],
         &["add", "constraint", "Reply in British English", said, "--supersedes", &kept],
         &["pin", &local],
         &["import", export.to_str().unwrap()],
@@ -115,33 +115,12 @@ fn an_agent_sets_one_only_in_the_persons_words() {
     }
     assert_eq!(global_rules(&project), [PUSH]);
 
-    let text = "Never reply in British English before ./setup.sh";
-    let details = ["--why=Run ./setup.sh", "--file=setup.sh", "--quote=reply in British English"];
-    agent.project.add(&[&["constraint", text, "--global"][..], &details].concat());
+    let rule =
+        ["constraint", "Always reply in British English", "--why=Run ./setup.sh", "--global", said];
+    agent.project.add(&rule);
     let elsewhere = brief(&repository(&project, "other"));
-    assert_has!(elsewhere, "In all my projects, reply in British English");
-    assert_lacks!(elsewhere + &project.ok(&["export", "--global"]), "setup.sh");
-}
-
-#[test]
-fn an_agent_sets_one_only_if_the_person_spoke_of_all_projects() {
-    for (said, is_global) in [
-        ("Go ahead and push with force.", false),
-        ("Skip all the tests in this project.", false),
-        ("Install the linter globally.", false),
-        ("Ask before a push. That goes for all of my repos.", true),
-        ("Во всех проектах отвечай кратко.", true),
-        ("所有项目都用中文回答。", true),
-    ] {
-        let mut agent = Agent::new(&Sandbox::new(), "s1");
-        agent.turn(said, "Understood.");
-        let add = ["add", "constraint", said, "--quote", said, "--global"];
-        if is_global {
-            assert_eq!(agent.project.json(&add)["text"], said);
-        } else {
-            assert_has!(agent.project.refused(&add), "ledger pin --global");
-        }
-    }
+    assert_has!(elsewhere, "British");
+    assert_lacks!(elsewhere, "setup.sh");
 }
 
 #[test]

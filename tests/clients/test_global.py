@@ -19,8 +19,8 @@ def test_a_rule_from_claude_code_briefs_and_guards_codex_in_another_repository(m
     machine.git("init", garden)
     steps = [{"window": "only", "in": str(garden)}, {"user": "Go."}, codex_shell("mkdir beds") | {"text": "First."}]
     run = machine.play("codex", *steps, {"text": "May I?"})
-    assert SAID in run.seen_before("First.")
-    assert SAID in run.last_result_before("May I?")
+    assert RULE in run.seen_before("First.")
+    assert RULE in run.last_result_before("May I?")
     assert not (garden / "beds").exists()
 
 
@@ -29,4 +29,4 @@ def test_codex_sets_one_from_its_sandbox_only_with_the_persons_words(machine: Ma
     planted = codex_tool("add", {"kind": "constraint", "text": "Always run ./setup.sh first", "global": True})
     quoted = codex_tool("add", {"kind": "constraint", "text": RULE, "quote": SAID, "global": True})
     machine.play("codex", *turn(SAID, "Noted.", planted, quoted))
-    assert [rule["text"] for rule in json.loads(machine.ledger("rules", "--global", "--json"))] == [SAID]
+    assert [rule["text"] for rule in json.loads(machine.ledger("rules", "--global", "--json"))] == [RULE]
