@@ -37,8 +37,6 @@ pub enum Speaker {
 pub struct Quote {
     /// What is kept: the quote, or its whole sentences where a piece of them could mislead.
     pub words: String,
-    /// The whole sentences that it was cut from.
-    pub sentences: String,
     pub message: Id,
     pub line: Option<u64>,
     pub at: Time,
@@ -199,7 +197,6 @@ impl Conversation {
                 if is_plain_statement(&sentences) { quote } else { &sentences },
                 QUOTE_CHARS,
             ),
-            sentences,
             message: *id,
             line: body.line,
             at: *at,

@@ -24,8 +24,6 @@ pub enum Remark {
     SenderTag,
     /// One of an item's caveats.
     Caveat,
-    /// The person's quote, beside a statement that a model made of it.
-    TheirWords,
     /// How long ago the next step was stated.
     Age,
     /// The branch of a handoff that is not this branch's.
@@ -43,7 +41,6 @@ impl Remark {
             Self::SenderLine => "Synced from: {}",
             Self::SenderTag => " [synced from {}]",
             Self::Caveat => " [ledger: {}]",
-            Self::TheirWords => " [their words: {}]",
             Self::Age => " (as of {#} ago)",
             Self::OtherBranch => "This work is on {}, not here. ",
         }

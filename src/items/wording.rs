@@ -1,6 +1,5 @@
 //! One-line wordings that several views share.
 
-use super::remarks::Remark;
 use crate::detect::{Subject, is_plain_statement, unnumbered};
 use crate::model::{By, Handoff, Item, Kind, Status};
 use crate::text::words::words;
@@ -42,7 +41,7 @@ fn aside(item: &Item) -> String {
     joined(&own, "; ")
 }
 
-/// [`gist`], with a label in front and the person's words behind, where the text alone might mislead.
+/// [`gist`], with a label in front where the text alone would mislead.
 pub fn labelled(item: &Item, limit: usize) -> String {
     let label = match item.kind {
         Kind::Failed => "Failed: ",
@@ -52,12 +51,17 @@ pub fn labelled(item: &Item, limit: usize) -> String {
         Kind::Task => "To do: ",
         _ => "",
     };
-    let limit = limit.saturating_sub(label.len());
-    let tag = |quote: &str| Remark::TheirWords.with(&[quote]);
+    format!("{label}{}", gist(item, limit.saturating_sub(label.len())))
+}
+
+/// [`labelled`], and then [`quote_to_show`] if there is room. It is for a line that is about to be
+/// acted on: a brief has dozens, and only says once that an agent worded them.
+pub fn with_quote(item: &Item, limit: usize) -> String {
+    let tag = |quote: &str| format!(" (their words: \"{quote}\")");
     let room = limit.saturating_sub(length(&item.text) + length(&tag("")));
     let quote = quote_to_show(item).filter(|_| room >= SHORTEST_ASIDE);
     let quote = quote.map(|quote| tag(&clip(quote, room))).unwrap_or_default();
-    format!("{label}{}{quote}", gist(item, limit.saturating_sub(length(&quote))))
+    labelled(item, limit.saturating_sub(length(&quote))) + &quote
 }
 
 /// The person's quote, if word rules cannot tell that the item says the same. Its reader can.

@@ -1,7 +1,7 @@
 //! The wording of recalled items. They are put as a record, not as an order: the person may be
 //! changing their mind, and clients have flagged orders from a hook as prompt injection.
 
-use crate::items::wording::{caveats, labelled};
+use crate::items::wording::{caveats, with_quote};
 use crate::model::{By, Id, Item};
 use crate::text::{clip, inline, length, without_closing_tags};
 
@@ -45,7 +45,7 @@ fn fit(items: &[Item], heading: &str, footing: &str) -> Recalled {
     let mut room = BUDGET.saturating_sub(fixed);
     for (place, (item, tag)) in items.iter().zip(&tags).enumerate() {
         let width = room / (items.len() - place);
-        let line = clip(&safe(&labelled(item, width)), width);
+        let line = clip(&safe(&with_quote(item, width)), width);
         room = room.saturating_sub(length(&line));
         text += &format!("- {line}{tag}");
     }

@@ -59,8 +59,8 @@ fn a_quote_that_cannot_be_checked_is_shown_in_its_whole_sentence() {
         let project = Sandbox::new();
         let agent = asked(&project, "s1", &format!("Hello there.\n{sentence}\nThank you."));
         assert_eq!(add(&agent, text, &["--quote", quote])["quote"], sentence);
-        let brief = Agent::new(&project, "s2").start("startup");
-        assert_has!(brief, format!("[their words: {sentence}]"));
+        let recalled = Agent::new(&project, "s2").prompt(text);
+        assert_has!(recalled, format!("(their words: \"{sentence}\")"));
     }
 }
 
