@@ -2,17 +2,17 @@
 //!
 //! A spot is a branch and the commit that it was at when something was said. `survey` finds the
 //! commits that the branch went on to, with the help of `reflog`. It then looks for them on the
-//! trunk: as ancestors in `graph`, or else as the same changes in `squash`. `memory` keeps the
+//! trunk: as ancestors in `graph`, or else as the same changes. `memory` keeps the
 //! answers, so git is run only after a ref has moved.
 
 mod graph;
 mod memory;
 mod moves;
 mod reflog;
-mod squash;
 mod survey;
 
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{OnceCell, RefCell};
+use std::collections::btree_map::Entry;
 use std::time::{Duration, Instant};
 
 use memory::{Answer, Answers, Memory};
@@ -28,8 +28,6 @@ use crate::store::Ledger;
 
 /// What was settled on these branches, and on the remote's default one, holds on every other.
 const TRUNKS: [&str; 4] = ["main", "master", "trunk", "develop"];
-
-const FINDINGS: &str = "findings.json";
 
 /// How a line of work stands to what is checked out, from the nearest to the farthest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -57,17 +55,17 @@ impl Reach {
 /// A workspace has one, so git is asked each thing at most once in a command.
 pub struct Branches {
     git: Option<Git>,
-    /// The line of work that is checked out.
+    /// The line that git has checked out.
     line: String,
+    is_led_by_jj: bool,
     memory: Memory,
     deadline: Option<Instant>,
     default_branch: OnceCell<Option<String>>,
     /// The reflog of the branch that is checked out.
     own_log: OnceCell<Vec<Move>>,
     answers: OnceCell<RefCell<Answers>>,
-    has_new_answers: Cell<bool>,
     reflog: OnceCell<Reflog>,
-    survey: OnceCell<Survey>,
+    survey: OnceCell<RefCell<Survey>>,
     moves: OnceCell<Moves>,
 }
 
@@ -77,12 +75,12 @@ impl Branches {
         Self {
             git: project.git.clone(),
             line: Spot::line_of(project.branch().as_deref(), &project.worktree()),
+            is_led_by_jj: project.git.as_ref().is_some_and(Git::is_led_by_jj),
             memory: Memory::at(ledger.dir().map(|dir| dir.join("branches"))),
             deadline: allowance.map(|allowance| Instant::now() + allowance),
             default_branch: OnceCell::new(),
             own_log: OnceCell::new(),
             answers: OnceCell::new(),
-            has_new_answers: Cell::new(false),
             reflog: OnceCell::new(),
             survey: OnceCell::new(),
             moves: OnceCell::new(),
@@ -94,18 +92,18 @@ impl Branches {
     }
 
     pub fn is_on_trunk(&self) -> bool {
-        self.is_trunk(&self.line)
+        self.is_trunk(&self.line) && !self.is_led_by_jj
     }
 
     pub fn reach(&self, ledger: &Ledger, spot: &Spot) -> Reach {
-        self.reach_by(ledger, spot, |git| self.answer(git, ledger, spot).map(|answer| answer.reach))
+        self.reach_by(ledger, spot, || self.answer(ledger, spot))
     }
 
     /// [`reach`](Self::reach) without running git: by its last answer, however old.
     pub fn last_known_reach(&self, ledger: &Ledger, spot: &Spot) -> Reach {
-        self.reach_by(ledger, spot, |_| {
+        self.reach_by(ledger, spot, || {
             let mut answers: Answers = self.memory.read(&self.file("answers"));
-            Some(answers.by_spot.remove(&memory::key(spot))?.reach)
+            of_its_attempt(spot, answers.by_spot.remove(&memory::key(spot))?)
         })
     }
 
@@ -114,12 +112,12 @@ impl Branches {
         *spot == Spot::default()
             || self.is_trunk(&spot.line)
             || ledger.is_merged(spot).unwrap_or(false)
-            || self.landing(ledger, spot).is_some()
+            || self.answer(ledger, spot).is_some_and(|answer| answer.landed.is_some())
     }
 
     /// The latest commit of the spot's work, if it has any of its own.
     pub fn commit_of(&self, ledger: &Ledger, spot: &Spot) -> Option<String> {
-        self.answer(self.git.as_ref()?, ledger, spot)?.commit
+        self.answer(ledger, spot)?.commit
     }
 
     /// The work that has reached the trunk since the ledger last recorded any.
@@ -129,7 +127,11 @@ impl Branches {
         let checked_out = self.checked_out().filter(|spot| !spots.contains(spot));
         spots.extend(checked_out.filter(|spot| ledger.is_merged(spot).is_ok_and(|is| !is)));
         spots.retain(|spot| !self.is_trunk(&spot.line));
-        let merge = |spot| Some(Merge { landed: self.landing(ledger, &spot)?, spot });
+        let merge = |spot| {
+            let answers = self.answers(ledger, &spot)?.into_iter();
+            let first = answers.take_while(|answer| answer.landed.is_some()).last()?;
+            Some(Merge { spot, landed: first.landed?, since: first.since })
+        };
         Ok(spots.into_iter().filter_map(merge).collect())
     }
 
@@ -150,16 +152,11 @@ impl Branches {
 
     /// The spot that is checked out, unless it is on a trunk. jj needs none, as it goes by changes.
     pub fn checked_out(&self) -> Option<Spot> {
-        let git = self.git.as_ref().filter(|git| git.jj.is_none() && !self.is_on_trunk())?;
+        let git = self.git.as_ref().filter(|_| !self.is_led_by_jj && !self.is_on_trunk())?;
         Some(Spot::new(git.branch().as_deref(), &git.worktree(), git.head()))
     }
 
-    /// A commit of the trunk that holds the spot's work.
-    fn landing(&self, ledger: &Ledger, spot: &Spot) -> Option<String> {
-        self.answer(self.git.as_ref()?, ledger, spot)?.landed
-    }
-
-    fn reach_by(&self, ledger: &Ledger, spot: &Spot, ask: impl Fn(&Git) -> Option<Reach>) -> Reach {
+    fn reach_by(&self, ledger: &Ledger, spot: &Spot, ask: impl Fn() -> Option<Answer>) -> Reach {
         let Some(git) = &self.git else { return Reach::Here };
         if *spot == Spot::default() {
             return if Spot::names_a_branch(&self.line) { Reach::Everywhere } else { Reach::Here };
@@ -173,8 +170,11 @@ impl Branches {
         let is_merged = ledger.is_merged(spot).unwrap_or(false);
         // A recorded merge spares asking git, unless the work may still be checked out, or the spot
         // has only a branch's name, which may be in use again.
-        let may_go_on = spot.commit.is_none() || spot.line == self.line && git.jj.is_none();
-        match (!is_merged || may_go_on).then(|| ask(git)).flatten() {
+        let may_go_on = spot.commit.is_none()
+            || spot.line == self.line && !self.is_led_by_jj
+            // Git may have committed jj's change to the branch that is checked out.
+            || git.jj.is_some() && Spot::names_a_branch(&self.line) && spot.is_detached();
+        match (!is_merged || may_go_on).then(ask).flatten().map(|answer| answer.reach) {
             Some(Reach::Unsure | Reach::Abandoned) | None if is_merged => Reach::Merged,
             None if self.is_trunk(&spot.line) => Reach::Everywhere,
             reach => reach.unwrap_or(Reach::Unsure),
@@ -184,55 +184,48 @@ impl Branches {
     /// Whether the spot is on the branch that is checked out, and not on an earlier one of that
     /// name. This common case needs only the branch's reflog, and no call to git.
     fn is_own(&self, git: &Git, spot: &Spot) -> bool {
-        let has_been_at = |commit: &String| {
-            let log = self.own_log.get_or_init(|| git.branch_log(&self.line));
-            reflog::since_start(log).iter().any(|(own, _)| own == commit)
-        };
-        spot.line == self.line && spot.commit.as_ref().is_none_or(has_been_at)
+        let log = || self.own_log.get_or_init(|| git.branch_log(&self.line));
+        spot.line == self.line && (spot.commit.is_none() || reflog::has_been_at(log(), spot))
     }
 
-    fn answer(&self, git: &Git, ledger: &Ledger, spot: &Spot) -> Option<Answer> {
-        let answers = self.answers.get_or_init(|| {
+    fn answer(&self, ledger: &Ledger, spot: &Spot) -> Option<Answer> {
+        of_its_attempt(spot, self.answers(ledger, spot)?)
+    }
+
+    fn answers(&self, ledger: &Ledger, spot: &Spot) -> Option<Vec<Answer>> {
+        let git = self.git.as_ref()?;
+        let known = self.answers.get_or_init(|| {
             let stamp = Id::of("refs", &git.refs_stamp()).hex();
             let stored: Answers = self.memory.read(&self.file("answers"));
             (if stored.stamp == stamp { stored } else { Answers { stamp, ..Answers::default() } })
                 .into()
         });
-        let (mut answers, key) = (answers.borrow_mut(), memory::key(spot));
-        if let Some(answer) = answers.by_spot.get(&key) {
-            return Some(answer.clone());
+        match known.borrow_mut().by_spot.entry(memory::key(spot)) {
+            Entry::Occupied(known) => Some(known.get().clone()),
+            _ if self.deadline.is_some_and(|deadline| Instant::now() > deadline) => None,
+            Entry::Vacant(unknown) => Some(unknown.insert(self.ask(git, ledger, spot)).clone()),
         }
-        if self.deadline.is_some_and(|deadline| Instant::now() > deadline) {
-            return None;
-        }
+    }
+
+    fn ask(&self, git: &Git, ledger: &Ledger, spot: &Spot) -> Vec<Answer> {
         let reflog = self.reflog.get_or_init(|| Reflog::read(git, &self.line));
-        let plain = |reach| Answer { reach, commit: None, landed: None };
-        let answer = if self.is_trunk(&spot.line) {
+        let reach = match spot.commit.as_deref() {
+            Some(Spot::UNTRACEABLE) => Reach::Unsure,
+            Some(Spot::ABANDONED) => Reach::Abandoned,
+            _ if !self.is_trunk(&spot.line) => {
+                let survey = self.survey.get_or_init(|| {
+                    let trunks: Vec<_> = TRUNKS.into_iter().chain(self.default_branch()).collect();
+                    let findings = self.memory.findings();
+                    Survey::new(git, ledger, reflog, &self.line, &trunks, findings).into()
+                });
+                return survey.borrow_mut().answers(spot, ledger, reflog);
+            }
             // Every branch is cut from the trunk. Only one that was cut at the spot's very commit
             // continues the work that was being done there.
-            plain(if reflog.carries_on(spot, true) { Reach::Here } else { Reach::Everywhere })
-        } else if spot.commit.as_deref() == Some(Spot::UNTRACEABLE) {
-            plain(Reach::Unsure)
-        } else {
-            let survey = self.survey.get_or_init(|| {
-                let trunks: Vec<_> = TRUNKS.into_iter().chain(self.default_branch()).collect();
-                Survey::new(git, ledger, reflog, &self.line, &trunks, self.memory.read(FINDINGS))
-            });
-            let mut answer = survey.answer(spot, ledger, reflog);
-            if matches!(answer.reach, Reach::Unsure | Reach::Abandoned)
-                && let Some(landed) =
-                    self.memory.landed_before_facts(spot).filter(|id| survey.trunk_has(id))
-            {
-                answer = Answer { reach: Reach::Merged, landed: Some(landed), ..answer };
-            }
-            if answer.landed.is_some() {
-                survey.findings.borrow_mut().tips.remove(&key);
-            }
-            answer
+            _ if reflog.carries_on(spot, true) => Reach::Here,
+            _ => Reach::Everywhere,
         };
-        self.has_new_answers.set(true);
-        answers.by_spot.insert(key, answer.clone());
-        Some(answer)
+        vec![Answer::plain(reach)]
     }
 
     fn default_branch(&self) -> Option<&str> {
@@ -244,14 +237,19 @@ impl Branches {
     }
 }
 
+/// Of a spot's answers, the one for the attempt during which it was said.
+fn of_its_attempt(spot: &Spot, answers: Vec<Answer>) -> Option<Answer> {
+    answers.into_iter().find(|answer| !spot.precedes(answer.since))
+}
+
 impl Drop for Branches {
     fn drop(&mut self) {
-        if let Some(answers) = self.answers.get().filter(|_| self.has_new_answers.get()) {
-            self.memory.write(&self.file("answers"), &*answers.borrow());
+        // Every new answer begins with the reflog.
+        if let Some(answers) = self.answers.get().filter(|_| self.reflog.get().is_some()) {
+            self.memory.write(&self.file("answers"), answers);
         }
-        if let Some(survey) = self.survey.get_mut() {
-            survey.findings.get_mut().prune();
-            self.memory.write(FINDINGS, survey.findings.get_mut());
+        if let Some(survey) = self.survey.take() {
+            self.memory.keep(survey.into_inner().findings);
         }
     }
 }

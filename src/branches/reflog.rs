@@ -1,7 +1,9 @@
 //! What ancestry cannot tell: which commits a branch had once it is deleted or rebased, what it was
 //! called before, and where it was cut.
 
-use crate::model::Spot;
+use std::ops::Range;
+
+use crate::model::{Spot, Time};
 use crate::project::{Git, Move};
 
 #[derive(Default)]
@@ -12,8 +14,8 @@ pub struct Reflog {
     live: Vec<Stretch>,
     /// The stretch that is checked out, among `visited`.
     current: Option<usize>,
-    /// Each branch that `git merge` was given, and the commit that came of it.
-    pub merges: Vec<(String, String)>,
+    /// The logs of HEAD as they are, one after another.
+    moves: Vec<Move>,
 }
 
 /// The commits that one branch or detached HEAD has been at, in order. A branch that is deleted and
@@ -25,6 +27,8 @@ struct Stretch {
     steps: Vec<Step>,
     /// Whether its first commit is only where it was cut, and no work of its own.
     is_cut: bool,
+    /// When it was begun, if the log shows that it was begun afresh.
+    begun: Option<Time>,
     /// The stretch that it was cut from, among `visited`.
     parent: Option<usize>,
     /// Whether the branch still exists, or the detached HEAD is still checked out.
@@ -38,6 +42,7 @@ pub struct Step {
     pub is_made: bool,
     /// Whether the line was left at this commit, which makes it a likely one to have been merged.
     pub is_stop: bool,
+    at: Time,
 }
 
 /// The commits that a spot's line was at from the spot on.
@@ -45,16 +50,18 @@ pub struct Trail<'a> {
     pub steps: Vec<Step>,
     /// What the line is called now, if it still exists.
     pub live_as: Option<&'a str>,
+    /// When the line was begun, if that was at the spot's commit.
+    pub begun: Option<Time>,
 }
 
 impl Reflog {
     /// `line` is the one that is checked out.
     pub fn read(git: &Git, line: &str) -> Self {
         let mut reflog = Self::default();
-        for (name, moves) in git.reflogs().iter().filter(|(_, moves)| !moves.is_empty()) {
+        for (name, moves) in git.reflogs().into_iter().filter(|(_, moves)| !moves.is_empty()) {
             let other = name.strip_prefix("worktrees/").and_then(|name| name.strip_suffix("/HEAD"));
             if let Some(branch) = name.strip_prefix("refs/heads/") {
-                reflog.live.push(Stretch::of_branch(branch, moves));
+                reflog.live.push(Stretch::of_branch(branch, &moves));
             } else if name == "HEAD" {
                 reflog.current = reflog.read_head(moves, &git.worktree(), line);
             } else if let Some(worktree) = other {
@@ -65,24 +72,36 @@ impl Reflog {
         reflog
     }
 
-    /// Joins what HEAD's log and the branch's own log know, since either may lack a part.
-    pub fn trail(&self, spot: &Spot) -> Option<Trail<'_>> {
-        let commit = spot.commit.as_deref();
-        let visited =
-            self.visited.iter().rev().find_map(|one| Some((one, one.from(&spot.line, commit)?)));
-        let left_at = visited.as_ref().and_then(|(one, _)| one.names.last().zip(one.steps.last()));
-        let live = self.live.iter().find_map(|one| {
-            let resumed = || left_at.and_then(|(name, step)| one.from(name, Some(&step.commit)));
-            Some((one, one.from(&spot.line, commit).or_else(resumed)?))
+    /// The trail of the last attempt at the spot within `span`. It joins what HEAD's log and the
+    /// branch's own log know, since either may lack a part.
+    pub fn trail(&self, spot: &Spot, span: &Range<Time>) -> Option<Trail<'_>> {
+        let (line, commit) = (&spot.line, spot.commit.as_deref());
+        let is_in_time = |(_, steps): &(&Stretch, &[Step])| steps[0].at < span.end;
+        let visited = self.visited.iter().filter_map(|one| Some((one, one.from(line, commit)?)));
+        let visited = visited.rev().find(is_in_time);
+        let left_at = visited.and_then(|(one, _)| one.names.last().zip(one.tip()));
+        let live = self.live.iter().filter_map(|one| {
+            let resumed = || left_at.and_then(|(name, tip)| one.from(name, Some(tip)));
+            Some((one, one.from(line, commit).or_else(resumed)?))
         });
+        let live = live.filter(is_in_time).max_by_key(|(one, _)| one.begun_at(spot));
+        let begun = live.or(visited)?.0.begun_at(spot);
+
+        // HEAD's log may have only an earlier attempt, or may run on into a later one.
+        let start = begun.unwrap_or(Time::FIRST).max(span.start);
+        let visited = visited.filter(|(_, steps)| steps.iter().any(|step| step.at >= start));
+        let has_ended = |step: &Step| step.at >= span.end;
+        let visited = visited.and_then(|(one, steps)| Some((one, steps.split(has_ended).next()?)));
+
         let (stretches, steps): (Vec<_>, Vec<_>) = visited.into_iter().chain(live).unzip();
         let is_base = |step: &Step| {
             !step.is_made && stretches.iter().any(|one| one.base() == Some(&step.commit))
         };
-        let last = stretches.last()?;
+        let is_cut_short = live.is_none() && span.end < Time::LAST;
         Some(Trail {
             steps: steps.concat().into_iter().filter(|step| !is_base(step)).collect(),
-            live_as: last.names.last().filter(|_| last.is_live).map(String::as_str),
+            live_as: stretches.last()?.live_name().filter(|_| !is_cut_short),
+            begun,
         })
     }
 
@@ -105,6 +124,24 @@ impl Reflog {
         self.live.iter().any(|one| one.is_cut && one.is_called(branch))
     }
 
+    /// The commits that came of `git merge BRANCH`.
+    pub fn merges_of(&self, branch: &str) -> impl Iterator<Item = &str> {
+        let reason = format!("merge {branch}: ");
+        self.moves.iter().filter(move |one| one.why.starts_with(&reason)).map(|one| &*one.commit)
+    }
+
+    /// The commit that `git commit` made when HEAD was last at `parent`, and its branch. None if jj
+    /// took HEAD there, since the work there was then jj's.
+    pub fn committed_on(&self, parent: &str) -> Option<(&str, Option<&str>)> {
+        let is_jjs =
+            self.moves.iter().any(|one| one.commit == parent && one.why == "export from jj");
+        let next = self.moves.get(self.moves.iter().rposition(|one| one.commit == parent)? + 1);
+        let commit = &next.filter(|next| !is_jjs && next.why.starts_with("commit"))?.commit;
+        let is_it = |step: &Step| step.is_made && step.commit == *commit;
+        let branch = self.live.iter().find(|one| one.steps.iter().any(is_it));
+        Some((commit, branch.and_then(Stretch::live_name)))
+    }
+
     pub fn stops(&self) -> impl Iterator<Item = &str> {
         let steps = self.visited.iter().flat_map(|stretch| &stretch.steps);
         steps.filter(|step| step.is_stop).map(|step| step.commit.as_str())
@@ -112,7 +149,7 @@ impl Reflog {
 
     /// Splits a HEAD's log at each checkout, and gives the index of the last stretch. A part is named
     /// by the checkout that leaves it, since the one that enters it has whatever the person typed.
-    fn read_head(&mut self, moves: &[Move], worktree: &str, last_line: &str) -> Option<usize> {
+    fn read_head(&mut self, moves: Vec<Move>, worktree: &str, last_line: &str) -> Option<usize> {
         let visits: Vec<_> = moves.chunk_by(|_, next| checkout(next).is_none()).collect();
         let mut previous = None;
         for (index, visit) in visits.iter().enumerate() {
@@ -121,11 +158,8 @@ impl Reflog {
                 Spot::line_of(Some(from).filter(|from| !super::graph::is_hash(from)), worktree)
             });
             previous = Some(self.read_visit(visit, line, previous));
-            let merged = |(commit, why): &Move| {
-                Some((why.strip_prefix("merge ")?.split_once(": ")?.0.to_owned(), commit.clone()))
-            };
-            self.merges.extend(visit.iter().filter_map(merged));
         }
+        self.moves.extend(moves);
         self.visited[previous?].is_live = true;
         previous
     }
@@ -137,7 +171,7 @@ impl Reflog {
         let entered = checkout(&moves[0]).map(|(_, to)| to);
         let has_switched =
             Spot::names_a_branch(&names[0]) && entered.is_some_and(|to| to != names[0]);
-        let rebase = moves.iter().rposition(|(_, why)| has_switched && why.contains("(start)"));
+        let rebase = moves.iter().rposition(|one| has_switched && one.why.contains("(start)"));
         let steps = steps(&moves[rebase.unwrap_or(0)..]);
 
         let ends_here = |index: &usize| self.visited[*index].tip() == Some(&steps[0].commit);
@@ -150,7 +184,12 @@ impl Reflog {
         let same = (namesake.filter(|index| rebase.is_some() || ends_here(index)))
             .or(parent.filter(|index| namesake.is_none() && is_detached(index)));
         let index = same.unwrap_or_else(|| {
-            self.visited.push(Stretch { is_cut: parent.is_some(), parent, ..Stretch::default() });
+            // A checkout does not say whether it made the branch, so only a name that comes back
+            // counts, or a new worktree's detached HEAD, whose log opens with no reason.
+            let is_afresh = parent.is_some() && namesake.is_some()
+                || moves[0].why.is_empty() && !Spot::names_a_branch(&names[0]);
+            let (is_cut, begun) = (parent.is_some(), is_afresh.then_some(steps[0].at));
+            self.visited.push(Stretch { is_cut, begun, parent, ..Stretch::default() });
             self.visited.len() - 1
         });
         let stretch = &mut self.visited[index];
@@ -163,13 +202,15 @@ impl Reflog {
 }
 
 impl Stretch {
+    /// From when the branch was created, or last started afresh by `git switch -C`.
     fn of_branch(name: &str, moves: &[Move]) -> Self {
-        let moves = since_start(moves);
-        let from = moves[0].1.strip_prefix("branch: ").and_then(|why| why.rsplit(' ').next());
+        let start = moves.iter().rposition(|one| one.why.starts_with("branch: "));
+        let moves = &moves[start.unwrap_or(0)..];
+        let from = moves[0].why.strip_prefix("branch: ").and_then(|why| why.rsplit(' ').next());
         // A branch made from `origin/NAME` continues that work, so its first commit is its own.
         let is_cut = from.is_some_and(|from| !from.ends_with(&format!("/{name}")));
-        let names = names(moves, name.to_owned());
-        Self { names, steps: steps(moves), is_cut, parent: None, is_live: true }
+        let (names, begun) = (names(moves, name.to_owned()), is_cut.then_some(moves[0].at));
+        Self { names, steps: steps(moves), is_cut, begun, parent: None, is_live: true }
     }
 
     /// Its steps from a commit on, if it has been on that line at that commit.
@@ -179,8 +220,16 @@ impl Stretch {
         Some(&self.steps[start..])
     }
 
+    fn begun_at(&self, spot: &Spot) -> Option<Time> {
+        self.begun.filter(|_| spot.commit.as_ref() == Some(&self.steps[0].commit))
+    }
+
     fn is_called(&self, line: &str) -> bool {
         self.names.last().is_some_and(|name| name == line)
+    }
+
+    fn live_name(&self) -> Option<&str> {
+        self.names.last().filter(|_| self.is_live).map(String::as_str)
     }
 
     fn base(&self) -> Option<&String> {
@@ -192,31 +241,35 @@ impl Stretch {
     }
 }
 
-/// A branch's log from when it was created, or last started afresh by `git switch -C`.
-pub fn since_start(moves: &[Move]) -> &[Move] {
-    &moves[moves.iter().rposition(|(_, why)| why.starts_with("branch: ")).unwrap_or(0)..]
+/// Whether a branch with this log has been at the spot, and no earlier branch of its name.
+pub fn has_been_at(log: &[Move], spot: &Spot) -> bool {
+    let branch = (!log.is_empty()).then(|| Stretch::of_branch(&spot.line, log));
+    branch.is_some_and(|branch| {
+        branch.from(&spot.line, spot.commit.as_deref()).is_some()
+            && !spot.precedes(branch.begun_at(spot))
+    })
 }
 
-fn checkout((_, why): &Move) -> Option<(&str, &str)> {
-    why.strip_prefix("checkout: moving from ")?.split_once(" to ")
+fn checkout(one: &Move) -> Option<(&str, &str)> {
+    one.why.strip_prefix("checkout: moving from ")?.split_once(" to ")
 }
 
 fn names(moves: &[Move], last: String) -> Vec<String> {
     let renamed =
-        moves.iter().filter_map(|(_, why)| why.strip_prefix("Branch: renamed refs/heads/"));
+        moves.iter().filter_map(|one| one.why.strip_prefix("Branch: renamed refs/heads/"));
     renamed.filter_map(|names| names.split(' ').next()).map(str::to_owned).chain([last]).collect()
 }
 
 fn steps(moves: &[Move]) -> Vec<Step> {
     const MAKING: [&str; 6] = ["commit", "cherry-pick", "revert", "am", "(pick)", "(continue)"];
     let mut has_made = false;
-    let step = |(index, (commit, why)): (usize, &Move)| {
+    let step = |(index, Move { commit, why, at }): (usize, &Move)| {
         let action = why.split(':').next().unwrap_or_default();
         let is_made = action.split(' ').any(|word| MAKING.contains(&word))
             && !action.starts_with("merge")
             || has_made && action.ends_with("(finish)");
         has_made |= is_made;
-        Step { commit: commit.clone(), is_made, is_stop: index + 1 == moves.len() }
+        Step { commit: commit.clone(), is_made, is_stop: index + 1 == moves.len(), at: *at }
     };
     moves.iter().enumerate().map(step).collect()
 }

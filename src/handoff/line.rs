@@ -3,33 +3,33 @@
 use crate::branches::Reach;
 use crate::error::Result;
 use crate::items::wording::joined;
-use crate::model::{Handoff, Recorded, Sweep};
+use crate::model::{Handoff, Recorded, Spot, Sweep};
 use crate::standing::Here;
 use crate::workspace::Workspace;
 
 /// The latest sweep of this line of work. Work that has been merged counts as closed.
 pub fn on_this_branch(workspace: &Workspace) -> Result<Option<Recorded<Sweep>>> {
     let (ledger, branches, here) = (&workspace.ledger, workspace.branches(), Here::of(workspace));
-    let (worktree, branch) = (workspace.project.worktree(), workspace.project.branch());
+    let (worktree, branch) = (workspace.project.worktree(), workspace.project.work_branch());
     let own = ledger.last_sweep_on(&worktree, branch.as_deref(), false)?;
     let own = own.filter(|own| here.reach(&own.spot()) == Reach::Here);
-    if own.is_none() || branches.is_on_trunk() {
-        let places = ledger.swept_places(own.as_ref().map(|own| own.counter))?;
-        let is_taken_up =
-            |(there, spot): &&(String, _)| own.is_none() && here.takes_up(there, spot);
-        // A merge outdates the trunk's handoff, but not that of another branch.
-        let carried_on =
-            places.iter().filter(|(_, spot)| !branches.is_trunk(&spot.line)).find(is_taken_up);
-        let latest = || {
-            places.iter().find(|place| here.reach(&place.1) == Reach::Merged || is_taken_up(place))
-        };
-        if let Some((there, spot)) = carried_on.or_else(latest) {
-            let last = ledger.last_sweep_on(there, spot.branch(), false)?;
-            let last = last.map(|last| with_its_state(workspace, last)).transpose()?;
-            return Ok(if here.reach(spot) == Reach::Merged { last.map(merged) } else { last });
-        }
-    }
-    own.map(|own| with_its_state(workspace, own)).transpose()
+    let later = ledger.swept_places(own.as_ref().map(|own| own.counter))?;
+    // Under jj one piece of work may be swept now on its branch, and now on none.
+    let is_taken_up = |(there, spot): &&(String, Spot)| {
+        (own.is_none() || spot.is_detached() && *there == worktree) && here.takes_up(there, spot)
+    };
+    // A merge outdates the trunk's handoff, but not that of another branch.
+    let is_merged =
+        |spot| (own.is_none() || branches.is_on_trunk()) && here.reach(spot) == Reach::Merged;
+    let carried_on =
+        later.iter().filter(|(_, spot)| !branches.is_trunk(&spot.line)).find(is_taken_up);
+    let latest = || later.iter().find(|place| is_merged(&place.1) || is_taken_up(place));
+    let Some((there, spot)) = carried_on.or_else(latest) else {
+        return own.map(|own| with_its_state(workspace, own)).transpose();
+    };
+    let last = ledger.last_sweep_on(there, spot.branch(), false)?;
+    let last = last.map(|last| with_its_state(workspace, last)).transpose()?;
+    Ok(if is_merged(spot) { last.map(merged) } else { last })
 }
 
 /// A sweep that only added items does not wipe out the state that an earlier session left.

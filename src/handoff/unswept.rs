@@ -105,10 +105,12 @@ fn read(
 
 /// By where the session was when it last spoke.
 fn reach(workspace: &Workspace, session: &str, messages: &[Recorded<Message>]) -> Result<Reach> {
-    let event = workspace.ledger.session_events(session)?.pop().map(|event| event.body);
+    let event = workspace.ledger.session_events(session)?.pop();
     let spoken_on = messages.iter().rev().find_map(|message| message.branch.clone());
     let spot = match event {
-        Some(event) if spoken_on.is_none() || spoken_on == event.branch => event.spot(),
+        Some(event) if spoken_on.is_none() || spoken_on == event.branch => {
+            event.spot().said_at(event.at)
+        }
         _ => Spot::new(spoken_on.as_deref(), "", None),
     };
     Ok(if spot == Spot::default() { Reach::Here } else { Here::of(workspace).holding(&spot) })

@@ -106,7 +106,7 @@ impl Statement {
         // If two items superseded each other, neither is live. Restating one decides between them.
         let settles = !self.is_replay
             && replaced.iter().any(|old| old.supersedes.contains(&id))
-            && ledger.successors(id)?.is_empty();
+            && Here::of(writer).successors(id)?.is_empty();
         // One that was superseded on another branch holds here, but its mark must be undone too.
         let replaces = settles || !live.is_empty();
         let marked = if replaces { ledger.item(id)? } else { before.clone() };
@@ -142,8 +142,9 @@ impl Statement {
             spelling: if respells { draft.text } else { String::new() },
         };
         let history = ledger.history(id)?;
+        let known = before.as_ref().zip(history.as_ref());
         ledger.append(&identity)?;
-        if let Some(sighting) = self.if_it_adds(sighting, before.as_ref().zip(history.as_ref())) {
+        if let Some(sighting) = self.if_it_adds(sighting, known, replaces) {
             ledger.append(&Fact::new(Body::Sighting(Box::new(sighting)), self.at))?;
         }
 
@@ -175,7 +176,12 @@ impl Statement {
     }
 
     /// The sighting with its revision set, unless the ledger already has all that it says.
-    fn if_it_adds(&self, sighting: Sighting, known: Option<(&Item, &History)>) -> Option<Sighting> {
+    fn if_it_adds(
+        &self,
+        sighting: Sighting,
+        known: Option<(&Item, &History)>,
+        replaces: bool,
+    ) -> Option<Sighting> {
         let Some((item, history)) = known else { return Some(sighting) };
         let earlier = || history.sightings.iter().map(|earlier| &earlier.body);
         let was_said = earlier().any(|earlier| {
@@ -199,6 +205,7 @@ impl Statement {
             || !sighting.spelling.is_empty()
             || sighting.by > item.by
             || (!sighting.disputes.is_empty() && !was_said)
+            || replaces
             || sighting.supersedes.iter().any(|old| !item.supersedes.contains(old))
             // Asking again for a tier that a pin has overruled adds nothing.
             || sighting.tier.is_some_and(|tier| tier != item.tier && (!was_said || !is_pinned(history) || self.via.is_deliberate()));

@@ -176,6 +176,10 @@ impl Sweep {
 }
 
 impl Recorded<Sweep> {
+    pub fn spot(&self) -> Spot {
+        self.body.spot().said_at(self.at)
+    }
+
     /// The time at which its handoff was true.
     pub fn as_of(&self) -> Time {
         self.stood_at.unwrap_or(self.at)

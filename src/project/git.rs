@@ -171,6 +171,16 @@ impl Git {
         self.jj.is_some() || self.common_dir.join("refs/jj").exists()
     }
 
+    /// Whether the work in hand is jj's working copy. jj may leave git's HEAD on a branch, and the
+    /// work is then that branch's only once git itself has moved HEAD.
+    pub fn is_led_by_jj(&self) -> bool {
+        let changed = |path: PathBuf| path.metadata().and_then(|file| file.modified()).ok();
+        self.jj.as_ref().is_some_and(|jj| {
+            self.branch().is_none()
+                || changed(jj.operations()) >= changed(self.dir.join("logs/HEAD"))
+        })
+    }
+
     pub fn worktree(&self) -> String {
         let name = match &self.jj {
             Some(jj) if jj.first_root() != Some(&self.root) => self.root.file_name(),
@@ -209,7 +219,7 @@ impl Git {
     /// The commit that stands for the work in hand. Under jj that is the working copy, whose change
     /// keeps its id however it is rewritten.
     pub fn work_commit(&self) -> Option<String> {
-        let ask = || self.jj.as_ref().and_then(|jj| jj.commits("@").pop());
+        let ask = || self.jj.as_ref().filter(|_| self.is_led_by_jj())?.commits("@").pop();
         self.working_copy.get_or_init(ask).clone().or_else(|| self.head())
     }
 

@@ -122,6 +122,11 @@ impl Project {
         self.git.as_ref()?.branch()
     }
 
+    /// The branch that the work in hand belongs to. Under jj it belongs to a change instead.
+    pub fn work_branch(&self) -> Option<String> {
+        self.git.as_ref().filter(|git| !git.is_led_by_jj())?.branch()
+    }
+
     /// The commit that stands for the work in hand.
     pub fn head(&self) -> Option<String> {
         self.git.as_ref()?.work_commit()
@@ -142,7 +147,7 @@ impl Project {
     pub fn origin(&self, session: Option<&str>) -> Origin {
         Origin {
             session: session.map(str::to_owned),
-            branch: self.branch(),
+            branch: self.work_branch(),
             worktree: self.worktree(),
             author: self.git.as_ref().and_then(Git::author),
         }

@@ -8,9 +8,23 @@ use std::time::SystemTime;
 use walkdir::WalkDir;
 
 use super::Git;
+use crate::model::Time;
 
-/// One entry of a reflog: a commit, and what moved the ref there.
-pub type Move = (String, String);
+/// One entry of a reflog.
+pub struct Move {
+    pub commit: String,
+    /// What moved the ref there.
+    pub why: String,
+    /// Git keeps only whole seconds.
+    pub at: Time,
+}
+
+impl Move {
+    fn new(commit: &str, why: &str, seconds: &str) -> Self {
+        let at = Time(seconds.parse().unwrap_or(0_i64).saturating_mul(1000));
+        Self { commit: commit.to_owned(), why: why.to_owned(), at }
+    }
+}
 
 impl Git {
     /// The branch that `origin` calls its default, or else the first remote that names one.
@@ -38,12 +52,13 @@ impl Git {
         let mut logs = BTreeMap::<_, Vec<_>>::new();
         if self.has_reftable() {
             let log =
-                ["log", "--walk-reflogs", "--all", "--no-show-signature", "--format=%gD %H %gs"];
+                ["log", "-g", "--all", "--no-show-signature", "--date=unix", "--format=%gD %H %gs"];
             for line in self.output(&log).unwrap_or_default().lines().rev() {
                 if let [name, commit, why] = line.splitn(3, ' ').collect::<Vec<_>>()[..] {
-                    let name = name.rsplit_once("@{").map_or(name, |(name, _)| name);
+                    let (name, at) =
+                        name.trim_end_matches('}').rsplit_once("@{").unwrap_or_default();
                     let name = name.replace("main-worktree/", "worktrees//");
-                    logs.entry(name).or_default().push((commit.to_owned(), why.to_owned()));
+                    logs.entry(name).or_default().push(Move::new(commit, why, at));
                 }
             }
             return logs;
@@ -88,8 +103,9 @@ impl Git {
 fn read_log(file: &Path) -> Vec<Move> {
     let bytes = fs::read(file).unwrap_or_default();
     let entry = |line: &str| {
-        let why = line.split_once('\t').map_or("", |(_, why)| why);
-        Some((line.split(' ').nth(1)?.to_owned(), why.to_owned()))
+        // OLD NEW NAME <EMAIL> SECONDS ZONE, then a tab and the reason.
+        let (fields, why) = line.split_once('\t').unwrap_or((line, ""));
+        Some(Move::new(fields.split(' ').nth(1)?, why, fields.rsplit(' ').nth(1)?))
     };
     String::from_utf8_lossy(&bytes).lines().filter_map(entry).collect()
 }

@@ -135,7 +135,7 @@ impl<'a> Here<'a> {
         }
         let mut spots = self.workspace.ledger.spots_of(item.id)?;
         if item.kind.is_rule() {
-            // Sync shares every rule as if it were on the trunk, so only its own spots tell.
+            // Sync shares a rule as holding on every branch, so only its own spots tell.
             spots.retain(|spot| !spot.is_shared());
         }
         let (reach, spot) = self.nearest(spots);

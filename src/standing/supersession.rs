@@ -49,7 +49,7 @@ impl Here<'_> {
         let Some(new) = new else { return Ok(found) };
         for &old in &new.supersedes {
             let mut spots = ledger.spots_replacing(old, new.id)?.0;
-            // Sync shares every rule as if it were on the trunk, which is no sign that ours got there.
+            // Release 0.3 shares every rule as if it were on the trunk, which proves nothing.
             if new.kind.is_rule() && spots.first().is_some_and(|first| !first.is_shared()) {
                 spots.retain(|spot| !spot.is_shared());
             }

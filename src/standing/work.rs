@@ -28,7 +28,7 @@ impl Here<'_> {
 
     /// The names under which this work has been swept, the present one first.
     pub fn branch_names(&self) -> Result<Vec<String>> {
-        let mut names = Vec::from_iter(self.workspace.project.branch());
+        let mut names = Vec::from_iter(self.workspace.project.work_branch());
         if !self.workspace.branches().is_on_trunk() {
             for (worktree, spot) in self.workspace.ledger.swept_places(None)? {
                 let name = spot.branch().map(str::to_owned).filter(|name| !names.contains(name));
@@ -71,7 +71,7 @@ impl Here<'_> {
         let closed_there =
             ledger.last_closing_on(&last.origin.worktree, last.origin.branch.as_deref())?;
         Ok(self.precedes(rule, closed_there.as_ref())?
-            || self.reach(&last.spot()) == Reach::Here
+            || self.reach(&last.spot().said_at(last.at)) == Reach::Here
                 && self.precedes(rule, self.closing()?.as_ref())?)
     }
 
@@ -80,7 +80,7 @@ impl Here<'_> {
         let (project, names) = (&self.workspace.project, self.branch_names()?);
         let branches = names.iter().map(|name| Some(name.as_str()));
         let mut closings = Vec::new();
-        for branch in branches.chain(project.branch().is_none().then_some(None)) {
+        for branch in branches.chain(project.work_branch().is_none().then_some(None)) {
             closings.extend(self.workspace.ledger.last_closing_on(&project.worktree(), branch)?);
         }
         Ok(closings.into_iter().max_by_key(|sweep| sweep.counter))

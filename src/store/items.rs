@@ -64,19 +64,6 @@ impl Ledger {
         Ok(self.row(sql, [id], |row| row.get(0))?.unwrap_or_default())
     }
 
-    /// The live items at the far end of this one's chain of supersessions, on whatever branch.
-    pub fn successors(&self, id: Id) -> Result<Vec<Item>> {
-        let sql = format!(
-            "WITH RECURSIVE chain (hash) AS (
-                 SELECT ?1 UNION
-                 SELECT new FROM chain JOIN item USING (hash) JOIN supersession ON old = chain.hash
-                 WHERE status = 'superseded')
-             SELECT {ITEM} FROM chain JOIN item USING (hash)
-             WHERE item.hash != ?1 AND status IN ('active', 'open', 'snoozed') ORDER BY at"
-        );
-        self.rows(&sql, [id], read_item)
-    }
-
     /// Every item linked to this one by supersession, either way, and itself; oldest first.
     pub fn lineage(&self, id: Id) -> Result<Vec<Item>> {
         let sql = format!(

@@ -4,7 +4,7 @@ use rusqlite::params;
 
 use super::Ledger;
 use crate::error::Result;
-use crate::model::Id;
+use crate::model::{Id, Spot};
 
 /// The last point at which this ledger and a remote had all of each other's shared facts.
 #[derive(Debug, Clone, PartialEq)]
@@ -59,15 +59,30 @@ impl Ledger {
         self.rows("SELECT new FROM supersession WHERE old = ?", [item], |row| row.get(0))
     }
 
-    /// The items that were last shared as part of unmerged work, and are live or superseded another.
-    pub fn shared_unmerged(&self) -> Result<Vec<Id>> {
+    /// The items that were stated, here or by a teammate, in work whose merge was recorded after
+    /// that row.
+    pub fn merged_since(&self, row: i64) -> Result<Vec<Id>> {
+        let sql = "SELECT DISTINCT item FROM sighting
+                   WHERE branch IN (SELECT line FROM merge WHERE id > ?1)
+                       AND (branch, coalesce(head, '')) IN (SELECT line, head FROM merge WHERE id > ?1)
+                   UNION SELECT item FROM sighting
+                   WHERE EXISTS (SELECT 1 FROM merge WHERE id > ?1)
+                       AND branch IS NULL AND head IN (SELECT head FROM merge WHERE id > ?1)";
+        self.rows(sql, [row], |row| row.get(0))
+    }
+
+    /// The items of this clone's own unmerged work whose shared commit may yet move on without a
+    /// merge. They are live, or superseded another.
+    pub fn shared_in_progress(&self) -> Result<Vec<Id>> {
         let sql = "SELECT item FROM sighting AS shared NOT INDEXED CROSS JOIN item ON hash = item
-                   WHERE via = 'sync' AND head IS NOT NULL
+                   WHERE via = 'sync' AND head NOT IN (?, ?)
                        AND (status IN ('active', 'open', 'snoozed', 'superseded')
                            OR hash IN (SELECT new FROM supersession))
+                       AND EXISTS (SELECT 1 FROM sighting INDEXED BY sighting_by_item
+                           WHERE item = shared.item AND via != 'sync')
                        AND NOT EXISTS (SELECT 1 FROM sighting INDEXED BY sighting_by_item
                            WHERE item = shared.item AND via = 'sync' AND id > shared.id)";
-        self.rows(sql, [], |row| row.get(0))
+        self.rows(sql, [Spot::UNTRACEABLE, Spot::ABANDONED], |row| row.get(0))
     }
 
     /// The items that lead back to themselves by way of superseded ones, and to no other.

@@ -1,9 +1,12 @@
 //! The commits at which each line of work was seen, and which of them have reached the trunk.
 
+use std::ops::Range;
+
 use rusqlite::{Row, params};
 use serde_json::json;
 
 use super::Ledger;
+use super::columns::Json;
 use crate::error::Result;
 use crate::model::{Body, Id, Merge, Spot, Time};
 
@@ -13,7 +16,8 @@ const FOLLOWED: usize = 500;
 impl Ledger {
     /// Where an item was stated, oldest first.
     pub fn spots_of(&self, item: Id) -> Result<Vec<Spot>> {
-        let sql = "SELECT branch, worktree, head, via = 'sync', id FROM sighting
+        let sql =
+            "SELECT branch, worktree, head, via = 'sync', id, at FROM sighting JOIN fact USING (id)
                    WHERE item = ? AND via != 'pin' ORDER BY id";
         let rows = self.rows(sql, [item], stated_at)?;
         rows.into_iter().map(|(spot, row)| self.as_of(row, spot)).collect()
@@ -50,21 +54,37 @@ impl Ledger {
                        AND (line, head, after_merge) NOT IN (SELECT line, head, after_merge FROM merge)
                    ORDER BY rowid DESC LIMIT ?";
         self.rows(sql, params![json!(except), FOLLOWED as i64], |row| {
-            Ok(Spot { line: row.get(0)?, commit: row.get(1)?, after_merge: row.get(2)? })
+            Ok(Spot { line: row.get(0)?, commit: row.get(1)?, after_merge: row.get(2)?, at: None })
         })
     }
 
-    /// Each commit at which a line was seen, with the session that saw it, oldest first.
-    pub fn commits_on(&self, line: &str) -> Result<Vec<(String, Option<String>)>> {
-        let sql = "SELECT head, nullif(session, '') FROM spot WHERE line = ? AND head != ''
-                   ORDER BY rowid";
-        self.rows(sql, [line], |row| Ok((row.get(0)?, row.get(1)?)))
+    /// Each commit at which a line was seen, with the session that saw it, oldest first. Sessions
+    /// that were last at work outside `span` are left out.
+    pub fn commits_on(
+        &self,
+        line: &str,
+        span: &Range<Time>,
+    ) -> Result<Vec<(String, Option<String>)>> {
+        let sql = "SELECT head, nullif(spot.session, '')
+                   FROM spot LEFT JOIN session ON name = spot.session
+                   WHERE line = ?1 AND head != ''
+                       AND coalesce(max(last_at, coalesce(ended_at, 0)), ?4) BETWEEN ?2 AND ?3
+                   ORDER BY spot.rowid";
+        let values = params![line, span.start, span.end, Time::LAST];
+        self.rows(sql, values, |row| Ok((row.get(0)?, row.get(1)?)))
+    }
+
+    /// The recorded merge of the work that was begun first at a spot.
+    pub fn merge_at(&self, spot: &Spot) -> Result<Option<Merge>> {
+        let sql = "SELECT body FROM merge JOIN fact USING (id)
+                   WHERE line = ? AND head = coalesce(?, '') AND after_merge = ?";
+        let values = params![spot.line, spot.commit, spot.after_merge];
+        let merges = self.rows(sql, values, |row| Ok(row.get::<_, Json<Merge>>(0)?.0))?;
+        Ok(merges.into_iter().min_by_key(|merge| merge.since))
     }
 
     pub fn is_merged(&self, spot: &Spot) -> Result<bool> {
-        let sql =
-            "SELECT 1 FROM merge WHERE line = ? AND head = coalesce(?, '') AND after_merge = ?";
-        Ok(self.number(sql, params![spot.line, spot.commit, spot.after_merge])? > 0)
+        Ok(self.merge_at(spot)?.is_some_and(|merge| !spot.precedes(merge.since)))
     }
 
     /// Notes where a line of work stood, since git forgets that along with the branch.
@@ -107,5 +127,5 @@ fn stated_at(row: &Row) -> rusqlite::Result<(Spot, i64)> {
     } else {
         Spot::new(branch.as_deref(), &worktree, commit)
     };
-    Ok((spot, row.get(4)?))
+    Ok((spot.said_at(row.get(5)?), row.get(4)?))
 }

@@ -56,7 +56,7 @@ impl Ledger {
     /// lately, newest first.
     pub fn swept_places(&self, after: Option<u32>) -> Result<Vec<(String, Spot)>> {
         let sql =
-            "SELECT worktree, branch, iif(body ->> 'stood_at' IS NULL, body ->> 'commit', NULL)
+            "SELECT worktree, branch, iif(body ->> 'stood_at' IS NULL, body ->> 'commit', NULL), fact.at
                    FROM (SELECT id, worktree, branch, max(counter) AS latest FROM (
                        SELECT id, counter, worktree, branch FROM sweep WHERE counter > ?
                        ORDER BY counter DESC LIMIT 100)
@@ -65,7 +65,7 @@ impl Ledger {
         self.rows(sql, [after.map_or(-1, i64::from)], |row| {
             let (worktree, branch): (String, Option<String>) = (row.get(0)?, row.get(1)?);
             let spot = Spot::new(branch.as_deref(), &worktree, row.get(2)?);
-            Ok((worktree, spot))
+            Ok((worktree, spot.said_at(row.get(3)?)))
         })
     }
 

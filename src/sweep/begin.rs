@@ -52,7 +52,7 @@ fn mark_and_gather(workspace: &Workspace, goal: &str) -> Result<Known> {
         limit: Some(5),
         ..all
     };
-    let branch = workspace.project.branch();
+    let branch = workspace.project.work_branch();
     let rules = handoff::working_rules(workspace)?;
     let nearby = nearby(workspace, handoff.as_ref())?;
     let mut earlier = [here.items(&unfinished)?, rules, nearby, here.items(&priority)?].concat();

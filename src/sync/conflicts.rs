@@ -7,8 +7,8 @@ use serde::Serialize;
 use crate::error::Result;
 use crate::items::lookup;
 use crate::items::upkeep::{self, Twin};
-use crate::model::{Id, Item};
-use crate::store::Ledger;
+use crate::model::{Id, Item, Status};
+use crate::standing::Here;
 use crate::workspace::Workspace;
 
 /// How many of the latest received items are compared with the rest. A first sync brings thousands.
@@ -24,7 +24,9 @@ pub struct Conflict {
     pub crossed: bool,
 }
 
-pub fn all(ledger: &Ledger) -> Result<Vec<Conflict>> {
+/// Only what holds here can conflict: work that is unmerged has replaced nothing yet.
+pub fn all(workspace: &Workspace) -> Result<Vec<Conflict>> {
+    let (ledger, here) = (&workspace.ledger, Here::of(workspace));
     let (mut conflicts, mut seen) = (Vec::new(), BTreeSet::new());
     let mut keep = |conflict: Conflict| {
         if seen.insert(conflict.successors.iter().map(|item| item.id).collect::<BTreeSet<_>>()) {
@@ -32,7 +34,7 @@ pub fn all(ledger: &Ledger) -> Result<Vec<Conflict>> {
         }
     };
     for superseded in ledger.forks()? {
-        let successors = ledger.successors(superseded)?;
+        let successors = here.successors(superseded)?;
         // One person may well split a decision in two.
         if successors.iter().any(|item| item.synced_from != successors[0].synced_from) {
             keep(Conflict { superseded, successors, crossed: false });
@@ -42,7 +44,10 @@ pub fn all(ledger: &Ledger) -> Result<Vec<Conflict>> {
     for &superseded in &circles {
         let mut successors = ledger.lineage(superseded)?;
         successors.retain(|item| circles.contains(&item.id));
-        if ledger.is_shared(superseded)? {
+        let ids: Vec<_> = successors.iter().map(|item| item.id).collect();
+        let none_stands =
+            lookup::items(workspace, &ids)?.iter().all(|item| item.status == Status::Superseded);
+        if none_stands && ledger.is_shared(superseded)? {
             keep(Conflict { superseded, successors, crossed: true });
         }
     }

@@ -51,7 +51,7 @@ pub struct SyncReport {
 
 impl SyncReport {
     fn completed(self, workspace: &Workspace) -> Result<Self> {
-        let conflicts = conflicts::all(&workspace.ledger)?;
+        let conflicts = conflicts::all(workspace)?;
         Ok(Self {
             arrivals: lookup::items(workspace, &self.touched[..self.touched.len().min(ARRIVALS)])?,
             twins: conflicts::twins(workspace, &self.touched, &conflicts)?,
@@ -100,7 +100,7 @@ pub fn rehearse(workspace: &Writable, remote: &Remote) -> Result<SyncReport> {
         }
         for (place, tip) in route.written.iter().zip(&tips) {
             let incoming = take_in(writer, place, tip.as_deref(), &mut report)?;
-            let outgoing = outgoing::gather(workspace, &incoming)?;
+            let outgoing = outgoing::gather(writer, &incoming)?;
             if outgoing.count() >= report.sent {
                 (report.sent, report.leaving) = (outgoing.count(), Some(outgoing.items));
             }
@@ -166,7 +166,7 @@ fn exchange(app: &App, remote: &Remote, report: &mut SyncReport) -> Result<()> {
     loop {
         let (outgoing, row) = app.transaction(|writer| {
             let incoming = take_in(writer, remote, tip.as_deref(), report)?;
-            Ok((outgoing::gather(app, &incoming)?, ledger.last_row()?))
+            Ok((outgoing::gather(writer, &incoming)?, ledger.last_row()?))
         })?;
         if !outgoing.lines.is_empty() {
             match remote.push(tip.as_deref(), &outgoing.lines) {
@@ -189,7 +189,8 @@ fn exchange(app: &App, remote: &Remote, report: &mut SyncReport) -> Result<()> {
         let commit = tip.unwrap_or_default();
         // If we are killed before this, the next sync finds the same facts on the remote.
         return ledger.transaction(|| {
-            let is_settled = ledger.items_touched(row)?.is_empty();
+            let is_settled =
+                ledger.items_touched(row)?.is_empty() && ledger.merged_since(row)?.is_empty();
             ledger.in_bulk(|| {
                 outgoing.snapshots.iter().try_for_each(|fact| ledger.append(fact).map(drop))
             })?;

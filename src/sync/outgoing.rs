@@ -16,7 +16,7 @@ use crate::model::{
     Status, Tier, Via, limits,
 };
 use crate::store::History;
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, Writer};
 
 #[derive(Default)]
 pub struct Outgoing {
@@ -43,12 +43,17 @@ struct Collector<'a> {
     outgoing: Outgoing,
 }
 
-/// All that is to be shared and that the remote lacks.
-pub fn gather(workspace: &Workspace, remote: &Incoming) -> Result<Outgoing> {
-    let ledger = &workspace.ledger;
-    let mut collector = Collector { workspace, remote, outgoing: Outgoing::default() };
+/// All that is to be shared and that the remote lacks. It looks only at what has changed or been
+/// merged since the last sync, and at this clone's work in progress.
+pub fn gather(writer: &Writer, remote: &Incoming) -> Result<Outgoing> {
+    let ledger = &writer.ledger;
+    for merge in writer.branches().new_merges(ledger)? {
+        writer.append(Body::Merge(merge))?;
+    }
+    let mut collector = Collector { workspace: writer, remote, outgoing: Outgoing::default() };
     let mut pending = VecDeque::from(ledger.items_touched(remote.row)?);
-    pending.extend(ledger.shared_unmerged()?);
+    pending.extend(ledger.merged_since(remote.row)?);
+    pending.extend(ledger.shared_in_progress()?);
     let mut shared = HashSet::new();
     while let Some(id) = pending.pop_front() {
         if !shared.contains(&id) && collector.consider(id, &shared)? {
@@ -181,9 +186,11 @@ impl Collector<'_> {
             // A pin here outranks a teammate's tier, but must not be sent again after every sync.
             let was_moved =
                 last.via != Via::Sync && (shared.tier != Some(item.tier) || item.by > shared.by);
+            // Going back to an earlier choice changes no field, but its time decides which stands.
+            let replaces_again = last.via != Via::Sync && !last.supersedes.is_empty();
             if (&shared.details, &shared.supersedes, &shared.commit, &shared.spelling)
                 == (&details, &item.supersedes, &commit, &spelling)
-                && !was_moved
+                && !(was_moved || replaces_again)
             {
                 return Ok(None);
             }

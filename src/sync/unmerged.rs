@@ -8,11 +8,13 @@ use crate::standing::{Here, telling};
 use crate::workspace::Workspace;
 
 /// `sent` is what the item last carried. It only ever moves on: from no commit yet, to a commit, to
-/// untraceable, to none. Otherwise two people whose work stands differently would correct each
-/// other for ever.
+/// untraceable or for a rule abandoned, to none. Otherwise two people whose work stands differently
+/// would correct each other for ever.
 pub fn commit(workspace: &Workspace, item: &Item, sent: Option<&str>) -> Result<Option<String>> {
     let (ledger, branches, here) = (&workspace.ledger, workspace.branches(), Here::of(workspace));
-    if workspace.project.git.is_none() || item.pinned || item.kind.is_rule() {
+    // A rule holds on every branch. Its commit only says whether it may replace another for good.
+    let is_rule = item.kind.is_rule();
+    if workspace.project.git.is_none() || item.pinned || is_rule && item.supersedes.is_empty() {
         return Ok(None);
     }
     // An item of the trunk may have superseded another on a branch alone.
@@ -29,7 +31,8 @@ pub fn commit(workspace: &Workspace, item: &Item, sent: Option<&str>) -> Result<
     Ok(match (here.reach(spot), sent.filter(|sent| *sent != Spot::UNCOMMITTED)) {
         _ if spot.is_shared() => sent.map(str::to_owned),
         (Reach::Here, _) if branches.is_on_trunk() => None,
-        (Reach::Unsure, _) => Some(Spot::UNTRACEABLE.to_owned()),
+        (Reach::Abandoned, _) if is_rule => Some(Spot::ABANDONED.to_owned()),
+        (Reach::Unsure, _) if !is_rule => Some(Spot::UNTRACEABLE.to_owned()),
         (_, Some(sent)) => Some(sent.to_owned()),
         (_, None) => {
             branches.commit_of(ledger, spot).or_else(|| Some(Spot::UNCOMMITTED.to_owned()))

@@ -180,7 +180,7 @@ type Work = (Option<String>, Option<Recorded<Sweep>>);
 /// Each live session of this worktree with its last sweep, and the last sweep made outside one.
 fn work_in_progress(workspace: &Workspace) -> Result<Vec<Work>> {
     let (ledger, now) = (&workspace.ledger, Time::now());
-    let (worktree, branch) = (workspace.project.worktree(), workspace.project.branch());
+    let (worktree, branch) = (workspace.project.worktree(), workspace.project.work_branch());
     let closed = match handoff::on_this_branch(workspace)? {
         Some(sweep) if !sweep.closed.is_empty() => Some(sweep),
         _ => ledger.last_closing_on(&worktree, branch.as_deref())?,

@@ -33,6 +33,36 @@ histories! {
         "holds"
     ),
     abandoned: (|p, _| git(p, "branch -qD trial"), "holds", "abandoned"),
+    squashed_into_another_branch: (
+        |p, _| {
+            git(p, "switch -qc release");
+            squash(p, "trial");
+            git(p, "switch -q main");
+        },
+        "holds",
+        "elsewhere"
+    ),
+    squashed_into_another_branch_that_was_abandoned: (
+        |p, new| {
+            git(p, "switch -qc release");
+            squash(p, "trial");
+            git(p, "switch -q main");
+            p.ok(&["show", new]);
+            git(p, "branch -qD release");
+        },
+        "holds",
+        "abandoned"
+    ),
+    squashed_twice: (
+        |p, _| {
+            git(p, "switch -qc release");
+            squash(p, "trial");
+            git(p, "switch -q main");
+            squash(p, "release");
+        },
+        "ended",
+        "holds"
+    ),
     rewritten_in_review: (
         |p, _| {
             commit(p, "queue.rs", "kafka, as the reviewer wanted it\n");

@@ -1,6 +1,6 @@
 //! With the real jj, which `.ci/run` installs.
 
-use super::standing;
+use super::{commit, git, standing};
 use crate::support::{Sandbox, finish};
 use crate::{assert_has, assert_lacks};
 
@@ -62,6 +62,43 @@ fn an_abandoned_change_ends_nothing() {
         assert_eq!(standing(&project, &old), "ended");
         jj(&project, "abandon");
         assert_eq!([standing(&project, &old), standing(&project, &new)], ["holds", "abandoned"]);
+    }
+}
+
+#[test]
+#[ignore = "needs jj"]
+fn a_change_is_not_the_trunk_while_gits_head_is_still_on_main() {
+    let project = Sandbox::new();
+    let old = project.add(&["decision", "Render pages on the server"]);
+    project.write("app.js", "app\n");
+    jj(&project, "git init --colocate; describe -m Spike");
+    assert_eq!(project.git(&["branch", "--show-current"]), "main\n");
+    let new = project.add(&["decision", "Render pages in the browser", "--supersedes", &old]);
+    let both = || [standing(&project, &old), standing(&project, &new)];
+    assert_eq!(both(), ["ended", "holds"]);
+    jj(&project, "bookmark set spike -r @; new main");
+    assert_eq!(both(), ["holds", "elsewhere"]);
+    jj(&project, "abandon spike");
+    assert_eq!(both(), ["holds", "abandoned"]);
+}
+
+#[test]
+#[ignore = "needs jj"]
+fn work_that_git_commits_beside_jj_is_its_branchs() {
+    for branch in ["main", "fees"] {
+        let project = Sandbox::new();
+        git(&project, &format!("switch -qC {branch}"));
+        project.sweep("state: begun\nnext: Read the spec");
+        jj(&project, "git init --colocate");
+        project.sweep(WORK);
+        let before = project.add(&["decision", "Round fees to even"]);
+        commit(&project, "fees.py", "fees\n");
+        let after = project.add(&["decision", "Keep fees in cents"]);
+        let both = || [standing(&project, &before), standing(&project, &after)];
+        assert_eq!(both(), ["holds", "holds"], "{branch}");
+        assert_has!(project.ok(&["brief"]), "Next: Finish round_fee");
+        git(&project, "switch -q main");
+        assert_eq!(both(), [if branch == "main" { "holds" } else { "elsewhere" }; 2]);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{commit, git, squash, standing};
+use super::{commit, git, minutes_later, squash, standing};
 use crate::support::Sandbox;
 use crate::support::agent::Agent;
 use crate::support::facts::hash;
@@ -79,6 +79,78 @@ fn a_name_that_is_used_again_is_other_work() {
         git(&project, "switch -q main; merge -q --no-ff --no-edit trial; branch -qD trial");
         assert_eq!(standing(&project, &id), "abandoned", "{again}");
     }
+}
+
+#[test]
+fn a_line_that_is_begun_again_at_the_same_commit_is_other_work() {
+    const WORKTREE: &str = "worktree add -q -b trial ../tree";
+    const DETACHED: &str = "worktree add -q --detach ../tree";
+    const REMOVE: &str = "worktree remove --force ../tree";
+    let removed = format!("{REMOVE}; branch -qD trial");
+    let deleted = "switch -q main; branch -qD trial";
+    // How each attempt begins, how the first ends, whether it has a commit, and how it then stands.
+    for (begin, end, again, commits, fate) in [
+        ("switch -qc trial", deleted, "switch -qc trial", true, "abandoned"),
+        ("switch -qc trial", deleted, "switch -qc trial", false, "unsure"),
+        ("switch -qc trial", "switch -q main", "switch -qC trial", true, "abandoned"),
+        (
+            "switch -qc trial",
+            "branch -m kept; switch -q main",
+            "switch -qc trial",
+            true,
+            "elsewhere",
+        ),
+        ("switch -qc trial", deleted, WORKTREE, true, "abandoned"),
+        (WORKTREE, &removed, WORKTREE, true, "abandoned"),
+        (DETACHED, REMOVE, DETACHED, true, "abandoned"),
+    ] {
+        let start = |project: &Sandbox, how: &str| {
+            git(project, how);
+            if how.contains("../tree") { project.in_dir("../tree") } else { project.clone() }
+        };
+        let project = Sandbox::new();
+        let old = project.add(&["decision", "Queue events in Redis"]);
+        let there = start(&project, begin);
+        there.sweep("state: half done\nnext: Finish the consumer");
+        let first = there.add(&["decision", "Queue events in Kafka", "--supersedes", &old]);
+        commits.then(|| commit(&there, "kafka.rs", "kafka\n"));
+        assert_eq!(standing(&there, &first), "holds");
+        git(&project, end);
+
+        let project = minutes_later(&project, 1);
+        let there = start(&project, again);
+        let second = there.add(&["decision", "Retry twice"]);
+        let all = |project: &Sandbox| [&old, &first, &second].map(|id| standing(project, id));
+        assert_eq!(all(&there), ["holds", fate, "holds"], "{end}; {again}");
+        assert_lacks!(there.ok(&["brief"]), "the consumer");
+        commit(&there, "retry.rs", "retry\n");
+        let (tip, project) = (there.git(&["rev-parse", "HEAD"]), minutes_later(&project, 2));
+        git(&project, &format!("switch -q main; merge -q --no-ff --no-edit {}", tip.trim()));
+        assert_eq!(all(&project), ["holds", fate, "holds"], "{end}; {again}");
+
+        let export = project.ok(&["export"]);
+        git(&project, "clone -q --no-local --single-branch . ../new");
+        let moved = project.in_dir("../new");
+        moved.write("ledger.jsonl", export);
+        moved.ok(&["import", "ledger.jsonl"]);
+        assert_eq!(all(&moved), ["holds", "unsure", "holds"], "{end}; {again}");
+    }
+}
+
+#[test]
+fn a_branch_that_is_restored_is_the_same_work() {
+    let (project, id) = after_trial(|p| commit(p, "queue.rs", "queue\n"));
+    let tip = project.git(&["rev-parse", "trial"]);
+    let project = minutes_later(&project, 1);
+    git(&project, &format!("branch -qD trial; switch -qc trial {}", tip.trim()));
+    assert_eq!(standing(&project, &id), "holds");
+    commit(&project, "more.rs", "more\n");
+    git(&project, "switch -q main");
+    assert_eq!(standing(&project, &id), "elsewhere");
+    squash(&project, "trial");
+    assert_eq!(standing(&project, &id), "holds");
+    git(&project, "reflog expire --expire=now --all; gc -q --prune=now");
+    assert_eq!(standing(&project, &id), "holds");
 }
 
 #[test]
@@ -382,4 +454,103 @@ fn a_rule_that_was_shared_from_a_branch_takes_none_from_a_teammate_for_good() {
     assert_all(["holds", "ended"]);
     ana.ok(&["delete", &spaces]);
     assert_all(["holds", "holds"]);
+}
+
+#[test]
+fn a_shared_rule_replaces_nothing_for_anyone_while_its_branch_is_abandoned() {
+    let hub = hub();
+    let (ana, ben) = (clone(&hub, "ana"), clone(&hub, "ben"));
+    let tabs = ana.add(&["constraint", "Indent with tabs"]);
+    git(&ana, "switch -qc spike");
+    commit(&ana, "app.js", "app\n");
+    let tip = ana.git(&["rev-parse", "HEAD"]);
+    let spaces = ana.add(&["constraint", "Use two spaces", "--supersedes", &tabs]);
+    for (step, expected) in [
+        ("switch -q main", "ended"),
+        ("branch -qD spike", "holds"),
+        (&format!("merge -q {}", tip.trim()), "ended"),
+    ] {
+        git(&ana, step);
+        for person in [&ana, &ben] {
+            person.ok(&["sync"]);
+            assert_eq!([standing(person, &tabs), standing(person, &spaces)], [expected, "holds"]);
+        }
+        assert_eq!([&ana, &ben].map(|person| person.json(&["sync"])["sent"].clone()), [0, 0]);
+    }
+}
+
+#[test]
+fn a_merge_is_shared_by_whoever_sees_it_even_if_the_work_was_lost_from_sight() {
+    let hub = hub();
+    let [ana, ben, cy] = ["ana", "ben", "cy"].map(|name| clone(&hub, name));
+    let work = |branch: &str, text| {
+        git(&ana, &format!("switch -qc {branch} main"));
+        commit(&ana, branch, "work\n");
+        ana.add(&["decision", text])
+    };
+    let (pushed, lost) = (work("queue", "Queue events in Kafka"), work("tax", "Round per line"));
+    git(&ana, "push -q origin queue; switch -q main; tag kept tax; branch -qD tax");
+    commit(&ana, "tax", "other work\n");
+    let for_cy = |sender: &Sandbox| {
+        sender.ok(&["sync"]);
+        cy.ok(&["sync"]);
+        [standing(&cy, &pushed), standing(&cy, &lost)]
+    };
+    assert_eq!(for_cy(&ana), ["elsewhere", "unsure"]);
+    ben.ok(&["sync"]);
+    git(&ben, "fetch -q; merge -q origin/queue");
+    assert_eq!(for_cy(&ben), ["holds", "unsure"]);
+    git(&ana, "merge -q --no-edit -X theirs kept");
+    assert_eq!(for_cy(&ana), ["holds", "holds"]);
+}
+
+#[test]
+fn replacements_conflict_only_where_both_hold() {
+    for is_crossed in [false, true] {
+        let hub = hub();
+        let (ana, ben) = (clone(&hub, "ana"), clone(&hub, "ben"));
+        let monthly = ana.add(&["decision", "Ship monthly"]);
+        let daily = ana.add(&["decision", "Deploy daily"]);
+        ana.ok(&["sync"]);
+        ben.ok(&["sync"]);
+        ana.add(&["decision", "Deploy daily", "--supersedes", &monthly]);
+        git(&ben, "switch -qc trial");
+        commit(&ben, "trial.rs", "trial\n");
+        let (text, old) =
+            if is_crossed { ("Ship monthly", &daily) } else { ("Tag weekly", &monthly) };
+        ben.add(&["decision", text, "--supersedes", old]);
+        git(&ben, "switch -q main");
+        let conflicts = || {
+            ana.ok(&["sync"]);
+            [&ben, &ana].map(|person| person.json(&["sync"])["conflicts"].as_array().unwrap().len())
+        };
+        assert_eq!(conflicts(), [0, 0], "{text}");
+        squash(&ben, "trial");
+        assert_eq!(conflicts(), [1, 1], "{text}");
+    }
+}
+
+#[test]
+fn an_unmerged_successor_does_not_keep_a_crossed_pair_from_being_settled() {
+    for replaced_on_the_branch in 0..2 {
+        let hub = hub();
+        let (ana, ben) = (clone(&hub, "ana"), clone(&hub, "ben"));
+        let pair = ["Ship monthly", "Deploy daily"].map(|text| ana.add(&["decision", text]));
+        ana.ok(&["sync"]);
+        ben.ok(&["sync"]);
+        git(&ana, "switch -qc trial");
+        commit(&ana, "trial.rs", "trial\n");
+        ana.add(&["decision", "Tag weekly", "--supersedes", &pair[replaced_on_the_branch]]);
+        git(&ana, "switch -q main");
+        let insist = || ana.add(&["decision", "Ship monthly", "--supersedes", &pair[1]]);
+        insist();
+        ben.add(&["decision", "Deploy daily", "--supersedes", &pair[0]]);
+        ben.ok(&["sync"]);
+        ana.ok(&["sync"]);
+        insist();
+        for person in [&ana, &ben] {
+            person.ok(&["sync"]);
+            assert_eq!(pair.each_ref().map(|id| standing(person, id)), ["holds", "ended"]);
+        }
+    }
 }

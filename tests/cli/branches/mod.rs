@@ -33,6 +33,12 @@ fn squash(project: &Sandbox, branch: &str) {
     git(project, &format!("merge -q --squash {branch}; commit -qm Squashed; branch -qD {branch}"));
 }
 
+/// The same project some minutes on, by git's clock and by ours.
+fn minutes_later(project: &Sandbox, minutes: i64) -> Sandbox {
+    let time = chrono::Utc::now() + chrono::TimeDelta::minutes(minutes);
+    project.at(&time.to_rfc3339()).with_env("GIT_COMMITTER_DATE", &time.to_rfc2822())
+}
+
 fn standing(project: &Sandbox, id: &str) -> String {
     project.json(&["show", id])["standing"].as_str().unwrap().to_owned()
 }
