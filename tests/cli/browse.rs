@@ -100,6 +100,17 @@ fn each_tab_fits_80_by_24_without_colour() {
 }
 
 #[test]
+fn it_says_how_a_search_was_read() {
+    let project = shop();
+    let mut terminal = Terminal::open(&project, 80, 24);
+    let screen = terminal.press("redis yesterday", "Read `yesterday` as 2026-03-01.");
+    assert_has!(screen, "I would use Redis");
+    assert_has!(terminal.press("\t", "[Sessions]"), "Read `yesterday`");
+    terminal.press(&format!("{CLEAR}\"postgres events\""), "These match without the quotes.");
+    assert_lacks!(terminal.press(CLEAR, "type to search"), "Read `", "without the quotes");
+}
+
+#[test]
 fn changes_are_saved_at_once_and_undone_in_turn() {
     let project = shop();
     let decisions = || project.json(&["query", "--kind", "decision"]);

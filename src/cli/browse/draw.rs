@@ -9,7 +9,7 @@ use ratatui::text::{Line, Span, Text};
 use ratatui::widgets::{Block, Borders};
 use strum::VariantArray;
 
-use super::rows::{Row, Tab};
+use super::rows::{List, Row, Tab};
 use super::state::{Browser, Field};
 use super::styled::{self, coloured};
 use crate::cli::output;
@@ -82,12 +82,14 @@ fn typed(frame: &mut Frame, browser: &Browser, area: Rect) {
 }
 
 fn list(frame: &mut Frame, browser: &Browser, area: Rect) {
-    let Browser { rows, chosen, terms, tab, .. } = browser;
+    let Browser { list: List { rows, terms, reading }, chosen, tab, .. } = browser;
     let place =
         if rows.is_empty() { String::new() } else { format!(" {} of {} ", chosen + 1, rows.len()) };
     let block = rule().title_top(Line::from(place.dim()).right_aligned());
-    let inside = block.inner(area);
+    let readings = reading.lines().count() as u16;
+    let [above, inside] = Layout::vertical([Length(readings), Fill(1)]).areas(block.inner(area));
     frame.render_widget(block, area);
+    frame.render_widget(Text::raw(reading), above);
     if rows.is_empty() {
         let is_blank = browser.search.text().trim().is_empty();
         return frame
@@ -122,8 +124,8 @@ fn preview(frame: &mut Frame, browser: &mut Browser, area: Rect) {
     let painted =
         browser.preview.as_ref().map(|shown| shown.render(&Look { width, ..output::look() }));
     let lines = styled::flowed(&painted.unwrap_or_default(), width);
-    let is_message = browser.rows.get(browser.chosen).is_some_and(Row::is_message);
-    let best = || if is_message { best_match(&lines, &browser.terms, height) } else { 0 };
+    let is_message = browser.list.rows.get(browser.chosen).is_some_and(Row::is_message);
+    let best = || if is_message { best_match(&lines, &browser.list.terms, height) } else { 0 };
     let first = browser.scroll.unwrap_or_else(best).min(lines.len().saturating_sub(height));
     browser.scroll = Some(first);
 
@@ -134,7 +136,7 @@ fn preview(frame: &mut Frame, browser: &mut Browser, area: Rect) {
         String::new()
     };
     frame.render_widget(rule().title_top(Line::from(place.dim()).right_aligned()), area);
-    let shown = lines[first..last].iter().map(|line| styled::line(line, &browser.terms));
+    let shown = lines[first..last].iter().map(|line| styled::line(line, &browser.list.terms));
     frame.render_widget(shown.collect::<Text>(), inside);
 }
 

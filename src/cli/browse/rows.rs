@@ -8,7 +8,7 @@ use crate::model::{Item, Kind, Standing, Time};
 use crate::questions;
 use crate::search::sessions::{self, Overview};
 use crate::search::show::{self, Shown};
-use crate::search::{self, speaker, spoken, status_label};
+use crate::search::{self, Found, speaker, spoken, status_label};
 use crate::text::search::Terms;
 use crate::workspace::Workspace;
 
@@ -31,32 +31,49 @@ pub enum Row {
     Session(Box<Overview>),
 }
 
+/// What a tab shows for the typed words.
+#[derive(Default)]
+pub struct List {
+    pub rows: Vec<Row>,
+    pub terms: Terms,
+    /// How the words were read, if not as they stand.
+    pub reading: String,
+}
+
+impl From<Found> for List {
+    fn from(found: Found) -> Self {
+        let reading = found.reading();
+        Self { rows: found.hits.into_iter().map(Row::Hit).collect(), terms: found.terms, reading }
+    }
+}
+
 impl Tab {
     /// `backlog` holds the listed questions, once they have been read.
-    pub fn rows(
+    pub fn list(
         self,
         workspace: &Workspace,
         words: &str,
         backlog: &mut Option<Vec<Item>>,
-    ) -> Result<(Vec<Row>, Terms)> {
+    ) -> Result<List> {
         let find = |filter: &Filter, limit| {
             search::search(workspace, words, filter, &workspace.project.root, limit)
         };
-        let (hits, terms) = match self {
-            Self::Search => {
-                find(&Filter::default(), HITS).map(|found| (found.hits, found.terms))?
-            }
+        let item_row = |item: Item| Row::Hit(Hit::Item(Box::new(item.into())));
+        let session_row = |session| Row::Session(Box::new(session));
+        let is_blank = words.trim().is_empty();
+        Ok(match self {
+            Self::Search => find(&Filter::default(), HITS)?.into(),
             Self::Rules => {
                 let sorts = Kind::RULES.map(Sort::Item).into();
                 let mut found = find(&Filter { sorts, ..Filter::default() }, LISTED)?;
                 if found.terms.literal.is_empty() {
                     found.hits.sort_by_key(rule_order);
                 }
-                (found.hits, found.terms)
+                found.into()
             }
-            Self::Questions if words.trim().is_empty() => {
-                let latest = questions::listed(workspace, Some(LISTED))?.into_iter();
-                (latest.map(|item| Hit::Item(Box::new(item.into()))).collect(), Terms::default())
+            Self::Questions if is_blank => {
+                let latest = questions::listed(workspace, Some(LISTED))?;
+                List { rows: latest.into_iter().map(item_row).collect(), ..List::default() }
             }
             Self::Questions => {
                 if backlog.is_none() {
@@ -64,20 +81,18 @@ impl Tab {
                 }
                 let (listed, terms) = (backlog.iter().flatten(), Terms::new(words));
                 let listed = listed.filter(|item| terms.admit(&item.searched_text()));
-                (listed.map(|item| Hit::Item(Box::new(item.clone().into()))).collect(), terms)
+                List { rows: listed.cloned().map(item_row).collect(), terms, ..List::default() }
+            }
+            Self::Sessions if is_blank => {
+                let latest = sessions::list(workspace, Time(0), Some(LISTED))?;
+                List { rows: latest.into_iter().map(session_row).collect(), ..List::default() }
             }
             Self::Sessions => {
-                let (listed, terms) = match words.trim() {
-                    "" => (sessions::list(workspace, Time(0), Some(LISTED))?, Terms::default()),
-                    _ => {
-                        let found = find(&Filter::default(), HITS)?;
-                        (sessions::of_hits(workspace, &found.hits)?, found.terms)
-                    }
-                };
-                return Ok((listed.into_iter().map(Box::new).map(Row::Session).collect(), terms));
+                let found = find(&Filter::default(), HITS)?;
+                let listed = sessions::of_hits(workspace, &found.hits)?;
+                List { rows: listed.into_iter().map(session_row).collect(), ..found.into() }
             }
-        };
-        Ok((hits.into_iter().map(Row::Hit).collect(), terms))
+        })
     }
 
     /// What stands in place of an empty list, before anything is typed.

@@ -7,13 +7,12 @@ use strum::VariantArray;
 
 use super::change::{Change, Made, guards_line};
 use super::input::Input;
-use super::rows::{Row, Tab};
+use super::rows::{List, Row, Tab};
 use crate::app::App;
 use crate::error::{Fault, Result};
 use crate::model::{Item, Kind};
 use crate::search::show::Shown;
 use crate::standing::Here;
-use crate::text::search::Terms;
 
 /// The lines that Page Down moves the preview by.
 const PAGE: usize = 8;
@@ -21,8 +20,7 @@ const PAGE: usize = 8;
 pub struct Browser {
     pub tab: Tab,
     pub search: Input,
-    pub rows: Vec<Row>,
-    pub terms: Terms,
+    pub list: List,
     pub chosen: usize,
     pub preview: Option<Shown>,
     /// The preview's first line; none until it has been drawn, which looks for the best match.
@@ -57,8 +55,7 @@ impl Browser {
         Self {
             tab: Tab::Search,
             search: Input::new(words),
-            rows: Vec::new(),
-            terms: Terms::default(),
+            list: List::default(),
             chosen: 0,
             preview: None,
             scroll: None,
@@ -72,7 +69,7 @@ impl Browser {
     }
 
     pub fn item(&self) -> Option<&Item> {
-        self.rows.get(self.chosen)?.item()
+        self.list.rows.get(self.chosen)?.item()
     }
 
     pub fn handle(&mut self, event: Event, app: &mut App) -> ControlFlow<()> {
@@ -97,8 +94,8 @@ impl Browser {
 
     /// Reads what is to be drawn, if the keys have changed that.
     pub fn refresh(&mut self, app: &App) {
-        let outcome = self.list(app).and_then(|()| {
-            if let Some(row) = self.rows.get(self.chosen).filter(|_| self.preview.is_none()) {
+        let outcome = self.relist(app).and_then(|()| {
+            if let Some(row) = self.list.rows.get(self.chosen).filter(|_| self.preview.is_none()) {
                 self.preview = Some(row.shown(app)?);
             }
             Ok(())
@@ -130,7 +127,7 @@ impl Browser {
     }
 
     fn act(&mut self, letter: char, app: &mut App) -> Result<()> {
-        self.list(app)?;
+        self.relist(app)?;
         let Some(item) = self.item().cloned() else { return Ok(()) };
         let (field, text) = match letter {
             'p' => return self.make(Change::Pin, &item, app),
@@ -215,24 +212,24 @@ impl Browser {
 
     fn start_over(&mut self) {
         (self.chosen, self.is_reading, self.are_rows_stale) = (0, false, true);
-        self.rows.clear();
+        self.list = List::default();
     }
 
     fn choose(&mut self, place: usize) {
-        let last = if self.are_rows_stale { place } else { self.rows.len().saturating_sub(1) };
+        let last = if self.are_rows_stale { place } else { self.list.rows.len().saturating_sub(1) };
         (self.chosen, self.preview, self.scroll) = (place.min(last), None, None);
     }
 
     /// After a change the same item stays chosen, wherever it has moved.
-    fn list(&mut self, app: &App) -> Result<()> {
+    fn relist(&mut self, app: &App) -> Result<()> {
         if !std::mem::take(&mut self.are_rows_stale) {
             return Ok(());
         }
         let chosen = self.item().map(|item| item.id);
         self.preview = None;
-        (self.rows, self.terms) = self.tab.rows(app, self.search.text(), &mut self.backlog)?;
+        self.list = self.tab.list(app, self.search.text(), &mut self.backlog)?;
         let is_chosen = |row: &Row| chosen.is_some() && row.item().map(|item| item.id) == chosen;
-        self.choose(self.rows.iter().position(is_chosen).unwrap_or(self.chosen));
+        self.choose(self.list.rows.iter().position(is_chosen).unwrap_or(self.chosen));
         Ok(())
     }
 
