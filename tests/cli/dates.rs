@@ -124,6 +124,25 @@ fn a_weak_match_from_that_time_is_found_among_many_better_ones() {
 }
 
 #[test]
+fn a_time_is_searched_whole_in_whatever_order_it_was_captured() {
+    let project = Sandbox::new().with_env("TZ", "UTC").at(NOW);
+    for (session, day) in
+        [("late", "03-20"), ("june", "06-01"), ("early", "03-02"), ("last", "03-25")]
+    {
+        let mut talk = Transcript::claude(session, &project.dir);
+        talk.at(&format!("2026-{day}T09:00:00Z")).prompt(&format!("Deploy it, {session}"));
+        talk.reply("Done.").compaction(&format!("Rolled back, {session}")).save(&project.home);
+        project.ok(&["ingest"]);
+    }
+    for word in ["deploy", "rolled"] {
+        let mut found =
+            project.each("session", &["query", word, "--since=2026-03-01", "--until=2026-03-31"]);
+        found.sort();
+        assert_eq!(found, ["early", "last", "late"]);
+    }
+}
+
+#[test]
 fn until_takes_its_day_whole() {
     let project = project_with_three_caches();
     assert_eq!(places(&project, &["cache", "--until=2026-05-09"]), ["SQLite"]);

@@ -6,10 +6,10 @@ use std::collections::HashMap;
 use rusqlite::params;
 
 use super::MESSAGES;
-use super::rank::{Ranked, Search, best_first};
+use super::rank::{ALL_ROWS, Ranked, Search, best_first};
 use crate::error::Result;
 use crate::model::search::{Filter, MessageKind, Said, Sort};
-use crate::model::{Compaction, Form, Id, Message};
+use crate::model::{Compaction, Form, Id, Message, Time};
 use crate::store::Ledger;
 use crate::store::columns::{RECORDED, recorded};
 use crate::store::conditions::Conditions;
@@ -30,6 +30,9 @@ const MESSAGES_PER_EXCHANGE: usize = 2;
 
 /// A turn with more replies than this is cut short.
 const MOST_REPLIES: usize = 20;
+
+/// A time with this many messages is not worth narrowing a search to.
+const MOST_SPANNED: i64 = 20_000;
 
 /// The rows of one exchange.
 #[derive(Default)]
@@ -54,8 +57,9 @@ impl Ledger {
         let (conditions, is_narrow) =
             (Conditions::messages(filter, with_summaries), filter.is_narrow());
         let rows = if has_words {
-            let limit = limit * MESSAGES_PER_EXCHANGE;
-            let search = Search { index: MESSAGES, conditions: &conditions, is_narrow, limit };
+            let (limit, span) = (limit * MESSAGES_PER_EXCHANGE, self.span_of(filter)?);
+            let search =
+                Search { index: MESSAGES, conditions: &conditions, span, is_narrow, limit };
             self.by_exchange(&self.rank(&search, &terms.list)?, favoured)?
         } else {
             self.message_rows(terms, conditions, is_narrow, limit)?
@@ -89,6 +93,23 @@ impl Ledger {
         }
         exchange.retain(|said| said.form != Form::Local || said.id == message);
         Ok(exchange)
+    }
+
+    /// The first and the last row that was said within the filter's times. Rows mostly come in order
+    /// of time, so this spares a search from reading the matches of other times.
+    fn span_of(&self, filter: &Filter) -> Result<(i64, i64)> {
+        if filter.since.or(filter.until).is_none() {
+            return Ok(ALL_ROWS);
+        }
+        let sql = "SELECT coalesce(min(id), 0), coalesce(max(id), 0) FROM (
+                       SELECT id FROM captured WHERE kind IN ('prompt', 'reply') AND at BETWEEN ?1 AND ?2
+                       UNION ALL SELECT id FROM captured WHERE kind = 'compaction' AND at BETWEEN ?1 AND ?2
+                       LIMIT ?3)
+                   HAVING count(*) < ?3";
+        let (since, until) =
+            (filter.since.unwrap_or(Time::FIRST), filter.until.unwrap_or(Time::LAST));
+        let span = self.row(sql, params![since, until, MOST_SPANNED], |row| row.try_into())?;
+        Ok(span.unwrap_or(ALL_ROWS))
     }
 
     /// An exchange scores by its two best messages, and by how much of the search it holds in all.

@@ -5,7 +5,7 @@ use rusqlite::types::Value;
 use serde_json::json;
 use strum::VariantNames;
 
-use super::rank::{Search, expression};
+use super::rank::{ALL_ROWS, Search, expression};
 use super::{ITEMS, Index, MESSAGES};
 use crate::error::Result;
 use crate::model::search::{Filter, MessageKind, Sort};
@@ -38,7 +38,7 @@ impl Ledger {
         } else {
             let is_narrow = filter.is_narrow();
             self.rank(
-                &Search { index: ITEMS, conditions: &conditions, is_narrow, limit },
+                &Search { index: ITEMS, conditions: &conditions, span: ALL_ROWS, is_narrow, limit },
                 &terms.list,
             )?
             .rows
@@ -91,7 +91,8 @@ impl Ledger {
             })
         };
         let sorts = filter.kinds().into_iter().map(part).collect();
-        let holds_one = format!("EXISTS (SELECT 1 FROM guess WHERE {})", guessed.sql);
+        // SQLite would turn EXISTS into a join, and first index every guess for it.
+        let holds_one = format!("(SELECT 1 FROM guess WHERE {})", guessed.sql);
         let conditions = Conditions::messages(&Filter { sorts, ..filter.clone() }, false)
             .and(&holds_one, guessed.values.clone());
         let sql = format!(
@@ -165,7 +166,13 @@ impl Ledger {
         limit: usize,
     ) -> Result<Vec<(i64, f64)>> {
         if !terms.list.is_empty() {
-            let search = Search { index: MESSAGES, conditions: &conditions, is_narrow, limit };
+            let search = Search {
+                index: MESSAGES,
+                conditions: &conditions,
+                span: ALL_ROWS,
+                is_narrow,
+                limit,
+            };
             return Ok(self.rank(&search, &terms.list)?.rows);
         }
         let has_signs =

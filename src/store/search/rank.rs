@@ -16,10 +16,14 @@ const ROWS_SCORED: usize = 1500;
 /// Each common term costs a pass over all of its rows, and tells little.
 const COMMON_TERMS: usize = 3;
 
+pub(super) const ALL_ROWS: (i64, i64) = (0, i64::MAX);
+
 /// Where to look, and for how many rows.
 pub(super) struct Search<'a> {
     pub index: Index,
     pub conditions: &'a Conditions,
+    /// The first and the last row that may pass them.
+    pub span: (i64, i64),
     /// Whether the conditions may leave out most rows.
     pub is_narrow: bool,
     pub limit: usize,
@@ -142,11 +146,13 @@ impl Ledger {
         let Index { name, weights, .. } = search.index;
         let sql = format!(
             "SELECT {name}.rowid, -bm25({name}{weights}) FROM {name} {join}
-             WHERE {name} MATCH ? AND {} ORDER BY {name}.rowid DESC LIMIT {}",
+             WHERE {name} MATCH ? AND {name}.rowid BETWEEN ? AND ? AND {}
+             ORDER BY {name}.rowid DESC LIMIT {}",
             conditions.sql,
             search.limit.max(ROWS_SCORED),
         );
-        let values = [expression.to_owned().into()].into_iter().chain(conditions.values.clone());
+        let own = [expression.to_owned().into(), search.span.0.into(), search.span.1.into()];
+        let values = own.into_iter().chain(conditions.values.clone());
         self.rows(&sql, params_from_iter(values), |row| row.try_into()).map(best_first)
     }
 }
