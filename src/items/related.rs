@@ -1,6 +1,7 @@
 //! The items that bear on a text. It is BM25 without term counts, scaled so that one threshold
 //! serves a ledger of any size and a text of any length.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use crate::error::Result;
@@ -114,7 +115,7 @@ pub fn scored(
     let rarity = |items: f64| ((size - items + 0.5) / (items + 0.5)).ln_1p();
     let scale = (terms.count() as f64 + SHORT_TEXT_TERMS).sqrt();
 
-    let mut matches: HashMap<i64, Vec<(usize, f64)>> = HashMap::new();
+    let mut matches = foldhash::HashMap::<i64, Vec<(usize, f64)>>::default();
     for (place, term) in terms.list.iter().enumerate() {
         let rows = ledger.item_rows_with(term, COMMON)?;
         let weight = (rarity(rows.len() as f64) / rarity(1.0)).sqrt() / scale;
@@ -124,8 +125,10 @@ pub fn scored(
     }
     let sum = |matched: &[(usize, f64)]| total(terms, matched.iter().copied());
     let mut matches = Vec::from_iter(matches.into_iter().map(|(row, own)| (sum(&own), row, own)));
-    matches.retain(|&(sum, ..)| {
-        sum > 0.0 && sum * REJECTED_WEIGHT * PHRASE_WEIGHT / FIXED_SHARE >= least
+    // Reading an item is the dear part, so leave out those that could not score enough at best.
+    matches.retain(|(sum, _, matched)| {
+        let if_phrased = if matched.len() > 1 { PHRASE_WEIGHT } else { 1.0 };
+        *sum > 0.0 && sum * REJECTED_WEIGHT * if_phrased / FIXED_SHARE >= least
     });
     matches.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.cmp(&a.1)));
 
@@ -146,9 +149,10 @@ pub fn scored(
 
 /// `matched` has the place and the weight of each term that the item has.
 fn score(item: &Item, terms: &Terms, matched: &[(usize, f64)]) -> f64 {
-    let (rejected, own) = (tokens_of(&item.details.rejected.join("\n")), tokens_of(&item.text));
-    let text = item.searched_text();
-    let lines = Vec::from_iter(text.lines().map(tokens_of));
+    let (rejected, text) = (tokens_of(&item.details.rejected.join("\n")), item.searched_text());
+    // Stemming is slow, and few candidates have a phrase or a rejected word to check.
+    let own = LazyCell::new(|| tokens_of(&item.text));
+    let lines = LazyCell::new(|| Vec::from_iter(text.lines().map(tokens_of)));
     let is_matched = |place| matched.iter().any(|(found, _)| *found == place);
     let is_shared = |&&(first, second): &&(usize, usize)| {
         is_matched(first)

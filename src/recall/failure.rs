@@ -1,11 +1,10 @@
 //! Recalls the recorded failures and facts that are related to a failed command.
 
-use super::{Context, MOST_ITEMS, Recalled, SHARE_OF_BEST, is_worth_recalling, untold, wording};
+use super::{Context, Recalled, best_few, is_worth_recalling, wording};
 use crate::clients::shared::Failure;
 use crate::error::Result;
 use crate::items::related::{self, Terms};
 use crate::model::{Item, Kind};
-use crate::standing::Here;
 use crate::text::clip;
 use crate::workspace::Workspace;
 
@@ -30,18 +29,12 @@ pub fn at_failure(workspace: &Workspace, context: &Context, failure: &Failure) -
         let terms = Terms::of(&format!("{passage}\n{command}"), MOST_TERMS);
         found.extend(related::scored(workspace, &terms, THRESHOLD, WEIGHED)?);
     }
-    found.retain(|(item, _)| matches!(item.kind, Kind::Failed | Kind::Fact));
-    found.sort_by(|a, b| b.1.total_cmp(&a.1));
-    let (mut items, mut best) = (Vec::<Item>::new(), None);
-    for (item, score) in found {
-        if items.len() < MOST_ITEMS && items.iter().all(|own| own.id != item.id) {
-            let item = Here::of(workspace).judge(item)?;
-            if is_worth_recalling(&item) && score >= *best.get_or_insert(score) * SHARE_OF_BEST {
-                items.push(item);
-            }
-        }
-    }
-    Ok(wording::for_failure(&untold(workspace, context, items)?))
+    let items = best_few(workspace, context, found, may_explain_a_failure)?;
+    Ok(wording::for_failure(&items))
+}
+
+fn may_explain_a_failure(item: &Item) -> bool {
+    matches!(item.kind, Kind::Failed | Kind::Fact) && is_worth_recalling(item)
 }
 
 fn passages(output: &str) -> Vec<String> {

@@ -49,14 +49,52 @@ pub struct Context<'a> {
 }
 
 pub fn at_prompt(workspace: &Workspace, context: &Context, prompt: &str) -> Result<Recalled> {
-    let mut items: Vec<Item> = Vec::new();
-    let (here, mut best) = (Here::of(workspace), None);
-    for (found, score) in scored(workspace, context, prompt)? {
+    let found = scored(workspace, context, prompt)?;
+    let items = best_few(workspace, context, found, is_worth_recalling)?;
+    Ok(wording::for_request(&items, context.session.is_some()))
+}
+
+/// The items that bear on any reading of the prompt, with their scores.
+fn scored(workspace: &Workspace, context: &Context, prompt: &str) -> Result<Vec<(Item, f64)>> {
+    let readings = request::readings(prompt);
+    let is_terse = readings.iter().all(|terms| terms.count() <= TERSE_TERMS);
+    let start = request::start(prompt);
+    let proposal = if is_terse { proposal(workspace, context, start)? } else { None };
+    let agreed = proposal.map(|words| Terms::of(&format!("{start}\n{words}"), MOST_TERMS));
+
+    let search = |source: &Workspace, readings: &[Terms], least| -> Result<Vec<_>> {
+        let mut found = Vec::new();
+        for terms in readings {
+            found.extend(related::scored(source, terms, least, WEIGHED)?);
+        }
+        if let Some(terms) = &agreed {
+            found.extend(related::scored(source, terms, THRESHOLD_FOR_PROPOSAL, WEIGHED)?);
+        }
+        Ok(found)
+    };
+    // Once a terse prompt has a proposal, its own few words can only find a global rule.
+    let mut found = search(workspace, if agreed.is_some() { &[] } else { &readings }, THRESHOLD)?;
+    let least = if is_terse { THRESHOLD_FOR_ORDER } else { THRESHOLD };
+    found.extend(Here::of(workspace).find_global(|global| search(global, &readings, least)));
+    Ok(found)
+}
+
+/// The wanted items that score nearly as well as the best of them, unless the context has them
+/// already. A superseded item gives its place to its successors.
+fn best_few(
+    workspace: &Workspace,
+    context: &Context,
+    mut found: Vec<(Item, f64)>,
+    is_wanted: fn(&Item) -> bool,
+) -> Result<Vec<Item>> {
+    found.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let (here, mut items, mut best) = (Here::of(workspace), Vec::<Item>::new(), None);
+    for (found, score) in found {
         let standing = match found.status {
             Status::Superseded => here.successors(found.id)?,
             _ => vec![found],
         };
-        for item in with_what_holds_here(here, standing)?.into_iter().filter(is_worth_recalling) {
+        for item in with_what_holds_here(here, standing)?.into_iter().filter(is_wanted) {
             let is_new = items.iter().all(|other| other.id != item.id);
             if is_new && score >= *best.get_or_insert(score) * SHARE_OF_BEST {
                 items.push(item);
@@ -66,32 +104,7 @@ pub fn at_prompt(workspace: &Workspace, context: &Context, prompt: &str) -> Resu
     // Truncate before dropping what was told, or each prompt on a subject would bring weaker
     // matches.
     items.truncate(MOST_ITEMS);
-    let items = untold(workspace, context, items)?;
-    Ok(wording::for_request(&items, context.session.is_some()))
-}
-
-/// The items that bear on any reading of the prompt, each by its best score, the best first.
-fn scored(workspace: &Workspace, context: &Context, prompt: &str) -> Result<Vec<(Item, f64)>> {
-    let (mut readings, mut least) = (request::readings(prompt), THRESHOLD);
-    let is_terse = readings.iter().all(|terms| terms.count() <= TERSE_TERMS);
-    let (mut found, mut seen) = (Vec::new(), HashSet::new());
-    let global = |terms: &Terms, least| {
-        Here::of(workspace).find_global(|global| related::scored(global, terms, least, WEIGHED))
-    };
-    if is_terse {
-        found.extend(readings.iter().flat_map(|terms| global(terms, THRESHOLD_FOR_ORDER)));
-    }
-    if is_terse && let Some(proposal) = proposal(workspace, context, request::start(prompt))? {
-        readings = vec![Terms::of(&format!("{}\n{proposal}", request::start(prompt)), MOST_TERMS)];
-        least = THRESHOLD_FOR_PROPOSAL;
-    }
-    for terms in &readings {
-        found.extend(related::scored(workspace, terms, least, WEIGHED)?);
-        found.extend(global(terms, least));
-    }
-    found.sort_by(|a, b| b.1.total_cmp(&a.1));
-    found.retain(|(item, _)| seen.insert(item.id));
-    Ok(found)
+    untold(workspace, context, items)
 }
 
 /// `paths` are as the ledger stores them. Each file and folder is looked up once in a context.

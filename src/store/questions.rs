@@ -38,11 +38,11 @@ impl Ledger {
 
     /// The questions answered after `since` that are still answered, in the order of their answers.
     pub fn untold(&self, since: Time) -> Result<Vec<Item>> {
-        let sql = format!(
-            "SELECT {ITEM} FROM untold CROSS JOIN item ON item.hash = untold.question
-             WHERE untold.at > ? AND status = 'answered' ORDER BY untold.at"
-        );
-        self.rows(&sql, [since], read_item)
+        // Every prompt asks this. Most find none, and are spared preparing the query for an item.
+        let sql = "SELECT question FROM untold CROSS JOIN item ON item.hash = untold.question
+                   WHERE untold.at > ? AND status = 'answered' ORDER BY untold.at";
+        let ids = self.rows(sql, [since], |row| row.get(0))?;
+        ids.into_iter().filter_map(|id| self.item(id).transpose()).collect()
     }
 
     pub fn remove_untold(&self, question: Id) -> Result<()> {

@@ -10,7 +10,11 @@ use crate::model::{Id, Item};
 impl Ledger {
     /// How many items there are of any status, up to `most`.
     pub fn count_all_items(&self, most: usize) -> Result<usize> {
-        let sql = "SELECT count(*) FROM (SELECT 1 FROM item LIMIT ?)";
+        self.flush_search()?;
+        // The search index's table of sizes has by far the smallest row for each item, and skipping
+        // rows is quicker than counting them.
+        let sql = "SELECT coalesce((SELECT ?1 FROM item_search_docsize LIMIT 1 OFFSET ?1),
+                       (SELECT count(*) FROM item_search_docsize))";
         Ok(self.number(sql, [most as i64])? as usize)
     }
 
