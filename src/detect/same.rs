@@ -1,5 +1,6 @@
 //! The one comparison of two statements whose hashes differ: same, opposed or different.
 
+use std::cell::OnceCell;
 use std::collections::HashSet;
 
 use super::claim::{Claim, outline};
@@ -49,17 +50,25 @@ impl Subject {
     }
 }
 
-/// A statement, ready to be compared.
+/// A statement, ready to be compared with many others.
 pub struct Gist<'a> {
     text: &'a str,
     rejected: &'a [String],
     subject: Subject,
+    outline: OnceCell<Vec<String>>,
+    claim: OnceCell<Claim>,
 }
 
 impl<'a> Gist<'a> {
     /// `rejected` are the alternatives that the statement turned down.
     pub fn new(text: &'a str, rejected: &'a [String]) -> Self {
-        Self { text, rejected, subject: Subject::of(text) }
+        Self {
+            text,
+            rejected,
+            subject: Subject::of(text),
+            outline: OnceCell::new(),
+            claim: OnceCell::new(),
+        }
     }
 
     /// The share of their words that the two have in common, from 0 to 1.
@@ -74,30 +83,38 @@ impl<'a> Gist<'a> {
         if likeness == 0.0 {
             return Relation::Different;
         }
-        let (own_words, known_words) = (outline(self.text), outline(known.text));
+        let (own_words, known_words) = (self.outline(), known.outline());
         if own_words == known_words {
             return Relation::Same;
         }
-        let (own, other) = (Claim::new(self.text), Claim::new(known.text));
-        let shared = own.shared(&other);
+        let (own, other) = (self.claim(), known.claim());
+        let shared = own.shared(other);
         let contains_it = known.subject.size() > 1 && known.subject.is_within(&self.subject);
         let is_near = contains_it || likeness >= NEAR;
         let shares_a_subject = shared > 1 && 2 * shared >= own.size().min(other.size());
-        if own.contradicts(&other) && (is_near || shares_a_subject)
-            || is_near && is_swap(&own_words, &known_words)
-            || names_another(&own, &other) && names_another(&other, &own)
-            || self.turns_down(&own, &other)
-            || known.turns_down(&other, &own)
+        if own.contradicts(other) && (is_near || shares_a_subject)
+            || is_near && is_swap(own_words, known_words)
+            || names_another(own, other) && names_another(other, own)
+            || self.turns_down(other)
+            || known.turns_down(own)
         {
             return Relation::Opposed;
         }
         if is_near { Relation::Alike } else { Relation::Different }
     }
 
+    fn claim(&self) -> &Claim {
+        self.claim.get_or_init(|| Claim::new(self.text))
+    }
+
+    fn outline(&self) -> &[String] {
+        self.outline.get_or_init(|| outline(self.text))
+    }
+
     /// Whether `rival` chooses one of the alternatives that this statement rejected.
-    fn turns_down(&self, own: &Claim, rival: &Claim) -> bool {
+    fn turns_down(&self, rival: &Claim) -> bool {
         self.rejected.iter().map(|text| Claim::new(text)).any(|rejected| {
-            let mut apart = rejected.terms().filter(|term| !own.mentions(term));
+            let mut apart = rejected.terms().filter(|term| !self.claim().mentions(term));
             let is_named = 2 * rival.shared(&rejected) >= rejected.size();
             is_named && apart.any(|term| rival.mentions(term)) && !rival.denies(&rejected)
         })

@@ -66,6 +66,24 @@ fn we_do_not_feed_on_ourselves() {
 }
 
 #[test]
+fn an_echo_of_another_sessions_item_is_left_out_however_old_that_is() {
+    let project = Sandbox::new();
+    project.at("2025-01-01T12:00:00Z").add(&["decision", "Keep the user sessions in Redis"]);
+    for batch in 0..4 {
+        project.sweep(&String::from_iter((0..80).map(|n| format!("fact: f{batch}x{n}\n"))));
+    }
+    let mut agent = Agent::new(&project, "s1");
+    agent.turn("Go on", "Done.");
+    let block = "decision: Store the user sessions in Redis\ndecision: Queue events in Postgres";
+    agent.compact(&format!("Work.\n<ledger>\n{block}\n</ledger>"));
+    let expected = [
+        "agent decision Queue events in Postgres",
+        "person decision Keep the user sessions in Redis",
+    ];
+    assert_eq!(items(&project), expected);
+}
+
+#[test]
 fn it_can_be_turned_off() {
     let mut agent = Agent::new(&Sandbox::new(), "s1");
     assert_has!(agent.send("PreCompact", json!({})), "<ledger>");

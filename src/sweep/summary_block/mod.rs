@@ -2,21 +2,24 @@
 
 mod format;
 
+use std::cell::LazyCell;
+use std::collections::HashSet;
+
 use crate::app::{App, Guesses};
 use crate::detect::{Gist, Relation};
 use crate::error::Result;
 use crate::gate::{self, Conversation, Doubt, Speaker, quote_and_remark, spaced};
 use crate::items::record::Statement;
-use crate::items::upkeep;
 use crate::items::wording::joined;
-use crate::model::{Details, Draft, Guess, Item, Kind, Tier, Time, Via};
-use crate::standing::Here;
+use crate::items::{related, upkeep};
+use crate::model::{Details, Draft, Guess, Item, Kind, Time, Via};
 use crate::store::{Among, RECENT_PROMPTS, Selection};
 use crate::workspace::Workspace;
 pub use format::{drafts, request};
 
-/// More of the project's items than a brief can hold.
-const BRIEFED: Option<usize> = Some(300);
+/// How many of the session's latest items, and of the project's nearest, an entry is compared with.
+const LATEST: usize = 300;
+const NEAREST: usize = 6;
 
 pub fn record(app: &App, session: &str, summaries: &[&str]) -> Result<()> {
     let mut drafts: Vec<_> = summaries.iter().copied().flat_map(drafts).map(unwrapped).collect();
@@ -24,21 +27,30 @@ pub fn record(app: &App, session: &str, summaries: &[&str]) -> Result<()> {
         return Ok(());
     }
     app.refresh_guesses(Guesses::Session)?;
-    let own = Selection { among: Among::Session(session), with_ended: true, ..recent() };
+    let own = Selection {
+        among: Among::Session(session),
+        with_ended: true,
+        limit: Some(LATEST),
+        ..Selection::default()
+    };
     let own = app.ledger.items(&own)?;
     // Three hooks offer each block, and only the first brings anything new.
-    drafts.retain(|draft| !own.iter().any(|item| has_recorded(item, draft)));
+    drop_recorded(&mut drafts, &own);
     if drafts.is_empty() {
         return Ok(());
     }
-    let known = [own, other_known_items(app, session)?].concat();
-    let known: Vec<_> = known.iter().map(|item| (item.kind, upkeep::gist(item))).collect();
     let speakers = speakers(app, session, &drafts)?;
-    let mut news: Vec<_> = drafts.into_iter().zip(speakers).collect();
-    news.retain(|(draft, speaker)| match speaker {
-        Speaker::Agent(doubt) => *doubt != Some(Doubt::Reversed) && !is_an_echo(draft, &known),
-        _ => true,
-    });
+    let known = [own, detected_questions(app, session)?].concat();
+    let known = LazyCell::new(|| gists(&known));
+    let mut news = Vec::new();
+    for (draft, speaker) in drafts.into_iter().zip(speakers) {
+        let is_new = match speaker {
+            Speaker::Agent(Some(Doubt::Reversed)) => false,
+            Speaker::Agent(_) => !is_an_echo(&draft, &known) && !echoes_the_project(app, &draft)?,
+            _ => true,
+        };
+        news.extend(is_new.then_some((draft, speaker)));
+    }
     if news.is_empty() {
         return Ok(());
     }
@@ -77,12 +89,27 @@ fn unwrapped(entry: Draft) -> Draft {
     }
 }
 
-/// Whether an item of this session already holds the entry, or was recorded from its very words.
-fn has_recorded(item: &Item, entry: &Draft) -> bool {
-    let has_the_quote = item.quote.as_ref().is_some_and(|quote| {
-        item.kind.is_rule() && entry.kind.is_rule() && spaced(quote).contains(&spaced(&entry.quote))
+/// Drops the entries that one of the items holds already, or was recorded from the very words of.
+fn drop_recorded(entries: &mut Vec<Draft>, items: &[Item]) {
+    let texts: HashSet<_> = items.iter().map(|item| (item.kind, spaced(&item.text))).collect();
+    let rules = items.iter().filter(|item| item.kind.is_rule());
+    let quotes: Vec<_> = rules.filter_map(|rule| rule.quote.as_deref()).map(spaced).collect();
+    entries.retain(|entry| {
+        let quote = spaced(&entry.quote);
+        let is_quoted = entry.kind.is_rule() && quotes.iter().any(|known| known.contains(&quote));
+        !is_quoted && !texts.contains(&(entry.kind, spaced(&entry.text)))
     });
-    has_the_quote || (item.kind == entry.kind && spaced(&item.text) == spaced(&entry.text))
+}
+
+/// Whether it repeats an item that the summariser may have read in our brief, or in a recalled line.
+fn echoes_the_project(workspace: &Workspace, entry: &Draft) -> Result<bool> {
+    let mut nearest = related::nearest(workspace, &entry.text, NEAREST)?;
+    nearest.retain(|item| item.standing.applies());
+    Ok(is_an_echo(entry, &gists(&nearest)))
+}
+
+fn gists(items: &[Item]) -> Vec<(Kind, Gist<'_>)> {
+    items.iter().map(|item| (item.kind, upkeep::gist(item))).collect()
 }
 
 fn is_an_echo(entry: &Draft, known: &[(Kind, Gist)]) -> bool {
@@ -109,28 +136,11 @@ fn speakers(workspace: &Workspace, session: &str, drafts: &[Draft]) -> Result<Ve
     Ok(speakers)
 }
 
-fn recent() -> Selection<'static> {
-    Selection { limit: BRIEFED, ..Selection::default() }
-}
-
-/// What else the summariser may have read in our brief, or is already tracked.
-fn other_known_items(workspace: &Workspace, session: &str) -> Result<Vec<Item>> {
+/// A detected question follows the person's later replies, which a recorded one would not.
+fn detected_questions(workspace: &Workspace, session: &str) -> Result<Vec<Item>> {
     let ledger = &workspace.ledger;
     let since = ledger.turns_back(session, Time::LAST, RECENT_PROMPTS)?;
     let detected = ledger.guesses_as_found(session, since.unwrap_or(Time::FIRST))?;
-    Ok([
-        Here::of(workspace).items(&Selection {
-            kinds: &Kind::RULES,
-            tier: Some(Tier::Priority),
-            ..recent()
-        })?,
-        Here::of(workspace).items(&recent())?,
-        // A detected question follows the person's later replies, which a recorded one would not.
-        detected
-            .iter()
-            .filter(|guess| guess.identity.kind == Kind::Question)
-            .map(Guess::to_item)
-            .collect(),
-    ]
-    .concat())
+    let questions = detected.iter().filter(|guess| guess.identity.kind == Kind::Question);
+    Ok(questions.map(Guess::to_item).collect())
 }
