@@ -114,7 +114,7 @@ impl App {
         if !self.ledger.is_stored() {
             return Refreshed::default();
         }
-        self.take_edits();
+        self.take_in(Transcripts::None);
         let refreshed = views::refresh_since(self, row);
         backup::if_due(self);
         refreshed
@@ -200,7 +200,8 @@ impl App {
     /// Runs the user's own SQL. The ledger cannot be used for anything else afterwards.
     pub fn select(&mut self, sql: &str) -> Result<Table> {
         self.catch_up(Fresh::LEDGER, &[])?;
-        // Judging every item takes time, which a query of the other views is spared.
+        // Judging every item takes time, which a query of the other views is spared. None of them
+        // reads `items`, and SQL has no other way to spell that name.
         let (all, is_needed) = (Selection::default(), sql.to_lowercase().contains("items"));
         let judged = if is_needed { Here::of(self).select(&all, |_| true)? } else { Vec::new() };
         self.0.0.ledger.select(sql, &judged)
@@ -217,23 +218,22 @@ impl App {
         let Fresh(transcripts, guesses) =
             if self.lacks_any(ids)? { Fresh::EVERYTHING } else { fresh };
         self.record_merges();
-        self.take_edits();
-        let is_stored = self.ledger.is_stored();
+        self.take_in(transcripts);
+        self.refresh_guesses(guesses)
+    }
+
+    /// Reads those transcripts, then records any hand edits.
+    fn take_in(&self, transcripts: Transcripts) {
+        let (is_stored, is_edited) = (self.ledger.is_stored(), views::is_any_edited(self));
         self.tolerate(match transcripts {
+            // They say whether an agent made the edit. A hook has read its own session's by now.
+            _ if is_edited && self.caller == Caller::Command => capture::all(self),
             Transcripts::Session if is_stored => capture::current(self),
             Transcripts::IntoLedger if is_stored => capture::all(self),
             Transcripts::All => capture::all(self),
             _ => Ok(()),
         });
-        self.refresh_guesses(guesses)
-    }
-
-    /// The transcripts say whether an agent made the edit. A hook has read its own session's by now.
-    fn take_edits(&self) {
-        if views::is_any_edited(self) {
-            if self.caller == Caller::Command {
-                self.tolerate(capture::all(self));
-            }
+        if is_edited {
             views::take_edits(self);
         }
     }

@@ -57,6 +57,10 @@ fn the_views_agree_with_the_commands() {
             assert_eq!(rows[0][column], expected[0][column], "{view}: {column}");
         }
     }
+    for name in ["ITEMS", "temp.\"Items\"", "[items]"] {
+        let sql = format!("SELECT standing FROM {name} ORDER BY at");
+        assert_eq!(project.each("standing", &["sql", &sql]), ["ended", "holds"]);
+    }
     assert_has!(project.refused(&["sql", "SELECT * FROM captured_fact"]), "no such table");
     project.sweep(r#"{"items": [{"kind": "note", "text": "Use one queue", "title": "Queues"}]}"#);
     let note = project.json(&["sql", "SELECT title, author FROM items WHERE kind = 'note'"]);
