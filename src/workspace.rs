@@ -9,7 +9,7 @@ use crate::branches::Branches;
 use crate::error::{Error, OnPath, Result};
 use crate::model::{Body, Fact, Origin, Time};
 use crate::project::{Project, registry};
-use crate::store::{Ledger, Selection};
+use crate::store::Ledger;
 
 /// Who is running us, which decides how long anything may take.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -47,7 +47,8 @@ impl Workspace {
     /// Creates nothing.
     pub fn open(project: Project, session: Option<String>, caller: Caller) -> Result<Self> {
         let ledger = Ledger::open(&project.ledger_dir, caller.lock_timeout())?
-            .map_or_else(Ledger::in_memory, Ok)?;
+            .map_or_else(Ledger::in_memory, Ok)?
+            .of(&project);
         if caller == Caller::Command {
             // Most searches work without it, and the next command goes on from where this one stopped.
             ledger.rebuild_search().ok();
@@ -78,7 +79,11 @@ impl Workspace {
                 let message = format!("your global rules are left out: {}", error.message);
                 Error::failed(message).hint("`ledger doctor` names the mend")
             });
-            self.tolerate(opened).map(Box::new)
+            let opened = self.tolerate(opened)?;
+            if self.caller == Caller::Hook {
+                opened.ledger.leave_short_log().ok();
+            }
+            Some(Box::new(opened))
         };
         self.global.get_or_init(open).as_deref()
     }
@@ -108,27 +113,12 @@ pub struct Writable(pub Workspace);
 impl Writable {
     /// Commits all of `edit` or none of it. The generated files are left to `App`.
     pub fn transaction<T>(&self, edit: impl FnOnce(&Writer) -> Result<T>) -> Result<T> {
-        self.ledger.transaction(|| self.checked(edit))
+        self.ledger.transaction(|| edit(&Writer(self)))
     }
 
     /// Does `edit`, and then takes it all back.
     pub fn rehearse<T>(&self, edit: impl FnOnce(&Writer) -> Result<T>) -> Result<T> {
-        self.ledger.rehearse(|| self.checked(edit))
-    }
-
-    fn checked<T>(&self, edit: impl FnOnce(&Writer) -> Result<T>) -> Result<T> {
-        let value = edit(&Writer(self))?;
-        if self.project.is_global() {
-            let all = self.ledger.items(&Selection { with_ended: true, ..Selection::default() })?;
-            if let Some(other) = all.iter().find(|item| !item.kind.is_rule()) {
-                let kind = other.kind;
-                return Err(Error::input(format!(
-                    "only rules can be global, and there is a {kind} among these"
-                ))
-                .hint("bring them into a project, then `ledger pin --global ID` each rule"));
-            }
-        }
-        Ok(value)
+        self.ledger.rehearse(|| edit(&Writer(self)))
     }
 
     /// Makes sure that the ledger is on disk, and where it belongs.
@@ -145,7 +135,7 @@ impl Writable {
         }
         if !ledger.is_stored() {
             project.create_ledger_dir()?;
-            *ledger = Ledger::create(&project.ledger_dir, caller.lock_timeout())?;
+            *ledger = Ledger::create(&project.ledger_dir, caller.lock_timeout())?.of(project);
         }
         // Seals a ledger that an earlier release made. If that fails, the registry still vouches
         // for it.

@@ -16,6 +16,7 @@ use crate::items::guards;
 use crate::model::{Item, Pattern, Strength, ToolCall};
 use crate::project::{Project, homes};
 use crate::standing::Here;
+use crate::store::{self, SieveEntry};
 use crate::workspace::Workspace;
 use matcher::Checkout;
 use shell::Command;
@@ -29,70 +30,73 @@ pub struct Match {
     pub dir: PathBuf,
 }
 
-/// The rules that hold here and guard the call, the strongest first. `folder` is where the agent is.
-pub fn matches(workspace: &Workspace, call: &ToolCall, folder: &Path) -> Result<Vec<Match>> {
-    let (project, here) = (&workspace.project, Here::of(workspace));
-    let attempt =
-        Attempt { call, outline: call.outline(), commands: OnceCell::new(), folder, project };
-    let with_rules = |global: &Workspace| {
-        Ok(Vec::from_iter(
-            attempt.matches_in(global)?.into_iter().map(|found| (found.rule.clone(), found)),
-        ))
-    };
-    let global = here.find_global(with_rules).into_iter();
-    let mut all = Vec::from_iter(global.map(|(rule, found)| Match { rule, ..found }));
-    for found in attempt.matches_in(workspace)? {
-        all.push(Match { rule: here.judge(found.rule)?, ..found });
-    }
-    all.sort_by_key(|found| Reverse(found.strength));
-    // A rule that was made global may be the project's too.
-    let mut seen = HashSet::new();
-    all.retain(|found| found.rule.standing.applies() && seen.insert(found.rule.id));
-    Ok(all)
+/// The patterns that match a call, in the project's ledger and in the global one. Finding them
+/// opens neither.
+pub struct Suspects {
+    own: Vec<SieveEntry>,
+    global: Vec<SieveEntry>,
 }
 
-/// A tool call, and the folder that it is made in.
-struct Attempt<'a> {
-    call: &'a ToolCall,
-    outline: String,
-    /// A shell line is parsed once, and only if some pattern's words are in it.
-    commands: OnceCell<Vec<Command>>,
-    folder: &'a Path,
-    project: &'a Project,
-}
-
-impl Attempt<'_> {
-    /// The matches among one ledger's rules, whether or not those rules hold here.
-    fn matches_in(&self, source: &Workspace) -> Result<Vec<Match>> {
-        let mut found = Vec::new();
-        for rule in source.ledger.guarded_rules()?.into_iter().filter(|rule| rule.kind.is_rule()) {
-            let patterns = rule.details.ask.iter().chain(&rule.details.before);
-            let matching: Vec<_> = patterns.filter(|text| self.fits(text, &rule.scope)).collect();
-            if matching.is_empty() {
-                continue;
-            }
-            let guards = guards::of(source, rule.id)?;
-            let strongest = guards.in_force().find(|(text, _)| matching.contains(text));
-            if let Some((pattern, strength)) = strongest {
-                let dir = source.project.ledger_dir.clone();
-                found.push(Match { rule, pattern: pattern.clone(), strength, dir });
-            }
-        }
-        Ok(found)
-    }
-
-    fn fits(&self, pattern: &str, scope: &str) -> bool {
-        let Ok(pattern) = pattern.parse::<Pattern>() else { return false };
-        let guard = Guard { pattern: &pattern, scope, project: self.project };
-        pattern.action.signs().iter().all(|sign| self.outline.contains(sign))
-            && match self.call {
-                ToolCall::Shell(line) => guard.covers_commands(
-                    self.commands.get_or_init(|| shell::commands(line)),
-                    self.folder,
-                ),
+impl Suspects {
+    /// `folder` is where the agent is.
+    pub fn of(project: &Project, call: &ToolCall, folder: &Path) -> Self {
+        // A shell line is parsed once, and only if some pattern's words are in it.
+        let (outline, commands) = (call.outline(), OnceCell::new());
+        let fits = |SieveEntry { pattern, scope, .. }: &SieveEntry| {
+            let Ok(pattern) = pattern.parse::<Pattern>() else { return false };
+            let guard = Guard { pattern: &pattern, scope, project };
+            match call {
+                ToolCall::Shell(line) => {
+                    guard.covers_commands(commands.get_or_init(|| shell::commands(line)), folder)
+                }
                 ToolCall::Edit(paths) => paths.iter().any(|path| guard.covers_edit(path)),
             }
+        };
+        let within = |dir: &Path| store::sift(dir, &outline).into_iter().filter(fits).collect();
+        Self {
+            own: within(&project.ledger_dir),
+            global: homes::global_ledger().as_deref().map(within).unwrap_or_default(),
+        }
     }
+
+    pub fn is_empty(&self) -> bool {
+        self.own.is_empty() && self.global.is_empty()
+    }
+
+    /// Their rules that hold here and guard the call, the strongest first.
+    pub fn matches(&self, workspace: &Workspace) -> Result<Vec<Match>> {
+        let (here, mut all) = (Here::of(workspace), Vec::new());
+        if !self.global.is_empty() {
+            let global = here.find_global(|global| {
+                let found = in_force(global, &self.global)?.into_iter();
+                Ok(found.map(|found| (found.rule.clone(), found)).collect())
+            });
+            all.extend(global.into_iter().map(|(rule, found)| Match { rule, ..found }));
+        }
+        for found in in_force(workspace, &self.own)? {
+            all.push(Match { rule: here.judge(found.rule)?, ..found });
+        }
+        all.sort_by_key(|found| Reverse(found.strength));
+        // A rule that was made global may be the project's too, and several patterns may match.
+        let mut seen = HashSet::new();
+        all.retain(|found| found.rule.standing.applies() && seen.insert(found.rule.id));
+        Ok(all)
+    }
+}
+
+/// The suspects that their rules still have, whether or not those rules hold here.
+fn in_force(source: &Workspace, suspects: &[SieveEntry]) -> Result<Vec<Match>> {
+    let mut found = Vec::new();
+    for SieveEntry { rule, pattern, .. } in suspects {
+        let (guards, rule) = (guards::of(source, *rule)?, source.ledger.item(*rule)?);
+        if let Some(rule) = rule.filter(|rule| rule.kind.is_rule())
+            && let Some((_, strength)) = guards.in_force().find(|(text, _)| *text == pattern)
+        {
+            let dir = source.project.ledger_dir.clone();
+            found.push(Match { rule, pattern: pattern.clone(), strength, dir });
+        }
+    }
+    Ok(found)
 }
 
 /// A pattern, and the scope of its rule.

@@ -7,10 +7,9 @@ use crate::app::App;
 use crate::clients::shared::{Place, Program, Stop, ToolUse};
 use crate::error::{OnPath, Result};
 use crate::guard::wording::{self, Verdict};
-use crate::guard::{self, Match, counts};
+use crate::guard::{self, Match, Suspects, counts};
 use crate::model::{Id, Strength, ToolCall};
-use crate::project::{disk, homes};
-use crate::store;
+use crate::project::disk;
 
 impl Call {
     pub(super) fn guard(&self, ToolUse { call, id }: ToolUse, folder: &Path) -> Result<Reply> {
@@ -23,15 +22,12 @@ impl Call {
             }
             shell => shell,
         };
-        let outline = call.outline();
-        let may_guard = |dir: &Path| store::may_guard(dir, &outline);
-        let is_suspect = may_guard(&self.project.ledger_dir)
-            || homes::global_ledger().is_some_and(|dir| may_guard(&dir));
-        if !self.config.recall || !is_suspect {
+        let suspects = Suspects::of(&self.project, &call, folder);
+        if !self.config.recall || suspects.is_empty() {
             return Ok(Reply::default());
         }
-        let matches =
-            self.consulting(|app| guard::matches(app, &call, folder))?.unwrap_or_default();
+        let find = |app: &App| app.ledger.lightly(|| app.ledger.snapshot(|| suspects.matches(app)));
+        let matches = self.recalling(find)?.unwrap_or_default();
         let Some(verdict) = self.verdict(&matches, id.as_deref())? else {
             return Ok(Reply::default());
         };
@@ -99,6 +95,7 @@ impl Call {
     /// Tells the person, once, that there are guards which this client's hooks cannot enforce.
     pub(super) fn check_guards(&self, app: &App) -> Result<Option<String>> {
         app.ledger.update_sieve()?;
+        app.tolerate(app.global().map_or(Ok(()), |global| global.ledger.update_sieve()));
         let about = self.client.about();
         let said = self.project.ledger_dir.join(format!("guards-inactive-{}", about.id));
         let mut guarded = app.ledger.guarded_rules()?;

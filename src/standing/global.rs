@@ -32,9 +32,10 @@ impl Here<'_> {
         &self,
         find: impl FnOnce(&Workspace) -> Result<Vec<(Item, T)>>,
     ) -> Vec<(Item, T)> {
-        let judged = |global| {
-            let mut found = find(global)?;
+        let judged = |global: &Workspace| {
+            let mut found = global.ledger.snapshot(|| find(global))?;
             found.retain(|(rule, _)| !rule.status.has_ended());
+            found.iter_mut().for_each(|(rule, _)| rule.global = true);
             self.judge_global(found.iter_mut().map(|(rule, _)| rule).collect())?;
             Ok(found)
         };
@@ -44,26 +45,26 @@ impl Here<'_> {
     }
 
     fn judge_global(&self, rules: Vec<&mut Item>) -> Result<()> {
-        if rules.is_empty() {
+        if rules.is_empty() || self.workspace.project.is_global() {
             return Ok(());
         }
-        let latest =
-            Selection { kinds: &Kind::RULES, limit: Some(COMPARED), ..Selection::default() };
+        let latest = Selection { kinds: &Kind::RULES, ..Selection::default() };
+        let mut local = self.workspace.ledger.candidates(&latest, 0, COMPARED)?;
         // A rule for one folder leaves the global one standing in the rest.
-        let mut local = Here::without_git(self.workspace).items(&latest)?;
         local.retain(|own| {
-            !own.global
-                && own.scope.is_empty()
-                && (own.tier == Tier::Priority || own.by == By::Person)
+            own.scope.is_empty() && (own.tier == Tier::Priority || own.by == By::Person)
         });
         let gists: Vec<_> = local.iter().map(|own| (own, gist(own))).collect();
         for rule in rules {
-            rule.global = true;
-            let its_gist = gist(rule);
-            let opposed = gists.iter().filter(|(own, gist)| {
-                may_override(own, rule) && gist.compare(&its_gist) == Relation::Opposed
-            });
-            let opposed: Vec<_> = opposed.map(|(own, _)| *own).collect();
+            let (its_gist, mut opposed) = (gist(rule), Vec::new());
+            for (own, gist) in &gists {
+                if may_override(own, rule)
+                    && gist.compare(&its_gist) == Relation::Opposed
+                    && Here::without_git(self.workspace).judge((*own).clone())?.standing.applies()
+                {
+                    opposed.push(*own);
+                }
+            }
             let mut successors = self.successors(rule.id)?;
             successors.retain(|own| may_override(own, rule));
             // "Run the tests" and "Run the linter" differ just as "Use tabs" and "Use spaces" do,

@@ -9,8 +9,8 @@ use super::Ledger;
 use super::columns::Json;
 use super::guards::may_change_guards;
 use super::packing::packed;
-use crate::error::Result;
-use crate::model::{Body, Envelope, Fact, Id, Mark, Session, Status, Tombstone};
+use crate::error::{Error, Result};
+use crate::model::{Body, Envelope, Fact, Id, Identity, Mark, Session, Status, Tombstone};
 
 /// The columns that [`read_envelope`] reads.
 pub(super) const ENVELOPE: &str = "hash, type, version, at, body";
@@ -31,6 +31,7 @@ impl Ledger {
             {
                 return Ok(false);
             }
+            self.check_belongs(&fact.body)?;
             self.insert(None, fact, &json())?;
             Ok(true)
         })
@@ -161,6 +162,18 @@ impl Ledger {
         )?;
         self.appended.set(self.appended.get() + 1);
         self.derive(self.connection.last_insert_rowid(), fact)
+    }
+
+    fn check_belongs(&self, body: &Body) -> Result<()> {
+        match body {
+            Body::Item(Identity { kind, .. }) if self.is_global && !kind.is_rule() => {
+                let message =
+                    format!("only rules can be global, and there is a {kind} among these");
+                Err(Error::input(message)
+                    .hint("bring them into a project, then `ledger pin --global ID` each rule"))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn is_barred(&self, fact: &Fact) -> Result<bool> {

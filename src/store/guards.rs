@@ -1,20 +1,29 @@
-//! The rules that have guards, and the sieve: a small file that says quickly whether any may match.
+//! The rules that have guards, and the sieve: a small file that lists their patterns.
 //!
-//! The hook before a tool call has no time to open a database. The sieve has a line for each
-//! pattern, with the words that any call which matches it must hold. Nearly every call fails that
-//! test, and only the others open the ledger.
+//! The hook before a tool call has no time to open a database. Each line of the sieve starts with
+//! the words that any call which matches its pattern must hold. Nearly every call fails that test,
+//! and only one that matches the pattern itself opens the ledger.
 
-use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
+
+use serde::{Deserialize, Serialize};
 
 use super::Ledger;
 use super::items::{ITEM, read_item};
 use crate::error::Result;
-use crate::model::{Body, Item, Pattern};
+use crate::model::{Body, Id, Item, Pattern};
 use crate::project::disk;
 
 const SIEVE: &str = "guards";
+
+/// One pattern of one rule. Only the ledger knows whether it is in force.
+#[derive(Serialize, Deserialize)]
+pub struct SieveEntry {
+    pub rule: Id,
+    pub pattern: String,
+    pub scope: String,
+}
 
 impl Ledger {
     /// The rules that have guards, whatever their status.
@@ -30,12 +39,15 @@ impl Ledger {
     /// change when one is revived, or holds on another branch.
     pub fn update_sieve(&self) -> Result<()> {
         let Some(file) = self.dir().map(|dir| dir.join(SIEVE)) else { return Ok(()) };
-        let rules = self.guarded_rules()?;
-        let texts =
-            rules.iter().flat_map(|rule| rule.details.before.iter().chain(&rule.details.ask));
-        let patterns = texts.filter_map(|text| text.parse::<Pattern>().ok());
-        let lines: BTreeSet<_> =
-            patterns.map(|pattern| pattern.action.signs().join(" ") + "\n").collect();
+        let mut lines = Vec::new();
+        for Item { id, details, scope, .. } in self.guarded_rules()? {
+            for pattern in details.before.into_iter().chain(details.ask) {
+                let Ok(Pattern { action, .. }) = pattern.parse() else { continue };
+                let entry = SieveEntry { rule: id, pattern, scope: scope.clone() };
+                let (signs, entry) = (action.signs().join(" "), serde_json::to_string(&entry)?);
+                lines.push(format!("{signs}\t{entry}\n"));
+            }
+        }
         let text = String::from_iter(lines);
         if fs::read_to_string(&file).unwrap_or_default() != text {
             disk::replace(&file, text.as_bytes())?;
@@ -52,9 +64,11 @@ pub(super) fn may_change_guards(body: &Body) -> bool {
     }
 }
 
-/// Whether the ledger in `dir` may have a guard for the call whose
+/// The patterns of the ledger in `dir` that may match the call whose
 /// [`outline`](crate::model::ToolCall::outline) this is.
-pub fn may_guard(dir: &Path, outline: &str) -> bool {
+pub fn sift(dir: &Path, outline: &str) -> Vec<SieveEntry> {
     let sieve = fs::read_to_string(dir.join(SIEVE)).unwrap_or_default();
-    sieve.lines().any(|signs| signs.split(' ').all(|sign| outline.contains(sign)))
+    let lines = sieve.lines().filter_map(|line| line.split_once('\t'));
+    let passing = lines.filter(|(signs, _)| signs.split(' ').all(|sign| outline.contains(sign)));
+    passing.filter_map(|(_, entry)| serde_json::from_str(entry).ok()).collect()
 }

@@ -40,7 +40,7 @@ use crate::error::{Error, Result};
 pub use copies::Copies;
 pub use distill::Failures;
 pub use generated::Lines;
-pub use guards::may_guard;
+pub use guards::{SieveEntry, sift};
 pub use items::History;
 pub use overview::SessionCounts;
 pub use reading::Bookmark;
@@ -58,6 +58,7 @@ pub struct Ledger {
     dir: Option<PathBuf>,
     /// The database file's inode when it was opened.
     inode: Option<u64>,
+    is_global: bool,
     /// Set if this is a read-only copy of the ledger: why the real file cannot be written.
     hindrance: Option<Error>,
     appended: Cell<u64>,

@@ -12,7 +12,7 @@ use super::migrate::{self, FORMAT, format_of};
 use super::{Copies, Ledger, packing};
 use crate::error::Fault;
 use crate::error::{Error, OnPath, Result};
-use crate::project::{DATABASE, disk};
+use crate::project::{DATABASE, Project, disk};
 
 /// A write-ahead log up to this size is cheaper for each process to read than to checkpoint.
 const SHORT_LOG_BYTES: u64 = 512 << 10;
@@ -62,6 +62,11 @@ impl Ledger {
         Self::unnamed(Connection::open_in_memory()?)
     }
 
+    /// Makes it that project's ledger. The global one then refuses any item but a rule.
+    pub fn of(self, project: &Project) -> Self {
+        Self { is_global: project.is_global(), ..self }
+    }
+
     /// An empty ledger that spills into a temporary file if it grows large.
     pub(super) fn temporary() -> Result<Self> {
         Self::unnamed(Connection::open("")?)
@@ -78,15 +83,24 @@ impl Ledger {
     /// Runs `work` without waiting for the disk, for writes that a hook can simply redo: a power
     /// cut may undo them, all or none. A short log is also left for a later process to checkpoint.
     pub fn lightly<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        let log = self.dir().map(|dir| dir.join(DATABASE).with_extension("db-wal"));
         // Without a log, a power cut in the middle could damage the file.
-        let Some(log) = log.and_then(|log| log.metadata().ok()) else { return work() };
-        let is_short = log.len() < SHORT_LOG_BYTES;
-        self.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, is_short)?;
+        if !self.leave_short_log()? {
+            return work();
+        }
         self.connection.execute_batch("PRAGMA synchronous = NORMAL")?;
         let outcome = work();
         self.connection.execute_batch("PRAGMA synchronous = FULL")?;
         outcome
+    }
+
+    /// Leaves a short log in place when the ledger is closed, which spares the next process from
+    /// making one. Says whether there is a log at all.
+    pub fn leave_short_log(&self) -> Result<bool> {
+        let log = self.dir().map(|dir| dir.join(DATABASE).with_extension("db-wal"));
+        let Some(log) = log.and_then(|log| log.metadata().ok()) else { return Ok(false) };
+        let is_short = log.len() < SHORT_LOG_BYTES;
+        self.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, is_short)?;
+        Ok(true)
     }
 
     /// A repair moves the file aside, and SQLite would go on writing to it there.
@@ -112,6 +126,7 @@ impl Ledger {
             connection,
             dir: dir.map(Path::to_owned),
             inode: None,
+            is_global: false,
             hindrance: None,
             appended: Cell::new(0),
             is_in_bulk: Cell::new(false),

@@ -129,8 +129,7 @@ fn only_standing_lists_items_to_show() {
             "standing/global.rs",
             "standing/mod.rs",
             "sweep/summary_block/mod.rs",
-            "views/known.rs",
-            "workspace.rs"
+            "views/known.rs"
         ]
     );
 }

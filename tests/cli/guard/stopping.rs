@@ -320,6 +320,8 @@ fn a_failed_command_brings_the_failure_on_record_once() {
     assert_eq!(fail("pnpm add sharp", &log), "");
     let silent = project.add(&["fact", "deployctl exits in silence on --canary with region eu"]);
     assert_has!(fail("deployctl --canary --region eu", "Exit code 1"), silent);
+    let later = project.add(&["fact", "Trial releases need a token", "--supersedes", &silent]);
+    assert_has!(fail("deployctl --canary --region eu", "Exit code 1"), later);
 }
 
 #[test]
@@ -357,13 +359,29 @@ fn a_setting_or_any_fault_lets_the_call_run_and_a_lock_delays_nothing() {
 }
 
 #[test]
+fn only_a_call_that_matches_a_pattern_opens_the_ledger() {
+    let project = Sandbox::new();
+    project.add(&PUSH);
+    project.add(&["constraint", "Keep off the release", "--before=git commit on release"]);
+    fs::write(project.database(), "not a database, but long enough to be read as one").unwrap();
+    let (agent, log) =
+        (Agent::new(&project, "s1"), project.home.join(".local/state/ledger/hooks.log"));
+    for command in ["git stash push", "echo git push", "git commit", "git push"] {
+        assert_eq!(bash(&agent, command), "runs");
+        assert_eq!(log.exists(), command == "git push", "{command}");
+    }
+}
+
+#[test]
 fn a_sessions_start_restores_a_lost_sieve() {
     let project = Sandbox::new();
     project.add(&PUSH);
+    project.add(&["constraint", "Ask before a release", "--ask=npm publish", "--global"]);
     fs::remove_file(project.dir.join(".git/ledger/guards")).unwrap();
+    fs::remove_file(project.home.join(".local/share/ledger/global/guards")).unwrap();
     let agent = Agent::new(&project, "s1");
     agent.start("startup");
-    assert_eq!(bash(&agent, "git push"), "ask");
+    assert_eq!([bash(&agent, "git push"), bash(&agent, "npm publish")], ["ask"; 2]);
 }
 
 #[test]
