@@ -45,7 +45,7 @@ struct Installer<'a> {
 impl Installer<'_> {
     fn append(&self, row: Value) {
         let rows = fs::read_to_string(self.project.dir.join(self.files[1])).unwrap_or_default();
-        self.project.write(self.files[1], &format!("{rows}{row}\n"));
+        self.project.write(self.files[1], format!("{rows}{row}\n"));
     }
 
     fn is_stopped(&self, call: &str) -> bool {
