@@ -252,7 +252,7 @@ impl Call {
             session: self.session.clone(),
             step,
             time: Time::now(),
-            branch: self.project.branch(),
+            branch: self.project.work_branch(),
             worktree: self.project.worktree(),
             follows,
             commit: self.project.head(),

@@ -62,12 +62,12 @@ impl Ledger {
     /// The items that were stated, here or by a teammate, in work whose merge was recorded after
     /// that row.
     pub fn merged_since(&self, row: i64) -> Result<Vec<Id>> {
-        let sql = "SELECT DISTINCT item FROM sighting
-                   WHERE branch IN (SELECT line FROM merge WHERE id > ?1)
-                       AND (branch, coalesce(head, '')) IN (SELECT line, head FROM merge WHERE id > ?1)
-                   UNION SELECT item FROM sighting
-                   WHERE EXISTS (SELECT 1 FROM merge WHERE id > ?1)
-                       AND branch IS NULL AND head IN (SELECT head FROM merge WHERE id > ?1)";
+        if self.number("SELECT 1 FROM merge WHERE id > ?", [row])? == 0 {
+            return Ok(Vec::new());
+        }
+        let sql = "SELECT item FROM sighting NOT INDEXED
+                   WHERE (coalesce(branch, ''), coalesce(head, '')) IN (
+                       SELECT iif(line LIKE 'detached:%', '', line), head FROM merge WHERE id > ?)";
         self.rows(sql, [row], |row| row.get(0))
     }
 
