@@ -23,7 +23,8 @@ const HEADINGS: [&str; 4] = [
     "Rules that an agent noted",
 ];
 
-const PARAPHRASED: &str = ", in an agent's words unless in quotes";
+const PARAPHRASED: &str = ", in an agent's words";
+const BUT_FOR_QUOTES: &str = " unless in quotes";
 
 /// The rules that the context lacks, under [`HEADINGS`].
 pub fn sections(sources: &Sources) -> Result<[Section; 4]> {
@@ -66,6 +67,7 @@ pub fn sections(sources: &Sources) -> Result<[Section; 4]> {
     });
     // One note in the heading costs less than one on each line.
     let has_paraphrases = rules.iter().any(|rule| rule.is_paraphrased());
+    let mut has_quotes = [false; HEADINGS.len()];
     for rule in &mut rules {
         let voice = match rule.by {
             _ if rule.global => 1,
@@ -74,11 +76,13 @@ pub fn sections(sources: &Sources) -> Result<[Section; 4]> {
             By::Agent => 3,
         };
         if has_paraphrases && rule.by == By::Person && voice != 2 {
-            sections[voice].heading = format!("{}{PARAPHRASED}", HEADINGS[voice]);
             // With no quote, only a rule typed outside any session is surely in their words.
             if !rule.is_paraphrased() && (rule.quote.is_some() || rule.session.is_none()) {
                 rule.text = format!("\"{}\"", rule.text);
+                has_quotes[voice] = true;
             }
+            let exception = if has_quotes[voice] { BUT_FOR_QUOTES } else { "" };
+            sections[voice].heading = format!("{}{PARAPHRASED}{exception}", HEADINGS[voice]);
         }
         sections[voice].lines.push(sources.line(rule));
         sections[voice].essential += usize::from(rule.pinned);

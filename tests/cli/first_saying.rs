@@ -56,7 +56,7 @@ fn it_comes_before_decisions_that_are_only_recent() {
     (0..3)
         .for_each(|n| drop(model.project.add(&["decision", &format!("Module {n} gets a folder")])));
     let roomy = model.project.ok(&["brief"]);
-    assert_has!(roomy, "Module 2");
+    assert_has!(roomy, "Rules that the person set, in an agent's words:", "Module 2");
     let tight = model.project.ok(&["brief", "--budget", &(roomy.len() - 40).to_string()]);
     assert_eq!(tight.matches("Keep commits off").count(), 5, "{tight}");
     assert_lacks!(tight, "Module 0");
