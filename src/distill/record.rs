@@ -207,7 +207,11 @@ impl Recorder<'_> {
     fn statement(&self, message: &Recorded<Message>) -> Result<Statement> {
         let events = self.writer.ledger.session_events(&message.session)?;
         let nearest = events.iter().rfind(|event| event.at <= message.at).or(events.first());
-        let branch = message.branch.clone().or_else(|| nearest?.branch.clone());
+        // A transcript names git's branch even while the work is a change of jj's, and on no branch.
+        let has_jj = self.writer.project.git.as_ref().is_some_and(|git| git.jj.is_some());
+        let is_change = has_jj && nearest.is_some_and(|event| event.branch.is_none());
+        let said_on = message.branch.clone().filter(|_| !is_change);
+        let branch = said_on.or_else(|| nearest?.branch.clone());
         // The session's work is known to be committed only at its end.
         let end = events.iter().find(|event| {
             matches!(event.step, SessionStep::End | SessionStep::Clear)

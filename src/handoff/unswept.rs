@@ -59,10 +59,8 @@ pub fn unswept(workspace: &Workspace, with_running: bool) -> Result<Option<Unswe
 
 impl Unswept {
     pub fn lines(&self) -> Vec<String> {
-        let when = format!("{}, {}", self.at.date(), self.at.ago(Time::now()));
-        let request = clip(&self.request, WIDTH);
-        let mut lines =
-            vec![format!("Last session ({when}; not swept). The person: \"{request}\"")];
+        let (when, request) = (self.at.ago(Time::now()), clip(&self.request, WIDTH));
+        let mut lines = vec![format!("Last session ({when}). The person: \"{request}\"")];
         lines.extend(self.reply.iter().map(|text| format!("Its agent's last words: \"{text}\"")));
         if !self.files.is_empty() {
             let more = self.files.len().saturating_sub(FILES);

@@ -22,10 +22,10 @@ impl Call {
             }
             shell => shell,
         };
-        let suspects = Suspects::of(&self.project, &call, folder);
-        if !self.config.recall || suspects.is_empty() {
+        let suspects = self.config.recall.then(|| Suspects::of(&self.project, &call, folder));
+        let Some(suspects) = suspects.filter(|suspects| !suspects.is_empty()) else {
             return Ok(Reply::default());
-        }
+        };
         let find = |app: &App| app.ledger.lightly(|| app.ledger.snapshot(|| suspects.matches(app)));
         let matches = self.recalling(find)?.unwrap_or_default();
         let Some(verdict) = self.verdict(&matches, id.as_deref())? else {

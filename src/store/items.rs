@@ -71,7 +71,7 @@ impl Ledger {
                  SELECT ?1
                  UNION SELECT new FROM chain JOIN supersession ON old = hash
                  UNION SELECT old FROM chain JOIN supersession ON new = hash)
-             SELECT {ITEM} FROM chain JOIN item USING (hash) ORDER BY last_at, id"
+             SELECT {ITEM} FROM chain CROSS JOIN item USING (hash) ORDER BY last_at, id"
         );
         self.rows(&sql, [id], read_item)
     }

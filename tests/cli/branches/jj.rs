@@ -83,6 +83,28 @@ fn a_change_is_not_the_trunk_while_gits_head_is_still_on_main() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+#[ignore = "needs jj"]
+fn what_distill_finds_belongs_to_the_change_and_not_to_gits_branch() {
+    use crate::support::{agent::Agent, model::Model};
+
+    let model = Model::new();
+    let project = &model.project;
+    std::os::unix::fs::symlink(which::which("jj").unwrap(), model.file("bin/jj")).unwrap();
+    project.write("app.js", "app\n");
+    jj(project, "git init --colocate; describe -m Spike");
+    let mut agent = Agent::new(project, "s1");
+    agent.start("startup");
+    agent.now().user("Render the pages.".into(), serde_json::json!({ "gitBranch": "main" }));
+    crate::support::model::carry_on(&mut agent, &[("Go on.", "Done.")]);
+    model.replies("decision: Render pages in the browser\n  line: 1\n");
+    project.ok(&["distill"]);
+    let id = model.id("Render pages in the browser");
+    jj(project, "bookmark set spike -r @; new main");
+    assert_eq!(standing(project, &id), "elsewhere");
+}
+
+#[test]
 #[ignore = "needs jj"]
 fn work_that_git_commits_beside_jj_is_its_branchs() {
     for branch in ["main", "fees"] {
