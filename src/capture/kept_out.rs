@@ -1,7 +1,7 @@
 //! Sessions that ran under `LEDGER_OFF`. Their transcripts look like any other, so each is marked
 //! while it runs, and no later hook or command reads it, or a fork of it.
 
-use std::cell::OnceCell;
+use std::cell::RefCell;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -25,20 +25,22 @@ pub fn is_asked_for() -> bool {
     env::var_os("LEDGER_OFF").is_some_and(|off| !off.is_empty() && off != "0")
 }
 
-/// One of the two marks is enough. The one in our own folder says where the transcript is.
+/// One of the two marks is enough. The one in our own folder lists the session's transcripts.
 pub fn mark(session: &str, transcript: Option<&Path>) -> Result<()> {
-    let write = |mark: &Path, text: &str| {
-        let file = disk::private_file().truncate(!text.is_empty()).open(mark);
+    let write = |mark: &Path, line: Option<&str>| {
+        let listed = fs::read_to_string(mark).unwrap_or_default();
+        let new = line.filter(|line| !listed.lines().any(|old| old == *line));
+        let text = new.map(|line| format!("{line}\n")).unwrap_or_default();
+        let file = disk::private_file().append(true).open(mark);
         file.and_then(|mut file| file.write_all(text.as_bytes())).on_path("write", mark)
     };
     let beside =
         transcript.filter(|path| path.is_file()).map(|path| path.with_extension(EXTENSION));
-    let is_marked = beside.is_some_and(|mark| write(&mark, "").is_ok());
+    let is_marked = beside.is_some_and(|mark| write(&mark, None).is_ok());
     let folder = folder().ok_or_else(|| Error::failed("there is no home folder"));
     let marked = folder.and_then(|folder| {
         disk::create_private_dir(&folder)?;
-        let place = transcript.and_then(Path::to_str).unwrap_or_default();
-        write(&folder.join(Session::id(session).hex()), place)
+        write(&folder.join(Session::id(session).hex()), transcript.and_then(Path::to_str))
     });
     if is_marked { Ok(()) } else { marked }
 }
@@ -59,25 +61,35 @@ pub(super) fn has_fact(fact: &Fact) -> bool {
     fact.body.session().into_iter().chain(parent).any(has_session)
 }
 
-/// The transcripts that are kept out, looked up when they are first needed.
+/// The transcripts that are kept out, each with the time of its last change. They are looked up when
+/// they are first needed.
 #[derive(Default)]
-pub(super) struct Originals(OnceCell<Vec<(PathBuf, Time)>>);
+pub(super) struct Originals {
+    listed: RefCell<Option<Vec<(PathBuf, Time)>>>,
+}
 
 impl Originals {
+    /// Marks one more.
+    pub fn add(&self, session: &str, transcript: &Path) -> Result<()> {
+        self.listed.take();
+        mark(session, Some(transcript))
+    }
+
     /// Whether a transcript that begins with these facts is a fork of one. Most clients' forks do
     /// not name their parent, but begin with a copy of its messages. What the ledger holds already
     /// came from some earlier, ordinary session.
     pub fn have_fork(&self, ledger: &Ledger, transcript: &Path, facts: &[Fact]) -> Result<bool> {
-        let originals = self.0.get_or_init(marked_transcripts);
-        if originals.is_empty() {
-            return Ok(false);
-        }
+        // Most people never keep a session out, and need not pay for listing folders.
+        let Some(folder) = folder().filter(|folder| folder.exists()) else { return Ok(false) };
         for fact in facts {
             if let Body::Message(Message { role: Role::Prompt, .. }) | Body::Compaction(_) =
                 fact.body
                 && !ledger.has_fact(fact.id)?
             {
-                return Ok(originals.iter().any(|(original, changed)| {
+                let mut listed = self.listed.borrow_mut();
+                let listed = listed.get_or_insert_with(|| listed_in(&folder));
+                let beside = marked_beside(transcript);
+                return Ok(listed.iter().chain(&beside).any(|(original, changed)| {
                     fact.at - *changed < CLOCK_SLACK
                         && created(original) <= created(transcript)
                         && clients::has_fact(original, fact.id).unwrap_or(false)
@@ -88,11 +100,20 @@ impl Originals {
     }
 }
 
-/// Each with the time of its last change.
-fn marked_transcripts() -> Vec<(PathBuf, Time)> {
-    let marks = folder().map(|folder| disk::entries(&folder)).unwrap_or_default();
-    let paths = marks.iter().flat_map(fs::read_to_string).map(PathBuf::from);
-    paths.filter_map(|path| clients::stamp(&path).map(|stamp| (path, stamp.changed))).collect()
+fn listed_in(folder: &Path) -> Vec<(PathBuf, Time)> {
+    let lists: String = disk::entries(folder).iter().flat_map(fs::read_to_string).collect();
+    lists.lines().map(PathBuf::from).filter_map(with_last_change).collect()
+}
+
+/// Our own folder lacks one that was marked in a container, or has been moved since.
+fn marked_beside(transcript: &Path) -> Vec<(PathBuf, Time)> {
+    let beside = transcript.parent().map(disk::entries).unwrap_or_default();
+    let marks = beside.iter().filter(|path| path.extension().is_some_and(|it| it == EXTENSION));
+    marks.map(|mark| mark.with_extension("jsonl")).filter_map(with_last_change).collect()
+}
+
+fn with_last_change(transcript: PathBuf) -> Option<(PathBuf, Time)> {
+    clients::stamp(&transcript).map(|stamp| (transcript, stamp.changed))
 }
 
 fn folder() -> Option<PathBuf> {

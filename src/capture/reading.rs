@@ -110,7 +110,7 @@ impl<'a> Reading<'a> {
                     && self.kept_out.have_fork(self.ledger, &unread.path, &batch.facts)?
             {
                 // For a fork's hooks. If a sandbox forbids the mark, the next reading tries again.
-                kept_out::mark(&batch.session, Some(&unread.path)).ok();
+                self.kept_out.add(&batch.session, &unread.path).ok();
                 break;
             }
             if self.ledger.is_forgotten(Session::id(&batch.session))? {

@@ -135,8 +135,14 @@ impl<'a> Here<'a> {
         }
         let mut spots = self.workspace.ledger.spots_of(item.id)?;
         if item.kind.is_rule() {
-            // Sync shares a rule as holding on every branch, so only its own spots tell.
+            // Sync shares a rule as holding on every branch, so only its own spots tell, or else
+            // the news that its branch was abandoned.
+            let latest = spots
+                .last()
+                .filter(|spot| spot.commit.as_deref() == Some(Spot::ABANDONED))
+                .cloned();
             spots.retain(|spot| !spot.is_shared());
+            spots.extend(latest);
         }
         let (reach, spot) = self.nearest(spots);
         if is_for_its_work && self.has_lapsed(item, reach)? {

@@ -75,14 +75,14 @@ impl Ledger {
     /// merge. They are live, or superseded another.
     pub fn shared_in_progress(&self) -> Result<Vec<Id>> {
         let sql = "SELECT item FROM sighting AS shared NOT INDEXED CROSS JOIN item ON hash = item
-                   WHERE via = 'sync' AND head NOT IN (?, ?)
+                   WHERE via = 'sync' AND head != ?
                        AND (status IN ('active', 'open', 'snoozed', 'superseded')
                            OR hash IN (SELECT new FROM supersession))
                        AND EXISTS (SELECT 1 FROM sighting INDEXED BY sighting_by_item
                            WHERE item = shared.item AND via != 'sync')
                        AND NOT EXISTS (SELECT 1 FROM sighting INDEXED BY sighting_by_item
                            WHERE item = shared.item AND via = 'sync' AND id > shared.id)";
-        self.rows(sql, [Spot::UNTRACEABLE, Spot::ABANDONED], |row| row.get(0))
+        self.rows(sql, [Spot::UNTRACEABLE], |row| row.get(0))
     }
 
     /// The items that lead back to themselves by way of superseded ones, and to no other.

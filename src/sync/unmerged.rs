@@ -32,6 +32,8 @@ pub fn commit(workspace: &Workspace, item: &Item, sent: Option<&str>) -> Result<
         _ if spot.is_shared() => sent.map(str::to_owned),
         (Reach::Here, _) if branches.is_on_trunk() => None,
         (Reach::Abandoned, _) if is_rule => Some(Spot::ABANDONED.to_owned()),
+        // Its branch is back, or may have been merged after all.
+        (_, Some(Spot::ABANDONED)) => None,
         (Reach::Unsure, _) if !is_rule => Some(Spot::UNTRACEABLE.to_owned()),
         (_, Some(sent)) => Some(sent.to_owned()),
         (_, None) => {

@@ -155,3 +155,35 @@ fn a_fork_of_a_session_that_was_kept_out_is_kept_out_but_its_parent_and_siblings
     let holding = project.files_holding("Zebulon");
     assert!(holding.iter().all(|file| file.extension().unwrap() == "jsonl"), "{holding:?}");
 }
+
+#[test]
+fn a_fork_is_kept_out_however_its_original_was_marked() {
+    for way in ["by a command", "with a subagent", "in a container"] {
+        let project = Sandbox::new();
+        let off = project.with_env("LEDGER_OFF", "1");
+        Agent::new(&project, "a").transcript.prompt("List the offers").save(&project.home);
+        let mut original = Agent::new(&off, "b");
+        let file = original.transcript.prompt("Draft the one for Zebulon").save(&project.home);
+        off.in_session("b").run(&["sql", "SELECT 1"], "");
+        let marks = project.home.join(".local/share/ledger/kept-out");
+        match way {
+            "with a subagent" => {
+                let mut task = Transcript::claude("b", &project.dir);
+                task.user(json!("Look around"), json!({ "isSidechain": true, "agentId": "a1" }));
+                project
+                    .write(file.with_extension("").join("subagents/agent-a1.jsonl"), task.text());
+                project.ok(&["ingest"]);
+            }
+            "in a container" => {
+                original.send("Stop", json!({}));
+                std::fs::remove_dir_all(&marks).unwrap();
+                std::fs::create_dir(&marks).unwrap();
+            }
+            _ => {}
+        }
+        original.transcript.fork("c").prompt("Go on").save(&project.home);
+        project.ok(&["ingest"]);
+        let stored = project.ok(&["export"]);
+        assert!(stored.contains("List the offers") && !stored.contains("Zebulon"), "{way}");
+    }
+}

@@ -8,6 +8,7 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
+use brush_parser::ast::IoFileRedirectKind::{Append, DuplicateOutput, Read, Write};
 use brush_parser::ast::{self, CommandPrefixOrSuffixItem as Part, CompoundCommand, IoRedirect};
 use brush_parser::{ParserOptions, Token, parse_tokens, uncached_tokenize_str};
 
@@ -154,7 +155,8 @@ impl Reader {
             words.extend(self.part(part, &mut input));
         }
         self.run(&words, input.as_deref(), false);
-        let (first, words) = words.split_first()?;
+        let is_piped = !simple.suffix.iter().flat_map(|suffix| &suffix.0).any(redirects_output);
+        let (first, words) = words.split_first().filter(|_| is_piped)?;
         wrappers::printed(&program_name(first), words, input)
     }
 
@@ -165,6 +167,9 @@ impl Reader {
                 return Some(self.word(&word.value));
             }
             Part::ProcessSubstitution(_, subshell) => self.subshell([&subshell.list]),
+            Part::IoRedirect(redirect @ IoRedirect::File(None | Some(0), Read, _)) => {
+                *input = self.redirect(redirect);
+            }
             Part::IoRedirect(redirect) => *input = self.redirect(redirect).or(input.take()),
         }
         None
@@ -265,4 +270,11 @@ fn subscripts(word: &str) -> usize {
         Some(*depth)
     });
     depths.max().unwrap_or(0)
+}
+
+fn redirects_output(part: &Part) -> bool {
+    matches!(
+        part,
+        Part::IoRedirect(IoRedirect::File(None | Some(1), Write | Append | DuplicateOutput, _))
+    )
 }

@@ -82,12 +82,26 @@ pub fn inner<'a>(program: &str, words: &'a [String], input: Option<&str>) -> Vec
 pub fn printed(program: &str, words: &[String], input: Option<String>) -> Option<String> {
     let text = match (program, past_options(words, "")) {
         ("cat", []) | ("tee", _) => return input,
+        ("cat", [file]) if file == "-" => return input,
         ("echo", words) => words.join(" "),
-        ("printf", [format, values @ ..]) if format.starts_with("%s") => values.join("\n"),
-        ("printf", [format, ..]) => format.clone(),
+        ("printf", [format, values @ ..]) => formatted(format, values),
         _ => return None,
     };
     Some(text.replace("\\n", "\n"))
+}
+
+/// Each `%s` takes the next value, and the format is used again while values are left.
+fn formatted(format: &str, values: &[String]) -> String {
+    let pieces: Vec<_> = format.split("%s").collect();
+    if pieces.len() == 1 || values.is_empty() {
+        return pieces.concat();
+    }
+    let filled = values.chunks(pieces.len() - 1).flat_map(|values| {
+        let values = values.iter().map(String::as_str).chain(std::iter::repeat(""));
+        pieces.iter().zip(values).flat_map(|(piece, value)| [*piece, value])
+    });
+    // A long format with many values would multiply.
+    filled.flat_map(str::chars).take(super::MOST_BYTES).collect()
 }
 
 fn wrapped<'a>(program: &str, words: &'a [String]) -> Option<&'a [String]> {

@@ -468,11 +468,14 @@ fn a_shared_rule_replaces_nothing_for_anyone_while_its_branch_is_abandoned() {
     for (step, expected) in [
         ("switch -q main", "ended"),
         ("branch -qD spike", "holds"),
-        (&format!("merge -q {}", tip.trim()), "ended"),
+        (&format!("branch spike {}", tip.trim()), "ended"),
+        ("merge -q spike", "ended"),
     ] {
         git(&ana, step);
         for person in [&ana, &ben] {
             person.ok(&["sync"]);
+            let is_labelled = person.ok(&["brief"]).contains("which was abandoned");
+            assert_eq!(is_labelled, expected == "holds", "{step}");
             assert_eq!([standing(person, &tabs), standing(person, &spaces)], [expected, "holds"]);
         }
         assert_eq!([&ana, &ben].map(|person| person.json(&["sync"])["sent"].clone()), [0, 0]);
