@@ -90,6 +90,15 @@ pub fn search(
     let file = filter.file.as_ref().map(|path| files::name(workspace, path, folder)).transpose()?;
     let file = file.filter(|name| !name.is_empty());
     let filter = &Filter { file, ..filter.clone() };
+    workspace.ledger.snapshot(|| by_words_and_date(workspace, typed, filter, limit))
+}
+
+fn by_words_and_date(
+    workspace: &Workspace,
+    typed: &str,
+    filter: &Filter,
+    limit: usize,
+) -> Result<Found> {
     let Some((period, rest)) = dates::read(workspace, typed)? else {
         return by_words(workspace, typed, filter, None, limit);
     };
