@@ -17,13 +17,13 @@ use std::time::{Duration, Instant};
 
 use memory::{Answer, Answers, Memory};
 pub use moves::Moves;
-use reflog::Reflog;
+use reflog::{Reflog, Stretch};
 use serde::{Deserialize, Serialize};
 use survey::Survey;
 
 use crate::error::Result;
 use crate::model::{Id, Merge, Spot};
-use crate::project::{Git, Move, Project};
+use crate::project::{Git, Project};
 use crate::store::Ledger;
 
 /// What was settled on these branches, and on the remote's default one, holds on every other.
@@ -62,7 +62,7 @@ pub struct Branches {
     deadline: Option<Instant>,
     default_branch: OnceCell<Option<String>>,
     /// The reflog of the branch that is checked out.
-    own_log: OnceCell<Vec<Move>>,
+    own_log: OnceCell<Option<Stretch>>,
     answers: OnceCell<RefCell<Answers>>,
     reflog: OnceCell<Reflog>,
     survey: OnceCell<RefCell<Survey>>,
@@ -184,8 +184,10 @@ impl Branches {
     /// Whether the spot is on the branch that is checked out, and not on an earlier one of that
     /// name. This common case needs only the branch's reflog, and no call to git.
     fn is_own(&self, git: &Git, spot: &Spot) -> bool {
-        let log = || self.own_log.get_or_init(|| git.branch_log(&self.line));
-        spot.line == self.line && (spot.commit.is_none() || reflog::has_been_at(log(), spot))
+        let read = || Stretch::of_branch(&self.line, &git.branch_log(&self.line));
+        let has_been_at =
+            || self.own_log.get_or_init(read).as_ref().is_some_and(|log| log.has_been_at(spot));
+        spot.line == self.line && (spot.commit.is_none() || has_been_at())
     }
 
     fn answer(&self, ledger: &Ledger, spot: &Spot) -> Option<Answer> {

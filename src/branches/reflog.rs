@@ -21,7 +21,7 @@ pub struct Reflog {
 /// The commits that one branch or detached HEAD has been at, in order. A branch that is deleted and
 /// made again has two stretches.
 #[derive(Default)]
-struct Stretch {
+pub struct Stretch {
     /// The present name comes last.
     names: Vec<String>,
     steps: Vec<Step>,
@@ -61,7 +61,7 @@ impl Reflog {
         for (name, moves) in git.reflogs().into_iter().filter(|(_, moves)| !moves.is_empty()) {
             let other = name.strip_prefix("worktrees/").and_then(|name| name.strip_suffix("/HEAD"));
             if let Some(branch) = name.strip_prefix("refs/heads/") {
-                reflog.live.push(Stretch::of_branch(branch, &moves));
+                reflog.live.extend(Stretch::of_branch(branch, &moves));
             } else if name == "HEAD" {
                 reflog.current = reflog.read_head(moves, &git.worktree(), line);
             } else if let Some(worktree) = other {
@@ -203,14 +203,22 @@ impl Reflog {
 
 impl Stretch {
     /// From when the branch was created, or last started afresh by `git switch -C`.
-    fn of_branch(name: &str, moves: &[Move]) -> Self {
+    /// None if the branch has no log.
+    pub fn of_branch(name: &str, moves: &[Move]) -> Option<Self> {
         let start = moves.iter().rposition(|one| one.why.starts_with("branch: "));
         let moves = &moves[start.unwrap_or(0)..];
-        let from = moves[0].why.strip_prefix("branch: ").and_then(|why| why.rsplit(' ').next());
+        let from =
+            moves.first()?.why.strip_prefix("branch: ").and_then(|why| why.rsplit(' ').next());
         // A branch made from `origin/NAME` continues that work, so its first commit is its own.
         let is_cut = from.is_some_and(|from| !from.ends_with(&format!("/{name}")));
         let (names, begun) = (names(moves, name.to_owned()), is_cut.then_some(moves[0].at));
-        Self { names, steps: steps(moves), is_cut, begun, parent: None, is_live: true }
+        Some(Self { names, steps: steps(moves), is_cut, begun, parent: None, is_live: true })
+    }
+
+    /// Whether it has been at the spot, and no earlier branch of its name.
+    pub fn has_been_at(&self, spot: &Spot) -> bool {
+        self.from(&spot.line, spot.commit.as_deref()).is_some()
+            && !spot.precedes(self.begun_at(spot))
     }
 
     /// Its steps from a commit on, if it has been on that line at that commit.
@@ -239,15 +247,6 @@ impl Stretch {
     fn tip(&self) -> Option<&String> {
         self.steps.last().map(|step| &step.commit)
     }
-}
-
-/// Whether a branch with this log has been at the spot, and no earlier branch of its name.
-pub fn has_been_at(log: &[Move], spot: &Spot) -> bool {
-    let branch = (!log.is_empty()).then(|| Stretch::of_branch(&spot.line, log));
-    branch.is_some_and(|branch| {
-        branch.from(&spot.line, spot.commit.as_deref()).is_some()
-            && !spot.precedes(branch.begun_at(spot))
-    })
 }
 
 fn checkout(one: &Move) -> Option<(&str, &str)> {

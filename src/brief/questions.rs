@@ -66,11 +66,16 @@ fn is_sure(sources: &Sources, question: &Item) -> bool {
     }
 }
 
+/// Whether it was asked in this session, or in one that this carries on.
+fn is_own(sources: &Sources, question: &Item) -> bool {
+    question.session.is_some() && question.session.as_deref() == sources.session()
+        || sources.holding.iter().any(|held| held.id == question.id)
+}
+
 /// Whether it is this session's, or was left on this branch by one that came before it. Another
 /// session's guess is of use only to a context with no conversation of its own.
 fn belongs(sources: &Sources, question: &Item) -> Result<bool> {
-    let is_own = question.session.is_some() && question.session.as_deref() == sources.session();
-    if is_own || sources.holding.iter().any(|held| held.id == question.id) {
+    if is_own(sources, question) {
         return Ok(true);
     }
     let is_here = question.branch.as_ref().is_none_or(|branch| sources.branches.contains(branch));
@@ -86,10 +91,8 @@ fn is_current(sources: &Sources, question: &Item) -> Result<bool> {
     let Some(asker) = question.session.as_deref().filter(|_| !question.pinned) else {
         return Ok(true);
     };
-    let swept = sources.handoffs.iter().map(|sweep| sweep.origin.session.as_deref());
-    if swept.chain([sources.session()]).any(|session| session == Some(asker))
-        || sources.holding.iter().any(|held| held.id == question.id)
-    {
+    let has_swept = sources.handoffs.iter().any(|sweep| sweep.origin.session == question.session);
+    if has_swept || is_own(sources, question) {
         return Ok(true);
     }
     let asker = sources.workspace.ledger.session(asker)?;

@@ -88,7 +88,8 @@ impl Originals {
             {
                 let mut listed = self.listed.borrow_mut();
                 let listed = listed.get_or_insert_with(|| listed_in(&folder));
-                let beside = marked_beside(transcript);
+                let mut beside = marked_beside(transcript);
+                beside.retain(|original| !listed.contains(original));
                 return Ok(listed.iter().chain(&beside).any(|(original, changed)| {
                     fact.at - *changed < CLOCK_SLACK
                         && created(original) <= created(transcript)

@@ -1,7 +1,7 @@
 //! What the agent and the person are told at a stop.
 
 use super::Match;
-use crate::items::wording::{gist, quote_to_show};
+use crate::items::wording::{gist, quote_to_show, their_words};
 use crate::model::Strength;
 use crate::recall;
 use crate::text::{clip, inline, length, without_closing_tags};
@@ -69,7 +69,7 @@ fn line(Match { rule, strength, .. }: &Match, room: usize) -> String {
     let quote =
         rule.quote.as_ref().filter(|quote| *strength == Strength::Ask && **quote != rule.text);
     let quote = quote.map(String::as_str).or_else(|| quote_to_show(rule));
-    let quote = quote.map(|quote| format!(" (their words: \"{}\")", clip(quote, room / 2)));
+    let quote = quote.map(|quote| their_words(&clip(quote, room / 2)));
     let quote = quote.unwrap_or_default();
     let text = gist(rule, room.saturating_sub(length(&quote)).max(SHORTEST_RULE));
     format!("- {}\n", without_closing_tags(&inline(&format!("{text}{quote} {tag}"))))

@@ -57,11 +57,15 @@ pub fn labelled(item: &Item, limit: usize) -> String {
 /// [`labelled`], and then [`quote_to_show`] if there is room. It is for a line that is about to be
 /// acted on: a brief has dozens, and only says once that an agent worded them.
 pub fn with_quote(item: &Item, limit: usize) -> String {
-    let tag = |quote: &str| format!(" (their words: \"{quote}\")");
-    let room = limit.saturating_sub(length(&item.text) + length(&tag("")));
+    let room = limit.saturating_sub(length(&item.text) + length(&their_words("")));
     let quote = quote_to_show(item).filter(|_| room >= SHORTEST_ASIDE);
-    let quote = quote.map(|quote| tag(&clip(quote, room))).unwrap_or_default();
+    let quote = quote.map(|quote| their_words(&clip(quote, room))).unwrap_or_default();
     labelled(item, limit.saturating_sub(length(&quote))) + &quote
+}
+
+/// A quote, as it follows an item's text.
+pub fn their_words(quote: &str) -> String {
+    format!(" (their words: \"{quote}\")")
 }
 
 /// The person's quote, if word rules cannot tell that the item says the same. Its reader can.

@@ -147,16 +147,12 @@ impl Survey {
         // What is said on a merged branch that has no new commit may be about the merged work, or
         // about the next.
         let is_ambiguous = spot.after_merge && work.commits.is_empty();
-        // The first commit may have been cherry-picked alone, or squashed before the rest were made.
-        let first = work.commits.first().filter(|first| !work.tips.contains(first));
-        let part = first.and_then(|first| self.search(first, false));
-        let has_come_in_part = part.is_some_and(|part| self.has_any(&part.landed));
         // If a branch changes just one file, any edit to those lines looks like its squash. That
         // raises a doubt only once the branch has been deleted.
         let is_in_doubt = |search: &Search| {
             search.is_untried || self.has_any(&search.alike) && (!is_alive || search.size > 1)
         };
-        answer(if is_ambiguous || has_come_in_part || searches.iter().any(is_in_doubt) {
+        answer(if is_ambiguous || searches.iter().any(is_in_doubt) || self.has_come_in_part(work) {
             Reach::Unsure
         } else if is_alive || self.holders(&landed).next().is_some() || spot.is_shared() {
             // A teammate's branch need never have been pushed.
@@ -166,6 +162,13 @@ impl Survey {
         } else {
             Reach::Unsure
         })
+    }
+
+    /// The first commit may have been cherry-picked alone, or squashed before the rest were made.
+    fn has_come_in_part(&mut self, work: &Work) -> bool {
+        let first = work.commits.first().filter(|first| !work.tips.contains(first));
+        let part = first.and_then(|first| self.search(first, false));
+        part.is_some_and(|part| self.has_any(&part.landed))
     }
 
     fn find<'a>(

@@ -1,6 +1,7 @@
 //! Claude Code.
 
 mod hooks;
+mod late;
 mod one_shot;
 #[cfg(test)]
 mod plugin;

@@ -1,15 +1,14 @@
 //! Which of the model's replies made a tool call.
 
 use std::path::Path;
-use std::thread;
 use std::time::Duration;
 
+use super::late::look_again;
 use super::transcript::Row;
 use crate::clients::shared::json::each_record;
 use crate::clients::shared::last_in;
 
-/// A call's hook may start before the call is in the transcript, which is written about ten times a
-/// second, and less often on a busy machine.
+/// Giving up lets a guarded call through, so it is waited for up to a second.
 const PAUSE: Duration = Duration::from_millis(20);
 const PAUSES: usize = 50;
 
@@ -27,9 +26,5 @@ pub fn with_call(transcript: &Path, call: &str) -> Option<String> {
             reply
         })
     };
-    let look_again = |_| {
-        thread::sleep(PAUSE);
-        look()
-    };
-    look().or_else(|| (0..PAUSES).find_map(look_again))
+    look().or_else(|| look_again(PAUSE, PAUSES, look))
 }

@@ -4,15 +4,14 @@ use std::collections::HashSet;
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
-use std::thread;
 use std::time::Duration;
 
+use super::late::look_again;
 use super::transcript::Row;
 use crate::clients::shared::json::each_record;
 use crate::clients::shared::last_in;
 
-/// The client writes its transcript about ten times a second, so the call that starts a subagent
-/// may reach it that much later than the event.
+/// The call that starts a subagent may reach the transcript this much later than the event.
 const PAUSE: Duration = Duration::from_millis(25);
 const PAUSES: usize = 10;
 
@@ -24,11 +23,7 @@ pub fn transcript_of(parent: &Path, agent: &str) -> PathBuf {
 pub fn task(transcript: &Path, agent: &str) -> Option<String> {
     let own = transcript_of(transcript, agent);
     let look = || first_words(&own).or_else(|| waiting_calls(transcript, agent));
-    let look_again = |_| {
-        thread::sleep(PAUSE);
-        look()
-    };
-    look().or_else(|| is_in_turn(transcript).then(|| (0..PAUSES).find_map(look_again))?)
+    look().or_else(|| is_in_turn(transcript).then(|| look_again(PAUSE, PAUSES, look))?)
 }
 
 /// Whether a turn is running, so that a call may still reach the transcript. The first turn may
